@@ -1,0 +1,1 @@
+//! Darkslide, a photo editor whose filters run as OpenCL kernels.

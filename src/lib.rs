@@ -1,1 +1,3 @@
 //! Darkslide, a photo editor whose filters run as OpenCL kernels.
+
+pub mod io;

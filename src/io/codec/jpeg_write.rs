@@ -1,0 +1,59 @@
+//! JPEG out, on all cores.
+//!
+//! Bands of rows are compressed as separate images with the same tables. A restart marker resets a decoder to the
+//! state in which each of those began, so their data joined by such markers is one baseline JPEG.
+
+use rayon::prelude::*;
+use turbojpeg::{Image, PixelFormat, Subsamp};
+
+use super::Export;
+use super::jpeg_segment::{self as segment, APP0, DRI, EOI, RST0, SOF0, SOI, SOS, Segments};
+use crate::io::Subsampling;
+use crate::io::error::{Cause, Result};
+
+/// About this many coding units make a band. A restart interval holds at most 65535.
+const BAND_UNITS: usize = 8192;
+
+pub fn encode(export: &Export) -> Result<Vec<u8>> {
+    let (raster, quality) = (export.raster, export.encoding.quality);
+    let (subsamp, unit_width, unit_height) = match export.encoding.subsampling {
+        Subsampling::Auto if quality >= 90 => (Subsamp::None, 8, 8),
+        Subsampling::S444 => (Subsamp::None, 8, 8),
+        Subsampling::S422 => (Subsamp::Sub2x1, 16, 8),
+        Subsampling::Auto | Subsampling::S420 => (Subsamp::Sub2x2, 16, 16),
+    };
+    let (width, pitch) = (raster.width as usize, raster.row_bytes());
+    let units_across = width.div_ceil(unit_width);
+    let units_down = BAND_UNITS.div_ceil(units_across);
+    let compress = |pixels: &[u8]| {
+        export.check_cancel()?;
+        let band = Image { pixels, width, pitch, height: pixels.len() / pitch, format: PixelFormat::RGB };
+        turbojpeg::compress(band, quality.into(), subsamp).map(|data| data.to_vec()).map_err(Cause::other)
+    };
+    let bands: Vec<_> =
+        raster.samples.bytes().par_chunks(pitch * unit_height * units_down).map(compress).collect::<Result<_>>()?;
+
+    let mut file = vec![0xFF, SOI];
+    file.reserve(bands.iter().map(Vec::len).sum());
+    segment::write_metadata(&mut file, &export.metadata, &export.icc)?;
+    for (marker, payload) in Segments::parse(&bands[0])?.list {
+        match marker {
+            APP0 => {}
+            SOF0 => {
+                segment::write(&mut file, SOF0, &[&payload[..1], &(raster.height as u16).to_be_bytes(), &payload[3..]])
+            }
+            SOS if bands.len() > 1 => {
+                segment::write(&mut file, DRI, &[&((units_across * units_down) as u16).to_be_bytes()]);
+                segment::write(&mut file, SOS, &[payload]);
+            }
+            _ => segment::write(&mut file, marker, &[payload]),
+        }
+    }
+    for (i, band) in bands.iter().enumerate() {
+        // Each band ends with EOI, which becomes the restart marker.
+        file.extend_from_slice(Segments::parse(band)?.data);
+        file.pop();
+        file.push(if i + 1 == bands.len() { EOI } else { RST0 + (i % 8) as u8 });
+    }
+    Ok(file)
+}

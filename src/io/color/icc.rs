@@ -1,0 +1,135 @@
+//! ICC profiles to and from a curve and a matrix.
+
+use moxcms::{
+    ColorProfile, DataColorSpace, LocalizableString, Matrix3d, ParsingOptions, ProfileText, ToneReprCurve, Xyzd,
+};
+
+use super::matrix::{self, Matrix64};
+use super::space::{ColorSpace, Origin};
+use super::transfer::Curve;
+use crate::io::error::{Cause, Result};
+use crate::io::unwind;
+
+/// The sRGB curve in the ICC's parametric form.
+pub const SRGB_PARAMETERS: [f32; 5] = [2.4, 1.0 / 1.055, 0.055 / 1.055, 1.0 / 12.92, 0.04045];
+
+pub fn parse(bytes: &[u8]) -> Option<ColorProfile> {
+    // Press profiles and finely sampled curves exceed the parser's defaults.
+    let options =
+        ParsingOptions { max_profile_size: 64 << 20, max_allowed_clut_size: 32 << 20, max_allowed_trc_size: 1 << 18 };
+    unwind::catch(|| ColorProfile::new_from_slice_with_options(bytes, options)).ok()?.ok()
+}
+
+pub fn name(profile: &ColorProfile) -> String {
+    let text = match &profile.description {
+        Some(ProfileText::PlainString(text)) => text,
+        Some(ProfileText::Description(text)) => &text.ascii_string,
+        Some(ProfileText::Localizable(texts)) => {
+            texts.iter().find(|text| text.language == "en").or(texts.first()).map_or("", |text| &text.value)
+        }
+        None => "",
+    };
+    let text: String = text.chars().filter(|c| !c.is_control()).take(80).collect();
+    if text.trim().is_empty() { "Unnamed profile".to_owned() } else { text.trim().to_owned() }
+}
+
+pub fn has_lookup_table(profile: &ColorProfile) -> bool {
+    profile.lut_a_to_b_colorimetric.is_some() || profile.lut_a_to_b_perceptual.is_some()
+}
+
+/// PQ and HLG, which a profile can name but its curves can only approximate.
+pub fn hdr_space(profile: &ColorProfile) -> Option<ColorSpace> {
+    let cicp = profile.cicp?;
+    let transfer = Some(cicp.transfer_characteristics as u16).filter(|code| matches!(code, 16 | 18))?;
+    ColorSpace::from_cicp(cicp.color_primaries as u16, transfer)
+}
+
+pub fn rgb_space(profile: &ColorProfile, bytes: &[u8]) -> Option<ColorSpace> {
+    if profile.color_space != DataColorSpace::Rgb {
+        return None;
+    }
+    let colorants = [profile.red_colorant, profile.green_colorant, profile.blue_colorant].map(|c| [c.x, c.y, c.z]);
+    let to_srgb = Some(matrix::to_srgb(matrix::transpose(colorants))).filter(|&m| matrix::is_usable(m))?;
+    let curve = curve([profile.red_trc.as_ref()?, profile.green_trc.as_ref()?, profile.blue_trc.as_ref()?])?;
+    Some(ColorSpace::new(&name(profile), curve, to_srgb, Origin::Profile(bytes.into())))
+}
+
+pub fn grey_space(profile: &ColorProfile) -> Option<ColorSpace> {
+    let tone = profile.gray_trc.as_ref()?;
+    let curve = if profile.pcs == DataColorSpace::Lab {
+        // The curve then gives CIE lightness, not luminance.
+        Curve::from_fn(|_, x| match evaluate(tone, x) {
+            lightness @ 0.08.. => ((lightness + 0.16) / 1.16).powi(3),
+            lightness => lightness.max(0.0) / 9.033,
+        })
+    } else {
+        curve([tone; 3])?
+    };
+    Some(ColorSpace::new(&name(profile), curve, matrix::IDENTITY, Origin::PrimariesOnly))
+}
+
+fn curve(tones: [&ToneReprCurve; 3]) -> Option<Curve> {
+    let rises = |tone| evaluate(tone, 1.0) > evaluate(tone, 0.0);
+    tones.into_iter().all(rises).then(|| Curve::from_fn(|channel, x| evaluate(tones[channel], x)))
+}
+
+/// In double precision, which the darkest entries of a 16-bit table need.
+fn evaluate(tone: &ToneReprCurve, x: f64) -> f64 {
+    let y = match tone {
+        ToneReprCurve::Lut(points) => match points[..] {
+            [] => x,
+            [gamma] => x.powf(f64::from(gamma) / 256.0),
+            _ => {
+                let position = x * (points.len() - 1) as f64;
+                let i = (position as usize).min(points.len() - 2);
+                let (low, high) = (f64::from(points[i]), f64::from(points[i + 1]));
+                (low + (high - low) * (position - i as f64)) / 65535.0
+            }
+        },
+        ToneReprCurve::Parametric(parameters) => {
+            let [g, a, b, c, d, e, f] = std::array::from_fn(|i| parameters.get(i).map_or(0.0, |&p| f64::from(p)));
+            let power = || (a * x + b).max(0.0).powf(g);
+            match parameters.len() {
+                1 => x.powf(g),
+                3 | 4 => power() + c,
+                _ if x >= d => power() + e,
+                _ => c * x + f,
+            }
+        }
+    };
+    if y.is_nan() { 0.0 } else { y.clamp(0.0, 1.0) }
+}
+
+/// A version 4 display profile with one parametric curve for all channels.
+pub fn build(name: &str, to_srgb: Matrix64, parameters: Vec<f32>) -> ColorProfile {
+    let text = |text: &str| {
+        Some(ProfileText::Localizable(vec![LocalizableString::new("en".into(), "US".into(), text.into())]))
+    };
+    let xyz = |[x, y, z]: [f64; 3]| Xyzd { x, y, z };
+    let adaptation = matrix::adapt(matrix::xyz(matrix::D65), matrix::D50_XYZ);
+    let colorants = matrix::multiply(adaptation, matrix::multiply(matrix::to_xyz(matrix::SRGB), to_srgb));
+
+    let mut profile = ColorProfile::new_srgb();
+    [profile.red_colorant, profile.green_colorant, profile.blue_colorant] = matrix::transpose(colorants).map(xyz);
+    let tone = Some(ToneReprCurve::Parametric(parameters));
+    [profile.red_trc, profile.green_trc, profile.blue_trc] = [tone.clone(), tone.clone(), tone];
+    profile.media_white_point = Some(xyz(matrix::D50_XYZ));
+    profile.chromatic_adaptation = Some(Matrix3d { v: adaptation });
+    profile.cicp = None;
+    profile.description = text(name);
+    profile.copyright = text("No copyright, use freely");
+    profile
+}
+
+pub fn encode(name: &str, to_srgb: Matrix64, parameters: Vec<f32>) -> Result<Vec<u8>> {
+    let mut bytes = build(name, to_srgb, parameters).encode().map_err(Cause::other)?;
+    // A fixed date makes the same export give the same bytes.
+    let date = [2026u16, 1, 1, 0, 0, 0].map(u16::to_be_bytes);
+    bytes[24..36].copy_from_slice(date.as_flattened());
+    // Readers insist that the white is D50 to the bit, and that the length is a multiple of four.
+    bytes[68..80].copy_from_slice([0xF6D6u32, 0x1_0000, 0xD32D].map(u32::to_be_bytes).as_flattened());
+    bytes.resize(bytes.len().next_multiple_of(4), 0);
+    let len = bytes.len() as u32;
+    bytes[..4].copy_from_slice(&len.to_be_bytes());
+    Ok(bytes)
+}

@@ -1,0 +1,172 @@
+//! The choices of an export.
+
+use super::{ColorSpace, Curve, Depth, Source};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
+pub enum Format {
+    Jpeg,
+    Png,
+    Tiff,
+    WebP,
+    Avif,
+    Exr,
+}
+
+impl Format {
+    pub const ALL: [Self; 6] = [Self::Jpeg, Self::Png, Self::Tiff, Self::WebP, Self::Avif, Self::Exr];
+
+    /// Takes the extension in any case, without its dot.
+    pub fn from_extension(extension: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|format| format.extensions().iter().any(|e| e.eq_ignore_ascii_case(extension)))
+    }
+
+    pub fn extension(self) -> &'static str {
+        self.extensions()[0]
+    }
+
+    /// The usual one first.
+    pub fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Jpeg => &["jpg", "jpeg", "jpe", "jfif"],
+            Self::Png => &["png"],
+            Self::Tiff => &["tif", "tiff"],
+            Self::WebP => &["webp"],
+            Self::Avif => &["avif"],
+            Self::Exr => &["exr"],
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Jpeg => "JPEG",
+            Self::Png => "PNG",
+            Self::Tiff => "TIFF",
+            Self::WebP => "WebP",
+            Self::Avif => "AVIF",
+            Self::Exr => "OpenEXR",
+        }
+    }
+
+    /// From shallow to deep. AVIF stores 10 of the 16 bits.
+    pub fn depths(self) -> &'static [Depth] {
+        match self {
+            Self::Jpeg | Self::WebP => &[Depth::U8],
+            Self::Png | Self::Avif => &[Depth::U8, Depth::U16],
+            Self::Tiff => &[Depth::U8, Depth::U16, Depth::F32],
+            Self::Exr => &[Depth::F32],
+        }
+    }
+
+    /// The shallowest depth that holds `depth`, or else the deepest.
+    pub fn nearest_depth(self, depth: Depth) -> Depth {
+        let depths = self.depths();
+        depths.iter().copied().find(|d| d.bits() >= depth.bits()).unwrap_or(depths[depths.len() - 1])
+    }
+
+    pub fn has_alpha(self) -> bool {
+        self != Self::Jpeg
+    }
+
+    pub fn has_quality(self) -> bool {
+        matches!(self, Self::Jpeg | Self::WebP | Self::Avif)
+    }
+
+    pub fn check_size(self, width: u32, height: u32) -> Result<(), String> {
+        let limit = match self {
+            Self::Jpeg => 65_500,
+            Self::WebP => 16_383,
+            Self::Avif => 65_535,
+            Self::Png | Self::Tiff | Self::Exr => (1 << 30) - 2,
+        };
+        if width.min(height) == 0 || width.max(height) > limit {
+            return Err(format!(
+                "{} holds 1 to {limit} pixels a side, and this image is {width} x {height}",
+                self.name()
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// Declares a choice once, with the names that the command line gives its values.
+macro_rules! choice {
+    ($(#[$doc:meta])* $type:ident { $($(#[$attribute:meta])* $variant:ident = $name:literal,)+ }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash, Default)]
+        pub enum $type {
+            $($(#[$attribute])* $variant,)+
+        }
+
+        impl $type {
+            pub const ALL: [Self; [$($name),+].len()] = [$(Self::$variant),+];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)+
+                }
+            }
+        }
+    };
+}
+
+choice! {
+    OutputSpace {
+        #[default]
+        Srgb = "srgb",
+        DisplayP3 = "display-p3",
+        AdobeRgb = "adobe-rgb",
+        ProPhoto = "prophoto",
+        Source = "source",
+    }
+}
+
+choice! {
+    MetadataChoice {
+        All = "all",
+        #[default]
+        NoGps = "no-gps",
+        None = "none",
+    }
+}
+
+choice! {
+    /// JPEG's chroma subsampling.
+    Subsampling {
+        /// 4:4:4 from quality 90 up, otherwise 4:2:0.
+        #[default]
+        Auto = "auto",
+        S444 = "444",
+        S422 = "422",
+        S420 = "420",
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Encoding {
+    pub format: Format,
+    pub depth: Depth,
+    /// From 1 to 100.
+    pub quality: u8,
+    /// For WebP.
+    pub lossless: bool,
+    pub subsampling: Subsampling,
+    pub space: OutputSpace,
+    pub metadata: MetadataChoice,
+}
+
+impl Encoding {
+    /// The space that the pixels must be in, and that the file is tagged with.
+    pub fn color_space(&self, source: &Source) -> ColorSpace {
+        let space = match self.space {
+            OutputSpace::Srgb => ColorSpace::srgb(),
+            OutputSpace::DisplayP3 => ColorSpace::display_p3(),
+            OutputSpace::AdobeRgb => ColorSpace::adobe_rgb(),
+            OutputSpace::ProPhoto => ColorSpace::prophoto(),
+            OutputSpace::Source if source.mosaic.is_some() => ColorSpace::prophoto(),
+            OutputSpace::Source => source.space.for_export(),
+        };
+        // A table ends at 0 and 1, and floats must not.
+        let clips = self.depth == Depth::F32 && matches!(space.curve, Curve::Table(_));
+        if self.format == Format::Exr || clips { space.linear() } else { space }
+    }
+}

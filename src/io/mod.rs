@@ -1,0 +1,29 @@
+//! Files in and out: decoding, encoding, colour profiles, metadata and safe writes.
+//!
+//! [`open`] gives the samples as the file stores them, turned upright, and a [`ColorSpace`] that says how they map
+//! to linear light. [`save`] takes samples that are already in the space that [`Encoding::color_space`] names.
+//! The conversions between the two run as kernels, outside this module.
+
+mod codec;
+mod color;
+mod encoding;
+mod error;
+mod ifd;
+mod metadata;
+mod open;
+mod orientation;
+mod raster;
+mod save;
+mod source;
+mod unwind;
+mod write;
+
+pub use color::{CURVE_LEN, ColorSpace, Curve, Matrix};
+pub use encoding::{Encoding, Format, MetadataChoice, OutputSpace, Subsampling};
+pub use error::Error;
+pub use metadata::Metadata;
+pub use open::{OPEN_EXTENSIONS, open};
+pub use raster::{Depth, MAX_PIXELS, Raster, Samples};
+pub use save::save;
+pub use source::{Mosaic, Source};
+pub use write::{same_file, write_file};

@@ -1,0 +1,51 @@
+//! An opened photo.
+
+use super::{ColorSpace, Depth, Matrix, Metadata, Raster};
+
+/// How to read a camera's sensor data, which is already cropped and upright.
+#[derive(Clone, PartialEq, Debug)]
+pub struct Mosaic {
+    /// `period` rows of `period` colours (0 red, 1 green, 2 blue), from pixel (0, 0).
+    /// Empty when the raster has three channels already, or the sensor is monochrome.
+    pub pattern: Vec<u8>,
+    /// 2 for Bayer, 6 for X-Trans, 0 for none.
+    pub period: u32,
+    /// For each colour, in the samples' own units.
+    pub black: [f32; 3],
+    pub white: [f32; 3],
+    /// As shot, with green at 1.
+    pub white_balance: [f32; 3],
+    /// From white-balanced camera RGB to linear sRGB. Each row sums to 1.
+    pub to_srgb: Matrix,
+    /// A DNG's BaselineExposure, otherwise 0.
+    pub baseline_ev: f32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub raster: Raster,
+    pub space: ColorSpace,
+    pub mosaic: Option<Mosaic>,
+    /// There is no alpha channel, or every alpha is full.
+    pub opaque: bool,
+    /// The file's own depth. The raster is deeper when it was converted through a CMYK or lookup-table profile.
+    pub depth: Depth,
+    pub metadata: Metadata,
+    /// Sentences for the user about what was assumed or left out.
+    pub notes: Vec<String>,
+}
+
+impl Source {
+    /// An sRGB image without metadata.
+    pub fn from_raster(raster: Raster) -> Self {
+        Self {
+            opaque: raster.is_opaque(),
+            depth: raster.samples.depth(),
+            raster,
+            space: ColorSpace::srgb(),
+            mosaic: None,
+            metadata: Metadata::default(),
+            notes: Vec::new(),
+        }
+    }
+}

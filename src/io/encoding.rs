@@ -130,7 +130,7 @@ choice! {
 }
 
 choice! {
-    /// JPEG's chroma subsampling.
+    /// The chroma subsampling of JPEG and AVIF.
     Subsampling {
         /// 4:4:4 from quality 90 up, otherwise 4:2:0.
         #[default]
@@ -138,6 +138,17 @@ choice! {
         S444 = "444",
         S422 = "422",
         S420 = "420",
+    }
+}
+
+impl Subsampling {
+    /// Never `Auto`.
+    pub(super) fn resolve(self, quality: u8) -> Self {
+        match self {
+            Self::Auto if quality >= 90 => Self::S444,
+            Self::Auto => Self::S420,
+            chosen => chosen,
+        }
     }
 }
 

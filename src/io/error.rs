@@ -57,6 +57,8 @@ pub(super) enum Cause {
     Unsupported(String),
     #[error("it is too large: {0} x {1} pixels, and the limit is {limit} megapixels", limit = MAX_PIXELS / 1_000_000)]
     TooLarge(u64, u64),
+    #[error("the encoder gave up: {0}")]
+    Encoder(String),
     #[error("the file already exists")]
     Exists,
     #[error("cancelled")]

@@ -14,6 +14,8 @@ pub mod tag {
     pub const COMPRESSION: u16 = 259;
     pub const PHOTOMETRIC: u16 = 262;
     pub const MAKE: u16 = 271;
+    #[cfg(feature = "raw")]
+    pub const MODEL: u16 = 272;
     pub const STRIP_OFFSETS: u16 = 273;
     pub const ORIENTATION: u16 = 274;
     pub const SAMPLES_PER_PIXEL: u16 = 277;
@@ -40,7 +42,7 @@ pub mod kind {
     pub const LONG: u16 = 4;
     pub const RATIONAL: u16 = 5;
     pub const UNDEFINED: u16 = 7;
-    pub const SIGNED_RATIONAL: u16 = 10;
+
     pub const LONG8: u16 = 16;
 }
 

@@ -8,6 +8,8 @@ mod codec;
 mod color;
 mod encoding;
 mod error;
+#[cfg(test)]
+pub mod fixtures;
 mod ifd;
 mod metadata;
 mod open;
@@ -15,6 +17,8 @@ mod orientation;
 mod raster;
 mod save;
 mod source;
+#[cfg(test)]
+mod tests;
 mod unwind;
 mod write;
 

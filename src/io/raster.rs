@@ -162,6 +162,22 @@ impl Raster {
         self.row_len() * self.samples.depth().bytes()
     }
 
+    /// The rectangle must lie within the raster.
+    pub(super) fn crop(self, left: u32, top: u32, width: u32, height: u32) -> Self {
+        if (width, height) == (self.width, self.height) {
+            return self;
+        }
+        let mut part = Self::zeroed(width, height, self.channels, self.samples.depth());
+        let (start, len) = (self.row_bytes() / self.width as usize * left as usize, part.row_bytes());
+        let rows = self.samples.bytes().chunks_exact(self.row_bytes()).skip(top as usize);
+        part.samples
+            .bytes_mut()
+            .chunks_exact_mut(len)
+            .zip(rows)
+            .for_each(|(out, row)| out.copy_from_slice(&row[start..][..len]));
+        part
+    }
+
     pub(super) fn is_opaque(&self) -> bool {
         fn full<T: Sample>(values: &[T], n: usize) -> bool {
             values.par_chunks(n * BATCH).all(|batch| batch.chunks_exact(n).all(|pixel| pixel[n - 1] >= T::FULL))

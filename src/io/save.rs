@@ -31,8 +31,7 @@ pub(super) fn encode(raster: &Raster, encoding: &Encoding, source: &Source, canc
     let metadata = source.metadata.for_export(encoding.metadata, raster, &space);
     let export = Export { raster, encoding, icc: space.icc()?, space, metadata, cancel };
     export.check_cancel()?;
-    unwind::catch(|| codec::encode(&export))
-        .unwrap_or_else(|message| Err(Cause::other(format_args!("the encoder gave up: {message}"))))
+    unwind::catch(|| codec::encode(&export)).unwrap_or_else(|message| Err(Cause::Encoder(message)))
 }
 
 fn check(raster: &Raster, encoding: &Encoding) -> Result<()> {

@@ -16,11 +16,10 @@ const BAND_UNITS: usize = 8192;
 
 pub fn encode(export: &Export) -> Result<Vec<u8>> {
     let (raster, quality) = (export.raster, export.encoding.quality);
-    let (subsamp, unit_width, unit_height) = match export.encoding.subsampling {
-        Subsampling::Auto if quality >= 90 => (Subsamp::None, 8, 8),
+    let (subsamp, unit_width, unit_height) = match export.encoding.subsampling.resolve(quality) {
         Subsampling::S444 => (Subsamp::None, 8, 8),
         Subsampling::S422 => (Subsamp::Sub2x1, 16, 8),
-        Subsampling::Auto | Subsampling::S420 => (Subsamp::Sub2x2, 16, 16),
+        _ => (Subsamp::Sub2x2, 16, 16),
     };
     let (width, pitch) = (raster.width as usize, raster.row_bytes());
     let units_across = width.div_ceil(unit_width);

@@ -1,19 +1,34 @@
 //! One module a format, and the choice between them.
 
+mod av1;
+mod avif_write;
+mod bitmap;
+mod exr;
+mod heif_read;
+mod heif_write;
+mod hevc;
 mod jpeg_read;
 mod jpeg_segment;
 mod jpeg_write;
+mod jxl;
 mod png_read;
 mod png_write;
+#[cfg(feature = "raw")]
+mod raw;
+mod raw_probe;
 mod tiff_read;
 mod tiff_write;
+mod webp;
+mod ycbcr;
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use super::color::Tag;
 use super::error::{Cause, Result};
 use super::orientation::Orientation;
-use super::{ColorSpace, Encoding, Format, Metadata, Mosaic, Raster};
+use super::{ColorSpace, Encoding, Format, Metadata, Mosaic, Raster, unwind};
 
 /// What a decoder found, before colours and orientation are settled.
 pub struct Decoded {
@@ -44,11 +59,31 @@ impl Decoded {
 pub fn decoder_for(head: &[u8]) -> Result<fn(&[u8]) -> Result<Decoded>> {
     Ok(match head {
         [] => return Err(Cause::Empty),
+        _ if raw_probe::has_signature(head) => decode_raw,
         [0xFF, 0xD8, ..] => jpeg_read::decode,
         [0x89, b'P', b'N', b'G', ..] => png_read::decode,
-        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => tiff_read::decode,
+        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => decode_tiff_or_raw,
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => webp::decode,
+        [b'G', b'I', b'F', b'8', ..] => bitmap::decode_gif,
+        // Two letters alone would match text, so the top of the header's length is checked too.
+        [b'B', b'M', _, _, _, _, _, _, _, _, _, _, _, _, _, 0, 0, 0, ..] => bitmap::decode_bmp,
+        [0x76, 0x2F, 0x31, 0x01, ..] => exr::decode,
+        [0xFF, 0x0A, ..] | [0, 0, 0, 12, b'J', b'X', b'L', b' ', ..] => jxl::decode,
+        [_, _, _, _, b'f', b't', b'y', b'p', ..] if heif_read::has_image_brand(head) => heif_read::decode,
         _ => return Err(Cause::NotAnImage),
     })
+}
+
+fn decode_tiff_or_raw(file: &[u8]) -> Result<Decoded> {
+    if raw_probe::is_raw_tiff(file) { decode_raw(file) } else { tiff_read::decode(file) }
+}
+
+#[cfg(feature = "raw")]
+use raw::decode as decode_raw;
+
+#[cfg(not(feature = "raw"))]
+fn decode_raw(_: &[u8]) -> Result<Decoded> {
+    Err(Cause::other("it is a camera RAW file, and this build was made without the `raw` feature"))
 }
 
 /// All that an encoder needs, already checked.
@@ -65,6 +100,20 @@ impl Export<'_> {
     pub fn check_cancel(&self) -> Result<()> {
         if self.cancel.load(Ordering::Relaxed) { Err(Cause::Cancelled) } else { Ok(()) }
     }
+
+    /// Runs an encoder that cannot be interrupted. On a cancel it is left to finish alone, and its result is dropped.
+    fn in_background<T: Send + 'static>(&self, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+        let (sender, receiver) = mpsc::channel();
+        std::thread::Builder::new().name("encoder".into()).spawn(move || sender.send(unwind::catch(work)).ok())?;
+        loop {
+            self.check_cancel()?;
+            match receiver.recv_timeout(Duration::from_millis(20)) {
+                Ok(outcome) => return outcome.unwrap_or_else(|message| Err(Cause::Encoder(message))),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(error) => return Err(Cause::Encoder(error.to_string())),
+            }
+        }
+    }
 }
 
 pub fn encode(export: &Export) -> Result<Vec<u8>> {
@@ -72,6 +121,8 @@ pub fn encode(export: &Export) -> Result<Vec<u8>> {
         Format::Jpeg => jpeg_write::encode(export),
         Format::Png => png_write::encode(export),
         Format::Tiff => tiff_write::encode(export),
-        format => Err(Cause::unsupported(format_args!("writing {}", format.name()))),
+        Format::WebP => webp::encode(export),
+        Format::Avif => avif_write::encode(export),
+        Format::Exr => exr::encode(export),
     }
 }

@@ -120,7 +120,7 @@ fn read_samples(file: &[u8], main: &Directory, width: u32, height: u32, channels
     let (planes, interleaved) = if main.number(tag::PLANAR) == Some(2) { (channels, 1) } else { (1, channels) };
     let row_len = width as usize * usize::from(interleaved);
     let row_bytes = row_len.saturating_mul(bits).div_ceil(8);
-    let read = |buffer: &mut [u8]| decompress(file, buffer, row_bytes, planes == 1);
+    let read = |buffer: &mut [u8]| decompress(file, buffer, planes.into(), bits * usize::from(interleaved));
     let direct = |depth| {
         let mut samples = Raster::zeroed(width, height, channels, depth).samples;
         read(samples.bytes_mut()).map(|()| samples)
@@ -152,23 +152,43 @@ fn floats<const N: usize>(bytes: &[u8], convert: impl Fn([u8; N]) -> f32) -> Sam
     Samples::F32(bytes.as_chunks().0.iter().copied().map(convert).collect())
 }
 
-fn decompress(file: &[u8], buffer: &mut [u8], row_bytes: usize, one_plane: bool) -> Result<()> {
+/// Fills `buffer`, which is `planes` images with `pixel_bits` to a pixel, from the file's strips or tiles.
+fn decompress(file: &[u8], buffer: &mut [u8], planes: usize, pixel_bits: usize) -> Result<()> {
     let open =
         || Decoder::new(Cursor::new(file)).map(|decoder| decoder.with_limits(Limits::unlimited())).map_err(cause);
     let mut decoder = open()?;
     if decoder.image_buffer_layout().map_err(cause)?.complete_len != buffer.len() {
         return Err(Cause::damaged("its tags contradict each other"));
     }
-    if !one_plane || decoder.get_chunk_type() != ChunkType::Strip {
-        return decoder.read_image_bytes(buffer).map_err(cause);
-    }
-    // Each share of the strips gets a decoder of its own.
-    let strip_bytes = (row_bytes * decoder.chunk_dimensions().1 as usize).min(buffer.len());
-    let share = buffer.len().div_ceil(strip_bytes).div_ceil(2 * rayon::current_num_threads());
-    buffer.par_chunks_mut(strip_bytes * share).enumerate().try_for_each(|(i, strips)| {
+    let bytes_in = |pixels: u32| (pixels as usize * pixel_bits).div_ceil(8);
+    let (width, _) = decoder.dimensions().map_err(cause)?;
+    let (chunk_width, chunk_height) = decoder.chunk_dimensions();
+    let (row_bytes, across) = (bytes_in(width), width.div_ceil(chunk_width));
+    let has_tiles = decoder.get_chunk_type() == ChunkType::Tile;
+
+    // Tiles are placed here, because the crate misplaces the last row of them in every plane but the first.
+    let read_band = |decoder: &mut Decoder<_>, number: u32, band: &mut [u8]| {
+        if !has_tiles {
+            return decoder.read_chunk_bytes(number, band);
+        }
+        let mut tile = vec![0; bytes_in(chunk_width) * chunk_height as usize];
+        for column in 0..across {
+            decoder.read_chunk_bytes(number * across + column, &mut tile)?;
+            let len = bytes_in(decoder.chunk_data_dimensions(number * across + column).0);
+            for (out, row) in band.chunks_exact_mut(row_bytes).zip(tile.chunks_exact(len)) {
+                out[bytes_in(column * chunk_width)..][..len].copy_from_slice(row);
+            }
+        }
+        Ok(())
+    };
+    let planes = buffer.chunks_mut(buffer.len() / planes);
+    let mut bands: Vec<_> =
+        (0..).zip(planes.flat_map(|plane| plane.chunks_mut(row_bytes * chunk_height as usize))).collect();
+    // Each share of the bands gets a decoder of its own.
+    let share = bands.len().div_ceil(2 * rayon::current_num_threads());
+    bands.par_chunks_mut(share).try_for_each(|bands| {
         let mut decoder = open()?;
-        let mut numbered = ((i * share) as u32..).zip(strips.chunks_mut(strip_bytes));
-        numbered.try_for_each(|(number, strip)| decoder.read_chunk_bytes(number, strip)).map_err(cause)
+        bands.iter_mut().try_for_each(|(number, band)| read_band(&mut decoder, *number, band)).map_err(cause)
     })
 }
 

@@ -122,14 +122,29 @@ pub fn build(name: &str, to_srgb: Matrix64, parameters: Vec<f32>) -> ColorProfil
 }
 
 pub fn encode(name: &str, to_srgb: Matrix64, parameters: Vec<f32>) -> Result<Vec<u8>> {
-    let mut bytes = build(name, to_srgb, parameters).encode().map_err(Cause::other)?;
+    let mut bytes = align_tags(&build(name, to_srgb, parameters).encode().map_err(Cause::other)?);
     // A fixed date makes the same export give the same bytes.
     let date = [2026u16, 1, 1, 0, 0, 0].map(u16::to_be_bytes);
     bytes[24..36].copy_from_slice(date.as_flattened());
-    // Readers insist that the white is D50 to the bit, and that the length is a multiple of four.
+    // Readers insist that the white is D50 to the bit.
     bytes[68..80].copy_from_slice([0xF6D6u32, 0x1_0000, 0xD32D].map(u32::to_be_bytes).as_flattened());
-    bytes.resize(bytes.len().next_multiple_of(4), 0);
+
     let len = bytes.len() as u32;
     bytes[..4].copy_from_slice(&len.to_be_bytes());
     Ok(bytes)
+}
+
+/// The standard puts each tag on a multiple of four bytes, and libpng checks. moxcms does not pad its texts.
+fn align_tags(profile: &[u8]) -> Vec<u8> {
+    const TABLE: usize = 132;
+    const ENTRY: usize = 12;
+    let number = |at: usize| profile[at..at + 4].iter().fold(0, |sum, &byte| sum << 8 | usize::from(byte));
+    let mut aligned = profile[..TABLE + ENTRY * number(TABLE - 4)].to_vec();
+    for entry in (TABLE..aligned.len()).step_by(ENTRY) {
+        let offset = aligned.len() as u32;
+        aligned[entry + 4..entry + 8].copy_from_slice(&offset.to_be_bytes());
+        aligned.extend_from_slice(&profile[number(entry + 4)..][..number(entry + 8)]);
+        aligned.resize(aligned.len().next_multiple_of(4), 0);
+    }
+    aligned
 }

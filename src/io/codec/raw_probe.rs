@@ -1,0 +1,50 @@
+//! Telling a camera's RAW file from an ordinary TIFF, which many of them resemble.
+
+use crate::io::ifd::{Directory, Reader, tag};
+
+const SUB_DIRECTORIES: u16 = 330;
+const KODAK_PRIVATE: u16 = 65024;
+const LEAF_PRIVATE: u16 = 34310;
+const CFA_PATTERN: u16 = 33422;
+pub const DNG_VERSION: u16 = 50706;
+const MAX_DIRECTORIES: usize = 16;
+
+/// The formats that say what they are in their first bytes.
+pub fn has_signature(head: &[u8]) -> bool {
+    let at = |offset: usize, signature: &[u8]| head.get(offset..).is_some_and(|rest| rest.starts_with(signature));
+    let starts: [&[u8]; 8] = [b"FUJIFILM", b"IIRO", b"IIRS", b"MMOR", b"IIU\0", b"\0MRM", b"FOVb", b"ARRI"];
+    let is_tiff = at(0, b"II*\0") || at(0, b"MM\0*");
+    starts.into_iter().any(|start| at(0, start))
+        || at(4, b"ftypcrx ")
+        || at(6, b"HEAPCCDR")
+        || is_tiff && (at(8, b"CR\x02") || at(8, b"IIII") || at(8, b"MMMM"))
+}
+
+/// A camera's name is no sign, because editors copy it into the TIFFs that they write.
+pub fn is_raw_tiff(file: &[u8]) -> bool {
+    let directories = directories(file);
+    let Some(main) = directories.first() else { return false };
+    let holds_sensor_data = |directory: &Directory| {
+        matches!(directory.number(tag::PHOTOMETRIC), Some(32803 | 34892))
+            || matches!(
+                directory.number(tag::COMPRESSION),
+                Some(32767 | 32769 | 32770 | 32772 | 32867 | 34713 | 65000 | 65535)
+            )
+    };
+    let starts_with_preview = main.number(tag::SUBFILE_TYPE) == Some(1) || main.number(tag::WIDTH).is_none();
+    let from_camera =
+        [tag::MAKE, KODAK_PRIVATE, LEAF_PRIVATE, CFA_PATTERN].iter().any(|tag| main.fields.contains_key(tag));
+    main.fields.contains_key(&DNG_VERSION)
+        || directories.iter().any(holds_sensor_data)
+        || (from_camera && starts_with_preview)
+}
+
+/// The first top-level directories, each followed by its sub-directories.
+pub fn directories(file: &[u8]) -> Vec<Directory> {
+    let Some(reader) = Reader::new(file) else { return Vec::new() };
+    let family = |parent: Directory| {
+        let children = parent.numbers(SUB_DIRECTORIES).into_iter().filter_map(|offset| reader.directory(offset));
+        std::iter::once(parent).chain(children)
+    };
+    reader.chain().filter_map(|offset| reader.directory(offset)).flat_map(family).take(MAX_DIRECTORIES).collect()
+}

@@ -1,0 +1,85 @@
+//! Compiling, on any thread.
+
+use std::sync::Arc;
+
+use opencl3::context::Context;
+use opencl3::kernel::Kernel;
+use opencl3::program::Program as ClProgram;
+
+use super::binaries::Entry;
+use super::faults::Site;
+use super::{Device, Error, Faults};
+
+/// `-w`, because some drivers print warnings on the user's terminal.
+const OPTIONS: &str = "-cl-std=CL1.2 -w";
+
+/// The kernels of one source, in the order that they were asked for.
+pub struct Program {
+    pub(super) kernels: Vec<Kernel>,
+    /// The largest work-group that all of them can run with, which may be under the device's limit.
+    pub max_group: usize,
+}
+
+#[derive(Clone)]
+pub struct Compiler {
+    pub(super) device: Device,
+    pub(super) context: Arc<Context>,
+    pub(super) faults: Faults,
+}
+
+impl Compiler {
+    /// Whether `build` would only have to load a stored binary.
+    pub fn has_binary(&self, source: &str) -> bool {
+        Entry::new(&self.device, OPTIONS, source).exists()
+    }
+
+    /// Builds from a stored binary if there is a sound one, and stores one otherwise.
+    pub fn build(&self, source: &str, kernels: &[&str]) -> Result<Program, Error> {
+        let entry = Entry::new(&self.device, OPTIONS, source);
+        self.faults.pass(Site::Build).map_err(|status| self.failure(status.to_string()))?;
+        if let Some(program) = entry.load().and_then(|binary| self.load(&binary, kernels).ok()) {
+            return Ok(program);
+        }
+        let program = self.compile(source)?;
+        if let Some(binary) = program.get_binaries().unwrap_or_default().first().filter(|binary| !binary.is_empty()) {
+            entry.store(binary);
+        }
+        self.kernels(&program, kernels).map_err(|status| self.failure(status.to_string()))
+    }
+
+    /// Builds from source, past the stored binaries, so that it is the driver's compiler that is tested.
+    pub fn build_afresh(&self, source: &str, kernels: &[&str]) -> Result<Program, Error> {
+        self.kernels(&self.compile(source)?, kernels).map_err(|status| self.failure(status.to_string()))
+    }
+
+    fn compile(&self, source: &str) -> Result<ClProgram, Error> {
+        let id = self.device.handle.id();
+        let mut program =
+            ClProgram::create_from_source(&self.context, source).map_err(|status| self.failure(status.to_string()))?;
+        match program.build(&[id], OPTIONS) {
+            Ok(()) => Ok(program),
+            Err(status) => Err(self.failure(format!("{status}\n{}", program.get_build_log(id).unwrap_or_default()))),
+        }
+    }
+
+    fn load(&self, binary: &[u8], kernels: &[&str]) -> opencl3::Result<Program> {
+        let devices = [self.device.handle.id()];
+        // SAFETY: the device is the context's, and the binary is what this driver wrote, as its checksum showed.
+        let mut program = unsafe { ClProgram::create_from_binary(&self.context, &devices, &[binary])? };
+        program.build(&devices, OPTIONS)?;
+        self.kernels(&program, kernels)
+    }
+
+    fn kernels(&self, program: &ClProgram, names: &[&str]) -> opencl3::Result<Program> {
+        let kernels = names.iter().map(|name| Kernel::create(program, name)).collect::<opencl3::Result<Vec<_>>>()?;
+        let mut max_group = self.device.max_group;
+        for kernel in &kernels {
+            max_group = max_group.min(kernel.get_work_group_size(self.device.handle.id())?);
+        }
+        Ok(Program { kernels, max_group })
+    }
+
+    fn failure(&self, log: String) -> Error {
+        Error::Build { device: self.device.name.clone(), log: log.trim().to_owned() }
+    }
+}

@@ -1,0 +1,100 @@
+// Comes before every program. The host defines CPU, NVIDIA, GROUP_W, GROUP_H, TILE_W and TILE_H (the work-group and
+// the pixels that it computes), and SAMPLE and CHANNELS (the output's format).
+//
+// Coordinates are the whole image's. A buffer holds its box (x0, y0, x1, y1) of that image, and a launch fills `work`.
+// An input's box holds all of its pass's reach that is inside the image, so clamping to it is clamping to the image.
+
+// Fused and unfused passes must round alike.
+#pragma OPENCL FP_CONTRACT OFF
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
+#define JOIN_(a, b) a##b
+#define JOIN(a, b) JOIN_(a, b)
+
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_W, GROUP_H, 1))) void
+#define OUTPUT(type) __global type *restrict out, int4 out_box, int4 work
+#define INPUT(type, name) __global const type *restrict name, int4 name##_box
+#define TABLE __global const float *restrict
+
+INLINE int least(int a, int b) { return a < b ? a : b; }
+INLINE int most(int a, int b) { return a > b ? a : b; }
+
+#define PITCH(name) (name##_box.z - name##_box.x)
+#define INDEX(name, px, py) ((long)(((py) - name##_box.y) * PITCH(name)) + ((px) - name##_box.x))
+#define AT(name, px, py) name[INDEX(name, px, py)]
+#define CLAMP_X(name, px) least(most(px, name##_box.x), name##_box.z - 1)
+#define CLAMP_Y(name, py) least(most(py, name##_box.y), name##_box.w - 1)
+#define CLAMPED(name, px, py) AT(name, CLAMP_X(name, px), CLAMP_Y(name, py))
+
+#define TILE_X (work.x + (int)get_group_id(0) * TILE_W)
+#define TILE_Y (work.y + (int)get_group_id(1) * TILE_H)
+#define LOCAL_X ((int)get_local_id(0))
+#define LOCAL_Y ((int)get_local_id(1))
+
+// A CPU compiler vectorizes a loop across pixels only if no vector arithmetic is left in it. So pixels are loaded and
+// stored a channel at a time there, and point operations use float4 only to carry four scalars.
+#if CPU
+#define VECTORIZE _Pragma("clang loop vectorize(assume_safety)")
+#define EACH_PIXEL(px, py)                                                                      \
+    for (int py = TILE_Y, x_end = least(TILE_X + TILE_W, work.z), y_end = least(py + TILE_H, work.w); \
+         py < y_end; py++)                                                                      \
+        VECTORIZE for (int px = TILE_X; px < x_end; px++)
+#define LOAD4(type, name, px, py, full) \
+    (float4)(PART(name, px, py, 4, 0), PART(name, px, py, 4, 1), PART(name, px, py, 4, 2), PART(name, px, py, 4, 3))
+#else
+#define EACH_PIXEL(px, py) \
+    for (int px = TILE_X + LOCAL_X, py = TILE_Y + LOCAL_Y, once = px < work.z && py < work.w; once; once = 0)
+#define LOAD4(type, name, px, py, full) convert_float4(((__global const type##4 *)name)[INDEX(name, px, py)])
+#endif
+
+// Stored numbers as they are. Grey fills all three colours, and a missing alpha is `full`.
+#define PART(name, px, py, channels, part) ((float)name[INDEX(name, px, py) * channels + part])
+#define LOAD1(type, name, px, py, full) grey_pixel(PART(name, px, py, 1, 0), full)
+#define LOAD2(type, name, px, py, full) grey_pixel(PART(name, px, py, 2, 0), PART(name, px, py, 2, 1))
+#define LOAD3(type, name, px, py, full) \
+    (float4)(PART(name, px, py, 3, 0), PART(name, px, py, 3, 1), PART(name, px, py, 3, 2), full)
+
+INLINE float4 grey_pixel(float grey, float alpha) { return (float4)(grey, grey, grey, alpha); }
+
+// Writes the first CHANNELS of `value`. Integers are truncated, so they must be in range.
+#define STORE(px, py, value) store(out + INDEX(out, px, py) * CHANNELS, value)
+INLINE void store(__global SAMPLE *to, float4 v) {
+#if !CPU && CHANNELS == 4
+    *(__global JOIN(SAMPLE, 4) *)to = JOIN(JOIN(convert_, SAMPLE), 4)(v);
+#elif !CPU && CHANNELS == 2
+    *(__global JOIN(SAMPLE, 2) *)to = JOIN(JOIN(convert_, SAMPLE), 2)(v.xy);
+#else
+    to[0] = (SAMPLE)v.x;
+    if (CHANNELS > 1) to[1] = (SAMPLE)v.y;
+    if (CHANNELS > 2) to[2] = (SAMPLE)v.z;
+    if (CHANNELS > 3) to[3] = (SAMPLE)v.w;
+#endif
+}
+
+// CPU runtimes implement fmin and fmax with extra tests for NaN, which no buffer holds.
+#if CPU
+INLINE float lower(float a, float b) { return a < b ? a : b; }
+INLINE float higher(float a, float b) { return a > b ? a : b; }
+#else
+INLINE float lower(float a, float b) { return fmin(a, b); }
+INLINE float higher(float a, float b) { return fmax(a, b); }
+#endif
+INLINE float saturated(float v) { return lower(higher(v, 0.0f), 1.0f); }
+
+// Every buffer stays finite, in both encodings: a zero weight must cancel whatever it meets.
+#define MAX_ENCODED 1e12f
+#define MAX_LINEAR 1e28f
+INLINE float bounded(float v, float limit) { return lower(higher(v, -limit), limit); }
+
+INLINE float4 premultiplied(float4 v) {
+    const float alpha = saturated(v.w);
+    return (float4)(v.x * alpha, v.y * alpha, v.z * alpha, alpha);
+}
+
+// Below this, alpha has lost its precision and its reciprocal may overflow.
+#define MIN_ALPHA 1e-30f
+INLINE float4 straightened(float4 v) {
+    const float scale = v.w > MIN_ALPHA ? 1.0f / v.w : 0.0f;
+    return (float4)(v.x * scale, v.y * scale, v.z * scale, saturated(v.w));
+}

@@ -1,0 +1,105 @@
+//! One file a filter: its parameters, and the passes that it wants. No filter calls OpenCL.
+
+mod blend;
+mod blur;
+mod canny;
+mod exposure;
+mod files;
+mod gaussian;
+mod local_contrast;
+mod pad;
+mod param;
+mod shuffle;
+#[cfg(test)]
+mod tests;
+mod unsharp;
+mod value_invert;
+
+pub use blend::{Channels, OPACITY, blend};
+pub use param::{Kind, Number, ORDER_LETTERS, ORIGINAL, Param, Value, Values, parse_color};
+
+use crate::plan::{Graph, Image};
+
+pub static REGISTRY: &[&Filter] = &[
+    &exposure::FILTER,
+    &local_contrast::FILTER,
+    &unsharp::FILTER,
+    &blur::FILTER,
+    &canny::FILTER,
+    &value_invert::FILTER,
+    &shuffle::FILTER,
+    &pad::FILTER,
+];
+
+pub struct Filter {
+    /// As typed on the command line and stored in recipes. It never changes.
+    pub name: &'static str,
+    pub title: &'static str,
+    pub help: &'static str,
+    pub params: &'static [Param],
+    pub build: Build,
+    pub role: Role,
+    pub known: KnownAnswer,
+}
+
+/// Adds the passes that turn the image into the step's result, or says why it cannot.
+pub type Build = fn(&mut Graph, Image, &Values, &Context) -> Result<Image, String>;
+
+pub enum Role {
+    Pixels,
+    /// It moves pixels. `backdrop` moves them alike but adds nothing, which is what opacity fades to.
+    Geometry {
+        backdrop: Build,
+    },
+}
+
+pub struct Context {
+    /// The photo after only the geometry steps so far.
+    pub original: Image,
+}
+
+/// One row of encoded pixels and its result, worked out from the formula, for the self-test.
+pub struct KnownAnswer {
+    pub settings: &'static str,
+    pub input: &'static [[f32; 4]],
+    pub expected: &'static [[f32; 4]],
+}
+
+const fn grey(value: f32) -> [f32; 4] {
+    [value, value, value, 1.0]
+}
+
+impl PartialEq for Filter {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl std::fmt::Debug for Filter {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+pub fn find(name: &str) -> Result<&'static Filter, String> {
+    let names = REGISTRY.iter().map(|filter| filter.name);
+    REGISTRY.iter().copied().find(|filter| filter.name == name).ok_or_else(|| unknown("filter", name, names))
+}
+
+/// Says that `word` is not one of `known`, and suggests the nearest.
+pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let likeness = |other: &str| {
+        let word = word.to_lowercase();
+        strsim::normalized_damerau_levenshtein(&word, other)
+            + if word.contains(other) || other.contains(&word) { 0.5 } else { 0.0 }
+    };
+    let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|other| likeness(other) > 0.3);
+    let hint = nearest.map(|nearest| format!(" Did you mean \"{nearest}\"?")).unwrap_or_default();
+    format!("unknown {what} {word:?}.{hint} Choose from: {}", known.join(", "))
+}
+
+/// A picture as it looks with no steps.
+pub fn photo(graph: &mut Graph, picture: &crate::plan::Picture) -> Image {
+    graph.source(picture)
+}

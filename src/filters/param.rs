@@ -1,0 +1,212 @@
+//! A parameter is declared once. Widgets, parsing, validation, recipes and the reference all read this table.
+
+use super::unknown;
+
+pub const ORDER_LETTERS: &str = "rgbaRGBA01";
+pub const ORIGINAL: &str = "original";
+
+pub struct Param {
+    pub name: &'static str,
+    pub label: &'static str,
+    pub help: &'static str,
+    pub kind: Kind,
+}
+
+pub enum Kind {
+    Number(Number),
+    /// The first is the default.
+    Choice(&'static [&'static str]),
+    /// `#rrggbb` or `#rrggbbaa`, encoded, with straight alpha.
+    Color {
+        default: &'static str,
+    },
+    /// Four of [`ORDER_LETTERS`].
+    Order,
+    /// [`ORIGINAL`], or the path of an image file.
+    Picture,
+}
+
+#[derive(Clone, Copy)]
+pub struct Number {
+    pub default: f64,
+    pub legal: [f64; 2],
+    /// The part of the legal range that the slider spans. The rest can be typed.
+    pub slider: [f64; 2],
+    pub logarithmic: bool,
+    /// For whole numbers: legal values are this far apart.
+    pub step: Option<f64>,
+    pub unit: &'static str,
+}
+
+impl Number {
+    pub const fn new(default: f64, min: f64, max: f64) -> Self {
+        Self { default, legal: [min, max], slider: [min, max], logarithmic: false, step: None, unit: "" }
+    }
+
+    pub const fn slider(self, min: f64, max: f64) -> Self {
+        Self { slider: [min, max], ..self }
+    }
+
+    pub const fn logarithmic(self) -> Self {
+        Self { logarithmic: true, ..self }
+    }
+
+    pub const fn step(self, step: f64) -> Self {
+        Self { step: Some(step), ..self }
+    }
+
+    pub const fn unit(self, unit: &'static str) -> Self {
+        Self { unit, ..self }
+    }
+
+    /// The legal value nearest to a finite `value`.
+    pub fn nearest(self, value: f64) -> f64 {
+        let [min, max] = self.legal;
+        self.step.map_or(value, |step| min + ((value - min) / step).round() * step).clamp(min, max)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Number(f64),
+    Text(String),
+}
+
+impl std::fmt::Display for Value {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+impl Param {
+    pub const fn new(name: &'static str, label: &'static str, kind: Kind, help: &'static str) -> Self {
+        Self { name, label, help, kind }
+    }
+
+    pub const fn number(name: &'static str, label: &'static str, number: Number, help: &'static str) -> Self {
+        Self::new(name, label, Kind::Number(number), help)
+    }
+
+    pub fn default(&self) -> Value {
+        match self.kind {
+            Kind::Number(number) => Value::Number(number.default),
+            Kind::Choice(choices) => Value::Text(choices[0].to_owned()),
+            Kind::Color { default } => Value::Text(default.to_owned()),
+            Kind::Order => Value::Text("rgba".to_owned()),
+            Kind::Picture => Value::Text(ORIGINAL.to_owned()),
+        }
+    }
+
+    /// What a legal value is, in words.
+    pub fn expects(&self) -> String {
+        match self.kind {
+            Kind::Number(Number { legal: [min, max], step, .. }) => match step {
+                None => format!("a number from {min} to {max}"),
+                Some(1.0) => format!("a whole number from {min} to {max}"),
+                Some(step) => format!("a whole number from {min} to {max} in steps of {step}"),
+            },
+            Kind::Choice(choices) => format!("one of {}", choices.join(", ")),
+            Kind::Color { .. } => "a colour written #rrggbb or #rrggbbaa".to_owned(),
+            Kind::Order => "four of r, g, b, a (this image), R, G, B, A (the second), 0 and 1".to_owned(),
+            Kind::Picture => format!("\"{ORIGINAL}\" or an image file"),
+        }
+    }
+
+    pub fn parse(&self, text: &str) -> Result<Value, String> {
+        match (&self.kind, text.trim().parse()) {
+            (Kind::Number(_), Ok(number)) => self.check(Value::Number(number)),
+            _ => self.check(Value::Text(text.to_owned())),
+        }
+    }
+
+    pub fn check(&self, value: Value) -> Result<Value, String> {
+        let legal = match (&self.kind, &value) {
+            (Kind::Number(number), Value::Number(value)) => value.is_finite() && number.nearest(*value) == *value,
+            (Kind::Number(_), _) | (_, Value::Number(_)) => false,
+            (Kind::Choice(choices), Value::Text(text)) if !choices.contains(&text.as_str()) => {
+                return Err(unknown(self.name, text, choices.iter().copied()));
+            }
+            (Kind::Choice(_), _) => true,
+            (Kind::Color { .. }, Value::Text(text)) => parse_color(text).is_some(),
+            (Kind::Order, Value::Text(text)) => text.len() == 4 && text.chars().all(|c| ORDER_LETTERS.contains(c)),
+            (Kind::Picture, Value::Text(text)) => !text.is_empty(),
+        };
+        if legal { Ok(value) } else { Err(format!("{} must be {}, not \"{value}\"", self.name, self.expects())) }
+    }
+
+    pub fn to_json(&self, value: &Value) -> serde_json::Value {
+        match (value, &self.kind) {
+            (Value::Number(value), Kind::Number(Number { step: Some(_), .. })) => (*value as i64).into(),
+            (Value::Number(value), _) => (*value).into(),
+            (Value::Text(text), _) => text.as_str().into(),
+        }
+    }
+}
+
+pub fn parse_color(text: &str) -> Option<[u8; 4]> {
+    let digits = text.strip_prefix('#').filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))?;
+    let number = u32::from_str_radix(digits, 16).ok()?;
+    match digits.len() {
+        6 => Some((number << 8 | 0xff).to_be_bytes()),
+        8 => Some(number.to_be_bytes()),
+        _ => None,
+    }
+}
+
+/// A legal value for each of a filter's parameters.
+#[derive(Clone)]
+pub struct Values {
+    params: &'static [Param],
+    values: Vec<Value>,
+}
+
+impl PartialEq for Values {
+    fn eq(&self, other: &Self) -> bool {
+        self.values == other.values
+    }
+}
+
+impl std::fmt::Debug for Values {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_map().entries(self.iter().map(|(param, value)| (param.name, value))).finish()
+    }
+}
+
+impl Values {
+    pub fn defaults(params: &'static [Param]) -> Self {
+        Self { params, values: params.iter().map(Param::default).collect() }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&'static Param, &Value)> {
+        self.params.iter().zip(&self.values)
+    }
+
+    pub fn set(&mut self, name: &str, value: Value) -> Result<(), String> {
+        let index = self.params.iter().position(|param| param.name == name);
+        let index = index.ok_or_else(|| unknown("key", name, self.params.iter().map(|param| param.name)))?;
+        self.values[index] = self.params[index].check(value)?;
+        Ok(())
+    }
+
+    /// Panics on a name or kind that the table lacks, which the tests over the registry would meet.
+    pub fn number(&self, name: &str) -> f64 {
+        match self.iter().find(|(param, _)| param.name == name) {
+            Some((_, Value::Number(number))) => *number,
+            _ => unreachable!("{name} is not a number parameter"),
+        }
+    }
+
+    pub fn text(&self, name: &str) -> &str {
+        match self.iter().find(|(param, _)| param.name == name) {
+            Some((_, Value::Text(text))) => text,
+            _ => unreachable!("{name} is not a text parameter"),
+        }
+    }
+
+    pub fn color(&self, name: &str) -> [f32; 4] {
+        parse_color(self.text(name)).unwrap_or_default().map(|level| f32::from(level) / 255.0)
+    }
+}

@@ -1,0 +1,14 @@
+//! Each filter against its reference formula, worked in f64 or in integers, in every family of kernel shapes.
+
+mod blur;
+mod canny;
+mod local_contrast;
+mod simple;
+
+use crate::testing::Pixels;
+
+/// Odd-sized images: ordinary, transparent, out of range, and narrower than a window.
+fn images() -> [Pixels; 5] {
+    let photo = Pixels::photo(149, 71, 1);
+    [photo.clone(), photo.clone().transparent(), photo.out_of_range(), Pixels::photo(3, 90, 2), Pixels::photo(1, 1, 3)]
+}

@@ -1,0 +1,127 @@
+//! The graph of passes that filters add to.
+
+use super::pass::Op;
+use super::{Format, Key, Node, Pass, Shapes, Size, code};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    Linear,
+    /// The sRGB curve, mirrored below zero.
+    Encoded,
+}
+
+/// A pass's `float4` result, and what is known about it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Image {
+    pub node: Node,
+    /// Its size at full resolution, whatever the graph's level.
+    pub full: Size,
+    pub encoding: Encoding,
+    /// Every alpha is exactly 1.
+    pub opaque: bool,
+}
+
+impl From<Image> for Node {
+    fn from(image: Image) -> Self {
+        image.node
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Entry {
+    pub pass: Pass,
+    pub size: Size,
+    pub key: Key,
+    /// Counted from 1. Passes that belong to no step have 0.
+    pub step: usize,
+}
+
+pub struct Graph {
+    pub(super) entries: Vec<Entry>,
+    pub shapes: Shapes,
+    /// In a draft, one pixel stands for 2^`level` of the photo's.
+    pub level: u32,
+    /// The step that new passes belong to.
+    pub step: usize,
+}
+
+/// A finished graph and the pass whose pixels are wanted.
+pub struct Plan {
+    pub(super) graph: Graph,
+    pub(super) output: Node,
+}
+
+impl Plan {
+    pub fn size(&self) -> Size {
+        self.graph.size(self.output)
+    }
+
+    pub fn format(&self) -> Format {
+        self.graph.format(self.output)
+    }
+}
+
+impl Graph {
+    pub fn new(shapes: Shapes, level: u32) -> Self {
+        Self { entries: Vec::new(), shapes, level, step: 0 }
+    }
+
+    pub fn size(&self, node: impl Into<Node>) -> Size {
+        self.entries[node.into().0].size
+    }
+
+    pub fn format(&self, node: impl Into<Node>) -> Format {
+        self.entries[node.into().0].pass.format
+    }
+
+    /// A distance in the photo's pixels, in this graph's.
+    pub fn scaled(&self, distance: f64) -> f64 {
+        distance / f64::from(1 << self.level)
+    }
+
+    /// Adds the pass, or finds the equal one that is there.
+    pub fn add(&mut self, pass: Pass) -> Node {
+        let size = pass.size.unwrap_or_else(|| self.size(pass.inputs[0].0));
+        let op = match &pass.op {
+            Op::Upload(picture) => picture.key,
+            Op::Point { code, function } => Key::of((code.name, function)),
+            Op::Kernel(kernel) | Op::Gather(kernel) => Key::of((&kernel.entries, &kernel.defines)),
+        };
+        let inputs: Vec<Key> = pass.inputs.iter().map(|(node, _)| self.entries[node.0].key).collect();
+        let key = Key::of((op, inputs, &pass.args, size, pass.format));
+        Node(self.entries.iter().position(|entry| entry.key == key).unwrap_or_else(|| {
+            self.entries.push(Entry { pass, size, key, step: self.step });
+            self.entries.len() - 1
+        }))
+    }
+
+    /// Adds a pass whose result has the size, encoding and opacity of `like`.
+    pub fn derive(&mut self, like: Image, pass: Pass) -> Image {
+        Image { node: self.add(pass), ..like }
+    }
+
+    pub fn convert(&mut self, image: Image, encoding: Encoding) -> Image {
+        if image.encoding == encoding {
+            return image;
+        }
+        let pass = match encoding {
+            Encoding::Linear => Pass::point("to linear", code!("color"), "to_linear"),
+            Encoding::Encoded => Pass::point("to encoded", code!("color"), "to_encoded"),
+        };
+        let pass = Pass { conversion: true, ..pass.input(image) };
+        // Converting the source is part of reading it, not of the step that happens to come first.
+        let step = if self.entries[image.node.0].step == 0 { 0 } else { self.step };
+        Image { node: self.in_step(step, |graph| graph.add(pass)), encoding, ..image }
+    }
+
+    pub fn in_step<T>(&mut self, step: usize, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.step, step);
+        let result = build(self);
+        self.step = outer;
+        result
+    }
+
+    pub fn finish(self, output: Node) -> Plan {
+        Plan { graph: self, output }
+    }
+}

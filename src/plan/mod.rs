@@ -1,0 +1,35 @@
+//! Passes, regions and cache keys, as plain data. Nothing here needs a device.
+//!
+//! Filters add [`Pass`]es to a [`Graph`]. [`lower`] then fuses runs of point operations and gives the [`Stage`]s
+//! that the pipeline runs.
+
+mod codegen;
+mod fuse;
+mod geometry;
+mod graph;
+mod output;
+mod pass;
+mod reach;
+mod shapes;
+mod source;
+
+pub use codegen::ProgramText;
+pub use fuse::{Fusion, Stage, Task, lower};
+pub use geometry::{Rect, Size};
+pub use graph::{Encoding, Graph, Image, Plan};
+pub use output::{OutputColor, Target};
+pub use pass::{Arg, Code, Format, Kernel, Key, Node, Pass, Table};
+pub use reach::{Edge, Reach, Span};
+pub use shapes::{Shape, Shapes};
+pub use source::Picture;
+
+/// The file `kernels/NAME.cl`, embedded.
+macro_rules! code {
+    ($name:literal) => {
+        $crate::plan::Code {
+            name: $name,
+            text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/", $name, ".cl")),
+        }
+    };
+}
+pub(crate) use code;

@@ -1,0 +1,277 @@
+//! One pass: a kernel or a point operation, with its inputs and arguments.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+use super::{Picture, Reach, Shape, Size};
+use crate::io::Depth;
+
+/// A hash of everything that decides a value. Equal keys mean equal pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Key(u128);
+
+impl Key {
+    pub fn of(value: impl Hash) -> Self {
+        let mut hasher = Xxh3::new();
+        value.hash(&mut hasher);
+        Self(hasher.digest128())
+    }
+
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        Self(xxh3_128(bytes))
+    }
+}
+
+/// A pass's place in its graph. A pass comes after its inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Node(pub(super) usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    U8,
+    U16,
+    U32,
+    F32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Format {
+    pub scalar: Scalar,
+    pub channels: u8,
+}
+
+impl Format {
+    pub const RGBA: Self = Self::floats(4);
+    pub const BYTE: Self = Self { scalar: Scalar::U8, channels: 1 };
+    pub const SHORT: Self = Self { scalar: Scalar::U16, channels: 1 };
+    pub const WORD: Self = Self { scalar: Scalar::U32, channels: 1 };
+
+    pub const fn floats(channels: u8) -> Self {
+        Self { scalar: Scalar::F32, channels }
+    }
+
+    pub fn new(depth: Depth, channels: u8) -> Self {
+        let scalar = match depth {
+            Depth::U8 => Scalar::U8,
+            Depth::U16 => Scalar::U16,
+            Depth::F32 => Scalar::F32,
+        };
+        Self { scalar, channels }
+    }
+
+    pub fn bytes(self) -> usize {
+        usize::from(self.channels)
+            * match self.scalar {
+                Scalar::U8 => 1,
+                Scalar::U16 => 2,
+                Scalar::U32 | Scalar::F32 => 4,
+            }
+    }
+
+    /// The stored number that stands for 1.
+    pub fn full_scale(self) -> f32 {
+        match self.scalar {
+            Scalar::U8 => 255.0,
+            Scalar::U16 => 65535.0,
+            Scalar::U32 | Scalar::F32 => 1.0,
+        }
+    }
+}
+
+/// OpenCL C, embedded by [`code!`](super::code).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Code {
+    pub name: &'static str,
+    pub text: &'static str,
+}
+
+/// Numbers that a kernel reads from a buffer, keyed by content.
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub key: Key,
+    pub values: Arc<[f32]>,
+}
+
+impl Table {
+    pub fn new(values: impl Into<Arc<[f32]>>) -> Self {
+        let values = values.into();
+        Self { key: Key::of_bytes(bytemuck::cast_slice(&values)), values }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Arg {
+    Int(i32),
+    Int2([i32; 2]),
+    Int4([i32; 4]),
+    Float(f32),
+    Float4([f32; 4]),
+    Table(Table),
+}
+
+impl Arg {
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Int(value) => bytemuck::bytes_of(value),
+            Self::Int2(value) => bytemuck::bytes_of(value),
+            Self::Int4(value) => bytemuck::bytes_of(value),
+            Self::Float(value) => bytemuck::bytes_of(value),
+            Self::Float4(value) => bytemuck::bytes_of(value),
+            Self::Table(table) => bytemuck::bytes_of(&table.key.0),
+        }
+    }
+}
+
+impl Hash for Arg {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.bytes().hash(state);
+    }
+}
+
+macro_rules! arg_from {
+    ($($from:ty => $make:expr),* $(,)?) => {
+        $(impl From<$from> for Arg {
+            fn from(value: $from) -> Self {
+                $make(value)
+            }
+        })*
+    };
+}
+
+arg_from! {
+    i32 => Arg::Int,
+    [i32; 2] => Arg::Int2,
+    [i32; 4] => Arg::Int4,
+    f32 => Arg::Float,
+    [f32; 4] => Arg::Float4,
+    Table => Arg::Table,
+    bool => |value: bool| Arg::Int(value.into()),
+    f64 => |value: f64| Arg::Float(value as f32),
+    Size => |size: Size| Arg::Int2([size.width, size.height]),
+}
+
+/// Kernels that fill one output, launched in order with the same arguments: `OUTPUT`, each `INPUT`, then the values.
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    pub code: Vec<Code>,
+    pub entries: Vec<&'static str>,
+    pub defines: Vec<(&'static str, i32)>,
+    pub shape: Shape,
+}
+
+impl Kernel {
+    pub fn new(code: Code, entry: &'static str, shape: Shape) -> Self {
+        Self { code: vec![code], entries: vec![entry], defines: Vec::new(), shape }
+    }
+
+    /// Puts shared functions before the kernel's own file.
+    pub fn including(mut self, code: Code) -> Self {
+        self.code.insert(0, code);
+        self
+    }
+
+    pub fn then(mut self, entry: &'static str) -> Self {
+        self.entries.push(entry);
+        self
+    }
+
+    /// Each distinct set of constants is one compile, so a slider's value must be an argument instead.
+    pub fn define(mut self, name: &'static str, value: impl Into<i32>) -> Self {
+        self.defines.push((name, value.into()));
+        self
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum Op {
+    Upload(Picture),
+    /// `float4 function(float4 each_input..., values...)`.
+    Point {
+        code: Code,
+        function: &'static str,
+    },
+    Kernel(Kernel),
+    /// A kernel that reads its one input through `FUSED_AT`, so that conversions before it need no buffer.
+    Gather(Kernel),
+}
+
+#[derive(Clone)]
+pub struct Pass {
+    pub(super) name: &'static str,
+    pub(super) op: Op,
+    pub(super) inputs: Vec<(Node, Reach)>,
+    pub(super) args: Vec<Arg>,
+    /// `None` until the graph fills in the first input's.
+    pub(super) size: Option<Size>,
+    pub(super) format: Format,
+    /// The time for one output pixel, where a `float4` copy takes 1. Only a guess: it ranks passes.
+    pub(super) cost: f32,
+    /// No parameter comes between this pass and its reader, so keeping its result would save nothing.
+    pub(super) scratch: bool,
+    /// It only changes how values are held, whatever its step's parameters.
+    pub(super) conversion: bool,
+    /// It shows a result, and leaves the steps' own passes unfused so that they stay cached.
+    pub(super) viewing: bool,
+}
+
+impl Pass {
+    pub(super) fn new(name: &'static str, op: Op) -> Self {
+        Self {
+            name,
+            op,
+            inputs: Vec::new(),
+            args: Vec::new(),
+            size: None,
+            format: Format::RGBA,
+            cost: 1.0,
+            scratch: false,
+            conversion: false,
+            viewing: false,
+        }
+    }
+
+    pub fn point(name: &'static str, code: Code, function: &'static str) -> Self {
+        Self::new(name, Op::Point { code, function })
+    }
+
+    pub fn kernel(name: &'static str, kernel: Kernel) -> Self {
+        Self::new(name, Op::Kernel(kernel))
+    }
+
+    pub fn input(self, node: impl Into<Node>) -> Self {
+        self.reading(node, Reach::POINT)
+    }
+
+    pub fn reading(mut self, node: impl Into<Node>, reach: Reach) -> Self {
+        self.inputs.push((node.into(), reach));
+        self
+    }
+
+    pub fn arg(mut self, value: impl Into<Arg>) -> Self {
+        self.args.push(value.into());
+        self
+    }
+
+    /// Three `float4` rows.
+    pub fn matrix(self, matrix: crate::io::Matrix) -> Self {
+        matrix.into_iter().fold(self, |pass, [a, b, c]| pass.arg([a, b, c, 0.0]))
+    }
+
+    pub fn size(self, size: Size) -> Self {
+        Self { size: Some(size), ..self }
+    }
+
+    pub fn format(self, format: Format) -> Self {
+        Self { format, ..self }
+    }
+
+    pub fn cost(self, cost: f32) -> Self {
+        Self { cost, ..self }
+    }
+
+    pub fn scratch(self) -> Self {
+        Self { scratch: true, ..self }
+    }
+}

@@ -1,0 +1,142 @@
+//! Which input pixels a pass reads for given output pixels.
+
+use std::ops::Range;
+
+use super::{Rect, Size};
+
+/// What lies beyond an image's edge. The numbers are the kernels'.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edge {
+    Replicate = 0,
+    Mirror = 1,
+    Wrap = 2,
+}
+
+/// The reach along one axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Span {
+    /// This many pixels to either side.
+    Halo(i32),
+    /// Output pixel `i` covers the input from `i * scale + offset` to the next one's start, and reads `margin` more.
+    Scale {
+        scale: f64,
+        offset: f64,
+        margin: i32,
+    },
+    /// Each aligned block of `output` pixels comes from the matching block of `input` pixels.
+    Blocks {
+        output: i32,
+        input: i32,
+    },
+    /// The input starts at output pixel `offset`, and `edge` continues it.
+    Shift {
+        offset: i32,
+        edge: Edge,
+    },
+    Whole,
+}
+
+impl Span {
+    /// The smallest range of an input of `length` that holds all that `out` reads. Never empty.
+    pub fn needs(self, out: Range<i32>, length: i32) -> Range<i32> {
+        let Range { start, end } = match self {
+            Self::Halo(halo) => out.start - halo..out.end + halo,
+            Self::Scale { scale, offset, margin } => {
+                let at = |i: i32| f64::from(i) * scale + offset;
+                at(out.start).floor() as i32 - margin..at(out.end).ceil() as i32 + margin
+            }
+            Self::Blocks { output, input } => out.start / output * input..((out.end - 1) / output + 1) * input,
+            Self::Shift { offset, edge } => continued(out.start - offset, out.end - 1 - offset, length, edge),
+            Self::Whole => 0..length,
+        };
+        start.clamp(0, length - 1)..end.clamp(1, length)
+    }
+
+    /// Where `out` jumps from the input's end to its start. Cut there, it needs two small parts and not the whole.
+    fn seam(self, out: Range<i32>, length: i32) -> Option<i32> {
+        let Self::Shift { offset, edge: Edge::Wrap } = self else { return None };
+        let seam = out.start + length - (out.start - offset).rem_euclid(length);
+        (seam < out.end && out.end - out.start < length).then_some(seam)
+    }
+}
+
+fn continued(first: i32, last: i32, length: i32, edge: Edge) -> Range<i32> {
+    let (first_lap, last_lap) = (first.div_euclid(length), last.div_euclid(length));
+    let mirrored = |i: i32| i.rem_euclid(2 * length).min(2 * length - 1 - i.rem_euclid(2 * length));
+    let (low, high) = (mirrored(first).min(mirrored(last)), mirrored(first).max(mirrored(last)) + 1);
+    match (edge, last_lap - first_lap) {
+        (Edge::Replicate, _) => first..last + 1,
+        (Edge::Wrap, 0) => first.rem_euclid(length)..last.rem_euclid(length) + 1,
+        (Edge::Mirror, 0) => low..high,
+        (Edge::Mirror, 1) if last_lap % 2 == 0 => 0..high,
+        (Edge::Mirror, 1) => low..length,
+        _ => 0..length,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reach {
+    pub x: Span,
+    pub y: Span,
+}
+
+impl Reach {
+    pub const POINT: Self = Self::both(Span::Halo(0));
+    pub const WHOLE: Self = Self::both(Span::Whole);
+
+    pub const fn both(span: Span) -> Self {
+        Self { x: span, y: span }
+    }
+
+    pub const fn halo(x: i32, y: i32) -> Self {
+        Self { x: Span::Halo(x), y: Span::Halo(y) }
+    }
+
+    /// An output of size `output` that covers an input of size `input`.
+    pub fn resized(input: Size, output: Size) -> Self {
+        // The margin covers the rounding of `scale`.
+        let span = |from: i32, to: i32| Span::Scale { scale: f64::from(from) / f64::from(to), offset: 0.0, margin: 1 };
+        Self { x: span(input.width, output.width), y: span(input.height, output.height) }
+    }
+
+    pub fn needs(self, out: Rect, input: Size) -> Rect {
+        Rect::new(self.x.needs(out.xs(), input.width), self.y.needs(out.ys(), input.height))
+    }
+
+    /// `out`, cut where it would otherwise need both ends of the input.
+    pub fn parts(self, out: Rect, input: Size) -> Vec<Rect> {
+        let columns = self.x.seam(out.xs(), input.width).map_or(vec![out], |x| out.cut_at_x(x).to_vec());
+        match self.y.seam(out.ys(), input.height) {
+            Some(y) => columns.into_iter().flat_map(|column| column.cut_at_y(y)).collect(),
+            None => columns,
+        }
+    }
+
+    pub fn widest_halo(self) -> i32 {
+        [self.x, self.y].into_iter().map(|span| if let Span::Halo(halo) = span { halo } else { 0 }).fold(0, i32::max)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shift_needs_exactly_the_hull_of_what_it_reads() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let (length, offset, start) = (random.i32(1..12), random.i32(0..30), random.i32(0..60));
+            let out = start..start + random.i32(1..30);
+            for edge in [Edge::Replicate, Edge::Mirror, Edge::Wrap] {
+                let read = out.clone().map(|i| i - offset).map(|i| match edge {
+                    Edge::Replicate => i.clamp(0, length - 1),
+                    Edge::Wrap => i.rem_euclid(length),
+                    Edge::Mirror if i.rem_euclid(2 * length) < length => i.rem_euclid(2 * length),
+                    Edge::Mirror => 2 * length - 1 - i.rem_euclid(2 * length),
+                });
+                let hull = read.clone().min().unwrap()..read.max().unwrap() + 1;
+                assert_eq!(Span::Shift { offset, edge }.needs(out.clone(), length), hull, "{edge:?} {out:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The passes that bring a decoded file into the graph, at full size or reduced.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::pass::Op;
+use super::{Encoding, Format, Graph, Image, Kernel, Key, Node, Pass, Reach, Shape, Size, Table, code};
+use crate::io::{Curve, Source};
+
+/// Coarser drafts are reduced from the level before, so that the source is read only once.
+const LAST_DIRECT_LEVEL: u32 = 2;
+
+/// A decoded file and its identity in the cache.
+#[derive(Clone)]
+pub struct Picture {
+    pub key: Key,
+    pub source: Arc<Source>,
+    curve: Option<Table>,
+}
+
+impl Picture {
+    /// A picture that is unlike any other, without the cost of hashing it.
+    pub fn new(source: Source) -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        Self::with_key(Key::of(COUNT.fetch_add(1, Ordering::Relaxed)), source)
+    }
+
+    pub fn by_content(source: Source) -> Self {
+        Self::with_key(Key::of_bytes(source.raster.samples.bytes()), source)
+    }
+
+    fn with_key(key: Key, source: Source) -> Self {
+        let curve =
+            if let Curve::Table(values) = &source.space.curve { Some(Table::new(values.clone())) } else { None };
+        Self { key, source: Arc::new(source), curve }
+    }
+
+    pub fn size(&self) -> Size {
+        Size::new(self.source.raster.width as i32, self.source.raster.height as i32)
+    }
+
+    pub fn format(&self) -> Format {
+        Format::new(self.source.raster.samples.depth(), self.source.raster.channels)
+    }
+}
+
+impl Graph {
+    /// The file's samples as they are stored.
+    pub fn upload(&mut self, picture: &Picture) -> Node {
+        let pass = Pass::new("upload", Op::Upload(picture.clone()));
+        self.in_step(0, |graph| graph.add(pass.size(picture.size()).format(picture.format()).cost(0.0)))
+    }
+
+    /// The picture in the working colour space, at the graph's level.
+    pub fn source(&mut self, picture: &Picture) -> Image {
+        let image = self.full_source(picture);
+        self.in_step(0, |graph| graph.reduce(image, graph.level))
+    }
+
+    /// The picture in the working colour space, at full resolution whatever the graph's level.
+    pub fn full_source(&mut self, picture: &Picture) -> Image {
+        self.in_step(0, |graph| {
+            let space = &picture.source.space;
+            let (stored, scale) = (graph.upload(picture), 1.0 / picture.format().full_scale());
+            let mut node =
+                graph.add(Pass::point("unpack", code!("color"), "unpack").input(stored).arg(scale).cost(0.5));
+            if let Some(table) = picture.curve.clone() {
+                node = graph.add(Pass::point("profile curve", code!("color"), "decode_table").input(node).arg(table));
+            }
+            let encoding = if matches!(space.curve, Curve::Srgb) { Encoding::Encoded } else { Encoding::Linear };
+            let image = Image { node, full: picture.size(), encoding, opaque: picture.source.opaque };
+            space.to_srgb.map_or(image, |matrix| graph.change_primaries(image, matrix))
+        })
+    }
+
+    pub fn change_primaries(&mut self, image: Image, matrix: crate::io::Matrix) -> Image {
+        let image = self.convert(image, Encoding::Linear);
+        self.derive(image, Pass::point("primaries", code!("color"), "primaries").input(image).matrix(matrix).cost(0.3))
+    }
+
+    fn reduce(&mut self, image: Image, level: u32) -> Image {
+        if level == 0 {
+            return image;
+        }
+        let finer = if level > LAST_DIRECT_LEVEL { self.reduce(image, level - 1) } else { image };
+        self.average("reduce", finer, image.full.at_level(level))
+    }
+
+    /// Scales down to `size`: each pixel is the mean, in linear light, of the area that it covers.
+    pub fn average(&mut self, name: &'static str, image: Image, size: Size) -> Image {
+        let image = self.convert(image, Encoding::Linear);
+        let from = self.size(image);
+        let shape = match self.shapes.cpu {
+            true => Shape::new([1, 1], [128, 8]),
+            false => Shape::each(self.shapes.group([32, 8]), [1, 1]),
+        };
+        let kernel = Kernel::new(code!("average"), "average", shape).define("OPAQUE", image.opaque);
+        let pass = Pass::new(name, Op::Gather(kernel)).reading(image, Reach::resized(from, size)).size(size);
+        self.derive(image, pass.arg(from).arg(size).cost(0.4 * from.pixels() as f32 / size.pixels() as f32))
+    }
+}

@@ -1,0 +1,45 @@
+//! The stack of steps as data: its file format, its command-line form, and the passes that it stands for.
+
+mod format;
+mod planning;
+mod step;
+
+pub use step::{Effect, Step, StepId};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Recipe {
+    pub steps: Vec<Step>,
+    /// Top-level fields that this build does not know, kept so that saving loses nothing.
+    extra: serde_json::Map<String, serde_json::Value>,
+}
+
+impl Recipe {
+    pub fn new(steps: Vec<Step>) -> Self {
+        Self { steps, ..Self::default() }
+    }
+
+    /// What a photo starts with.
+    pub fn unedited(_picture: &crate::plan::Picture) -> Self {
+        Self::new(Vec::new())
+    }
+
+    /// The files that its steps read.
+    pub fn files(&self) -> impl Iterator<Item = std::path::PathBuf> {
+        self.steps.iter().flat_map(Step::files).map(|(_, path)| path.into())
+    }
+
+    pub fn position(&self, id: StepId) -> Option<usize> {
+        self.steps.iter().position(|step| step.id == id)
+    }
+
+    /// Fails if a step that is switched on cannot be run by this build.
+    pub fn check_known(&self) -> Result<(), String> {
+        match (1..).zip(&self.steps).find(|(_, step)| step.enabled && matches!(step.effect, Effect::Unknown { .. })) {
+            Some((number, step)) => Err(format!(
+                "step {number}: {}. Correct the recipe, switch the step off, or update Darkslide",
+                step.problem().unwrap_or_default()
+            )),
+            None => Ok(()),
+        }
+    }
+}

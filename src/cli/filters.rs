@@ -1,0 +1,52 @@
+use serde_json::{Value as Json, json};
+
+use super::{Failure, print};
+use crate::filters::{self, Filter, Kind, OPACITY, Param, REGISTRY};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Show only this filter
+    name: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let chosen = match &arguments.name {
+        Some(name) => vec![filters::find(name).map_err(Failure::WrongCall)?],
+        None => REGISTRY.to_vec(),
+    };
+    if arguments.json {
+        return print(format_args!("{:#}", chosen.into_iter().map(filter_json).collect::<Json>()));
+    }
+    for filter in chosen {
+        print(format_args!("{}: {}", filter.name, filter.help))?;
+        for param in filter.params {
+            let unit = if let Kind::Number(number) = param.kind { number.unit } else { "" };
+            let setting = format!("{}={} {unit}", param.name, param.default());
+            print(format_args!("  {setting:<20} {}\n  {:<20} Takes {}.", param.help, "", param.expects()))?;
+        }
+        print("")?;
+    }
+    print(format_args!("Every step also takes opacity ({}) and channels (letters of rgba).", OPACITY.expects()))
+}
+
+fn filter_json(filter: &Filter) -> Json {
+    json!({"name": filter.name, "help": filter.help, "params": filter.params.iter().map(param_json).collect::<Json>()})
+}
+
+fn param_json(param: &Param) -> Json {
+    let mut json = json!({"name": param.name, "default": param.to_json(&param.default()), "help": param.help});
+    match param.kind {
+        Kind::Number(number) => {
+            let [min, max] = number.legal.map(|limit| param.to_json(&filters::Value::Number(limit)));
+            json["min"] = min;
+            json["max"] = max;
+            json["unit"] = number.unit.into();
+        }
+        Kind::Choice(choices) => json["choices"] = choices.into(),
+        _ => {}
+    }
+    json
+}

@@ -1,0 +1,130 @@
+//! From an edit to a file: the checks that come before any work, the render, and the safe write.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+
+use crate::io::{self, Depth, Encoding, Format, MetadataChoice, OutputSpace, Source, Subsampling};
+use crate::pipeline::{self, Edit, Export, Timings};
+use crate::plan::{OutputColor, Target};
+
+pub const DEFAULT_QUALITY: u8 = 90;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    pub format: Format,
+    /// `None` is the source's, where the format has it.
+    pub depth: Option<Depth>,
+    pub quality: u8,
+    pub lossless: bool,
+    pub subsampling: Subsampling,
+    pub space: OutputSpace,
+    pub metadata: MetadataChoice,
+    /// What shows through transparency in a format that has none.
+    pub background: [u8; 3],
+    pub overwrite: bool,
+}
+
+impl Options {
+    pub fn new(format: Format) -> Self {
+        Self {
+            format,
+            depth: None,
+            quality: DEFAULT_QUALITY,
+            lossless: false,
+            subsampling: Subsampling::Auto,
+            space: OutputSpace::Srgb,
+            metadata: MetadataChoice::NoGps,
+            background: [255; 3],
+            overwrite: false,
+        }
+    }
+
+    pub fn encoding(&self, source: &Source) -> Encoding {
+        let Self { format, quality, lossless, subsampling, space, metadata, .. } = *self;
+        let depth = format.nearest_depth(self.depth.unwrap_or(source.depth));
+        Encoding { format, depth, quality, lossless, subsampling, space, metadata }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{} exists already", .0.display())]
+    Exists(PathBuf),
+    #[error("cancelled")]
+    Cancelled,
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// Refuses a path that is one of `inputs`, that cannot be a file, or that holds one which may not be replaced.
+pub fn check_target(output: &Path, inputs: &[PathBuf], overwrite: bool) -> Result<(), Error> {
+    let refuse = |why: String| Err(Error::Failed(format!("cannot write {}: {why}", output.display())));
+    let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let exists = output.symlink_metadata().is_ok();
+    if let Some(input) = inputs.iter().find(|input| exists && io::same_file(input, output)) {
+        refuse(format!("it is the input {}, and an input is never replaced", input.display()))
+    } else if output.is_dir() {
+        refuse("it is a folder".to_owned())
+    } else if !folder.is_dir() {
+        refuse(format!("there is no folder {}", folder.display()))
+    } else if exists && !overwrite {
+        Err(Error::Exists(output.to_owned()))
+    } else {
+        Ok(())
+    }
+}
+
+/// `STEM.EXTENSION` in `folder`, with a number after the stem if that is taken.
+pub fn unused_path(folder: &Path, stem: &OsStr, extension: &str) -> PathBuf {
+    let mut number = 1;
+    loop {
+        let mut name = stem.to_owned();
+        name.push(if number == 1 { format!(".{extension}") } else { format!("-{number}.{extension}") });
+        if folder.join(&name).symlink_metadata().is_err() {
+            return folder.join(name);
+        }
+        number += 1;
+    }
+}
+
+pub struct Job {
+    pub edit: Edit,
+    /// The photos that must not be replaced. The files that steps read need not be listed.
+    pub inputs: Vec<PathBuf>,
+    pub output: PathBuf,
+    pub options: Options,
+}
+
+impl Job {
+    pub fn run(
+        self,
+        cancel: &AtomicBool,
+        render: impl FnOnce(Export) -> Result<Export, pipeline::Error>,
+    ) -> Result<Timings, Error> {
+        let Self { edit, mut inputs, output, options } = self;
+        let failed = |problem: String| Error::Failed(format!("cannot export {}: {problem}", output.display()));
+        let not_rendered = |error| match error {
+            pipeline::Error::Interrupted => Error::Cancelled,
+            error => failed(error.to_string()),
+        };
+        inputs.extend(edit.recipe.files());
+        check_target(&output, &inputs, options.overwrite)?;
+        let (outcome, source) = (edit.outcome().map_err(not_rendered)?, edit.picture.source.clone());
+        options.format.check_size(outcome.full.width as u32, outcome.full.height as u32).map_err(failed)?;
+
+        let encoding = options.encoding(&source);
+        let has_alpha = options.format.has_alpha() && (!outcome.opaque || source.raster.channels.is_multiple_of(2));
+        let [r, g, b] = options.background.map(|level| f32::from(level) / 255.0);
+        let color = OutputColor::new(&encoding.color_space(&source));
+        let target = Target { color, depth: encoding.depth, background: (!has_alpha).then_some([r, g, b, 1.0]) };
+        let (raster, timings) =
+            Export::new(edit, target, outcome.full).and_then(render).map_err(not_rendered)?.finish();
+        match io::save(&output, &raster, &encoding, &source, options.overwrite, cancel) {
+            Ok(()) => Ok(timings),
+            Err(error) if error.is_cancelled() => Err(Error::Cancelled),
+            Err(error) if error.is_already_exists() => Err(Error::Exists(output)),
+            Err(error) => Err(Error::Failed(error.to_string())),
+        }
+    }
+}

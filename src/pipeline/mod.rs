@@ -1,0 +1,42 @@
+//! Runs plans: the cache, tiles, drafts, the render thread and timings.
+//!
+//! [`Engine::render`] is the only way from an edit to pixels. The preview, the export and the benchmark all call it.
+
+mod engine;
+mod execute;
+mod pace;
+mod preview;
+mod programs;
+mod render;
+mod schedule;
+mod self_test;
+mod store;
+#[cfg(test)]
+mod tests;
+mod tiles;
+mod timings;
+mod worker;
+
+pub use engine::{Engine, Settings};
+pub use preview::{Frame, View, ViewRequest, Zoom};
+pub use render::{Edit, Export, Watch};
+pub use self_test::{Check, self_test};
+pub use timings::{Row, RowKind, Timings, trace};
+pub use worker::{Message, Renderer, Shown};
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Device(#[from] crate::gpu::Error),
+    #[error("{0}")]
+    Recipe(String),
+    #[error("this edit cannot be computed in {} MiB of device memory. Raise --memory, or lower a radius", .0 >> 20)]
+    Budget(usize),
+    /// A compiled kernel allows only work-groups of this size, so the plan must be made again.
+    #[error("the device cannot run a kernel's work-groups, which it limits to {0} items")]
+    GroupLimit(usize),
+    #[error("cancelled")]
+    Interrupted,
+    #[error("the renderer stopped unexpectedly. The edits are safe; restart Darkslide")]
+    Stopped,
+}

@@ -1,0 +1,179 @@
+//! What the canvas shows: which region, and whether exactly or as a draft.
+
+use super::execute::Keep;
+use super::render::{Output, Progress, Render};
+use super::schedule::Schedule;
+use super::{Edit, Engine, Error, Timings, Watch};
+use crate::plan::{OutputColor, Rect, Size, lower};
+
+/// The device time that a frame of a drag may take.
+const DRAG_MS: f64 = 30.0;
+/// After a single change, waiting this long for the exact picture beats flashing a draft.
+const CLICK_MS: f64 = 100.0;
+/// What the first frame of a drag may spend on the steps before the dragged one.
+const SETUP_MS: f64 = 150.0;
+/// If the exact picture is further off than this, a draft as sharp as the view comes first.
+const SHARP_FIRST_MS: f64 = 300.0;
+/// Drafts have at least this share of the view's resolution, unless even that takes `SETUP_MS`.
+const COARSEST: f64 = 0.25;
+const MAX_LEVEL: u32 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Zoom {
+    /// All of the photo, but never above 100%.
+    Fit,
+    /// Screen pixels for each of the photo's, and the point of the photo in the middle of the view.
+    At { scale: f64, centre: [f64; 2] },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    /// In screen pixels.
+    pub size: Size,
+    pub zoom: Zoom,
+}
+
+impl View {
+    pub fn scale(self, full: Size) -> f64 {
+        let ratio = |view: i32, full: i32| f64::from(view) / f64::from(full);
+        match self.zoom {
+            Zoom::Fit => ratio(self.size.width, full.width).min(ratio(self.size.height, full.height)).min(1.0),
+            Zoom::At { scale, .. } => scale,
+        }
+    }
+
+    /// Where the photo lies in the view, in whole screen pixels. It is centred if it fits, and else leaves no gap.
+    pub fn placement(self, full: Size) -> Rect {
+        let scale = self.scale(full);
+        let shown = full.scaled(scale);
+        let centre = if let Zoom::At { centre, .. } = self.zoom { centre } else { [0.0; 2] };
+        let span = |view: i32, shown: i32, centre: f64| {
+            let wanted = (f64::from(view) / 2.0 - centre * scale).round() as i32;
+            let start = if shown <= view { (view - shown) / 2 } else { wanted.clamp(view - shown, 0) };
+            start..start + shown
+        };
+        Rect::new(span(self.size.width, shown.width, centre[0]), span(self.size.height, shown.height, centre[1]))
+    }
+
+    /// The size that the whole photo is rendered at for `level`, and the part of that which shows.
+    fn region(self, full: Size, level: u32) -> (Size, Rect) {
+        let (placed, available) = (self.placement(full), full.at_level(level));
+        let size = Size::new(placed.size().width.min(available.width), placed.size().height.min(available.height));
+        let span = |start: i32, shown: i32, view: i32, size: i32| {
+            let at = |screen: i32| f64::from(screen - start) * f64::from(size) / f64::from(shown);
+            (at(0).floor() as i32).clamp(0, size - 1)..(at(view).ceil() as i32).clamp(1, size)
+        };
+        let xs = span(placed.x0, placed.size().width, self.size.width, size.width);
+        (size, Rect::new(xs, span(placed.y0, placed.size().height, self.size.height, size.height)))
+    }
+}
+
+#[derive(Clone)]
+pub struct ViewRequest {
+    pub edit: Edit,
+    pub view: View,
+    pub display: OutputColor,
+    /// The step that was changed last, counted from 1.
+    pub editing: Option<usize>,
+    /// The hand is still on the slider.
+    pub dragging: bool,
+}
+
+/// One rendered view. Its pixels are [`Engine::pixels`] until the next render.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    /// The edited photo at full resolution.
+    pub full: Size,
+    pub opaque: bool,
+    /// The whole photo at this frame's resolution, and the part of that which was rendered.
+    pub size: Size,
+    pub rect: Rect,
+    pub timings: Timings,
+}
+
+impl ViewRequest {
+    fn render(&self, full: Size, level: u32) -> Render<'_> {
+        let (size, rect) = self.view.region(full, level);
+        let keep = if self.dragging { Keep::WhileDragging } else { Keep::Results };
+        Render { edit: &self.edit, level, output: Output::View(size, &self.display), rect, editing: self.editing, keep }
+    }
+}
+
+impl Engine {
+    /// The first answer to a request: exact if that is quick enough, and otherwise a draft.
+    pub fn respond(&mut self, request: &ViewRequest) -> Result<Frame, Error> {
+        let asked = Timings::default();
+        let level = self.quick_level(request)?;
+        self.frame(request, level, asked, &Watch::NONE)
+    }
+
+    /// The next better frame after a draft at `level`.
+    pub fn refine(&mut self, request: &ViewRequest, level: u32, watch: &Watch<'_>) -> Result<Frame, Error> {
+        let (asked, full) = (Timings::default(), request.edit.outcome()?.full);
+        let sharp = (-request.view.scale(full).log2()).floor().max(0.0) as u32;
+        let worthwhile = sharp < level && self.estimate(request, full, 0)?[0] > SHARP_FIRST_MS;
+        self.frame(request, if worthwhile { sharp } else { 0 }, asked, watch)
+    }
+
+    pub fn preview(&mut self, request: &ViewRequest, level: u32, watch: &Watch<'_>) -> Result<Frame, Error> {
+        self.frame(request, level, Timings::default(), watch)
+    }
+
+    /// The last frame as RGBA8 with straight alpha.
+    pub fn pixels(&self, frame: &Frame) -> &[u8] {
+        self.staging.as_deref().map_or(&[], |staging| &staging[..frame.rect.pixels() * 4])
+    }
+
+    /// One pixel of the export, as unclamped encoded sRGB.
+    pub fn probe(&mut self, request: &ViewRequest, [x, y]: [i32; 2], watch: &Watch<'_>) -> Result<[f32; 4], Error> {
+        let (rect, mut value) = (Rect::new(x..x + 1, y..y + 1), [0.0; 4]);
+        let full = request.edit.outcome()?.full;
+        let render = Render { output: Output::Probe, rect, keep: Keep::Compact, ..request.render(full, 0) };
+        self.render(&render, &mut Progress::new(rect), Some(bytemuck::bytes_of_mut(&mut value)), watch)?;
+        Ok(value)
+    }
+
+    fn frame(&mut self, request: &ViewRequest, level: u32, asked: Timings, watch: &Watch<'_>) -> Result<Frame, Error> {
+        let image = request.edit.outcome()?;
+        let render = request.render(image.full, level);
+        let mut progress = Progress::new(render.rect);
+        progress.timings = asked;
+        self.render(&render, &mut progress, None, watch)?;
+        let (size, rect) = request.view.region(image.full, level);
+        Ok(Frame { full: image.full, opaque: image.opaque, size, rect, timings: progress.timings })
+    }
+
+    /// The device time of a frame at `level`: this one, and each later one of a drag.
+    fn estimate(&self, request: &ViewRequest, full: Size, level: u32) -> Result<[f64; 2], Error> {
+        let render = request.render(full, level);
+        let stages = lower(&self.plan(&render)?, self.fusion(), request.editing);
+        let schedule = Schedule::new(&stages, &self.store, stages.len() - 1, render.rect);
+        let repeated = schedule.jobs.iter().filter(|job| !stages[job.stage].settled).map(|job| job.work(&stages));
+        Ok([schedule.work(&stages), repeated.sum()].map(|work| self.pace.ms(work)))
+    }
+
+    fn quick_level(&self, request: &ViewRequest) -> Result<u32, Error> {
+        let full = request.edit.outcome()?.full;
+        let limit = if request.dragging { DRAG_MS } else { CLICK_MS };
+        let mut estimates = vec![self.estimate(request, full, 0)?];
+        if estimates[0][0] <= limit {
+            return Ok(0);
+        }
+        let view = f64::from(request.view.size.width.min(full.scaled(request.view.scale(full)).width));
+        let draft_width = |level: u32| view / request.view.scale(full) / f64::from(1 << level);
+        for level in 1..=MAX_LEVEL {
+            let too_coarse = draft_width(level) < COARSEST * view;
+            if too_coarse && estimates[level as usize - 1][1] < SETUP_MS {
+                break;
+            }
+            estimates.push(self.estimate(request, full, level)?);
+        }
+        // Reading the source costs the same at every level, so it is no reason to go coarser.
+        let floor = estimates.iter().map(|[now, _]| *now).fold(f64::INFINITY, f64::min);
+        let quick = |[now, repeated]: &[f64; 2]| match request.dragging {
+            true => *repeated <= limit && *now <= floor + SETUP_MS,
+            false => *now <= limit.max(1.3 * floor),
+        };
+        Ok(estimates.iter().position(quick).unwrap_or(estimates.len() - 1) as u32)
+    }
+}

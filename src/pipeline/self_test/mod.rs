@@ -1,0 +1,51 @@
+//! Checks a driver: generated vector kernels against the host, and each filter against a known answer.
+
+mod vectors;
+
+use super::{Edit, Engine, Error, Export, Watch};
+use crate::filters::{Filter, REGISTRY};
+use crate::io::{Depth, Raster, Samples, Source};
+use crate::plan::{Picture, Target};
+use crate::recipe::Recipe;
+
+const TOLERANCE: f32 = 2e-5;
+
+pub struct Check {
+    pub name: String,
+    pub cases: usize,
+    /// What the driver got wrong. Empty if the check passed.
+    pub failures: Vec<String>,
+}
+
+/// Reports each check as it ends, for as long as `report` returns true.
+pub fn self_test(engine: &mut Engine, seed: u64, mut report: impl FnMut(Check) -> bool) {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let has_doubles = engine.device().has_doubles;
+    for element in vectors::ELEMENTS.iter().filter(|element| element.name != "double" || has_doubles) {
+        if !report(vectors::check(&engine.gpu, element, &mut random)) {
+            return;
+        }
+    }
+    for filter in REGISTRY {
+        let failures = known_answer(engine, filter).unwrap_or_else(|error| vec![error.to_string()]);
+        if !report(Check { name: format!("filter {}", filter.name), cases: 1, failures }) {
+            return;
+        }
+    }
+}
+
+fn known_answer(engine: &mut Engine, filter: &Filter) -> Result<Vec<String>, Error> {
+    let known = &filter.known;
+    let samples = Samples::F32(known.input.as_flattened().to_vec());
+    let picture =
+        Picture::new(Source::from_raster(Raster { width: known.input.len() as u32, height: 1, channels: 4, samples }));
+    let step = format!("{}:{}", filter.name, known.settings).parse().map_err(Error::Recipe)?;
+    let edit = Edit { picture, recipe: Recipe::new(vec![step]) };
+    let size = edit.outcome()?.full;
+    let mut export = Export::new(edit, Target::rgba(Depth::F32), size)?;
+    engine.export(&mut export, &Watch::NONE)?;
+    let result: Vec<[f32; 4]> = bytemuck::pod_collect_to_vec(export.finish().0.samples.bytes());
+    let close = |got: &[f32; 4], expected: &[f32; 4]| got.iter().zip(expected).all(|(a, b)| (a - b).abs() <= TOLERANCE);
+    let wrong = (0..).zip(result.iter().zip(known.expected)).filter(|(_, (got, expected))| !close(got, expected));
+    Ok(wrong.map(|(x, (got, expected))| format!("pixel {x} is {got:?}, and should be {expected:?}")).collect())
+}

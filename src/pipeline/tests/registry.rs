@@ -1,0 +1,181 @@
+//! What every filter must do. A new one gets these by being in the registry.
+
+use fastrand::Rng;
+
+use super::*;
+use crate::filters::{Kind, REGISTRY, Value};
+use crate::io::Depth;
+use crate::plan::Target;
+use crate::recipe::{Recipe, Step};
+use crate::testing::{Pixels, engine, engines, export, export_as, random_step};
+
+fn edit_of(image: &Pixels, steps: Vec<Step>) -> Edit {
+    Edit { picture: image.picture(), recipe: Recipe::new(steps) }
+}
+
+#[test]
+fn tiled_equals_whole() {
+    let mut random = Rng::with_seed(1);
+    let photo = Pixels::photo(301, 203, 1);
+    for engine in &mut engines() {
+        for (filter, image) in
+            REGISTRY.iter().flat_map(|filter| [(filter, photo.clone()), (filter, photo.clone().transparent())])
+        {
+            let edit = edit_of(&image, vec![random_step(filter, &mut random)]);
+            engine.store.budget = 256 << 20;
+            let whole = export(engine, &edit);
+            engine.store.budget = 300 << 10;
+            engine.clear();
+            export(engine, &edit).assert_close(&whole, 0.0, &edit.recipe);
+            assert!(engine.store.peak <= 300 << 10);
+        }
+    }
+}
+
+#[test]
+fn a_view_at_actual_size_is_that_crop_of_the_export() {
+    let (mut random, image) = (Rng::with_seed(2), Pixels::photo(301, 203, 2).transparent());
+    let engine = &mut engine();
+    for filter in REGISTRY {
+        let edit = edit_of(&image, vec![random_step(filter, &mut random)]);
+        let (file, _) = export_as(engine, &edit, Target::rgba(Depth::U8)).unwrap();
+        engine.clear();
+        for centre in [[0.0, 0.0], [150.0, 99.0], [171.0, 88.0], [999.0, 999.0]] {
+            let (frame, pixels) = show(engine, &request(&edit, 97, 61, actual_size(centre[0], centre[1])), 0);
+            let row = |y: i32| &file.samples.bytes()[(y * file.width as i32 + frame.rect.x0) as usize * 4..][..97 * 4];
+            assert!(frame.rect.ys().flat_map(row).eq(&pixels), "{:?} at {centre:?}", edit.recipe);
+        }
+    }
+}
+
+#[test]
+fn cached_equals_cold_after_random_edits_pans_and_evictions() {
+    let (mut random, image) = (Rng::with_seed(3), Pixels::photo(260, 170, 3));
+    let (warm, cold) = (&mut engine(), &mut engine());
+    // Unfused, so that each new combination is not one more compile.
+    (warm.fusion, cold.fusion, warm.store.budget) = (false, false, 6 << 20);
+    let mut edit = edit_of(&image, Vec::new());
+    for _ in 0..80 {
+        let steps = &mut edit.recipe.steps;
+        let (at, filter) = (random.usize(..=steps.len()), REGISTRY[random.usize(..REGISTRY.len())]);
+        let has_room = steps.len() < 5;
+        match (random.u8(..6), steps.get_mut(at)) {
+            (0, Some(step)) => step.enabled = !step.enabled,
+            (1, Some(step)) => *step = random_step(step.filter().unwrap(), &mut random),
+            (2, Some(_)) => drop(steps.remove(at)),
+            (3 | 4, _) if has_room => steps.insert(at, random_step(filter, &mut random)),
+            _ => {}
+        }
+        let zoom = if random.bool() { Zoom::Fit } else { actual_size(random.f64() * 260.0, random.f64() * 170.0) };
+        let plain = request(&edit, 150, 110, zoom);
+        let edited = ViewRequest { editing: Some(at + 1), dragging: random.bool(), ..plain.clone() };
+        let level = random.u32(..4).saturating_sub(1);
+        cold.clear();
+        assert!(show(warm, &edited, level).1 == show(cold, &plain, level).1, "{:?}", edit.recipe);
+    }
+}
+
+#[test]
+fn moving_a_parameter_runs_only_its_own_step_and_those_after() {
+    let (mut random, image, engine) = (Rng::with_seed(4), Pixels::photo(200, 120, 4), &mut engine());
+    for filter in REGISTRY {
+        let mut edit = image.edit(&["blur", "exposure:ev=1", "value-invert"]);
+        edit.recipe.steps.insert(2, random_step(filter, &mut random));
+        for (param, _) in edit.recipe.steps[2].settings() {
+            let view = |edit: &Edit| ViewRequest { editing: Some(3), ..request(edit, 400, 400, Zoom::Fit) };
+            show(engine, &view(&edit), 0);
+            let mut moved = edit.clone();
+            moved.recipe.steps[2]
+                .set(param.name, random_step(filter, &mut random).setting(param.name).unwrap().1)
+                .unwrap();
+            let timings = show(engine, &view(&moved), 0).0.timings;
+            let early = |row: &&crate::pipeline::Row| row.steps.iter().any(|&step| step < 3);
+            assert!(
+                timings.of(RowKind::Kernel).filter(early).count() == 0,
+                "{} {}: {:?}",
+                filter.name,
+                param.name,
+                ran(&timings)
+            );
+            assert_eq!(timings.of(RowKind::Upload).count(), 0);
+        }
+    }
+}
+
+#[test]
+fn extreme_values_on_awkward_images_give_finite_results() {
+    let wild = [[f32::MAX, -f32::MAX, 1e-40, 1.0], [1e-40, -1.0, -1e30, 1e-40], [0.0; 4], [-1.0, 1e20, 0.0, 3.0]];
+    let wild = Pixels::from_fn(13, 7, |x, y| wild[((x + y) % 4) as usize]);
+    let images =
+        [Pixels::photo(1, 1, 5), Pixels::photo(37, 1, 5), Pixels::photo(13, 7, 5).transparent().out_of_range(), wild];
+    let engine = &mut engine();
+    engine.fusion = false;
+    for (filter, param) in REGISTRY.iter().flat_map(|filter| filter.params.iter().map(move |param| (filter, param))) {
+        let values = match param.kind {
+            Kind::Number(number) => number.legal.map(Value::Number).to_vec(),
+            Kind::Choice(choices) => choices.iter().map(|&choice| Value::Text(choice.into())).collect(),
+            _ => vec![param.default()],
+        };
+        for (value, image) in values.iter().flat_map(|value| images.iter().map(move |image| (value, image))) {
+            let mut edit = image.edit(&["value-invert", "blur"]);
+            edit.recipe.steps.insert(0, Step::new(filter));
+            edit.recipe.steps[0].set(param.name, value.clone()).unwrap();
+            let finite = export(engine, &edit).values.as_flattened().iter().all(|v| v.is_finite());
+            assert!(finite, "{} {}={value} on {} pixels", filter.name, param.name, image.values.len());
+        }
+    }
+}
+
+#[test]
+fn a_draft_has_the_brightness_and_size_of_the_result() {
+    let picture = crate::plan::Picture::new(crate::document::sample(Size::new(1536, 1024)));
+    let (mut random, engine) = (Rng::with_seed(6), &mut engine());
+    let singles =
+        REGISTRY.iter().map(|filter| Recipe::new(vec![Step { opacity: 1.0, ..random_step(filter, &mut random) }]));
+    for recipe in singles.chain([crate::testing::recipe(&TEN_STEPS), crate::testing::recipe(&["blur:sigma=40"])]) {
+        let request = request(&Edit { picture: picture.clone(), recipe }, 96, 96, Zoom::Fit);
+        let exact = show(engine, &request, 0).1;
+        for level in [1, 3] {
+            let draft = show(engine, &request, level).1;
+            let differences =
+                || draft.iter().zip(&exact).map(|(&a, &b)| (f64::from(a) - f64::from(b)) / exact.len() as f64);
+            let (bias, spread) = (differences().sum::<f64>().abs(), differences().map(f64::abs).sum::<f64>());
+            // Which fine edges pass a threshold cannot be known from a reduced image.
+            let slack = if request.edit.recipe.steps[0].title().starts_with("Canny") { 8.0 } else { 1.0 };
+            assert!(
+                bias < slack && spread < 2.0 * slack,
+                "{:?} at level {level}: {bias}, {spread}",
+                request.edit.recipe
+            );
+        }
+    }
+}
+
+/// Small enough for Oclgrind, under which the test script also runs it.
+#[test]
+fn every_shape_of_every_kernel_agrees_on_a_small_image() {
+    let (mut random, photo) = (Rng::with_seed(7), Pixels::photo(75, 21, 7));
+    let mut recipes: Vec<Recipe> =
+        REGISTRY.iter().map(|filter| Recipe::new(vec![random_step(filter, &mut random)])).collect();
+    recipes.push(crate::testing::recipe(&["blur:sigma=1", "canny:low=10,high=200", "pad:left=9,top=3,mode=wrap"]));
+    let mut engines = engines();
+    for (recipe, image) in recipes.into_iter().zip([photo.clone(), photo.transparent()].iter().cycle()) {
+        let edit = Edit { picture: image.picture(), recipe };
+        for (zoom, level) in [(actual_size(50.0, 9.0), 0), (Zoom::Fit, 1)] {
+            let views = engines.each_mut().map(|engine| show(engine, &request(&edit, 23, 13, zoom), level).1);
+            let agree = |other: &Vec<u8>| other.iter().zip(&views[0]).all(|(a, b)| a.abs_diff(*b) <= 1);
+            assert!(views.iter().all(agree), "{:?}", edit.recipe);
+        }
+    }
+}
+
+#[test]
+fn the_self_test_passes_on_this_device() {
+    let mut names = Vec::new();
+    crate::pipeline::self_test(&mut engine(), 1, |check| {
+        assert_eq!(check.failures, [""; 0], "{}", check.name);
+        names.push(check.name);
+        true
+    });
+    assert!(names.len() >= 9 + REGISTRY.len(), "{names:?}");
+}

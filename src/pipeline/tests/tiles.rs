@@ -1,0 +1,59 @@
+use std::cell::Cell;
+
+use super::*;
+use crate::io::Depth;
+use crate::pipeline::pace::Pace;
+use crate::pipeline::{Error, Export};
+use crate::plan::Target;
+use crate::testing::{Pixels, engine, export, export_as};
+
+const HARD_STACKS: [&[&str]; 5] = [
+    &TEN_STEPS,
+    &["blur:sigma=1", "canny:low=5,high=120,output=overlay", "blur:sigma=1", "canny"],
+    &["local-contrast:radius=100", "unsharp"],
+    &["blur:sigma=3", "pad:left=90,top=700,right=45,bottom=3,mode=wrap", "blur:sigma=4", "shuffle:order=rGba"],
+    &["blur:sigma=60"],
+];
+
+#[test]
+fn a_small_budget_or_a_small_largest_buffer_changes_no_bit() {
+    let image = Pixels::photo(640, 450, 1);
+    for steps in HARD_STACKS {
+        let edit = image.edit(steps);
+        let view = request(&edit, 200, 150, Zoom::Fit);
+        let (whole, seen) = (export(&mut engine(), &edit), show(&mut engine(), &view, 0).1);
+        for (budget, max_buffer) in [(1 << 20, usize::MAX), (64 << 20, 512 << 10)] {
+            let engine = &mut engine();
+            (engine.store.budget, engine.max_buffer) = (budget, max_buffer);
+            export(engine, &edit).assert_close(&whole, 0.0, steps);
+            assert!(engine.store.peak <= budget && engine.store.budget == budget);
+            assert!(show(engine, &view, 0).1 == seen, "{steps:?}");
+        }
+    }
+}
+
+#[test]
+fn a_budget_that_cannot_do_is_a_message() {
+    let engine = &mut engine();
+    engine.store.budget = 1 << 10;
+    let error =
+        export_as(engine, &Pixels::photo(300, 200, 1).edit(&["blur:sigma=50"]), Target::rgba(Depth::U8)).err().unwrap();
+    assert!(error.to_string().contains("--memory"), "{error}");
+}
+
+#[test]
+fn on_a_slow_device_launches_are_short_and_an_export_resumes_after_interruptions() {
+    let edit = Pixels::photo(400, 300, 2).edit(&TEN_STEPS);
+    let (whole, _) = export_as(&mut engine(), &edit, Target::rgba(Depth::F32)).unwrap();
+    let engine = &mut engine();
+    engine.pace = Pace::fixed(1e-3);
+    let (checks, shares) = (Cell::new(0), Cell::new(0.0));
+    let interrupted = || [2, 9, 40].contains(&checks.replace(checks.get() + 1));
+    let watch = Watch { interrupted: &interrupted, progress: &|share| assert!(shares.replace(share) < share) };
+    let mut export = Export::new(edit, Target::rgba(Depth::F32), Size::new(400, 300)).unwrap();
+    let outcomes = [(); 4].map(|()| engine.export(&mut export, &watch));
+    assert!(matches!(outcomes, [Err(Error::Interrupted), Err(Error::Interrupted), Err(Error::Interrupted), Ok(())]));
+    let (raster, timings) = export.finish();
+    assert!(raster.samples.bytes() == whole.samples.bytes() && shares.get() == 1.0);
+    assert!(timings.of(RowKind::Kernel).all(|row| row.spans.len() > 2));
+}

@@ -1,0 +1,113 @@
+//! What a frame cost. Transfers, compiles and cache hits are rows too, so that it adds up to what the user felt.
+
+use std::time::Instant;
+
+use serde_json::{Value as Json, json};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RowKind {
+    Kernel,
+    Cached,
+    Upload,
+    /// Overlap taken from pieces in the cache.
+    Copy,
+    Readback,
+    Compile,
+}
+
+/// All of one stage's commands of one kind, over every tile.
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub kind: RowKind,
+    pub name: String,
+    /// Several in a fused kernel, and none in one that belongs to no step.
+    pub steps: Vec<usize>,
+    pub stage: usize,
+    pub ms: f64,
+    /// Read and written, counting each pixel once.
+    pub bytes: usize,
+    pub pixels: usize,
+    /// Start and duration of each command, in milliseconds from the frame's start.
+    pub spans: Vec<[f64; 2]>,
+}
+
+impl Row {
+    pub fn step(&self) -> usize {
+        self.steps.first().copied().unwrap_or(0)
+    }
+
+    pub fn gigabytes_per_second(&self) -> Option<f64> {
+        (self.bytes > 0 && self.ms > 0.0).then(|| self.bytes as f64 / self.ms / 1e6)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Timings {
+    pub started: Instant,
+    pub wall_ms: f64,
+    /// 0 for an exact frame.
+    pub level: u32,
+    pub rows: Vec<Row>,
+    pub peak_bytes: usize,
+    pub allocated_bytes: usize,
+    pub budget_bytes: usize,
+}
+
+impl Default for Timings {
+    fn default() -> Self {
+        let started = Instant::now();
+        Self { started, wall_ms: 0.0, level: 0, rows: Vec::new(), peak_bytes: 0, allocated_bytes: 0, budget_bytes: 0 }
+    }
+}
+
+impl Timings {
+    pub fn elapsed_ms(&self) -> f64 {
+        self.started.elapsed().as_secs_f64() * 1e3
+    }
+
+    pub fn of(&self, kind: RowKind) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(move |row| row.kind == kind)
+    }
+
+    pub fn ms(&self, kind: RowKind) -> f64 {
+        self.of(kind).fold(0.0, |sum, row| sum + row.ms)
+    }
+
+    pub fn to_json(&self) -> Json {
+        let kernel = |row: &Row| json!({"step": row.step(), "name": row.name, "ms": row.ms, "steps": row.steps});
+        json!({
+            "wall_ms": self.wall_ms,
+            "exact": self.level == 0,
+            "level": self.level,
+            "uploaded_bytes": self.of(RowKind::Upload).map(|row| row.bytes).sum::<usize>(),
+            "peak_device_bytes": self.peak_bytes,
+            "kernels": self.of(RowKind::Kernel).map(kernel).collect::<Vec<_>>(),
+        })
+    }
+}
+
+/// Frames in the Trace Event format, which Perfetto and Chrome open.
+pub fn trace<'a>(device: &str, frames: impl IntoIterator<Item = &'a Timings>) -> Json {
+    const FRAMES: u32 = 1;
+    const DEVICE: u32 = 2;
+    const COMPILER: u32 = 3;
+    let track = |(tid, name)| json!({"ph": "M", "pid": 1, "tid": tid, "name": "thread_name", "args": {"name": name}});
+    let mut events = Vec::from([(FRAMES, "Frames"), (DEVICE, device), (COMPILER, "Compiler")].map(track));
+    let mut origin = None;
+    for frame in frames {
+        let base = (frame.started - *origin.get_or_insert(frame.started)).as_secs_f64() * 1e3;
+        let mut slice = |tid: u32, name: &str, [start, ms]: [f64; 2], args: Json| {
+            let (ts, dur) = ((base + start) * 1e3, ms * 1e3);
+            events.push(json!({"ph": "X", "pid": 1, "tid": tid, "name": name, "ts": ts, "dur": dur, "args": args}));
+        };
+        let name = if frame.level == 0 { "exact" } else { "draft" };
+        slice(FRAMES, name, [0.0, frame.wall_ms], json!({"level": frame.level}));
+        for row in &frame.rows {
+            let tid = if row.kind == RowKind::Compile { COMPILER } else { DEVICE };
+            for &span in &row.spans {
+                slice(tid, &row.name, span, json!({"kind": format!("{:?}", row.kind), "steps": row.steps}));
+            }
+        }
+    }
+    json!({"displayTimeUnit": "ms", "traceEvents": events})
+}

@@ -1,0 +1,313 @@
+//! The render thread. It finishes the frame in hand, takes the newest request and drops those between. Refinement,
+//! exports and probes come after that, in this order, and new input interrupts them.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use super::{Engine, Error, Export, Frame, Settings, ViewRequest, Watch};
+use crate::gpu::{self, Device};
+use crate::plan::Key;
+
+/// A hand that rests this long on a slider counts as stopped.
+const REST: Duration = Duration::from_millis(150);
+
+/// A frame with its pixels, as RGBA8 with straight alpha.
+pub struct Shown {
+    pub frame: Frame,
+    pub pixels: Vec<u32>,
+    /// The number that [`Renderer::show`] returned, and when it was called.
+    pub serial: u64,
+    pub asked: Instant,
+}
+
+pub enum Message {
+    Devices {
+        all: Vec<Device>,
+        current: Option<usize>,
+    },
+    After(Shown),
+    Before(Shown),
+    Probe([i32; 2], [f32; 4]),
+    /// With the serial of the request that failed, if it was one.
+    Failed(Error, Option<u64>),
+}
+
+#[derive(Clone)]
+struct Wish {
+    request: ViewRequest,
+    serial: u64,
+    asked: Instant,
+    before: bool,
+}
+
+struct Order {
+    export: Export,
+    cancel: Arc<AtomicBool>,
+    progress: Box<dyn Fn(f32) + Send>,
+    done: Sender<Result<Export, Error>>,
+}
+
+#[derive(Default)]
+struct Inbox {
+    /// The edit, and the unedited photo beside it.
+    wishes: [Option<Wish>; 2],
+    probe: Option<[i32; 2]>,
+    exports: VecDeque<Order>,
+    device: Option<usize>,
+    fusion: Option<bool>,
+    quit: bool,
+}
+
+impl Inbox {
+    fn is_urgent(&self) -> bool {
+        self.quit || self.device.is_some() || self.wishes.iter().any(Option::is_some)
+    }
+}
+
+#[derive(Default)]
+struct Shared {
+    inbox: Mutex<Inbox>,
+    changed: Condvar,
+}
+
+impl Shared {
+    fn inbox(&self) -> MutexGuard<'_, Inbox> {
+        self.inbox.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn post(&self, change: impl FnOnce(&mut Inbox)) {
+        change(&mut self.inbox());
+        self.changed.notify_one();
+    }
+}
+
+/// The handle on the render thread. Only dropping it waits.
+pub struct Renderer {
+    shared: Arc<Shared>,
+    messages: Receiver<Message>,
+    serial: u64,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Renderer {
+    /// `wake` is called after each message.
+    pub fn start(settings: Settings, wake: impl Fn() + Send + 'static) -> Self {
+        let (shared, (outbox, messages)) = (Arc::new(Shared::default()), channel());
+        let theirs = Arc::clone(&shared);
+        let thread = std::thread::spawn(move || {
+            let send = move |message| {
+                let _ = outbox.send(message);
+                wake();
+            };
+            let run = || Worker::new(&theirs, &send, settings).run();
+            if std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).is_err() {
+                send(Message::Failed(Error::Stopped, None));
+            }
+            theirs.post(|inbox| *inbox = Inbox { quit: true, ..Inbox::default() });
+        });
+        Self { shared, messages, serial: 0, thread: Some(thread) }
+    }
+
+    pub fn messages(&self) -> Vec<Message> {
+        self.messages.try_iter().collect()
+    }
+
+    /// Asks for the edit, or for the photo to compare it with. Returns the request's serial number.
+    pub fn show(&mut self, request: ViewRequest, before: bool) -> u64 {
+        self.serial += 1;
+        let wish = Wish { request, serial: self.serial, asked: Instant::now(), before };
+        self.shared.post(|inbox| inbox.wishes[usize::from(before)] = Some(wish));
+        self.serial
+    }
+
+    pub fn probe(&self, pixel: [i32; 2]) {
+        self.shared.post(|inbox| inbox.probe = Some(pixel));
+    }
+
+    pub fn use_device(&self, index: usize) {
+        self.shared.post(|inbox| inbox.device = Some(index));
+    }
+
+    pub fn set_fusion(&self, on: bool) {
+        self.shared.post(|inbox| inbox.fusion = Some(on));
+    }
+
+    /// A function for another thread, which renders an export between frames and waits for it.
+    pub fn exporter(
+        &self,
+        cancel: Arc<AtomicBool>,
+        progress: impl Fn(f32) + Send + 'static,
+    ) -> impl FnOnce(Export) -> Result<Export, Error> + Send + 'static {
+        let shared = Arc::clone(&self.shared);
+        move |export| {
+            let (done, result) = channel();
+            let order = Order { export, cancel, progress: Box::new(progress), done };
+            shared.post(|inbox| inbox.exports.extend((!inbox.quit).then_some(order)));
+            result.recv().unwrap_or(Err(Error::Stopped))
+        }
+    }
+}
+
+impl Drop for Renderer {
+    fn drop(&mut self) {
+        self.shared.post(|inbox| inbox.quit = true);
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+enum Task {
+    Device(usize),
+    Respond(Wish),
+    Refine(Wish, u32),
+    Export(Order),
+    Probe([i32; 2]),
+}
+
+struct Worker<'a> {
+    shared: &'a Shared,
+    send: &'a dyn Fn(Message),
+    memory: Option<usize>,
+    engine: Result<Engine, Error>,
+    /// The newest wishes, with the level that each was last shown at.
+    shown: [Option<(Wish, u32)>; 2],
+    photo: Option<Key>,
+    fusion: bool,
+}
+
+impl<'a> Worker<'a> {
+    fn new(shared: &'a Shared, send: &'a dyn Fn(Message), settings: Settings) -> Self {
+        let engine = Engine::open(&settings);
+        let worker =
+            Self { shared, send, memory: settings.memory, engine, shown: [None, None], photo: None, fusion: true };
+        worker.announce(worker.engine.as_ref().err().cloned());
+        worker
+    }
+
+    fn announce(&self, failure: Option<Error>) {
+        let current = self.engine.as_ref().ok().map(|engine| engine.device().index);
+        (self.send)(Message::Devices { all: gpu::list().to_vec(), current });
+        if let Some(error) = failure {
+            (self.send)(Message::Failed(error, None));
+        }
+    }
+
+    fn run(mut self) {
+        while let Some(task) = self.next() {
+            if let Ok(engine) = &mut self.engine {
+                engine.fusion = self.fusion;
+            }
+            match task {
+                Task::Device(index) => self.switch(index),
+                Task::Respond(wish) => self.draw(wish, None),
+                Task::Refine(wish, level) => self.draw(wish, Some(level)),
+                Task::Export(order) => self.export(order),
+                Task::Probe(pixel) => self.probe(pixel),
+            }
+        }
+    }
+
+    fn next(&mut self) -> Option<Task> {
+        let mut inbox = self.shared.inbox();
+        while !inbox.quit {
+            if let Some(fusion) = inbox.fusion.take() {
+                self.fusion = fusion;
+                // Or the next frame would be all cache hits, and show no difference.
+                self.engine.iter_mut().for_each(Engine::forget_results);
+            }
+            let draft = self.shown.iter().flatten().find(|(_, level)| *level > 0);
+            let rest = draft
+                .filter(|(wish, _)| wish.request.dragging)
+                .map(|(wish, _)| REST.saturating_sub(wish.asked.elapsed()));
+            // The older wish first, so that neither side of a split starves during a pan.
+            let wish = inbox
+                .wishes
+                .iter_mut()
+                .filter(|wish| wish.is_some())
+                .min_by_key(|wish| wish.as_ref().map(|wish| wish.serial));
+            if let Some(wish) = wish.and_then(Option::take) {
+                return Some(Task::Respond(wish));
+            } else if let Some(index) = inbox.device.take() {
+                return Some(Task::Device(index));
+            } else if let Some(rest) = rest.filter(|rest| !rest.is_zero()) {
+                inbox = self.shared.changed.wait_timeout(inbox, rest).unwrap_or_else(PoisonError::into_inner).0;
+            } else if let Some((wish, level)) = draft {
+                return Some(Task::Refine(wish.clone(), *level));
+            } else if let Some(task) =
+                inbox.exports.pop_front().map(Task::Export).or_else(|| inbox.probe.take().map(Task::Probe))
+            {
+                return Some(task);
+            } else {
+                inbox = self.shared.changed.wait(inbox).unwrap_or_else(PoisonError::into_inner);
+            }
+        }
+        None
+    }
+
+    /// The old device stays if the new one does not start.
+    fn switch(&mut self, index: usize) {
+        let opened = Engine::open(&Settings { device: Some(index.to_string()), memory: self.memory });
+        let failure = opened.as_ref().err().cloned();
+        if opened.is_ok() {
+            self.engine = opened;
+        }
+        self.announce(failure);
+    }
+
+    fn draw(&mut self, wish: Wish, refining: Option<u32>) {
+        let slot = usize::from(wish.before);
+        let photo = Some(wish.request.edit.picture.key);
+        let changed = std::mem::replace(&mut self.photo, photo) != photo;
+        let watch = Watch { interrupted: &|| self.shared.inbox().is_urgent(), ..Watch::NONE };
+        let drawn = self.engine.as_mut().map_err(|error| error.clone()).and_then(|engine| {
+            if changed {
+                engine.clear();
+            }
+            let frame = match refining {
+                None => engine.respond(&wish.request)?,
+                Some(level) => engine.refine(&wish.request, level, &watch)?,
+            };
+            Ok((bytemuck::pod_collect_to_vec(engine.pixels(&frame)), frame))
+        });
+        if changed {
+            self.shown = [None, None];
+        }
+        match drawn {
+            Ok((pixels, frame)) => {
+                let (level, shown) =
+                    (frame.timings.level, Shown { frame, pixels, serial: wish.serial, asked: wish.asked });
+                (self.send)(if wish.before { Message::Before(shown) } else { Message::After(shown) });
+                self.shown[slot] = Some((wish, level));
+            }
+            Err(Error::Interrupted) => {}
+            Err(error) => {
+                self.shown[slot] = None;
+                (self.send)(Message::Failed(error, Some(wish.serial)));
+            }
+        }
+    }
+
+    fn export(&mut self, mut order: Order) {
+        let cancelled = || order.cancel.load(Ordering::Relaxed);
+        let watch =
+            Watch { interrupted: &|| cancelled() || self.shared.inbox().is_urgent(), progress: &order.progress };
+        let engine = self.engine.as_mut().map_err(|error| error.clone());
+        match engine.and_then(|engine| engine.export(&mut order.export, &watch)) {
+            Err(Error::Interrupted) if !cancelled() => self.shared.inbox().exports.push_front(order),
+            // If nobody waits any more, nobody needs the result.
+            result => drop(order.done.send(result.map(|()| order.export))),
+        }
+    }
+
+    fn probe(&mut self, pixel: [i32; 2]) {
+        let (Ok(engine), Some((wish, _))) = (&mut self.engine, &self.shown[0]) else { return };
+        let watch = Watch { interrupted: &|| self.shared.inbox().is_urgent(), ..Watch::NONE };
+        // A fault that matters shows in the next frame.
+        if let Ok(value) = engine.probe(&wish.request, pixel, &watch) {
+            (self.send)(Message::Probe(pixel, value));
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Pictures, recipes and engines for tests.
+
+use std::path::{Path, PathBuf};
+
+use fastrand::Rng;
+
+use crate::filters::{Channels, Filter, Kind, ORDER_LETTERS, Value};
+use crate::io::{Depth, Raster, Samples, Source};
+use crate::pipeline::{Edit, Engine, Export, Settings, Timings, Watch};
+use crate::plan::{Picture, Size, Target};
+use crate::recipe::{Recipe, Step};
+
+pub fn device() -> Option<String> {
+    std::env::var("DARKSLIDE_DEVICE").ok()
+}
+
+/// Without an OpenCL device this fails the test.
+pub fn engine() -> Engine {
+    Engine::open(&Settings { device: device(), memory: Some(512 << 20) }).unwrap()
+}
+
+/// The device with each family of kernel shapes: a CPU's, a GPU's, and those for the smallest limits.
+pub fn engines() -> [Engine; 3] {
+    [(true, 256, 32 << 10), (false, 256, 48 << 10), (false, 16, 8 << 10)].map(|(cpu, max_group, local_bytes)| {
+        let mut engine = engine();
+        engine.reshape(cpu, max_group, local_bytes);
+        engine
+    })
+}
+
+pub fn recipe(steps: &[&str]) -> Recipe {
+    Recipe::new(steps.iter().map(|step| step.parse().unwrap()).collect())
+}
+
+/// Encoded RGBA.
+#[derive(Clone, PartialEq)]
+pub struct Pixels {
+    pub width: i32,
+    pub height: i32,
+    pub values: Vec<[f32; 4]>,
+}
+
+impl Pixels {
+    pub fn from_fn(width: i32, height: i32, mut pixel: impl FnMut(i32, i32) -> [f32; 4]) -> Self {
+        Self { width, height, values: (0..width * height).map(|i| pixel(i % width, i / width)).collect() }
+    }
+
+    /// Waves, hard edges and noise, from 0 to 1.
+    pub fn photo(width: i32, height: i32, seed: u64) -> Self {
+        let mut random = Rng::with_seed(seed);
+        Self::from_fn(width, height, |x, y| {
+            let (patch, x, y) = (((x + y / 3) / 17 + y / 13) % 3, x as f32, y as f32);
+            let waves = [(x * 0.11 + y * 0.05).sin(), (x * 0.03 - y * 0.13).cos(), (x.hypot(y) * 0.07).sin()];
+            let [r, g, b] = waves.map(|wave| 0.27 + 0.25 * wave + 0.18 * patch as f32 + 0.1 * random.f32());
+            [r, g, b, 1.0]
+        })
+    }
+
+    /// With clear, partly clear and solid areas.
+    pub fn transparent(self) -> Self {
+        self.map(|x, y, [r, g, b, _]| [r, g, b, (((x + 2 * y) % 60 - 20) as f32 / 20.0).clamp(0.0, 1.0)])
+    }
+
+    /// From -0.5 to 1.5.
+    pub fn out_of_range(self) -> Self {
+        self.map(|_, _, [r, g, b, a]| [2.0 * r - 0.5, 2.0 * g - 0.5, 2.0 * b - 0.5, a])
+    }
+
+    pub fn map(&self, change: impl Fn(i32, i32, [f32; 4]) -> [f32; 4]) -> Self {
+        Self::from_fn(self.width, self.height, |x, y| change(x, y, self.at(x, y)))
+    }
+
+    /// Beyond the edge, the edge pixel repeats.
+    pub fn at(&self, x: i32, y: i32) -> [f32; 4] {
+        self.values[(y.clamp(0, self.height - 1) * self.width + x.clamp(0, self.width - 1)) as usize]
+    }
+
+    pub fn picture(&self) -> Picture {
+        let samples = Samples::F32(self.values.as_flattened().to_vec());
+        Picture::new(Source::from_raster(Raster {
+            width: self.width as u32,
+            height: self.height as u32,
+            channels: 4,
+            samples,
+        }))
+    }
+
+    pub fn edit(&self, steps: &[&str]) -> Edit {
+        Edit { picture: self.picture(), recipe: recipe(steps) }
+    }
+
+    #[track_caller]
+    pub fn assert_close(&self, expected: &Self, tolerance: f32, what: impl std::fmt::Debug) {
+        assert_eq!((self.width, self.height), (expected.width, expected.height), "{what:?}");
+        for (i, (got, wanted)) in (0..).zip(self.values.iter().zip(&expected.values)) {
+            let close = got.iter().zip(wanted).all(|(a, b)| (a - b).abs() <= tolerance);
+            assert!(close, "{what:?} at ({}, {}): {got:?}, not {wanted:?}", i % self.width, i / self.width);
+        }
+    }
+}
+
+pub fn export_as(
+    engine: &mut Engine,
+    edit: &Edit,
+    target: Target,
+) -> Result<(Raster, Timings), crate::pipeline::Error> {
+    let mut export = Export::new(edit.clone(), target, edit.outcome()?.full)?;
+    engine.export(&mut export, &Watch::NONE)?;
+    Ok(export.finish())
+}
+
+/// The edit as a float file would hold it.
+pub fn export(engine: &mut Engine, edit: &Edit) -> Pixels {
+    let (raster, _) = export_as(engine, edit, Target::rgba(Depth::F32)).unwrap();
+    let values = bytemuck::pod_collect_to_vec(raster.samples.bytes());
+    Pixels { width: raster.width as i32, height: raster.height as i32, values }
+}
+
+/// Every value within its slider, and distances small enough for a quick test.
+pub fn random_step(filter: &'static Filter, random: &mut Rng) -> Step {
+    let mut step = Step::new(filter);
+    for param in filter.params {
+        let value = match param.kind {
+            Kind::Number(number) => {
+                let [low, high] = number.slider;
+                let high = match (number.logarithmic, number.unit) {
+                    (true, _) => high.min(4.0 * number.default.max(1.0)),
+                    (_, "px") => high.min(low + 40.0),
+                    _ => high,
+                };
+                Value::Number(number.nearest(low + (high - low) * random.f64()))
+            }
+            Kind::Choice(choices) => Value::Text(choices[random.usize(..choices.len())].to_owned()),
+            Kind::Color { .. } => Value::Text(format!("#{:08x}", random.u32(..))),
+            Kind::Order => {
+                Value::Text((0..4).map(|_| char::from(ORDER_LETTERS.as_bytes()[random.usize(..10)])).collect())
+            }
+            Kind::Picture => continue,
+        };
+        step.set(param.name, value).unwrap();
+    }
+    if random.u8(..4) == 0 {
+        (step.opacity, step.channels) = (random.f64(), Channels(std::array::from_fn(|_| random.u8(..4) > 0)));
+    }
+    step
+}
+
+/// An 8-bit file of the generated landscape, in the format that its name says.
+pub fn write_photo(folder: &Path, name: &str) -> PathBuf {
+    let (path, size) = (folder.join(name), Size::new(300, 200));
+    let floats: Vec<[f32; 4]> = bytemuck::pod_collect_to_vec(crate::document::sample(size).raster.samples.bytes());
+    let samples = Samples::U8(floats.iter().flat_map(|pixel| &pixel[..3]).map(|v| (v * 255.0).round() as u8).collect());
+    let source = Source::from_raster(Raster { width: 300, height: 200, channels: 3, samples });
+    let format = crate::io::Format::from_extension(&path.extension().unwrap().to_string_lossy()).unwrap();
+    let encoding = crate::document::export::Options::new(format).encoding(&source);
+    crate::io::save(&path, &source.raster, &encoding, &source, true, &false.into()).unwrap();
+    path
+}
+
+/// The sRGB curve, mirrored below zero.
+pub fn to_linear(v: f64) -> f64 {
+    if v.abs() <= 0.04045 { v / 12.92 } else { ((v.abs() + 0.055) / 1.055).powf(2.4).copysign(v) }
+}
+
+pub fn to_encoded(v: f64) -> f64 {
+    if v.abs() <= 0.0031308 { v * 12.92 } else { (1.055 * v.abs().powf(1.0 / 2.4) - 0.055).copysign(v) }
+}

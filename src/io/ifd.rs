@@ -25,6 +25,7 @@ pub mod tag {
     pub const Y_RESOLUTION: u16 = 283;
     pub const PLANAR: u16 = 284;
     pub const RESOLUTION_UNIT: u16 = 296;
+    pub const SUB_DIRECTORIES: u16 = 330;
     pub const EXTRA_SAMPLES: u16 = 338;
     pub const SAMPLE_FORMAT: u16 = 339;
     pub const XMP: u16 = 700;
@@ -195,7 +196,10 @@ impl<'a> Reader<'a> {
     pub fn is_cut_short(&self, offset: u64) -> bool {
         let is_cut = |offset| {
             self.entries(offset).is_none_or(|(entries, _)| {
-                entries.filter_map(|entry| self.extent(entry)).any(|(.., start, len)| self.slice(start, len).is_none())
+                entries
+                    .filter_map(|entry| self.extent(entry))
+                    .filter(|&(.., len)| len <= MAX_FIELD)
+                    .any(|(.., start, len)| self.slice(start, len).is_none())
             })
         };
         // Some writers copy a child's pointer without the child, so only a child that starts in the file counts.
@@ -203,8 +207,33 @@ impl<'a> Reader<'a> {
         is_cut(offset) || children.filter(|&child| child > offset && child <= self.file.len() as u64).any(is_cut)
     }
 
+    /// Whether the directories form a loop, or a field claims far more than the file holds. A parser that trusts them
+    /// would run out of stack or memory, which cannot be caught.
+    #[cfg(feature = "raw")]
+    pub fn is_hazardous(&self) -> bool {
+        const MAX_DIRECTORIES: usize = 256;
+        const MAX_CLAIM: usize = 256 << 20;
+        let mut pending: Vec<u64> = self.number_at(self.word as u64, self.word).into_iter().collect();
+        for _ in 0..MAX_DIRECTORIES {
+            let Some(offset) = pending.pop() else { return false };
+            // Entry by entry, because such a parser also reads a directory that is cut short.
+            let count = self.number_at(offset, 2).filter(|_| offset != 0).unwrap_or(0);
+            for (tag, _, start, len) in (0..count).filter_map(|i| self.extent(offset + 2 + 12 * i)) {
+                if len > MAX_CLAIM.max(self.file.len()) {
+                    return true;
+                }
+                if [tag::SUB_DIRECTORIES, tag::EXIF, tag::GPS].contains(&tag) {
+                    let pointers = self.slice(start, len).unwrap_or_default().chunks_exact(4).take(MAX_DIRECTORIES);
+                    pending.extend(pointers.map(|pointer| number(pointer, self.big_endian)));
+                }
+            }
+            pending.extend(self.number_at(offset + 2 + 12 * count, 4).filter(|&next| count > 0 && next != 0));
+        }
+        true
+    }
+
     fn entry(&self, entry: u64) -> Option<(u16, u16, &'a [u8])> {
-        let (tag, kind, start, len) = self.extent(entry)?;
+        let (tag, kind, start, len) = self.extent(entry).filter(|&(.., len)| len <= MAX_FIELD)?;
         Some((tag, kind, self.slice(start, len)?))
     }
 
@@ -213,7 +242,7 @@ impl<'a> Reader<'a> {
         let (tag, kind) = (self.number_at(entry, 2)? as u16, self.number_at(entry + 2, 2)? as u16);
         let (size, parts) = layout(kind)?;
         let count = usize::try_from(self.number_at(entry + 4, self.word)?).ok()?;
-        let len = count.checked_mul(size * parts).filter(|len| (1..=MAX_FIELD).contains(len))?;
+        let len = count.checked_mul(size * parts).filter(|&len| len > 0)?;
         let value = entry + 4 + self.word as u64;
         let start = if len <= self.word { value } else { self.number_at(value, self.word)? };
         Some((tag, kind, start, len))

@@ -55,8 +55,10 @@ impl Decoded {
     }
 }
 
+type Decoder = fn(&[u8]) -> Result<Decoded>;
+
 /// Picks a decoder from the first bytes of a file.
-pub fn decoder_for(head: &[u8]) -> Result<fn(&[u8]) -> Result<Decoded>> {
+pub fn decoder_for(head: &[u8]) -> Result<Decoder> {
     Ok(match head {
         [] => return Err(Cause::Empty),
         _ if raw_probe::has_signature(head) => decode_raw,

@@ -19,7 +19,7 @@ use crate::io::ifd::{Directory, tag};
 use crate::io::metadata::Exif;
 use crate::io::orientation::Orientation;
 use crate::io::raster::{Sample, check_dimensions};
-use crate::io::{ColorSpace, Mosaic, Raster, Samples};
+use crate::io::{ColorSpace, Metadata, Mosaic, Raster, Samples};
 
 const BASELINE_EXPOSURE: u16 = 50730;
 const OPCODE_LISTS: [u16; 3] = [51008, 51009, 51022];
@@ -32,7 +32,7 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
     let image = decoder.raw_image(&source, &parameters, false)?;
     let described = decoder.raw_metadata(&source, &parameters).ok();
 
-    let mut metadata = tiff_read::metadata(file);
+    let mut metadata = if directories.is_empty() { Metadata::default() } else { tiff_read::metadata(file) };
     metadata.exif = metadata.exif.or_else(|| described.as_ref().and_then(exif_from));
     metadata.xmp = metadata.xmp.or_else(|| decoder.xpacket(&source, &parameters).ok()?);
     let stated = described.and_then(|described| described.exif.orientation);
@@ -64,6 +64,9 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
 
 /// The decoders allocate whatever a header claims, and some read zeros past the end of a file.
 fn check_structure(file: &[u8], directories: &[Directory]) -> Result<()> {
+    if raw_probe::tiff_structure(file).is_some_and(|reader| reader.is_hazardous()) {
+        return Err(Cause::damaged("its directories are not valid"));
+    }
     for directory in directories {
         if let (Some(width @ 1..), Some(height @ 1..)) = (directory.number(tag::WIDTH), directory.number(tag::HEIGHT)) {
             check_dimensions(width, height)?;
@@ -276,5 +279,24 @@ impl From<RawlerError> for Cause {
             }
             RawlerError::DecoderFailed(detail) => Self::damaged(detail),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::io::ifd::{Reader, kind};
+
+    #[test]
+    fn what_the_decoder_knows_of_a_photo_becomes_exif() {
+        let exposure_time = Some(rawler::formats::tiff::Rational::new(1, 250));
+        let exif = rawler::exif::Exif { exposure_time, ..Default::default() };
+        let described = RawMetadata { exif, make: "Canon".into(), model: "EOS R5".into(), ..Default::default() };
+        let block = exif_from(&described).unwrap().to_block();
+        let reader = Reader::new(&block).unwrap();
+        let main = reader.first().unwrap();
+        let photo = reader.directory(main.number(tag::EXIF).unwrap()).unwrap();
+        assert_eq!(main.bytes(tag::MODEL), Some(&b"EOS R5\0"[..]));
+        assert_eq!((photo.fields[&0x829A].kind, photo.numbers(0x829A)), (kind::RATIONAL, vec![1, 250]));
     }
 }

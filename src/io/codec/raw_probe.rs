@@ -2,7 +2,6 @@
 
 use crate::io::ifd::{Directory, Reader, tag};
 
-const SUB_DIRECTORIES: u16 = 330;
 const KODAK_PRIVATE: u16 = 65024;
 const LEAF_PRIVATE: u16 = 34310;
 const CFA_PATTERN: u16 = 33422;
@@ -39,11 +38,16 @@ pub fn is_raw_tiff(file: &[u8]) -> bool {
         || (from_camera && starts_with_preview)
 }
 
+pub fn tiff_structure(file: &[u8]) -> Option<Reader<'_>> {
+    // Canon's oldest format starts as TIFF does, and is none.
+    Reader::new(file).filter(|_| file.get(6..14) != Some(b"HEAPCCDR"))
+}
+
 /// The first top-level directories, each followed by its sub-directories.
 pub fn directories(file: &[u8]) -> Vec<Directory> {
-    let Some(reader) = Reader::new(file) else { return Vec::new() };
+    let Some(reader) = tiff_structure(file) else { return Vec::new() };
     let family = |parent: Directory| {
-        let children = parent.numbers(SUB_DIRECTORIES).into_iter().filter_map(|offset| reader.directory(offset));
+        let children = parent.numbers(tag::SUB_DIRECTORIES).into_iter().filter_map(|offset| reader.directory(offset));
         std::iter::once(parent).chain(children)
     };
     reader.chain().filter_map(|offset| reader.directory(offset)).flat_map(family).take(MAX_DIRECTORIES).collect()

@@ -244,7 +244,7 @@ fn invert<T: Sample>(values: &mut [T], channels: usize) {
 fn cause(error: TiffError) -> Cause {
     match error {
         TiffError::IoError(error) => Cause::from_stream(error),
-        TiffError::UnsupportedError(what) => Cause::unsupported(format_args!("this kind of TIFF ({what})")),
+        TiffError::UnsupportedError(what) => Cause::other(format_args!("this kind of TIFF cannot be read: {what}")),
         error => Cause::damaged(error),
     }
 }

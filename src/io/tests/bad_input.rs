@@ -99,6 +99,8 @@ fn a_header_that_claims_too_much_is_refused() {
     png::Encoder::new(&mut png, 60_000, 60_000).write_header().unwrap();
     let mut files = vec![
         ("PNG", png),
+        // A square's side less one in 18 bits, and defaults for the rest.
+        ("JPEG XL", [&[0xFF, 0x0A][..], &(2u32 << 1 | 59_999 << 3 | 1 << 21 | 3 << 24).to_le_bytes()].concat()),
         ("JPEG", patched(written(Format::Jpeg), &[0xFF, 0xC0], 3, &[0xEA, 0x60, 0xEA, 0x60])),
         ("TIFF", fixtures::tiff(1, 1, &[8], 1, &[0], enlarge)),
         ("AVIF", patched(written(Format::Avif), b"ispe", 4, &big_endian)),

@@ -84,6 +84,26 @@ fn openexr_keeps_values_outside_the_unit_range_and_straightens_alpha() {
 }
 
 #[test]
+fn openexr_in_tiles_of_half_floats_is_read() {
+    use exr::prelude::{Blocks, Compression, Image, LineOrder, SpecificChannels, Vec2, WritableImage, f16};
+    let tiles = exr::prelude::Encoding {
+        compression: Compression::PIZ,
+        blocks: Blocks::Tiles(Vec2(16, 16)),
+        line_order: LineOrder::Unspecified,
+    };
+    let channels = SpecificChannels::rgb(|Vec2(x, y): Vec2<usize>| {
+        let [red, green, blue, _] = fixtures::ramp_at(x as u32, y as u32, 40, 24).map(f16::from_f32);
+        (red, green, blue)
+    });
+    let mut file = Vec::new();
+    Image::from_encoded_channels((40, 24), tiles, channels)
+        .write()
+        .to_buffered(std::io::Cursor::new(&mut file))
+        .unwrap();
+    assert!(distance(&decode(&file).raster, &ramps(40, 24, 3, Depth::F32)) < 0.05);
+}
+
+#[test]
 fn files_from_other_encoders_show_the_picture_they_were_made_from() {
     for (name, file, channels, depth, tolerance) in [
         ("BMP", fixture!("ramps.bmp"), 3, Depth::U8, 0.3),

@@ -67,6 +67,18 @@ fn levels_balance_and_baseline_come_from_the_file() {
 }
 
 #[test]
+fn directories_that_would_exhaust_the_decoder_are_refused() {
+    let mut endless = dng(2, 2, 2, &BAYER, &[0; 4]);
+    let neutral = position(&endless, &50728u16.to_le_bytes());
+    endless[neutral + 4..neutral + 8].fill(0xFF);
+    // The directory follows the header and eight bytes of samples.
+    let looped = dng_with(2, 2, 2, &BAYER, &[0; 4], |main| main.set(tag::SUB_DIRECTORIES, kind::LONG, &[16]));
+    for file in [endless, looped] {
+        assert!(refusal(&file).contains("its directories are not valid"));
+    }
+}
+
+#[test]
 fn a_tiff_that_names_a_camera_is_not_raw() {
     let file =
         fixtures::tiff(1, 1, &[8; 3], 2, &[1, 2, 3], |main| main.set_bytes(tag::MAKE, fixtures::ASCII, b"Canon\0"));

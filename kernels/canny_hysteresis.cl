@@ -91,7 +91,6 @@ KERNEL canny_cells(OUTPUT(ushort), INPUT(magnitude, ridges), int low, int high) 
     __local uchar blocks[CELL][CELL];
     const int left = work.x / CELL * CELL + (int)get_group_id(0) * CELL;
     const int top = work.y / CELL * CELL + (int)get_group_id(1) * CELL;
-    if (left >= work.z) return;
 
     EACH_BLOCK(x, y) {
         int block = 0;

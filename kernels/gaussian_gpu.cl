@@ -24,7 +24,6 @@ KERNEL blur_columns(BLUR_PARAMS) {
 KERNEL blur_rows(BLUR_PARAMS) {
     __local pixel tile[TILE_W + ROWS];
     const int y = TILE_Y, taps = (2 * radius + RUN) / RUN * RUN;
-    if (y >= work.w) return;
     __local pixel *mine = tile + LOCAL_X * RUN;
     pixel sums[RUN];
     UNROLL for (int k = 0; k < RUN; k++) sums[k] = 0.0f;
@@ -64,7 +63,6 @@ KERNEL blur_rows(BLUR_PARAMS) {
 KERNEL blur_both(BLUR_PARAMS) {
     // The odd pitch puts the rows in different banks.
     __local pixel tile[TILE_H][GROUP_W + 1];
-    if (TILE_X >= work.z) return;
     float taps[TAPS];
     UNROLL for (int t = 0; t <= BOTH; t++) taps[t] = taps[TAPS - 1 - t] = weights[MARGIN + radius - BOTH + t];
 

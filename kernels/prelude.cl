@@ -3,6 +3,9 @@
 //
 // Coordinates are the whole image's. A buffer holds its box (x0, y0, x1, y1) of that image, and a launch fills `work`.
 // An input's box holds all of its pass's reach that is inside the image, so clamping to it is clamping to the image.
+//
+// No kernel may return before a barrier, even if all its work items do: PoCL 3 then miscompiles the later branches.
+// A launch on an empty region, with one-pixel inputs and zeros for values, must be harmless.
 
 // Fused and unfused passes must round alike.
 #pragma OPENCL FP_CONTRACT OFF

@@ -53,7 +53,6 @@ KERNEL triangle(OUTPUT(value), INPUT(value, image), int w, int length, int trimm
     __local sum firsts[SEGMENTS][LINES], seconds[SEGMENTS][LINES];
     const int begin = ALONG_ROWS ? work.x : work.y, end = ALONG_ROWS ? work.z : work.w;
     const int wanted = (ALONG_ROWS ? TILE_Y : TILE_X) + LINE, lines_end = ALONG_ROWS ? work.w : work.z;
-    if (begin >= end) return;
     const int line = least(wanted, lines_end - 1);
     // Samples before the first window count as zero, so the sums can start from zero 2w earlier.
     const int first_sample = begin - w;

@@ -88,6 +88,7 @@ pub fn unused_path(folder: &Path, stem: &OsStr, extension: &str) -> PathBuf {
     }
 }
 
+#[derive(Clone)]
 pub struct Job {
     pub edit: Edit,
     /// The photos that must not be replaced. The files that steps read need not be listed.

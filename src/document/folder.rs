@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::io::OPEN_EXTENSIONS;
 
 /// Going by its name. Opening goes by content.
-pub fn is_photo(path: &Path) -> bool {
+fn is_photo(path: &Path) -> bool {
     path.extension().is_some_and(|extension| OPEN_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 

@@ -9,7 +9,7 @@ pub mod sidecar;
 
 use std::path::{Path, PathBuf};
 
-pub use folder::{is_photo, list_folder, photos_in};
+pub use folder::{list_folder, photos_in};
 use history::History;
 pub use preferences::Preferences;
 pub use sample::sample;

@@ -12,6 +12,8 @@ use super::{Device, Error, Faults};
 
 /// `-w`, because some drivers print warnings on the user's terminal.
 const OPTIONS: &str = "-cl-std=CL1.2 -w";
+/// The Oclgrind simulator cannot interpret the intrinsics that optimizing and `restrict` leave behind.
+const SIMULATOR_OPTIONS: &str = "-cl-std=CL1.2 -w -cl-opt-disable -Drestrict=";
 
 /// The kernels of one source, in the order that they were asked for.
 pub struct Program {
@@ -30,12 +32,12 @@ pub struct Compiler {
 impl Compiler {
     /// Whether `build` would only have to load a stored binary.
     pub fn has_binary(&self, source: &str) -> bool {
-        Entry::new(&self.device, OPTIONS, source).exists()
+        Entry::new(&self.device, self.options(), source).exists()
     }
 
     /// Builds from a stored binary if there is a sound one, and stores one otherwise.
     pub fn build(&self, source: &str, kernels: &[&str]) -> Result<Program, Error> {
-        let entry = Entry::new(&self.device, OPTIONS, source);
+        let entry = Entry::new(&self.device, self.options(), source);
         self.faults.pass(Site::Build).map_err(|status| self.failure(status.to_string()))?;
         if let Some(program) = entry.load().and_then(|binary| self.load(&binary, kernels).ok()) {
             return Ok(program);
@@ -56,7 +58,7 @@ impl Compiler {
         let id = self.device.handle.id();
         let mut program =
             ClProgram::create_from_source(&self.context, source).map_err(|status| self.failure(status.to_string()))?;
-        match program.build(&[id], OPTIONS) {
+        match program.build(&[id], self.options()) {
             Ok(()) => Ok(program),
             Err(status) => Err(self.failure(format!("{status}\n{}", program.get_build_log(id).unwrap_or_default()))),
         }
@@ -66,7 +68,7 @@ impl Compiler {
         let devices = [self.device.handle.id()];
         // SAFETY: the device is the context's, and the binary is what this driver wrote, as its checksum showed.
         let mut program = unsafe { ClProgram::create_from_binary(&self.context, &devices, &[binary])? };
-        program.build(&devices, OPTIONS)?;
+        program.build(&devices, self.options())?;
         self.kernels(&program, kernels)
     }
 
@@ -77,6 +79,10 @@ impl Compiler {
             max_group = max_group.min(kernel.get_work_group_size(self.device.handle.id())?);
         }
         Ok(Program { kernels, max_group })
+    }
+
+    fn options(&self) -> &'static str {
+        if self.device.platform == "Oclgrind" { SIMULATOR_OPTIONS } else { OPTIONS }
     }
 
     fn failure(&self, log: String) -> Error {

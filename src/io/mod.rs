@@ -24,7 +24,6 @@ mod write;
 
 pub use color::{CURVE_LEN, ColorSpace, Curve, Matrix};
 pub use encoding::{Encoding, Format, MetadataChoice, OutputSpace, Subsampling};
-pub use error::Error;
 pub use metadata::Metadata;
 pub use open::{OPEN_EXTENSIONS, open};
 pub use raster::{Depth, MAX_PIXELS, Raster, Samples};

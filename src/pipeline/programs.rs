@@ -26,12 +26,13 @@ impl Order {
         let group = self.text.shape.group.map(|side| side as usize);
         if gpu.device.kind == DeviceKind::Cpu && group[0] * group[1] <= program.max_group {
             // CPU runtimes finish compiling at the first launch. An empty region keeps that out of a kernel's time.
-            let (nothing, empty) = (gpu.allocate(256)?, [0u8; 16]);
-            let mut arguments = vec![Argument::Buffer(&nothing), Argument::Value(&empty), Argument::Value(&empty)];
-            arguments.extend((0..self.inputs).flat_map(|_| [Argument::Buffer(&nothing), Argument::Value(&empty)]));
+            let (nothing, zeros, pixel) = (gpu.constant(&[0; 1024])?, [0u8; 16], [0i32, 0, 1, 1]);
+            let image = || [Argument::Buffer(&nothing), Argument::Value(bytemuck::bytes_of(&pixel))];
+            let mut arguments: Vec<Argument<'_>> = image().into_iter().chain([Argument::Value(&zeros)]).collect();
+            arguments.extend((0..self.inputs).flat_map(|_| image()));
             arguments.extend(self.args.iter().map(|arg| match arg {
                 Arg::Table(_) => Argument::Buffer(&nothing),
-                arg => Argument::Value(arg.bytes()),
+                arg => Argument::Value(&zeros[..arg.bytes().len()]),
             }));
             for entry in 0..self.text.entries.len() {
                 gpu.times(&gpu.launch(&program, entry, &arguments, [1, 1], group)?)?;

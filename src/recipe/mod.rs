@@ -23,6 +23,14 @@ impl Recipe {
         Self::new(Vec::new())
     }
 
+    /// The unedited photo with this recipe's geometry, so that the two line up.
+    pub fn before(&self, picture: &crate::plan::Picture) -> Self {
+        let moves = |filter: &crate::filters::Filter| matches!(filter.role, crate::filters::Role::Geometry { .. });
+        let mut before = Self::unedited(picture);
+        before.steps.extend(self.steps.iter().filter(|step| step.filter().is_some_and(moves)).cloned());
+        before
+    }
+
     /// The files that its steps read.
     pub fn files(&self) -> impl Iterator<Item = std::path::PathBuf> {
         self.steps.iter().flat_map(Step::files).map(|(_, path)| path.into())

@@ -1,8 +1,54 @@
+//! The window. Panels draw state and return [`Action`](action::Action)s, and one place applies them.
+
+mod action;
+mod add_step;
+mod app;
+mod canvas;
+mod chooser;
+mod command;
+mod export_dialog;
+mod exports;
+mod icon;
+mod notices;
+mod params;
+mod picker;
+mod profiler;
+mod self_test;
+mod slider;
+mod stack;
+mod status;
+mod task;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod viewer;
+mod welcome;
+
+use std::path::PathBuf;
+
+use crate::document::{Preferences, Start};
+use crate::pipeline::Settings;
+
+#[derive(Default)]
 pub struct Launch {
-    pub paths: Vec<std::path::PathBuf>,
-    pub start: crate::document::Start,
-    pub settings: crate::pipeline::Settings,
+    pub paths: Vec<PathBuf>,
+    /// For the first photo that opens.
+    pub start: Start,
+    pub settings: Settings,
 }
-pub fn run(_: Launch) -> Result<(), String> {
-    todo!()
+
+pub fn run(launch: Launch) -> Result<(), String> {
+    let mut viewport = egui::ViewportBuilder::default()
+        .with_app_id("darkslide")
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size([760.0, 480.0]);
+    if let Ok(icon) = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")) {
+        viewport = viewport.with_icon(icon);
+    }
+    // Dithering would change the very values that the canvas exists to show.
+    let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+    let create: eframe::AppCreator<'_> =
+        Box::new(|creation| Ok(Box::new(app::App::new(&creation.egui_ctx, launch, Preferences::default_file()))));
+    eframe::run_native("Darkslide", options, create)
+        .map_err(|error| format!("cannot open a window: {error}. `darkslide export` works without a display"))
 }

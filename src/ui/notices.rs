@@ -1,0 +1,81 @@
+//! Messages over the foot of the photo. Good news fades, and the rest stays until it is dismissed.
+
+use std::time::{Duration, Instant};
+
+use egui::{Align2, Area, Color32, Context, Id, Label, Order, Rect, Stroke, vec2};
+
+use super::icon::{self, Icon};
+use super::task::Task;
+use super::theme;
+
+const LINGER: Duration = Duration::from_secs(6);
+const MOST: usize = 4;
+
+struct Notice {
+    text: String,
+    color: Color32,
+    until: Option<Instant>,
+}
+
+#[derive(Default)]
+pub struct Notices {
+    shown: Vec<Notice>,
+    awaited: Vec<Option<Task<Result<String, String>>>>,
+}
+
+impl Notices {
+    pub fn fail(&mut self, text: String) {
+        self.add(text, theme::ERROR, None);
+    }
+
+    pub fn warn(&mut self, text: String) {
+        self.add(text, theme::ACCENT, None);
+    }
+
+    pub fn tell(&mut self, text: String) {
+        self.add(text, theme::RAIL, Some(Instant::now() + LINGER));
+    }
+
+    /// Runs `work` in the background, and says how it went.
+    pub fn when_done(&mut self, ctx: &Context, work: impl FnOnce() -> Result<String, String> + Send + 'static) {
+        self.awaited.push(Some(Task::start(ctx, work)));
+    }
+
+    fn add(&mut self, text: String, color: Color32, until: Option<Instant>) {
+        self.shown.retain(|notice| notice.text != text);
+        self.shown.push(Notice { text, color, until });
+        self.shown.drain(..self.shown.len().saturating_sub(MOST));
+    }
+
+    pub fn show(&mut self, ctx: &Context, over: Rect) {
+        for result in self.awaited.iter_mut().filter_map(Task::finished).collect::<Vec<_>>() {
+            match result {
+                Ok(news) => self.tell(news),
+                Err(problem) => self.fail(problem),
+            }
+        }
+        self.awaited.retain(Option::is_some);
+        let now = Instant::now();
+        self.shown.retain(|notice| notice.until.is_none_or(|until| until > now));
+        if let Some(next) = self.shown.iter().filter_map(|notice| notice.until).min() {
+            ctx.request_repaint_after(next - now);
+        }
+        if self.shown.is_empty() {
+            return;
+        }
+        let area = Area::new(Id::unique("notices")).order(Order::Middle).pivot(Align2::CENTER_BOTTOM);
+        area.fixed_pos(over.center_bottom() - vec2(0.0, 3.0 * theme::GAP)).show(ctx, |ui| {
+            ui.set_width(theme::DIALOG_WIDTH);
+            self.shown.retain(|notice| {
+                let card = theme::card().stroke(Stroke::new(1.0, notice.color)).show(ui, |ui| {
+                    theme::from_right(ui, |ui| {
+                        let dismissed = icon::button(ui, Icon::Close, "Dismiss").clicked();
+                        ui.vertical(|ui| ui.add(Label::new(&notice.text).wrap().selectable(true)));
+                        dismissed
+                    })
+                });
+                !card.inner
+            });
+        });
+    }
+}

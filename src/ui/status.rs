@@ -1,0 +1,72 @@
+//! The bar under the photo: what is open, whether it is saved, what is under the pointer, and running exports.
+
+use egui::{Label, RichText, Ui};
+
+use super::action::Action;
+use super::app::App;
+use super::command::Command;
+use super::theme;
+use crate::document::sidecar::SaveState;
+use crate::pipeline::Zoom;
+
+pub fn show(ui: &mut Ui, app: &App, actions: &mut Vec<Action>) {
+    theme::from_right(ui, |ui| {
+        if let Some((view, full)) = app.canvas.view().zip(app.viewer.full()) {
+            badge(ui, app);
+            ui.separator();
+            let scale = view.scale(full);
+            for (label, command, on) in
+                [("100%", Command::ActualSize, scale == 1.0), ("Fit", Command::Fit, view.zoom == Zoom::Fit)]
+            {
+                if ui.selectable_label(on, label).clicked() {
+                    actions.push(Action::Do(command));
+                }
+            }
+            ui.label(RichText::new(format!("{:>4.0}%", scale * 100.0)).monospace().weak());
+        }
+        if let Some(([x, y], value)) = app.canvas.pointed {
+            ui.separator();
+            let level = |(name, value): (char, f32)| format!("{name} {:>5.1}", value * 255.0);
+            let levels = value.map(|value| "RGBA".chars().zip(value).map(level).collect::<Vec<_>>().join("  "));
+            ui.monospace(format!("{x}, {y}   {:<34}", levels.unwrap_or_default()));
+        }
+        app.exports.show(ui);
+        theme::from_left(ui, |ui| photo(ui, app));
+    });
+}
+
+fn badge(ui: &mut Ui, app: &App) {
+    let is_draft = app.viewer.after.layer.as_ref().is_some_and(|layer| layer.frame.timings.level > 0);
+    let (text, color, help) = match () {
+        _ if app.viewer.failure.is_some() => ("failed", theme::ERROR, "The picture is not this edit."),
+        _ if is_draft => ("draft", theme::ACCENT, "A reduced picture. It is refined when your hand stops."),
+        _ if app.viewer.is_exact() || app.dragging => ("exact", theme::TEXT, "This is the export, scaled to the view."),
+        _ => ("working", theme::DIM, "The new picture is on its way."),
+    };
+    ui.add_sized([50.0, theme::ROW], Label::new(RichText::new(text).color(color))).on_hover_text(help);
+}
+
+fn photo(ui: &mut Ui, app: &App) {
+    ui.spacing_mut().item_spacing.x = 12.0;
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
+    if app.opening.is_some() {
+        ui.label("Opening…");
+    }
+    let Some(document) = &app.document else { return };
+    ui.label(document.name());
+    if app.photos.len() > 1 {
+        ui.weak(format!("{} of {}", app.position + 1, app.photos.len()));
+    }
+    let source = &document.picture.source;
+    let space = if source.mosaic.is_some() { "RAW" } else { source.space.name() };
+    ui.weak(format!("{}, {}-bit {space}", app.viewer.full().unwrap_or(document.picture.size()), source.depth.bits()));
+    match document.autosave().map(|autosave| autosave.state()) {
+        None => drop(ui.weak("The sample's edits are not kept")),
+        Some(SaveState::Untouched) => {}
+        Some(SaveState::Saving) => drop(ui.weak("Saving…")),
+        Some(SaveState::Saved) => drop(ui.weak("Saved")),
+        Some(SaveState::Failed(problem)) => {
+            drop(ui.colored_label(theme::ERROR, format!("Edits are only in memory: {problem}")))
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! What the window shows without a photo, or without OpenCL.
+
+use egui::{Align2, Area, Button, Id, Label, Order, RichText, Ui, vec2};
+
+use super::action::Action;
+use super::app::App;
+use super::command::Command;
+use super::theme;
+use crate::gpu::INSTALL_HELP;
+
+pub fn show(ui: &mut Ui, app: &App, actions: &mut Vec<Action>) {
+    let area = Area::new(Id::unique("welcome")).order(Order::Background).pivot(Align2::CENTER_CENTER);
+    area.fixed_pos(ui.max_rect().center()).show(ui.ctx(), |ui| {
+        ui.set_width(theme::DIALOG_WIDTH);
+        if app.viewer.lacks_opencl() {
+            return install_help(ui);
+        }
+        ui.vertical_centered(|ui| {
+            ui.label(RichText::new("Darkslide").size(30.0).color(theme::BRIGHT));
+            ui.weak(if app.opening.is_some() { "Opening…" } else { "Drop a photo here, or paste one." });
+            ui.add_space(2.0 * theme::GAP);
+            for (button, command) in
+                [(theme::primary("Open a photo…"), Command::Open), (Button::new("Try the sample"), Command::Sample)]
+            {
+                if ui.add_sized(vec2(180.0, 30.0), button).clicked() {
+                    actions.push(Action::Do(command));
+                }
+            }
+        });
+    });
+}
+
+fn install_help(ui: &mut Ui) {
+    ui.label(RichText::new("Darkslide needs OpenCL").heading().color(theme::BRIGHT));
+    ui.label("Its filters run on an OpenCL device, and none was found. Install one, then start Darkslide again.");
+    for (system, help) in INSTALL_HELP {
+        ui.add_space(theme::GAP);
+        ui.label(theme::section(system));
+        ui.add(Label::new(help).selectable(true));
+    }
+}

@@ -17,3 +17,12 @@ INLINE float4 shuffle_two(float4 first, float4 second, int4 lanes) {
 }
 
 INLINE float4 shuffle_one(float4 v, int4 lanes) { return shuffle_two(v, v, lanes); }
+
+INLINE float color_of(float4 v, int lane) {
+    const float low = lane == 1 ? v.y : v.x, blue = v.z;
+    return lane == 2 ? blue : low;
+}
+
+INLINE float4 shuffle_colors(float4 v, int4 lanes) {
+    return (float4)(color_of(v, lanes.x), color_of(v, lanes.y), color_of(v, lanes.z), v.w);
+}

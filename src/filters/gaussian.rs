@@ -15,7 +15,7 @@ const MARGIN: usize = 32;
 /// Lighter taps cannot change a float sum, and denormal ones would slow a CPU.
 const NEGLIGIBLE: f64 = 1e-14;
 /// The radii that the kernel for both directions is compiled for.
-const BOTH_RADII: [i32; 3] = [4, 8, 12];
+const BOTH_RADII: [i32; 5] = [4, 8, 12, 16, 24];
 
 /// The weights from the centre outwards, as ImageMagick's `-blur` makes them. `None` if they would change nothing.
 fn half_weights(sigma: f64, radius: f64) -> Option<Vec<f64>> {
@@ -98,7 +98,7 @@ fn code(shapes: Shapes) -> Code {
 }
 
 fn columns(shapes: Shapes) -> Kernel {
-    let shape = if shapes.cpu { Shape::new([1, 1], [256, 64]) } else { Shape::each(shapes.group([32, 4]), [1, 8]) };
+    let shape = if shapes.cpu { Shape::new([1, 1], [256, 64]) } else { Shape::each(shapes.group([64, 2]), [1, 16]) };
     Kernel::new(code(shapes), "blur_columns", shape).define("COLUMNS", 1)
 }
 

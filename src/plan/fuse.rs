@@ -26,7 +26,7 @@ pub enum Task {
 pub struct Stage {
     pub key: Key,
     pub name: String,
-    /// The steps whose passes are in it, in order.
+    /// The steps whose work it does, in order.
     pub steps: Vec<usize>,
     pub task: Task,
     /// Indices of earlier stages.
@@ -53,7 +53,7 @@ impl Stage {
 pub fn lower(plan: &Plan, fusion: Fusion, editing: Option<usize>) -> Vec<Stage> {
     let entries = &plan.graph.entries[..=plan.output.0];
     let settled = settled(entries, editing);
-    let roots = roots(entries, &settled, fusion);
+    let roots = roots(entries, &settled, fusion, editing);
     let halos = entries.iter().filter(|entry| Some(entry.step) == editing).flat_map(|entry| &entry.pass.inputs);
     let halo = halos.map(|(_, reach)| reach.widest_halo()).max().unwrap_or(0);
     let margin = if halo == 0 { 0 } else { (halo as u32).next_power_of_two().max(64) as i32 };
@@ -73,14 +73,15 @@ pub fn lower(plan: &Plan, fusion: Fusion, editing: Option<usize>) -> Vec<Stage> 
         for (node, _) in inputs.iter().filter(|(node, _)| editing.is_some() && settled[node.0] && !settled[root]) {
             stages[stage_of[node.0]].frontier = Some(margin);
         }
-        let mut steps: Vec<usize> = members().map(|member| member.step).filter(|&step| step > 0).collect();
+        let named = named(members().collect());
+        let mut steps: Vec<usize> = named.iter().map(|member| member.step).filter(|&step| step > 0).collect();
         steps.sort_unstable();
         steps.dedup();
         let costs = members().map(|member| member.pass.cost * member.size.pixels() as f32);
         stage_of[root] = stages.len();
         stages.push(Stage {
             key: entry.key,
-            name: name(&members().collect::<Vec<_>>()),
+            name: named.iter().map(|member| member.pass.name).collect::<Vec<_>>().join(" + "),
             steps,
             task,
             inputs: inputs.into_iter().map(|(node, reach)| (stage_of[node.0], reach)).collect(),
@@ -107,12 +108,15 @@ fn settled(entries: &[Entry], editing: Option<usize>) -> Vec<bool> {
 }
 
 /// For each pass, the last pass of the run that it is computed in. `None` for one that nothing reads.
-fn roots(entries: &[Entry], settled: &[bool], fusion: Fusion) -> Vec<Option<usize>> {
+fn roots(entries: &[Entry], settled: &[bool], fusion: Fusion, editing: Option<usize>) -> Vec<Option<usize>> {
     let output = entries.len() - 1;
     let mut roots = vec![None; entries.len()];
     let mut readers: Vec<Vec<usize>> = vec![Vec::new(); entries.len()];
     // By root: the passes so far, and their argument bytes.
     let mut loads = vec![(0, 0); entries.len()];
+    // The edited step's input is kept as it comes, too, because a new setting may want it in the other encoding.
+    let side = |node: usize| (settled[node], settled[node] && Some(entries[node].step) == editing);
+    let crosses = |node: usize, root: usize| side(node) != side(root);
     for (node, entry) in entries.iter().enumerate().rev() {
         if node != output && readers[node].is_empty() {
             continue;
@@ -128,7 +132,7 @@ fn roots(entries: &[Entry], settled: &[bool], fusion: Fusion) -> Vec<Option<usiz
                 && readers[node].iter().all(|&reader| reader == root)
                 && (takes_steps || (entry.step == 0 && last.step == 0))
                 // Reading the source again, in its own depth, is as cheap as reading a float copy of it.
-                && (entry.step == 0 || settled[node] == settled[root])
+                && (entry.step == 0 || !crosses(node, root))
                 && loads[root].0 < MAX_RUN
                 && loads[root].1 + bytes <= MAX_ARGUMENT_BYTES
         };
@@ -143,10 +147,8 @@ fn roots(entries: &[Entry], settled: &[bool], fusion: Fusion) -> Vec<Option<usiz
 }
 
 /// The filters' own passes name a run; the conversions around them do only when there is nothing else.
-fn name(members: &[&Entry]) -> String {
-    let own: Vec<&&Entry> = members.iter().filter(|member| member.step > 0 && !member.pass.conversion).collect();
-    match members.last() {
-        Some(last) if own.is_empty() => last.pass.name.to_owned(),
-        _ => own.iter().map(|member| member.pass.name).collect::<Vec<_>>().join(" + "),
-    }
+fn named(members: Vec<&Entry>) -> Vec<&Entry> {
+    let own: Vec<&Entry> =
+        members.iter().copied().filter(|member| member.step > 0 && !member.pass.conversion).collect();
+    if own.is_empty() { members.last().copied().into_iter().collect() } else { own }
 }

@@ -50,6 +50,10 @@ impl Picker {
         }
     }
 
+    pub fn is_listed(&self) -> bool {
+        self.listing_task.is_none()
+    }
+
     fn enter(&mut self, ctx: &Context, folder: PathBuf) {
         *self = Self { all_files: self.all_files, ..Self::new(ctx, self.purpose, folder) };
     }
@@ -118,7 +122,7 @@ impl Picker {
             ui.spacing_mut().item_spacing.y = 0.0;
             match &self.listing {
                 Err(problem) => drop(ui.colored_label(theme::ERROR, problem)),
-                Ok(_) if entries.is_empty() && self.listing_task.is_none() => drop(ui.weak("Nothing here to choose.")),
+                Ok(_) if entries.is_empty() && self.is_listed() => drop(ui.weak("Nothing here to choose.")),
                 Ok(_) => {}
             }
             let height = theme::ROW + 2.0;
@@ -165,7 +169,7 @@ impl Picker {
             Purpose::Photo => "Open",
             _ => "Choose",
         };
-        let ready = (!self.typed.is_empty() || self.purpose == Purpose::ExportFolder) && self.listing_task.is_none();
+        let ready = (!self.typed.is_empty() || self.purpose == Purpose::ExportFolder) && self.is_listed();
         ui.add_space(theme::GAP);
         theme::from_right(ui, |ui| {
             let accepted = ui.add_enabled(ready, theme::primary(verb)).clicked() || (entered && ready && !replaces);

@@ -30,7 +30,15 @@ pub fn blurred(image: &Pixels, sigma: f64, radius: i32, linear: bool) -> Pixels 
 #[test]
 fn blur_matches_the_formula() {
     // The radii cross each kernel shape and each chunk of taps.
-    let cases = [(0.5, 0.0, 2), (2.0, 0.0, 8), (3.0, 0.5, 1), (4.0, 11.9, 11), (5.0, 0.0, 20), (100.0, 300.0, 300)];
+    let cases = [
+        (0.5, 0.0, 2),
+        (2.0, 0.0, 8),
+        (3.0, 0.5, 1),
+        (4.0, 11.9, 11),
+        (5.0, 0.0, 20),
+        (10.0, 0.0, 39),
+        (100.0, 300.0, 300),
+    ];
     let mut engines = engines();
     for (image, (sigma, radius, reach)) in images().iter().flat_map(|image| cases.map(|case| (image, case))) {
         for space in ["linear", "encoded"] {

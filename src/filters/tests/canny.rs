@@ -62,7 +62,9 @@ fn painted(image: &Pixels, edges: &[bool], overlay: bool) -> Pixels {
 #[test]
 fn canny_equals_opencvs_rules_for_every_aperture_and_norm() {
     let mut random = fastrand::Rng::with_seed(7);
-    let noise = Pixels::from_fn(331, 203, |_, _| [random.f32(), random.f32(), random.f32(), 1.0]);
+    let noise = Pixels::from_fn(331, 203, |_, _| {
+        [random.u8(..), random.u8(..), random.u8(..), 255].map(|v| f32::from(v) / 255.0)
+    });
     let mut engines = engines();
     for image in super::images().iter().chain([&noise]) {
         for ((aperture, unit), norm) in

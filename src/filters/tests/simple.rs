@@ -62,7 +62,7 @@ fn shuffle_copies_each_lane_of_the_image_and_of_the_padded_original() {
     for engine in &mut engines() {
         let original = export(engine, &image.edit(&["pad:left=4,mode=mirror"]));
         let edited = export(engine, &image.edit(&["value-invert", "pad:left=4,mode=mirror"]));
-        for order in ["abgr", "01rr", "RGBA", "A1gR", "Bb0G"] {
+        for order in ["brba", "abgr", "01rr", "RGBA", "A1gR", "Bb0G"] {
             let expected = edited.map(|x, y, pixel| {
                 let lanes = [&pixel[..], &original.at(x, y), &[0.0, 1.0]].concat();
                 std::array::from_fn(|k| lanes["rgbaRGBA01".find(&order[k..=k]).unwrap()])

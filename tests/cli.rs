@@ -1,0 +1,279 @@
+//! The commands, as a script would use them: exit statuses, messages, files and JSON.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use image::{Rgb, RgbImage};
+use serde_json::{Value as Json, json};
+
+struct Folder(tempfile::TempDir);
+
+struct Outcome {
+    status: Option<i32>,
+    out: String,
+    err: String,
+}
+
+impl Outcome {
+    #[track_caller]
+    fn succeeds(self) -> Self {
+        assert_eq!(self.status, Some(0), "{}", self.err);
+        self
+    }
+
+    #[track_caller]
+    fn fails(self, status: i32, words: &[&str]) {
+        assert_eq!(self.status, Some(status), "{}", self.err);
+        assert!(words.iter().all(|word| self.err.contains(word)) && !self.err.contains("panicked"), "{}", self.err);
+        assert_eq!(self.out, "");
+    }
+
+    #[track_caller]
+    fn json(self) -> Json {
+        serde_json::from_str(&self.succeeds().out).unwrap()
+    }
+}
+
+impl Folder {
+    /// With the photo `in.png` in it.
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        RgbImage::from_fn(64, 48, |x, y| Rgb([4 * x as u8, 5 * y as u8, (x * y) as u8]))
+            .save(folder.path("in.png"))
+            .unwrap();
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn names(&self) -> Vec<String> {
+        let mut names: Vec<String> = self
+            .0
+            .path()
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().to_string_lossy().into())
+            .collect();
+        names.sort();
+        names
+    }
+
+    fn image(&self, name: &str) -> RgbImage {
+        image::open(self.path(name)).unwrap().into_rgb8()
+    }
+
+    fn run(&self, line: &str) -> Outcome {
+        self.run_with(line, |_| {})
+    }
+
+    /// `DARKSLIDE_BINARY` lets the tests run on a machine that did not build them.
+    fn run_with(&self, line: &str, prepare: impl FnOnce(&mut Command)) -> Outcome {
+        let mut command =
+            Command::new(std::env::var_os("DARKSLIDE_BINARY").unwrap_or(env!("CARGO_BIN_EXE_darkslide").into()));
+        prepare(command.args(line.split_whitespace()).current_dir(self.0.path()));
+        let output = command.output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Outcome { status: output.status.code(), out, err }
+    }
+}
+
+#[test]
+fn steps_apply_in_order_and_the_saved_recipe_or_sidecar_repeats_them() {
+    let folder = Folder::new();
+    folder
+        .run("export in.png -o a.png -f pad:left=2,color=#ff0000 -f shuffle:order=bgra --save-recipe r.json")
+        .succeeds();
+    let (input, result) = (folder.image("in.png"), folder.image("a.png"));
+    let swapped = |Rgb([r, g, b]): Rgb<u8>| Rgb([b, g, r]);
+    assert!(
+        result == RgbImage::from_fn(66, 48, |x, y| if x < 2 { Rgb([0, 0, 255]) } else { swapped(input[(x - 2, y)]) })
+    );
+
+    folder.run("export in.png -o b.png --recipe r.json").succeeds();
+    std::fs::copy(folder.path("r.json"), folder.path("in.png.darkslide.json")).unwrap();
+    folder.run("export in.png -o c.png").succeeds();
+    assert!(folder.image("b.png") == result && folder.image("c.png") == result);
+    folder.run("export in.png -o d.png -f exposure").succeeds();
+    assert!(folder.image("d.png") == input, "-f sets the sidecar aside");
+    folder.run("export in.png -o e.png --recipe r.json -f pad:top=1").succeeds();
+    assert_eq!(folder.image("e.png").dimensions(), (66, 49));
+}
+
+#[test]
+fn every_format_is_written_and_read_back_and_the_lossless_ones_bit_for_bit() {
+    let folder = Folder::new();
+    let formats =
+        [("tif", "", 0), ("tif", "--depth 32", 0), ("png", "--depth 16", 0), ("webp", "--lossless", 0), ("exr", "", 0)];
+    let lossy = [("jpg", "--quality 100", 2), ("webp", "--quality 100", 14), ("avif", "--quality 100", 3)];
+    let spaces = [("png", "--depth 16 --color-space prophoto", 0), ("tif", "--depth 16 --color-space adobe-rgb", 0)];
+    for (extension, options, mean_error) in formats.into_iter().chain(lossy).chain(spaces) {
+        folder.run(&format!("export in.png -o out.{extension} {options} --overwrite")).succeeds();
+        folder.run(&format!("export out.{extension} -o back.png --depth 8 --overwrite")).succeeds();
+        let (input, back) = (folder.image("in.png"), folder.image("back.png"));
+        let error: usize = input.iter().zip(back.iter()).map(|(a, b)| usize::from(a.abs_diff(*b))).sum();
+        assert!(error <= mean_error * input.len(), "{extension} {options}: {error}");
+    }
+}
+
+#[test]
+fn a_wrong_call_exits_with_2_and_writes_nothing() {
+    let folder = Folder::new();
+    for (line, words) in [
+        ("export in.png -o o.png -f blurr", &["Did you mean \"blur\""][..]),
+        ("export in.png -o o.png -f blur:sigm=1", &["Did you mean \"sigma\""]),
+        ("export in.png -o o.png -f blur:sigma=nan", &["sigma must be a number from 0 to 1000"]),
+        ("export in.png -o o.jpg --depth 16", &["JPEG", "--depth 16"]),
+        ("export in.png -o o.jpg --quality 0", &["--quality"]),
+        ("export in.png -o o.xcf", &["o.xcf", "unknown format"]),
+        ("export in.png -o o.png --format jpg", &["contradicts"]),
+        ("export in.png in.png -o o.png", &["folder"]),
+        ("export in.png -o o.png --device abacus", &["abacus", "The devices are"]),
+        ("bench in.png -f blur --drag 2.sigma", &["no step 2"]),
+        ("bench in.png -f blur --drag 1.space", &["no slider"]),
+        ("bench --size 0x10", &["WIDTHxHEIGHT"]),
+        ("filters cany", &["Did you mean \"canny\""]),
+    ] {
+        folder.run(line).fails(2, words);
+    }
+    assert_eq!(folder.names(), ["in.png"]);
+}
+
+#[test]
+fn a_bad_file_exits_with_1_is_named_and_leaves_no_output() {
+    let folder = Folder::new();
+    let whole = std::fs::read(folder.path("in.png")).unwrap();
+    let unknown = br#"{"version": 1, "steps": [{"filter": "teleport"}]}"#;
+    for (name, content) in
+        [("empty.png", &[][..]), ("cut.png", &whole[..whole.len() / 2]), ("text.jpg", b"{"), ("new.json", unknown)]
+    {
+        std::fs::write(folder.path(name), content).unwrap();
+    }
+    let before = folder.names();
+    for (arguments, words) in [
+        ("missing.png -o o.png", &["missing.png"][..]),
+        ("empty.png -o o.png", &["empty.png", "empty"]),
+        ("cut.png -o o.png", &["cut.png", "truncated"]),
+        ("text.jpg -o o.png", &["text.jpg"]),
+        ("in.png -o o.png --recipe text.jpg", &["text.jpg", "line 1"]),
+        ("in.png -o o.png --recipe new.json", &["step 1", "teleport"]),
+        ("in.png -o o.png -f shuffle:order=RGBA,second=gone.png", &["gone.png"]),
+        ("in.png -o nowhere/o.png", &["nowhere"]),
+        ("in.png -o o.webp -f pad:left=20000", &["o.webp", "16383"]),
+    ] {
+        folder.run(&format!("export {arguments}")).fails(1, words);
+    }
+    assert_eq!(folder.names(), before);
+}
+
+#[test]
+fn a_file_is_replaced_only_on_request_and_an_input_never() {
+    let folder = Folder::new();
+    let original = std::fs::read(folder.path("in.png")).unwrap();
+    std::fs::write(folder.path("o.png"), "precious").unwrap();
+    folder.run("export in.png -o o.png").fails(1, &["o.png", "--overwrite"]);
+    folder.run("export in.png -o p.png --timings o.png").fails(1, &["o.png", "--overwrite"]);
+    assert_eq!(std::fs::read(folder.path("o.png")).unwrap(), b"precious");
+    folder.run("export in.png -o o.png --overwrite").succeeds();
+
+    std::fs::hard_link(folder.path("in.png"), folder.path("linked.png")).unwrap();
+    for arguments in [
+        "in.png -o in.png",
+        "in.png -o ./linked.png",
+        "in.png -o . --format png",
+        "in.png -o q.png --save-recipe in.png",
+        "o.png -o in.png -f shuffle:second=in.png",
+    ] {
+        folder.run(&format!("export {arguments} --overwrite")).fails(1, &["never replaced"]);
+    }
+    assert!(std::fs::read(folder.path("in.png")).unwrap() == original);
+}
+
+#[test]
+fn several_photos_go_to_a_folder_past_a_bad_one_but_never_to_one_name() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("bad.png"), "no").unwrap();
+    folder.run("export bad.png in.png -o out --format tif").fails(1, &["1 of 2", "bad.png"]);
+    assert!(folder.path("out/in.tif").exists());
+    folder.run("export in.png out/in.tif -o clash --format jpg --overwrite").fails(1, &["both"]);
+    assert!(!folder.path("clash").exists());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_name_that_is_not_utf8_opens_and_finds_its_sidecar() {
+    use std::os::unix::ffi::OsStrExt;
+    let folder = Folder::new();
+    let named = |name: &[u8]| folder.0.path().join(std::ffi::OsStr::from_bytes(name));
+    std::fs::copy(folder.path("in.png"), named(b"caf\xe9 1")).unwrap();
+    std::fs::write(
+        named(b"caf\xe9 1.darkslide.json"),
+        r#"{"version": 1, "steps": [{"filter": "pad", "params": {"top": 2}}]}"#,
+    )
+    .unwrap();
+    folder.run_with("export -o o.png", |command| _ = command.arg(named(b"caf\xe9 1"))).succeeds();
+    assert_eq!(folder.image("o.png").height(), 50);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn without_opencl_it_says_what_to_install() {
+    let folder = Folder::new();
+    let hide =
+        |command: &mut Command| _ = command.env("OCL_ICD_VENDORS", folder.0.path()).env_remove("OCL_ICD_FILENAMES");
+    folder.run_with("export in.png -o o.png", hide).fails(1, &["pocl-opencl-icd", "Windows", "macOS"]);
+    folder.run_with("filters", hide).succeeds();
+}
+
+#[test]
+fn filters_and_devices_are_listed_as_json() {
+    let folder = Folder::new();
+    let filters = folder.run("filters --json").json();
+    let named =
+        |list: &Json, name: &str| list.as_array().unwrap().iter().find(|item| item["name"] == name).unwrap().clone();
+    let canny = named(&filters, "canny");
+    let aperture = named(&canny["params"], "aperture");
+    assert_eq!([&aperture["default"], &aperture["min"], &aperture["max"]], [3, 3, 7]);
+    assert_eq!(named(&canny["params"], "output")["default"], "edges");
+    assert_eq!(folder.run("filters canny --json").json(), json!([canny]));
+    assert_eq!(
+        folder
+            .run("devices --json")
+            .json()
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|device| device["chosen"] == true)
+            .count(),
+        1
+    );
+}
+
+#[test]
+fn bench_and_timings_list_the_kernels_that_ran() {
+    let folder = Folder::new();
+    let steps = |frame: &Json| -> Vec<u64> {
+        let mut steps: Vec<u64> =
+            frame["kernels"].as_array().unwrap().iter().map(|kernel| kernel["step"].as_u64().unwrap()).collect();
+        steps.dedup();
+        steps
+    };
+    let stack = "-f blur -f unsharp --frames 3 --json --size 200x100";
+    for (drag, expected) in [("", &[0, 1, 2][..]), ("--drag 2.gain --view 100x100", &[2, 0])] {
+        let report = folder.run(&format!("bench {stack} {drag}")).json();
+        let frames = report["frames"].as_array().unwrap();
+        assert!(frames.len() == 3 && report["copy_ms"].as_f64() > Some(0.0) && report["device"].is_string());
+        for frame in frames {
+            assert_eq!(steps(frame), expected);
+            assert!(
+                frame["uploaded_bytes"] == 0
+                    && frame["peak_device_bytes"].as_u64() > Some(0)
+                    && frame["wall_ms"].is_f64()
+            );
+        }
+    }
+    folder.run("export in.png -o o.png -f blur --timings t.json").succeeds();
+    let frame: Json = serde_json::from_slice(&std::fs::read(folder.path("t.json")).unwrap()).unwrap();
+    assert!(steps(&frame) == [0, 1, 0] && frame["exact"] == true && frame["uploaded_bytes"] == 64 * 48 * 3);
+}

@@ -93,6 +93,10 @@ impl Drop for Pinned {
 impl Gpu {
     pub fn allocate(&self, bytes: usize) -> Result<Buffer, Error> {
         let handle = self.call(Site::Allocate, "allocate a buffer", || {
+            #[cfg(target_os = "linux")]
+            if self.device.kind == super::DeviceKind::Cpu && bytes >= super::huge_pages::PAGE_BYTES {
+                return super::huge_pages::allocate(&self.context, bytes);
+            }
             // SAFETY: no host pointer is passed.
             unsafe { ClBuffer::create(&self.context, CL_MEM_READ_WRITE, bytes, ptr::null_mut()) }
         })?;

@@ -5,6 +5,8 @@ mod binaries;
 mod device;
 mod error;
 mod faults;
+#[cfg(target_os = "linux")]
+mod huge_pages;
 mod memory;
 mod program;
 mod queue;

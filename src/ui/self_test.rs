@@ -23,7 +23,7 @@ impl SelfTest {
             match Engine::on(device, None) {
                 Ok(mut engine) => self_test(&mut engine, 1, report),
                 Err(error) => {
-                    drop(report(Check { name: "starting".into(), cases: 1, failures: vec![error.to_string()] }))
+                    report(Check { name: "starting".into(), cases: 1, failures: vec![error.to_string()] });
                 }
             }
             drop(sender);

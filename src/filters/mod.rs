@@ -7,8 +7,10 @@ mod exposure;
 mod files;
 mod gaussian;
 mod local_contrast;
+mod look;
 mod pad;
 mod param;
+mod raw;
 mod shuffle;
 #[cfg(test)]
 mod tests;
@@ -17,6 +19,7 @@ mod value_invert;
 
 pub use blend::{Channels, OPACITY, blend};
 pub use param::{Kind, Number, ORDER_LETTERS, ORIGINAL, Param, Value, Values, parse_color};
+pub use raw::develop;
 
 use crate::plan::{Graph, Image};
 
@@ -29,7 +32,12 @@ pub static REGISTRY: &[&Filter] = &[
     &value_invert::FILTER,
     &shuffle::FILTER,
     &pad::FILTER,
+    &raw::FILTER,
+    &look::FILTER,
 ];
+
+/// The steps that a RAW photo starts with.
+pub static RAW_START: [&Filter; 2] = [&raw::FILTER, &look::FILTER];
 
 pub struct Filter {
     /// As typed on the command line and stored in recipes. It never changes.
@@ -51,6 +59,8 @@ pub enum Role {
     Geometry {
         backdrop: Build,
     },
+    /// Its values are those of [`develop`]. The first such step that is switched on acts before all others.
+    Develop,
 }
 
 pub struct Context {
@@ -59,6 +69,7 @@ pub struct Context {
 }
 
 /// One row of encoded pixels and its result, worked out from the formula, for the self-test.
+/// For [`Role::Develop`], the input is what the self-test's camera records through each of its colour filters.
 pub struct KnownAnswer {
     pub settings: &'static str,
     pub input: &'static [[f32; 4]],
@@ -99,7 +110,7 @@ pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a s
     format!("unknown {what} {word:?}.{hint} Choose from: {}", known.join(", "))
 }
 
-/// A picture as it looks with no steps.
+/// A picture as it looks with no steps. A RAW is developed with the defaults.
 pub fn photo(graph: &mut Graph, picture: &crate::plan::Picture) -> Image {
-    graph.source(picture)
+    graph.in_step(0, |graph| develop(graph, picture, &Values::defaults(raw::FILTER.params)))
 }

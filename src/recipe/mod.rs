@@ -19,8 +19,9 @@ impl Recipe {
     }
 
     /// What a photo starts with.
-    pub fn unedited(_picture: &crate::plan::Picture) -> Self {
-        Self::new(Vec::new())
+    pub fn unedited(picture: &crate::plan::Picture) -> Self {
+        let is_raw = picture.source.mosaic.is_some();
+        Self::new(if is_raw { crate::filters::RAW_START.map(Step::new).into() } else { Vec::new() })
     }
 
     /// The files that its steps read.

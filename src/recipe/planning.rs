@@ -1,13 +1,13 @@
 //! From a recipe to passes.
 
 use super::{Effect, Recipe};
-use crate::filters::{self, Channels, Context, Role};
+use crate::filters::{self, Channels, Context, Role, Values};
 use crate::plan::{Graph, Image, Picture};
 
 impl Recipe {
     /// Adds the passes of every step that is known and switched on, and returns the edited image.
     pub fn build(&self, graph: &mut Graph, picture: &Picture) -> Result<Image, String> {
-        let mut image = filters::photo(graph, picture);
+        let mut image = self.developed(graph, picture);
         let mut context = Context { original: image };
         for (number, step) in (1..).zip(&self.steps).filter(|(_, step)| step.enabled) {
             let Effect::Known { filter, values } = &step.effect else { continue };
@@ -25,5 +25,21 @@ impl Recipe {
             image = built.map_err(|problem: String| format!("step {number} ({}): {problem}", filter.name))?;
         }
         Ok(image)
+    }
+
+    /// The photo that the steps start from.
+    fn developed(&self, graph: &mut Graph, picture: &Picture) -> Image {
+        for (number, step) in (1..).zip(&self.steps).filter(|(_, step)| step.enabled) {
+            let Effect::Known { filter, values } = &step.effect else { continue };
+            if matches!(filter.role, Role::Develop) {
+                return graph.in_step(number, |graph| {
+                    // In this step too, because the two share passes. The plan drops it if nothing is blended.
+                    let before = filters::develop(graph, picture, &Values::defaults(filter.params));
+                    let after = filters::develop(graph, picture, values);
+                    filters::blend(graph, before, after, step.opacity, step.channels)
+                });
+            }
+        }
+        filters::photo(graph, picture)
     }
 }

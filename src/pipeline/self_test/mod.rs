@@ -3,8 +3,8 @@
 mod vectors;
 
 use super::{Edit, Engine, Error, Export, Watch};
-use crate::filters::{Filter, REGISTRY};
-use crate::io::{Depth, Raster, Samples, Source};
+use crate::filters::{Filter, REGISTRY, Role};
+use crate::io::{Depth, Mosaic, Raster, Samples, Source};
 use crate::plan::{Picture, Target};
 use crate::recipe::Recipe;
 
@@ -34,11 +34,34 @@ pub fn self_test(engine: &mut Engine, seed: u64, mut report: impl FnMut(Check) -
     }
 }
 
+fn stored(row: &[[f32; 4]]) -> Source {
+    let samples = Samples::F32(row.as_flattened().to_vec());
+    Source::from_raster(Raster { width: row.len() as u32, height: 1, channels: 4, samples })
+}
+
+/// The row twice, as a Bayer sensor whose every number matters would record it.
+fn photographed(row: &[[f32; 4]]) -> Source {
+    let mosaic = Mosaic {
+        pattern: vec![0, 1, 1, 2],
+        period: 2,
+        black: [0.125; 3],
+        white: [1.0; 3],
+        white_balance: [2.0, 1.0, 1.5],
+        to_srgb: [[1.5, -0.25, -0.25], [-0.25, 1.5, -0.25], [0.0, -0.5, 1.5]],
+        baseline_ev: 0.5,
+    };
+    let filtered = |colors: &[u8]| -> Vec<f32> {
+        row.iter().zip(colors.iter().cycle()).map(|(pixel, &color)| pixel[usize::from(color)]).collect()
+    };
+    let samples = Samples::F32(mosaic.pattern.chunks(2).flat_map(filtered).collect());
+    let raster = Raster { width: row.len() as u32, height: 2, channels: 1, samples };
+    Source { mosaic: Some(mosaic), ..Source::from_raster(raster) }
+}
+
 fn known_answer(engine: &mut Engine, filter: &Filter) -> Result<Vec<String>, Error> {
     let known = &filter.known;
-    let samples = Samples::F32(known.input.as_flattened().to_vec());
-    let picture =
-        Picture::new(Source::from_raster(Raster { width: known.input.len() as u32, height: 1, channels: 4, samples }));
+    let source = if matches!(filter.role, Role::Develop) { photographed(known.input) } else { stored(known.input) };
+    let picture = Picture::new(source);
     let step = format!("{}:{}", filter.name, known.settings).parse().map_err(Error::Recipe)?;
     let edit = Edit { picture, recipe: Recipe::new(vec![step]) };
     let size = edit.outcome()?.full;

@@ -1,0 +1,86 @@
+// Demosaics any pattern in three passes. Each pixel gets four guesses, one for an edge in each direction; each guess
+// is scored by how rough it is along its own direction; and the smoothest win.
+//
+// A float4 here holds one number for each direction: across, down, down to the right, and up to the right. So a CPU
+// fills its vectors without running pixels side by side, which the pattern's changing weights would prevent.
+
+typedef struct {
+    float4 red, green, blue;
+} Guesses;
+
+#if PASS == 0
+
+// `taps` has, for each site and each sample of the disc, its weights in red - green and in blue - green.
+KERNEL demosaic_guess(OUTPUT(Guesses), INPUT(float, roots), TABLE pattern, TABLE taps) {
+    EACH_PIXEL_IN_TURN(x, y) {
+        const int column = x + INSET, row = y + INSET;
+        __global const float8 *weight = (__global const float8 *)taps + site_of(column, row) * TAPS;
+        // Two sums, so that each addition need not wait for the one before.
+        float8 even = 0.0f, odd = 0.0f;
+        UNROLL for (int j = -RADIUS; j <= RADIUS; j++) {
+            __global const float *line = &AT(roots, column, row + j);
+            UNROLL for (int i = -RADIUS; i <= RADIUS; i++) {
+                if (i * i + j * j > RADIUS_SQUARED) continue;
+                if ((i + j) & 1) odd = fma(*weight++, (float8)line[i], odd);
+                else even = fma(*weight++, (float8)line[i], even);
+            }
+        }
+        const float8 differences = even + odd;
+        const int color = color_at(pattern, column, row);
+        const float4 own = color == RED ? differences.lo : color == BLUE ? differences.hi : (float4)0.0f;
+        const float4 green = AT(roots, column, row) - own;
+        __global Guesses *guesses = &AT(out, x, y);
+        guesses->red = green + differences.lo;
+        guesses->green = green;
+        guesses->blue = green + differences.hi;
+    }
+}
+
+#elif PASS == 1
+
+// What a bend in the sum of the channels counts for, beside a change of colour.
+#define BEND 0.7f
+// A diagonal's neighbours are further away, so it looks rougher than it is.
+#define DIAGONAL 0.92f
+
+// Each direction's own guess, one step along that direction.
+#define STEP(channel, s)                                                                \
+    (float4)(AT(guesses, column + s, row).channel.x, AT(guesses, column, row + s).channel.y, \
+             AT(guesses, column + s, row + s).channel.z, AT(guesses, column + s, row - s).channel.w)
+
+KERNEL demosaic_score(OUTPUT(float4), INPUT(Guesses, guesses)) {
+    EACH_PIXEL_IN_TURN(x, y) {
+        const int column = x + INSET, row = y + INSET;
+        __global const Guesses *here = &AT(guesses, column, row);
+        const float4 r0 = STEP(red, -1), g0 = STEP(green, -1), b0 = STEP(blue, -1);
+        const float4 r1 = STEP(red, 1), g1 = STEP(green, 1), b1 = STEP(blue, 1);
+        const float4 r = r1 - r0, g = g1 - g0, b = b1 - b0;
+        const float4 bend = (r0 + g0 + b0) + (r1 + g1 + b1) - 2.0f * (here->red + here->green + here->blue);
+        const float4 roughness = fabs(r - g) + fabs(b - g) + fabs(r - b) + BEND * fabs(bend);
+        AT(out, x, y) = roughness * (float4)(1.0f, 1.0f, DIAGONAL, DIAGONAL);
+    }
+}
+
+#else
+
+// Below this, every direction is as smooth as any other.
+#define SMOOTH 1e-4f
+
+INLINE float total(float4 v) { return (v.x + v.y) + (v.z + v.w); }
+
+KERNEL demosaic_mix(OUTPUT(float4), INPUT(float4, scores), INPUT(Guesses, guesses)) {
+    EACH_PIXEL_IN_TURN(x, y) {
+        float4 roughness = SMOOTH;
+        UNROLL for (int j = -1; j <= 1; j++) {
+            UNROLL for (int i = -1; i <= 1; i++) roughness += AT(scores, x + INSET + i, y + INSET + j);
+        }
+        // Weights fall with the fourth power. Taken relative to the best, they cannot overflow.
+        const float4 ratio = lower(lower(roughness.x, roughness.y), lower(roughness.z, roughness.w)) / roughness;
+        const float4 weights = (ratio * ratio) * (ratio * ratio), shares = weights / total(weights);
+        __global const Guesses *here = &AT(guesses, x + 2 * INSET, y + 2 * INSET);
+        AT(out, x, y) = (float4)(from_root(total(shares * here->red)), from_root(total(shares * here->green)),
+                                 from_root(total(shares * here->blue)), 1.0f);
+    }
+}
+
+#endif

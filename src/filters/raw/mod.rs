@@ -1,0 +1,90 @@
+//! Development: from a sensor's samples to linear light in the working colour space.
+
+mod kriging;
+mod mosaic;
+
+use super::{Filter, Kind, KnownAnswer, Number, Param, Role, Values};
+use crate::io::{Matrix, Mosaic};
+use crate::plan::{Encoding, Graph, Image, Pass, Picture, code};
+
+const SHIFT: Number = Number::new(0.0, -200.0, 200.0).slider(-100.0, 100.0);
+/// Coarser drafts are reduced from this one, so that the sensor's samples are read only once.
+const LAST_DIRECT_LEVEL: u32 = 2;
+
+pub static FILTER: Filter = Filter {
+    name: "raw",
+    title: "RAW development",
+    help: "Turns a camera's sensor data into colours. It acts first wherever it stands, and only on a RAW photo.",
+    params: &[
+        Param::number("warmth", "Warmth", SHIFT, "From bluer to more amber. 0 is the white balance as shot."),
+        Param::number("tint", "Tint", SHIFT, "From greener to more magenta. 0 is the white balance as shot."),
+        Param::new(
+            "highlights",
+            "Highlights",
+            Kind::Choice(&["reconstruct", "clip"]),
+            "Where the sensor clipped a colour, rebuild it from the others, or cut all three off at white.",
+        ),
+    ],
+    build: |_, image, _, _| Ok(image),
+    role: Role::Develop,
+    known: KnownAnswer {
+        settings: "warmth=50",
+        input: &[[0.25, 0.5, 0.375, 1.0]; 4],
+        expected: &[[0.796835, 0.8318, 0.617876, 1.0]; 4],
+    },
+};
+
+/// The picture developed with these values of [`FILTER`], at the graph's level. Any but a RAW comes as it is.
+pub fn develop(graph: &mut Graph, picture: &Picture, values: &Values) -> Image {
+    let Some(sensor) = &picture.source.mosaic else { return graph.source(picture) };
+    let (levels, full) = (Levels::new(sensor, values), picture.size());
+    let direct = graph.level.min(LAST_DIRECT_LEVEL);
+    let camera = |node| Image { node, full, encoding: Encoding::Linear, opaque: true };
+    let mut image = match (sensor.period, direct) {
+        (0, _) => {
+            let pass =
+                levels.apply(Pass::point("levels", code!("raw_color"), "raw_levels").input(graph.upload(picture)));
+            let image = camera(graph.add(pass.scratch()));
+            if direct == 0 { image } else { graph.average("reduce", image, full.at_level(direct)) }
+        }
+        (_, 0) => camera(mosaic::Levelled::new(graph, picture, sensor, &levels).demosaic(graph)),
+        _ => camera(mosaic::Levelled::new(graph, picture, sensor, &levels).bin(graph, direct)),
+    };
+    for level in direct + 1..=graph.level {
+        image = graph.average("reduce", image, full.at_level(level));
+    }
+    // Warmth and tint come last, so that dragging them does not demosaic again.
+    let pass = Pass::point("camera colour", code!("raw_color"), "camera_color").input(image);
+    graph.derive(image, pass.matrix(to_working(sensor, values)).cost(0.3))
+}
+
+/// From stored samples to light that is white-balanced as shot.
+struct Levels {
+    black: [f32; 3],
+    gain: [f32; 3],
+    /// Where each channel clips. The lowest is 1, so that white is white.
+    ceiling: [f32; 3],
+    reconstruct: bool,
+}
+
+impl Levels {
+    fn new(sensor: &Mosaic, values: &Values) -> Self {
+        let lowest = sensor.white_balance.into_iter().fold(f32::INFINITY, f32::min);
+        let ceiling = sensor.white_balance.map(|gain| gain / lowest);
+        let gain = std::array::from_fn(|c| ceiling[c] / (sensor.white[c] - sensor.black[c]));
+        Self { black: sensor.black, gain, ceiling, reconstruct: values.text("highlights") == "reconstruct" }
+    }
+
+    fn apply(&self, pass: Pass) -> Pass {
+        let vectors = [self.black, self.gain, self.ceiling];
+        vectors.into_iter().fold(pass, |pass, [r, g, b]| pass.arg([r, g, b, 0.0])).arg(self.reconstruct)
+    }
+}
+
+/// Warmth, tint, the camera's matrix and its baseline exposure, as one matrix.
+fn to_working(sensor: &Mosaic, values: &Values) -> Matrix {
+    // At 100, warmth doubles red and halves blue, and tint puts both half a stop above green. Brightness stays.
+    let (warmth, tint) = (values.number("warmth") as f32 / 100.0, values.number("tint") as f32 / 400.0);
+    let gains = [tint + warmth, -tint, tint - warmth].map(|stops| (stops + sensor.baseline_ev).exp2());
+    sensor.to_srgb.map(|row| std::array::from_fn(|c| row[c] * gains[c]))
+}

@@ -1,0 +1,80 @@
+//! The passes from a colour filter mosaic to the camera's RGB: a demosaic, or binning for a draft.
+
+use super::Levels;
+use super::kriging::{self, PERIOD, Pattern, RADIUS, RADIUS_SQUARED};
+use crate::io::Mosaic;
+use crate::plan::{Code, Format, Graph, Kernel, Node, Pass, Picture, Reach, Size, Span, Table, code};
+
+/// Pixels added around the levelled mosaic: a whole period, and no fewer than the later passes read.
+const MARGIN: i32 = PERIOD;
+/// The margin's outermost pixel comes from its mirror image, and from two searches around that.
+const MARGIN_REACH: i32 = 2 * MARGIN + 4;
+/// The side of the samples under a draft's pixel.
+const WINDOW: i32 = 4;
+
+/// A white-balanced mosaic with a margin.
+pub struct Levelled {
+    roots: Node,
+    full: Size,
+    pattern: Pattern,
+}
+
+impl Levelled {
+    pub fn new(graph: &mut Graph, picture: &Picture, sensor: &Mosaic, levels: &Levels) -> Self {
+        let (full, n, period) = (picture.size(), sensor.period as usize, PERIOD as usize);
+        let pattern: Pattern = std::array::from_fn(|i| sensor.pattern[i / period % n * n + i % period % n]);
+        let kernel = kernel(graph, code!("mosaic_levels"), "mosaic_levels").including(code!("raw_color"));
+        let kernel = kernel.define("MARGIN", MARGIN).define("STORED_BYTES", picture.format().bytes() as i32);
+        let pass = Pass::kernel("levels", kernel).reading(graph.upload(picture), inset(-MARGIN, MARGIN_REACH));
+        let pass = levels.apply(pass.arg(colors(pattern)).arg(full));
+        let roots = graph.add(pass.size(grown(full, MARGIN)).format(Format::floats(1)).scratch());
+        Self { roots, full, pattern }
+    }
+
+    /// Each pass uses up some of the margin, so none of them meets an edge.
+    pub fn demosaic(&self, graph: &mut Graph) -> Node {
+        let part = |entry, pass: i32, inset: i32| {
+            kernel(graph, code!("demosaic"), entry).define("PASS", pass).define("INSET", inset)
+        };
+        let [guess, score, mix] =
+            [part("demosaic_guess", 0, MARGIN - 2), part("demosaic_score", 1, 1), part("demosaic_mix", 2, 1)];
+        let guess = guess.define("RADIUS", RADIUS).define("RADIUS_SQUARED", RADIUS_SQUARED);
+        let pass = Pass::kernel("demosaic guesses", guess.define("TAPS", kriging::disc().count() as i32));
+        let pass = pass.reading(self.roots, inset(MARGIN - 2, RADIUS)).arg(colors(self.pattern));
+        let pass = pass.arg(kriging::taps(self.pattern)).size(grown(self.full, 2)).format(Format::floats(12));
+        let guesses = graph.add(pass.cost(5.0).scratch());
+        let pass = Pass::kernel("demosaic scores", score).reading(guesses, inset(1, 1));
+        let scores = graph.add(pass.size(grown(self.full, 1)).cost(3.0).scratch());
+        let pass = Pass::kernel("demosaic", mix).reading(scores, inset(1, 1)).reading(guesses, inset(2, 0));
+        graph.add(pass.size(self.full).cost(3.0))
+    }
+
+    /// For a `level` of 1 or 2.
+    pub fn bin(&self, graph: &mut Graph, level: u32) -> Node {
+        let step: i32 = 1 << level;
+        let overlap = (WINDOW - step) / 2;
+        // Overlapping windows make a tent, under which every sample counts the same in the end.
+        let rim: f32 = if overlap > 0 { 1.0 / 3.0 } else { 1.0 };
+        let reach = Reach::both(Span::Scale { scale: step.into(), offset: MARGIN.into(), margin: overlap });
+        let pass = Pass::kernel("bin", kernel(graph, code!("mosaic_bin"), "mosaic_bin").define("WINDOW", WINDOW));
+        let pass = pass.reading(self.roots, reach).arg(colors(self.pattern)).arg(step).arg(MARGIN - overlap).arg(rim);
+        graph.add(pass.size(self.full.at_level(level)).cost(4.0))
+    }
+}
+
+fn kernel(graph: &Graph, code: Code, entry: &'static str) -> Kernel {
+    Kernel::new(code, entry, graph.shapes.each_pixel()).including(code!("mosaic")).define("PERIOD", PERIOD)
+}
+
+fn colors(pattern: Pattern) -> Table {
+    Table::new(pattern.map(f32::from))
+}
+
+fn grown(size: Size, margin: i32) -> Size {
+    Size::new(size.width + 2 * margin, size.height + 2 * margin)
+}
+
+/// Each output pixel reads `halo` around the input pixel that is `by` further right and down.
+fn inset(by: i32, halo: i32) -> Reach {
+    Reach::both(Span::Scale { scale: 1.0, offset: by.into(), margin: halo })
+}

@@ -39,12 +39,12 @@ KERNEL demosaic_guess(OUTPUT(Guesses), INPUT(float, roots), TABLE pattern, TABLE
 #elif PASS == 1
 
 // What a bend in the sum of the channels counts for, beside a change of colour.
-#define BEND 0.7f
+#define BEND 1.1f
 // A diagonal's neighbours are further away, so it looks rougher than it is.
-#define DIAGONAL 0.92f
+#define DIAGONAL 0.8f
 
 // Each direction's own guess, one step along that direction.
-#define STEP(channel, s)                                                                \
+#define STEP(channel, s)                                                                     \
     (float4)(AT(guesses, column + s, row).channel.x, AT(guesses, column, row + s).channel.y, \
              AT(guesses, column + s, row + s).channel.z, AT(guesses, column + s, row - s).channel.w)
 

@@ -1,15 +1,22 @@
-// A draft of a mosaic: each colour's mean over 4 x 4 samples, the fewest that are square, centred on a block of 2 or
-// 4, and sure to hold every X-Trans colour. Where the window overlaps its neighbours, its rim counts for less.
+// A draft of a mosaic: each colour's mean over a block of STEP x STEP samples and one more on every side. The rim
+// brings in the colours that a small X-Trans block lacks, and its falling weights centre all colours on one point.
 
-KERNEL mosaic_bin(OUTPUT(float4), INPUT(float, roots), TABLE pattern, int step, int offset, float rim) {
+#define WINDOW (STEP + 2)
+
+// The block's box, blurred by 1 2 1. Overlapping windows add up to the same weight for every sample.
+INLINE float weight_at(int i) {
+    const int from_rim = least(i, WINDOW - 1 - i);
+    return from_rim == 0 ? 1.0f : from_rim == 1 ? 3.0f : 4.0f;
+}
+
+KERNEL mosaic_bin(OUTPUT(float4), INPUT(float, roots), TABLE pattern) {
     EACH_PIXEL_IN_TURN(x, y) {
-        const int left = x * step + offset, top = y * step + offset;
+        const int left = x * STEP + MARGIN - 1, top = y * STEP + MARGIN - 1;
         float4 sums = 0.0f, weights = 0.0f;
         UNROLL for (int j = 0; j < WINDOW; j++) {
             UNROLL for (int i = 0; i < WINDOW; i++) {
-                const float weight = (i % (WINDOW - 1) == 0 ? rim : 1.0f) * (j % (WINDOW - 1) == 0 ? rim : 1.0f);
-                const float4 color = pattern[site_of(left + i, top + j)];
-                const float4 shares = color == (float4)(RED, GREEN, BLUE, -1.0f) ? (float4)weight : (float4)0.0f;
+                const float4 color = pattern[site_of(left + i, top + j)], weight = weight_at(i) * weight_at(j);
+                const float4 shares = color == (float4)(RED, GREEN, BLUE, -1.0f) ? weight : (float4)0.0f;
                 const float root = AT(roots, left + i, top + j);
                 sums += shares * (root * root);
                 weights += shares;

@@ -271,6 +271,11 @@ impl Pass {
         Self { cost, ..self }
     }
 
+    /// No slider of its step changes it, so a drag is not expected to run it again.
+    pub fn conversion(self) -> Self {
+        Self { conversion: true, ..self }
+    }
+
     pub fn scratch(self) -> Self {
         Self { scratch: true, ..self }
     }

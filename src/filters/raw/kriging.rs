@@ -19,13 +19,38 @@ pub type Pattern = [u8; (PERIOD * PERIOD) as usize];
 type Offset = [i32; 2];
 
 const GREEN: usize = 1;
-/// In the order of the kernel's lanes, each with how many times as far luma stays alike along it as across.
-const DIRECTIONS: [(Offset, f64); 4] = [([1, 0], 6.4), ([0, 1], 6.4), ([1, 1], 3.0), ([1, -1], 3.0)];
+/// In the order of the kernel's lanes.
+const DIRECTIONS: [Direction; 4] = [
+    Direction::straight([1, 0]),
+    Direction::straight([0, 1]),
+    Direction::diagonal([1, 1]),
+    Direction::diagonal([1, -1]),
+];
 const LUMA_EXPONENT: f64 = 1.4;
-const COLOR_STRETCH: f64 = 2.6;
 const COLOR_EXPONENT: f64 = 1.6;
 /// Each channel's own variation, where luma's is 1.
-const COLOR_SHARE: [f64; 3] = [0.08, 0.064, 0.08];
+const COLOR_SHARE: [f64; 3] = [0.2, 0.25, 0.2];
+
+/// An edge's direction, and how many times as far luma and colour stay alike along it as across it.
+#[derive(Clone, Copy)]
+struct Direction {
+    step: Offset,
+    luma_stretch: f64,
+    color_stretch: f64,
+    /// The variation of stripes of colour that do not change at all along it.
+    stripes: f64,
+}
+
+impl Direction {
+    /// Less stretch and no stripes score a little better on photos, but leave zippers between saturated colours.
+    const fn straight(step: Offset) -> Self {
+        Self { step, luma_stretch: 10.0, color_stretch: 12.0, stripes: 1.0 }
+    }
+
+    const fn diagonal(step: Offset) -> Self {
+        Self { step, luma_stretch: 3.0, color_stretch: 2.1, stripes: 0.0 }
+    }
+}
 
 /// In the order that the kernel reads it.
 pub fn disc() -> impl Iterator<Item = Offset> {
@@ -55,13 +80,20 @@ fn all_sites(pattern: Pattern) -> Vec<f32> {
 }
 
 /// Each sample's weight in red - green and in blue - green at the disc's centre.
-fn weights(samples: &[(Offset, usize)], ([dx, dy], luma_stretch): (Offset, f64)) -> Vec<[f64; 2]> {
+fn weights(samples: &[(Offset, usize)], direction: Direction) -> Vec<[f64; 2]> {
+    let Direction { step: [dx, dy], luma_stretch, color_stretch, stripes } = direction;
+    // A stripe's colour can only be known from a line that holds all three, as X-Trans's rows do and Bayer's do not.
+    let on_line = |wanted| samples.iter().any(|&([x, y], color)| y * dx == x * dy && color == wanted);
+    let stripes = if (0..3).all(on_line) { stripes } else { 0.0 };
     // The expected squared difference between two points this far apart.
     let variogram = |[x, y]: Offset, stretch: f64, exponent: f64| {
         let (along, across) = (f64::from(x * dx + y * dy) / stretch, f64::from(y * dx - x * dy));
         ((along * along + across * across) / f64::from(dx * dx + dy * dy)).powf(exponent / 2.0)
     };
-    let own = |offset, color: usize| COLOR_SHARE[color] * variogram(offset, COLOR_STRETCH, COLOR_EXPONENT);
+    let own = |offset, color: usize| {
+        COLOR_SHARE[color] * variogram(offset, color_stretch, COLOR_EXPONENT)
+            + stripes * variogram(offset, f64::INFINITY, COLOR_EXPONENT)
+    };
     let is = |a: usize, b: usize| f64::from(a == b);
     let signs = |color| [0, 2].map(|target| is(color, target) - is(color, GREEN));
 

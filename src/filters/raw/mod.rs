@@ -44,18 +44,23 @@ pub fn develop(graph: &mut Graph, picture: &Picture, values: &Values) -> Image {
         (0, _) => {
             let pass =
                 levels.apply(Pass::point("levels", code!("raw_color"), "raw_levels").input(graph.upload(picture)));
-            let image = camera(graph.add(pass.scratch()));
-            if direct == 0 { image } else { graph.average("reduce", image, full.at_level(direct)) }
+            let image = camera(graph.add(pass.scratch().conversion()));
+            if direct == 0 { image } else { reduced(graph, image, direct) }
         }
         (_, 0) => camera(mosaic::Levelled::new(graph, picture, sensor, &levels).demosaic(graph)),
         _ => camera(mosaic::Levelled::new(graph, picture, sensor, &levels).bin(graph, direct)),
     };
     for level in direct + 1..=graph.level {
-        image = graph.average("reduce", image, full.at_level(level));
+        image = reduced(graph, image, level);
     }
     // Warmth and tint come last, so that dragging them does not demosaic again.
     let pass = Pass::point("camera colour", code!("raw_color"), "camera_color").input(image);
     graph.derive(image, pass.matrix(to_working(sensor, values)).cost(0.3))
+}
+
+/// As for any other photo, reducing belongs to no step.
+fn reduced(graph: &mut Graph, image: Image, level: u32) -> Image {
+    graph.in_step(0, |graph| graph.average("reduce", image, image.full.at_level(level)))
 }
 
 /// From stored samples to light that is white-balanced as shot.

@@ -9,8 +9,6 @@ use crate::plan::{Code, Format, Graph, Kernel, Node, Pass, Picture, Reach, Size,
 const MARGIN: i32 = PERIOD;
 /// The margin's outermost pixel comes from its mirror image, and from two searches around that.
 const MARGIN_REACH: i32 = 2 * MARGIN + 4;
-/// The side of the samples under a draft's pixel.
-const WINDOW: i32 = 4;
 
 /// A white-balanced mosaic with a margin.
 pub struct Levelled {
@@ -27,7 +25,8 @@ impl Levelled {
         let kernel = kernel.define("MARGIN", MARGIN).define("STORED_BYTES", picture.format().bytes() as i32);
         let pass = Pass::kernel("levels", kernel).reading(graph.upload(picture), inset(-MARGIN, MARGIN_REACH));
         let pass = levels.apply(pass.arg(colors(pattern)).arg(full));
-        let roots = graph.add(pass.size(grown(full, MARGIN)).format(Format::floats(1)).scratch());
+        let roots =
+            graph.add(pass.size(grown(full, MARGIN)).format(Format::floats(1)).cost(3.0).scratch().conversion());
         Self { roots, full, pattern }
     }
 
@@ -42,23 +41,21 @@ impl Levelled {
         let pass = Pass::kernel("demosaic guesses", guess.define("TAPS", kriging::disc().count() as i32));
         let pass = pass.reading(self.roots, inset(MARGIN - 2, RADIUS)).arg(colors(self.pattern));
         let pass = pass.arg(kriging::taps(self.pattern)).size(grown(self.full, 2)).format(Format::floats(12));
-        let guesses = graph.add(pass.cost(5.0).scratch());
+        let guesses = graph.add(pass.cost(8.0).scratch().conversion());
         let pass = Pass::kernel("demosaic scores", score).reading(guesses, inset(1, 1));
-        let scores = graph.add(pass.size(grown(self.full, 1)).cost(3.0).scratch());
+        let scores = graph.add(pass.size(grown(self.full, 1)).cost(4.0).scratch().conversion());
         let pass = Pass::kernel("demosaic", mix).reading(scores, inset(1, 1)).reading(guesses, inset(2, 0));
-        graph.add(pass.size(self.full).cost(3.0))
+        graph.add(pass.size(self.full).cost(5.0).conversion())
     }
 
     /// For a `level` of 1 or 2.
     pub fn bin(&self, graph: &mut Graph, level: u32) -> Node {
         let step: i32 = 1 << level;
-        let overlap = (WINDOW - step) / 2;
-        // Overlapping windows make a tent, under which every sample counts the same in the end.
-        let rim: f32 = if overlap > 0 { 1.0 / 3.0 } else { 1.0 };
-        let reach = Reach::both(Span::Scale { scale: step.into(), offset: MARGIN.into(), margin: overlap });
-        let pass = Pass::kernel("bin", kernel(graph, code!("mosaic_bin"), "mosaic_bin").define("WINDOW", WINDOW));
-        let pass = pass.reading(self.roots, reach).arg(colors(self.pattern)).arg(step).arg(MARGIN - overlap).arg(rim);
-        graph.add(pass.size(self.full.at_level(level)).cost(4.0))
+        let kernel = kernel(graph, code!("mosaic_bin"), "mosaic_bin").define("STEP", step).define("MARGIN", MARGIN);
+        let reach = Reach::both(Span::Scale { scale: step.into(), offset: MARGIN.into(), margin: 1 });
+        let pass = Pass::kernel("bin", kernel).reading(self.roots, reach).arg(colors(self.pattern));
+        let cost = (step + 2).pow(2) as f32 / 2.0;
+        graph.add(pass.size(self.full.at_level(level)).cost(cost).conversion())
     }
 }
 

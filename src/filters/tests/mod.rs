@@ -3,6 +3,9 @@
 mod blur;
 mod canny;
 mod local_contrast;
+mod look;
+#[cfg(feature = "raw")]
+mod raw;
 mod simple;
 
 use crate::testing::Pixels;

@@ -32,7 +32,15 @@ impl Start {
     fn recipe(&self, picture: &Picture) -> Option<Recipe> {
         (self.recipe.is_some() || !self.steps.is_empty()).then(|| {
             let mut recipe = self.recipe.clone().unwrap_or_else(|| Recipe::unedited(picture));
-            recipe.steps.extend(self.steps.iter().cloned());
+            let mut defaults = if self.recipe.is_none() { recipe.steps.clone() } else { Vec::new() };
+            for step in &self.steps {
+                // Naming a step that the photo starts with sets that one, and adds no twin.
+                let named = defaults.extract_if(.., |default| default.filter() == step.filter()).next();
+                match named.and_then(|default| recipe.position(default.id)) {
+                    Some(index) => recipe.steps[index] = step.clone(),
+                    None => recipe.steps.push(step.clone()),
+                }
+            }
             recipe
         })
     }
@@ -164,4 +172,19 @@ pub fn store_pasted(raster: Raster) -> Result<PathBuf, String> {
     let encoding = export::Options::new(io::Format::Png).encoding(&source);
     io::save(&path, &source.raster, &encoding, &source, false, &false.into()).map_err(|error| error.to_string())?;
     Ok(path)
+}
+
+#[cfg(all(test, feature = "raw"))]
+mod tests {
+    use super::*;
+    use crate::testing::recipe;
+
+    #[test]
+    fn naming_a_raws_first_steps_sets_them() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.dng");
+        std::fs::write(&path, io::fixtures::dng(16, 16, 2, &[0, 1, 1, 2], &[9000; 256])).unwrap();
+        let start = Start { recipe: None, steps: recipe(&["blur", "raw:warmth=20", "look:contrast=5", "look"]).steps };
+        assert_eq!(start.open(&path).unwrap().recipe, recipe(&["raw:warmth=20", "look:contrast=5", "blur", "look"]));
+    }
 }

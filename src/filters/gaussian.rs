@@ -98,7 +98,7 @@ fn code(shapes: Shapes) -> Code {
 }
 
 fn columns(shapes: Shapes) -> Kernel {
-    let shape = if shapes.cpu { Shape::new([1, 1], [256, 64]) } else { Shape::each(shapes.group([64, 2]), [1, 16]) };
+    let shape = if shapes.cpu { Shape::new([1, 1], [1024, 16]) } else { Shape::each(shapes.group([64, 2]), [1, 16]) };
     Kernel::new(code(shapes), "blur_columns", shape).define("COLUMNS", 1)
 }
 

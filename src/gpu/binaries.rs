@@ -1,12 +1,14 @@
 //! Compiled programs on disk. An entry starts with a checksum, because drivers crash on a damaged binary.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::Device;
 
 const CHECKSUM_BYTES: usize = 16;
+/// Each new run of fused steps, and each driver update, adds entries.
+const MAX_FOLDER_BYTES: u64 = 256 << 20;
 
 pub struct Entry(Option<PathBuf>);
 
@@ -30,8 +32,24 @@ impl Entry {
     /// Failing to store costs only a compile at the next start, so it is not reported.
     pub fn store(&self, binary: &[u8]) {
         let Some(path) = &self.0 else { return };
-        if path.parent().is_some_and(|folder| std::fs::create_dir_all(folder).is_ok()) {
+        if let Some(folder) = path.parent().filter(|folder| std::fs::create_dir_all(folder).is_ok()) {
+            prune(folder, MAX_FOLDER_BYTES);
             let _ = crate::io::write_file(path, &[&xxh3_128(binary).to_le_bytes(), binary].concat(), true);
+        }
+    }
+}
+
+/// Removes the oldest entries beyond `limit` bytes.
+fn prune(folder: &Path, limit: u64) {
+    let files = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
+    let entries = files.filter(|path| path.extension().is_some_and(|extension| extension == "bin"));
+    let mut entries: Vec<_> = entries.filter_map(|path| Some((path.metadata().ok()?, path))).collect();
+    entries.sort_by_key(|(file, _)| std::cmp::Reverse(file.modified().ok()));
+    let mut total = 0;
+    for (file, path) in entries {
+        total += file.len();
+        if total > limit {
+            let _ = std::fs::remove_file(path);
         }
     }
 }
@@ -39,6 +57,21 @@ impl Entry {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_oldest_entries_go_first() {
+        let folder = tempfile::tempdir().unwrap();
+        for age in 0..4 {
+            let file = std::fs::File::create(folder.path().join(format!("{age}.bin"))).unwrap();
+            file.set_len(100).unwrap();
+            file.set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(age * 60)).unwrap();
+        }
+        prune(folder.path(), 250);
+        assert_eq!(
+            [0, 1, 2, 3].map(|age| folder.path().join(format!("{age}.bin")).exists()),
+            [true, true, false, false]
+        );
+    }
 
     #[test]
     fn a_damaged_entry_is_not_loaded() {

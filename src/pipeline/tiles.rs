@@ -8,12 +8,12 @@ use super::schedule::{Job, Schedule};
 use super::store::{Piece, buffer_bytes};
 use crate::plan::{Arg, Rect, Task};
 
-/// On a CPU, buffers this small stay in its cache from one pass to the next.
-const CPU_BUFFER_BYTES: usize = 6 << 20;
+/// On a CPU, fresh memory costs more than most kernels. Buffers this small are reused from tile to tile.
+const CPU_BUFFER_BYTES: usize = 32 << 20;
 /// An interrupted export starts its tile again, and progress is counted in tiles.
 const TILE_MS: f64 = 400.0;
 /// What a cut that memory does not force may add to the work, by computing halos twice.
-const CHEAP_CUT: f64 = 1.06;
+const CHEAP_CUT: f64 = 1.03;
 /// If halving a tile leaves more than this share of its memory, halos dominate it.
 const USEFUL_CUT: f64 = 0.8;
 

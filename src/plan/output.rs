@@ -30,7 +30,7 @@ impl OutputColor {
                 OutputCurve::Table(Table::new(values.chunks(CURVE_LEN).flat_map(inverted).collect::<Vec<_>>()))
             }
         };
-        Self { matrix: space.from_srgb(), curve }
+        Self { matrix: space.working_to_own(), curve }
     }
 }
 

@@ -134,7 +134,7 @@ fn open_add_drag_undo_and_export() {
     let mut window = Window::empty();
     window.click("Open a photo…");
     window.wait(|window| window.app().chooser.picker.as_ref().is_some_and(|picker| picker.is_listed()));
-    window.enter(&window.photo.to_string_lossy().into_owned());
+    window.enter(&window.photo.display().to_string());
     window.settle();
 
     window.click("Add step");

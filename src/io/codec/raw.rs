@@ -120,9 +120,9 @@ fn color(image: &RawImage, monochrome: bool, notes: &mut Vec<String>) -> (Matrix
     let measured = image.color_matrix.iter().filter(|(_, flat)| flat.len() >= 9).min_by_key(|(light, _)| rank(**light));
     let calibration = measured.and_then(|(_, flat)| {
         let from_xyz = [0, 1, 2].map(|row| [0, 1, 2].map(|column| f64::from(flat[3 * row + column])));
-        let from_srgb = matrix::multiply(from_xyz, matrix::to_xyz(matrix::SRGB));
-        let white = matrix::apply(from_srgb, [1.0; 3]);
-        let to_srgb = matrix::invert([0, 1, 2].map(|row| from_srgb[row].map(|v| v / white[row])));
+        let working_to_own = matrix::multiply(from_xyz, matrix::to_xyz(matrix::SRGB));
+        let white = matrix::apply(working_to_own, [1.0; 3]);
+        let to_srgb = matrix::invert([0, 1, 2].map(|row| working_to_own[row].map(|v| v / white[row])));
         let daylight = balance(white.map(|response| 1.0 / response as f32))?;
         matrix::is_usable(to_srgb).then_some((to_srgb, daylight))
     });

@@ -55,7 +55,7 @@ impl ColorSpace {
     }
 
     /// The inverse of `to_srgb`.
-    pub fn from_srgb(&self) -> Option<Matrix> {
+    pub fn working_to_own(&self) -> Option<Matrix> {
         self.to_srgb.map(|m| matrix::narrow(matrix::invert(matrix::widen(m))))
     }
 

@@ -111,7 +111,7 @@ fn a_display_profile_is_read_from_its_file() {
     std::fs::write(&path, moxcms::ColorProfile::new_display_p3().encode().unwrap()).unwrap();
     let space = ColorSpace::from_icc_file(&path).unwrap();
     assert_eq!((space.name(), &space.curve), ("Display P3", &Curve::Srgb));
-    assert_near(space.from_srgb().unwrap().map(|row| row[0].into()), [0.8225, 0.0332, 0.0171], 1e-4);
+    assert_near(space.working_to_own().unwrap().map(|row| row[0].into()), [0.8225, 0.0332, 0.0171], 1e-4);
 
     std::fs::write(&path, "text").unwrap();
     let message = ColorSpace::from_icc_file(&path).unwrap_err().to_string();

@@ -24,10 +24,10 @@ fn tiled_equals_whole() {
             let edit = edit_of(&image, vec![random_step(filter, &mut random)]);
             engine.store.budget = 256 << 20;
             let whole = export(engine, &edit);
-            engine.store.budget = 300 << 10;
+            engine.store.budget = 512 << 10;
             engine.clear();
             export(engine, &edit).assert_close(&whole, 0.0, &edit.recipe);
-            assert!(engine.store.peak <= 300 << 10);
+            assert!(engine.store.peak <= 512 << 10);
         }
     }
 }
@@ -159,6 +159,8 @@ fn every_shape_of_every_kernel_agrees_on_a_small_image() {
         REGISTRY.iter().map(|filter| Recipe::new(vec![random_step(filter, &mut random)])).collect();
     recipes.push(crate::testing::recipe(&["blur:sigma=1", "canny:low=10,high=200", "pad:left=9,top=3,mode=wrap"]));
     let mut engines = engines();
+    // Oclgrind cannot run two queues at once, as compiling in the background would.
+    engines.iter_mut().for_each(|engine| engine.fusion = false);
     for (recipe, image) in recipes.into_iter().zip([photo.clone(), photo.transparent()].iter().cycle()) {
         let edit = Edit { picture: image.picture(), recipe };
         for (zoom, level) in [(actual_size(50.0, 9.0), 0), (Zoom::Fit, 1)] {

@@ -52,7 +52,7 @@ def tiled_photo(width: int, height: int) -> NDArray[np.uint8]:
 def run_once(command: Command) -> tuple[float, int]:
     """A whole process: its seconds, and its peak resident bytes."""
     started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise RuntimeError(f"{command} failed")

@@ -4,6 +4,8 @@ mod bench;
 mod devices;
 mod export;
 mod filters;
+#[cfg(test)]
+mod reference;
 
 use std::io::Write;
 use std::path::PathBuf;

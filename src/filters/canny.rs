@@ -40,14 +40,19 @@ pub static FILTER: Filter = Filter {
 /// Blocks of 2 × 2 pixels along a cell's side, and the words in its rim. The kernel's file explains both.
 const CELL: i32 = 32;
 const RIM_SLOTS: i32 = 128;
+/// The sigma of the smoothing that is in the Sobel operator itself.
+const SOBEL_WIDTH: f64 = 0.8;
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
     let (aperture, squared) = (values.number("aperture") as i32, values.text("norm") == "l2");
     let image = graph.convert(image, Encoding::Encoded);
-    let grey = grey_levels(graph, image, values.number("sigma"));
+    let sigma = values.number("sigma");
+    let grey = grey_levels(graph, image, sigma);
     let ridges = ridges(graph, grey, aperture, squared);
+    // A smoothed edge is narrower in a draft, and so steeper.
+    let steepening = sigma.hypot(SOBEL_WIDTH) / graph.scaled(sigma).hypot(SOBEL_WIDTH);
     let [a, b] = ["low", "high"].map(|name| {
-        let threshold = values.number(name) / if aperture == 7 { 16.0 } else { 1.0 };
+        let threshold = values.number(name) * steepening / if aperture == 7 { 16.0 } else { 1.0 };
         (if squared { threshold.min(32767.0).powi(2) } else { threshold }) as i32
     });
     let (cells, roots) = hysteresis(graph, ridges, squared, a.min(b), a.max(b));

@@ -14,7 +14,7 @@ pub const INSTALL_HELP: [(&str, &str); 3] = [
     ),
     (
         "macOS",
-        "OpenCL is part of macOS, so install the latest system update. In a virtual machine, run `brew install pocl`.",
+        "OpenCL is part of macOS, so install the latest system update. In a virtual machine, install PoCL: brew install pocl",
     ),
 ];
 

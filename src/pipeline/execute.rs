@@ -270,7 +270,7 @@ impl<'a> Run<'a> {
                 self.row(RowKind::Cached, index);
             }
         }
-        self.timings.rows.sort_by_key(|row| row.stage);
+        self.timings.rows.sort_by_key(|row| (row.stage, row.kind == RowKind::Readback));
     }
 }
 

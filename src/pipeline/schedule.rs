@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::store::{Piece, Store, buffer_bytes};
-use crate::plan::{Rect, Stage, Task};
+use crate::plan::{Format, Rect, Stage, Task};
 
 /// A smaller overlap is cheaper to compute again than to copy.
 const MIN_OVERLAP: usize = 4096;
@@ -23,7 +23,10 @@ impl Job {
     }
 
     pub fn work(&self, stages: &[Stage]) -> f64 {
-        self.gaps.iter().map(|gap| gap.pixels() as f64).sum::<f64>() * f64::from(stages[self.stage].cost)
+        let stage = &stages[self.stage];
+        let computed: usize = self.gaps.iter().map(|gap| gap.pixels()).sum();
+        let copied: usize = self.overlaps.iter().map(|(_, common)| common.pixels()).sum();
+        computed as f64 * f64::from(stage.cost) + (copied * stage.format.bytes()) as f64 / Format::RGBA.bytes() as f64
     }
 }
 
@@ -47,7 +50,10 @@ impl Schedule {
                 match store.pieces(stage.key).find(|piece| piece.rect.contains(rect)) {
                     Some(piece) => hits[index].push(Rc::clone(piece)),
                     None if index == root => missing.push(rect),
-                    None => merge(&mut missing, rect.grown(stage.frontier.unwrap_or(0), stage.size)),
+                    None => {
+                        let margin = stage.frontier.filter(|_| !job(stages, store, index, rect).gaps.is_empty());
+                        merge(&mut missing, rect.grown(margin.unwrap_or(0), stage.size));
+                    }
                 }
             }
             for rect in missing {

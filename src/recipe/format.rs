@@ -21,7 +21,7 @@ struct StoredRecipe {
 struct StoredStep {
     filter: String,
     enabled: Option<bool>,
-    opacity: Option<f64>,
+    opacity: Option<Json>,
     channels: Option<String>,
     #[serde(default)]
     params: Map<String, Json>,
@@ -37,12 +37,12 @@ impl Recipe {
             return Err("it is UTF-16 text; save it as UTF-8".to_owned());
         }
         let json: Json = serde_json::from_slice(bytes).map_err(|error| format!("it is not valid JSON: {error}"))?;
-        match json.get("version").and_then(Json::as_u64) {
-            Some(VERSION) => {}
-            Some(version) if version > VERSION => {
+        match json.get("version").and_then(Json::as_f64) {
+            Some(version) if version == VERSION as f64 => {}
+            Some(version) if version > VERSION as f64 => {
                 return Err(format!("it is from a newer Darkslide (format {version}; this one reads {VERSION})"));
             }
-            _ => return Err(format!("it is not a recipe: it lacks \"version\": {VERSION}")),
+            _ => return Err(format!("it is not a recipe: its \"version\" must be the number {VERSION}")),
         }
         let StoredRecipe { steps, mut extra } =
             serde_json::from_value(json).map_err(|error| format!("it is not a recipe: {error}"))?;
@@ -92,9 +92,9 @@ fn unknown_part(stored: &StoredStep) -> Option<String> {
 
 fn read_known(stored: &StoredStep, folder: &Path) -> Result<Step, String> {
     let mut step = Step::new(filters::find(&stored.filter)?);
-    step.set(OPACITY.name, Value::Number(stored.opacity.unwrap_or(1.0)))?;
     step.channels = stored.channels.as_deref().map_or(Ok(Channels::ALL), Channels::parse)?;
-    for (key, json) in &stored.params {
+    let opacity = stored.opacity.iter().map(|json| (OPACITY.name, json));
+    for (key, json) in stored.params.iter().map(|(key, json)| (key.as_str(), json)).chain(opacity) {
         let value = match (json.as_f64(), json.as_str()) {
             (Some(number), _) => Value::Number(number),
             (_, Some(text)) => Value::Text(text.to_owned()),
@@ -192,7 +192,9 @@ mod tests {
             ("", "not valid JSON"),
             ("[]", "not a recipe"),
             (r#"{"version": 2, "steps": []}"#, "newer Darkslide"),
-            (r#"{"version": 1}"#, "missing field `steps`"),
+            (r#"{"version": 1.0}"#, "missing field `steps`"),
+            (r#"{"version": "1", "steps": []}"#, "must be the number 1"),
+            (r#"{"version": 1, "steps": [{"filter": "blur", "opacity": "n/a"}]}"#, "opacity must be a number"),
             (r#"{"version": 1, "steps": [{"filter": "blur", "params": {"sigma": -2}}]}"#, "step 1: blur: sigma must"),
             (r#"{"version": 1, "steps": [{"filter": "blur", "params": {"sigma": null}}]}"#, "not null"),
         ] {

@@ -168,7 +168,10 @@ impl App {
 
     fn draw(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
         Panel::top("menu").frame(theme::bar()).show(ui, |ui| command::menu_bar(ui, self, actions));
-        Panel::bottom("status").frame(theme::bar()).show(ui, |ui| status::show(ui, self, actions));
+        Panel::bottom("status")
+            .exact_size(theme::STATUS_HEIGHT)
+            .frame(theme::bar())
+            .show(ui, |ui| status::show(ui, self, actions));
         if let Some(document) = &self.document {
             let side = |panel: Panel, width: f32| {
                 panel.frame(theme::panel()).default_size(width).size_range(width - 30.0..=2.0 * width)
@@ -214,7 +217,7 @@ impl eframe::App for App {
         let arrows = [egui::Key::ArrowLeft, egui::Key::ArrowRight];
         let held = ui.input(|input| input.pointer.any_down() || arrows.iter().any(|&key| input.key_down(key)));
         let slid = actions.iter().any(|action| matches!(action, Action::Step(_, super::action::Change::Set(..))));
-        self.dragging = held && (self.dragging || (slid && !ui.input(|input| input.pointer.any_pressed())));
+        self.dragging = held && (self.dragging || slid);
         if !actions.is_empty() {
             ui.request_repaint();
         }

@@ -12,7 +12,7 @@ use crate::plan::Size;
 
 const MAX_SCALE: f64 = 64.0;
 /// Points of scrolling that double the zoom.
-const SCROLL_PER_DOUBLING: f64 = 160.0;
+const SCROLL_PER_DOUBLING: f64 = 320.0;
 const MARGIN: f32 = 12.0;
 
 pub struct Canvas {

@@ -133,8 +133,8 @@ fn item(ui: &mut Ui, app: &App, command: Command) -> bool {
         None if command == Before => "Hold B".to_owned(),
         None => String::new(),
     };
-    ui.add_enabled(command.is_enabled(app), Button::new(label).shortcut_text(keys).selected(command.is_on(app)))
-        .clicked()
+    let label = if command.is_on(app) { format!("{label}  ✔") } else { label.to_owned() };
+    ui.add_enabled(command.is_enabled(app), Button::new(label).shortcut_text(keys)).clicked()
 }
 
 /// While text is being typed, only the shortcuts that a text field has no use for work.

@@ -30,8 +30,8 @@ pub struct Profiler {
     pub open: bool,
     pub fusion: bool,
     pub frames: VecDeque<Recorded>,
-    /// What each kernel took when it last ran, by step and name.
-    last_ms: HashMap<(usize, String), f64>,
+    /// What each kernel took when it last ran, by level, step and name.
+    last_ms: HashMap<(u32, usize, String), f64>,
 }
 
 impl Default for Profiler {
@@ -65,7 +65,8 @@ fn bytes(count: usize) -> String {
 
 impl Profiler {
     pub fn record(&mut self, timings: Timings, latency: Option<Duration>) {
-        self.last_ms.extend(timings.of(RowKind::Kernel).map(|row| ((row.step(), row.name.clone()), row.ms)));
+        self.last_ms
+            .extend(timings.of(RowKind::Kernel).map(|row| ((timings.level, row.step(), row.name.clone()), row.ms)));
         if self.frames.len() == FRAMES {
             self.frames.pop_front();
         }
@@ -159,7 +160,7 @@ impl Profiler {
         let last_step = timings.rows.iter().rposition(|row| row.step() > 0).unwrap_or(0);
         ui.spacing_mut().item_spacing.y = 0.0;
         let mut heading = String::new();
-        for (index, row) in timings.rows.iter().enumerate() {
+        for (index, row) in timings.rows.iter().enumerate().filter(|(_, row)| row.kind != RowKind::Copy) {
             let group = match row.steps.as_slice() {
                 [] if index < last_step || row.kind == RowKind::Upload => "Source".to_owned(),
                 [] => "View".to_owned(),
@@ -171,20 +172,29 @@ impl Profiler {
                 ui.add(Label::new(RichText::new(&group).color(theme::BRIGHT)).wrap());
                 heading = group;
             }
-            self.row(ui, row, longest);
+            self.row(ui, row, timings.level, longest);
+        }
+        // Tiles copy a little at every stage, which would bury the kernels.
+        if let Some(first) = timings.of(RowKind::Copy).next() {
+            let (ms, bytes) = (timings.ms(RowKind::Copy), timings.of(RowKind::Copy).map(|row| row.bytes).sum());
+            self.row(
+                ui,
+                &Row { name: "copy from cache".to_owned(), ms, bytes, ..first.clone() },
+                timings.level,
+                longest,
+            );
         }
     }
 
-    fn row(&self, ui: &mut Ui, row: &Row, longest: f64) {
+    fn row(&self, ui: &mut Ui, row: &Row, level: u32, longest: f64) {
         let (state, bar) = match row.kind {
             RowKind::Kernel => ("ran", theme::ACCENT),
             RowKind::Cached => ("cached", theme::RAIL),
-            RowKind::Upload | RowKind::Readback => ("transfer", theme::TRANSFER),
-            RowKind::Copy => ("reused", theme::TRANSFER),
+            RowKind::Upload | RowKind::Readback | RowKind::Copy => ("transfer", theme::TRANSFER),
             RowKind::Compile => ("compile", theme::RAIL),
         };
         let cached = row.kind == RowKind::Cached;
-        let ms = if cached { self.last_ms.get(&(row.step(), row.name.clone())).copied() } else { Some(row.ms) };
+        let ms = if cached { self.last_ms.get(&(level, row.step(), row.name.clone())).copied() } else { Some(row.ms) };
         let time = ms.map(milliseconds).map(|ms| if cached { format!("({ms})") } else { ms }).unwrap_or_default();
         let speed = row
             .gigabytes_per_second()

@@ -143,7 +143,7 @@ fn open_add_drag_undo_and_export() {
     assert_eq!(window.recipe(), recipe(&["exposure"]));
 
     let rail = window.slider("Exposure");
-    window.drag(rail.center(), rail.left_center() - vec2(5.0, 0.0));
+    window.drag(rail.center() + vec2(40.0, 0.0), rail.left_center() - vec2(5.0, 0.0));
     window.settle();
     assert_eq!(window.recipe(), recipe(&["exposure:ev=-4"]));
     assert!(
@@ -173,6 +173,44 @@ fn open_add_drag_undo_and_export() {
     window.harness.state_mut().apply(Action::Open(vec![window.photo.clone()]));
     window.settle();
     assert_eq!(window.recipe(), recipe(&["exposure:ev=-4"]), "the edit should return on reopening");
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+#[test]
+fn a_dropped_folder_opens_its_first_photo_and_the_keys_step_through_the_rest() {
+    let mut window = Window::empty();
+    write_photo(window.folder.path(), "Second.JPG");
+    window.harness.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(window.folder.path().to_owned())));
+    window.wait_for("photo.png");
+    window.press(Modifiers::NONE, Key::PageDown);
+    window.wait_for("Second.JPG");
+    assert!(window.harness.query_by_label("2 of 2").is_some());
+}
+
+#[test]
+fn a_cancelled_export_writes_nothing() {
+    let mut window = Window::editing(&["blur"]);
+    let (edit, output) = (window.app().document.as_ref().unwrap().edit(), window.folder.path().join("out.png"));
+    let options = crate::document::export::Options::new(crate::io::Format::Png);
+    let job = crate::document::export::Job { edit, inputs: Vec::new(), output: output.clone(), options };
+    let cancel = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
+    let flag = cancel.clone();
+    let render = window.harness.state_mut().viewer.renderer.exporter(cancel.clone(), move |_| {
+        flag.store(true, std::sync::atomic::Ordering::Relaxed);
+    });
+    assert!(matches!(job.run(&cancel, render), Err(crate::document::export::Error::Cancelled)) && !output.exists());
 }
 
 #[test]

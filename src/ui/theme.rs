@@ -22,6 +22,7 @@ pub const UNTINTED: Color32 = Color32::WHITE;
 pub const RADIUS: u8 = 4;
 pub const GAP: f32 = 8.0;
 pub const ROW: f32 = 20.0;
+pub const STATUS_HEIGHT: f32 = 30.0;
 pub const CHECKER: f32 = 8.0;
 pub const STACK_WIDTH: f32 = 292.0;
 pub const PROFILER_WIDTH: f32 = 320.0;

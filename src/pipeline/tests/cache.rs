@@ -43,6 +43,15 @@ fn a_growing_radius_does_not_run_the_steps_before_it() {
 }
 
 #[test]
+fn tiles_do_not_copy_a_cached_input_many_times_over() {
+    let (edit, engine) = (Pixels::photo(900, 700, 1).edit(&["value-invert", "blur:sigma=9"]), &mut engine());
+    // Slow enough that every frame is cut into tiles.
+    engine.pace = crate::pipeline::pace::Pace::fixed(3e-4);
+    let timings = after_moving(engine, &edit, 2, "sigma", 20.0, Zoom::Fit);
+    assert!(timings.of(RowKind::Copy).map(|row| row.pixels).sum::<usize>() < 2 * 900 * 700);
+}
+
+#[test]
 fn a_run_of_point_operations_is_one_kernel_that_splits_before_the_edited_step() {
     let steps = ["exposure:ev=1", "value-invert:opacity=0.5", "shuffle:order=gbra", "exposure:ev=-1", "value-invert"];
     let (edit, engine) = (Pixels::photo(200, 100, 1).edit(&steps), &mut engine());

@@ -63,6 +63,16 @@ fn srgb_red_has_its_published_coordinates_in_the_other_spaces() {
 }
 
 #[test]
+fn with_a_display_profile_the_view_is_the_export_in_that_space() {
+    let (edit, engine) = (Pixels::photo(40, 30, 1).out_of_range().edit(&[]), &mut engine());
+    let display = OutputColor::new(&space(OutputSpace::AdobeRgb));
+    let (file, _) = export_as(engine, &edit, Target { color: display.clone(), ..Target::rgba(Depth::U8) }).unwrap();
+    let plain = request(&edit, 40, 30, Zoom::Fit);
+    assert!(show(engine, &plain, 0).1 != file.samples.bytes());
+    assert!(show(engine, &ViewRequest { display, ..plain }, 0).1 == file.samples.bytes());
+}
+
+#[test]
 fn transparency_is_flattened_on_the_chosen_colour() {
     let edit = Pixels::from_fn(3, 1, |x, _| [1.0, 0.0, 0.2, x as f32 / 2.0]).edit(&[]);
     let target = Target { background: Some([0.0, 0.4, 1.0, 1.0]), ..Target::rgba(Depth::U8) };

@@ -1,6 +1,6 @@
 // Point operations between the stored numbers of a file or display and the working space.
 
-// x^p for a normal, positive x, to about 3e-7 of the result. The built-in pow is several times as slow, and does not
+// x^p for a normal, positive x, to within 1e-6 of the result. The built-in pow is several times as slow, and does not
 // vectorize on CPU devices.
 #if NVIDIA
 INLINE float power(float x, float p) {
@@ -29,13 +29,12 @@ INLINE float power(float x, float p) {
 
 // The sRGB curve, mirrored below zero, arranged so that 0 and 1 map exactly to themselves.
 INLINE float srgb_to_linear(float v) {
-    const float t = fma(fabs(v) - 1.0f, 1.0f / 1.055f, 1.0f);
-    const float curved = copysign(t * t * power(t, 0.4f), v);
+    const float curved = copysign(power(fma(fabs(v), 1.0f / 1.055f, 1.0f - 1.0f / 1.055f), 2.4f), v);
     return fabs(v) <= 0.04045f ? v * (1.0f / 12.92f) : curved;
 }
 
 INLINE float linear_to_srgb(float v) {
-    const float curved = copysign(fma(power(fabs(v), 1.0f / 2.4f) - 1.0f, 1.055f, 1.0f), v);
+    const float curved = copysign(fma(power(fabs(v), 1.0f / 2.4f), 1.055f, 1.0f - 1.055f), v);
     return fabs(v) <= 0.0031308f ? v * 12.92f : curved;
 }
 

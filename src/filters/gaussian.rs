@@ -71,7 +71,7 @@ impl Gaussian {
                 .arg(radius)
                 .cost(cost)
         };
-        if let Some(kernel) = both(shapes, radius) {
+        if let Some(kernel) = both(shapes, radius, opaque) {
             return graph.add(pass("blur", kernel, input, Reach::halo(radius, radius), 2.0));
         }
         let halfway = graph.add(pass("blur columns", columns(shapes), input, Reach::halo(0, radius), 1.0).scratch());
@@ -115,9 +115,10 @@ fn rows(shapes: Shapes) -> Kernel {
     Kernel::new(code(shapes), "blur_rows", shape).define("ROWS", chunk)
 }
 
-fn both(shapes: Shapes, radius: i32) -> Option<Kernel> {
+fn both(shapes: Shapes, radius: i32, opaque: bool) -> Option<Kernel> {
     const ITEMS: i32 = 128;
-    let limit = BOTH_RADII.into_iter().find(|&limit| radius <= limit)?;
+    // With a fourth channel to sum, the widest is slower than two passes.
+    let limit = BOTH_RADII.into_iter().find(|&limit| radius <= limit).filter(|&limit| opaque || limit < 24)?;
     let height = [16, 8].into_iter().find(|height| (ITEMS + 1) * height * 16 <= shapes.local_bytes)?;
     let runs = ITEMS / height;
     let shape = Shape::new([ITEMS, 1], [(ITEMS - 2 * limit) / runs * runs, height]);

@@ -43,6 +43,8 @@ pub struct Run<'a> {
     pub keep: Keep,
     pub watch: &'a Watch<'a>,
     pub timings: &'a mut Timings,
+    /// The sources and whole-image results, which every tile needs and so none may evict.
+    pub held: Vec<Rc<Piece>>,
     commands: Vec<Command>,
     queued_ms: f64,
 }
@@ -55,7 +57,7 @@ impl<'a> Run<'a> {
         watch: &'a Watch<'a>,
         timings: &'a mut Timings,
     ) -> Self {
-        Self { engine, stages, keep, watch, timings, commands: Vec::new(), queued_ms: 0.0 }
+        Self { engine, stages, keep, watch, timings, held: Vec::new(), commands: Vec::new(), queued_ms: 0.0 }
     }
 
     /// Returns the piece that holds the region which the schedule was made for.
@@ -85,6 +87,7 @@ impl<'a> Run<'a> {
 
     pub fn remember(&mut self, stage: usize, piece: &Rc<Piece>) {
         let stage = &self.stages[stage];
+        self.held.extend(stage.is_whole().then(|| Rc::clone(piece)));
         self.engine.store.insert(stage, Rc::clone(piece), self.keep == Keep::WhileDragging && !stage.settled);
     }
 

@@ -1,9 +1,9 @@
 //! Compiled programs: built when first needed, or ahead of need on a thread of their own.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
 use crate::gpu::{self, Argument, DeviceKind, Gpu, Program};
@@ -25,6 +25,9 @@ impl Order {
         let program = gpu.compiler().build(&self.text.source, &self.text.entries)?;
         let group = self.text.shape.group.map(|side| side as usize);
         if gpu.device.kind == DeviceKind::Cpu && group[0] * group[1] <= program.max_group {
+            // PoCL 5 aborts if two threads launch one kernel for the first time together.
+            static FIRST_LAUNCH: Mutex<()> = Mutex::new(());
+            let _alone = FIRST_LAUNCH.lock();
             // CPU runtimes finish compiling at the first launch. An empty region keeps that out of a kernel's time.
             let (nothing, zeros, pixel) = (gpu.constant(&[0; 1024])?, [0u8; 16], [0i32, 0, 1, 1]);
             let image = || [Argument::Buffer(&nothing), Argument::Value(bytemuck::bytes_of(&pixel))];

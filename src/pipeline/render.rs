@@ -215,7 +215,7 @@ impl Engine {
         watch: &Watch<'_>,
     ) -> Result<(), Error> {
         let mut run = Run::new(self, stages, render.keep, watch, timings);
-        let _resident = run.load()?;
+        run.load()?;
         while let Some((tile, piece)) = run.next_tile(stages.len() - 1, pending)? {
             run.read(&piece, tile, host, render.rect)?;
             pending.pop();

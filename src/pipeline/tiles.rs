@@ -28,8 +28,11 @@ enum Verdict {
 
 impl Run<'_> {
     /// Loads the tables, and uploads each source that fits whole. The others stream tile by tile.
-    pub fn load(&mut self) -> Result<Vec<Rc<Piece>>, Error> {
-        let (mut resident, mut allowance) = (Vec::new(), self.engine.store.budget / 2);
+    pub fn load(&mut self) -> Result<(), Error> {
+        for stage in self.stages.iter().filter(|stage| stage.is_whole()) {
+            self.held.extend(self.engine.store.pieces(stage.key).cloned());
+        }
+        let mut allowance = self.engine.store.budget / 2;
         for (index, stage) in self.stages.iter().enumerate() {
             let Task::Upload(picture) = &stage.task else { continue };
             let bytes = buffer_bytes(stage.size.pixels() * stage.format.bytes());
@@ -38,7 +41,7 @@ impl Run<'_> {
                 let cached = self.engine.store.pieces(stage.key).next().cloned();
                 let piece = cached.map_or_else(|| self.upload(index, picture, stage.size.rect()).map(Rc::new), Ok)?;
                 self.engine.store.insert(stage, Rc::clone(&piece), false);
-                resident.push(piece);
+                self.held.push(piece);
             }
         }
         for arg in self.stages.iter().flat_map(|stage| &stage.args) {
@@ -46,7 +49,7 @@ impl Run<'_> {
                 self.engine.store.load_table(&self.engine.gpu, table)?;
             }
         }
-        Ok(resident)
+        Ok(())
     }
 
     /// Computes the last of `pending`, cut down until it fits, and leaves that tile last there.

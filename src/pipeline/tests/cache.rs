@@ -96,12 +96,12 @@ fn undo_after_a_long_drag_and_switching_a_step_back_on_run_nothing() {
 
 #[test]
 fn at_actual_size_only_the_view_and_its_halo_are_computed_and_a_pan_reuses_them() {
-    let (edit, engine) = (Pixels::photo(900, 700, 4).edit(&["blur:sigma=5,space=encoded"]), &mut engine());
+    let (edit, engine) = (Pixels::photo(900, 700, 4).edit(&["blur:sigma=10,space=encoded"]), &mut engine());
     let mut computed = |x, y| {
         let timings = show(engine, &request(&edit, 200, 100, actual_size(x, y)), 0).0.timings;
         timings.of(RowKind::Kernel).filter(|row| row.step() == 1).map(|row| row.pixels).collect::<Vec<_>>()
     };
-    assert_eq!(computed(400.0, 300.0), [240 * 100, 200 * 100]);
-    assert_eq!(computed(410.0, 300.0), [50 * 100, 10 * 100]);
+    assert_eq!(computed(400.0, 300.0), [278 * 100, 200 * 100]);
+    assert_eq!(computed(410.0, 300.0), [88 * 100, 10 * 100]);
     assert_eq!(computed(405.0, 300.0), [0; 0]);
 }

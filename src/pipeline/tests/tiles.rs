@@ -33,6 +33,14 @@ fn a_small_budget_or_a_small_largest_buffer_changes_no_bit() {
 }
 
 #[test]
+fn a_whole_image_pass_runs_once_however_tight_the_memory() {
+    let (edit, engine) = (Pixels::photo(1280, 900, 1).edit(&["blur:sigma=4", "canny:output=overlay"]), &mut engine());
+    engine.store.budget = 1 << 20;
+    let (_, timings) = export_as(engine, &edit, Target::rgba(Depth::U8)).unwrap();
+    assert_eq!(timings.of(RowKind::Kernel).find(|row| row.name == "join seams").unwrap().spans.len(), 3);
+}
+
+#[test]
 fn a_budget_that_cannot_do_is_a_message() {
     let engine = &mut engine();
     engine.store.budget = 1 << 10;

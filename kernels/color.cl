@@ -27,14 +27,17 @@ INLINE float power(float x, float p) {
 }
 #endif
 
+// One instruction, where copysign takes two.
+INLINE float signed_like(float positive, float v) { return as_float(as_uint(positive) | (as_uint(v) & 0x80000000u)); }
+
 // The sRGB curve, mirrored below zero, arranged so that 0 and 1 map exactly to themselves.
 INLINE float srgb_to_linear(float v) {
-    const float curved = copysign(power(fma(fabs(v), 1.0f / 1.055f, 1.0f - 1.0f / 1.055f), 2.4f), v);
+    const float curved = signed_like(power(fma(fabs(v), 1.0f / 1.055f, 1.0f - 1.0f / 1.055f), 2.4f), v);
     return fabs(v) <= 0.04045f ? v * (1.0f / 12.92f) : curved;
 }
 
 INLINE float linear_to_srgb(float v) {
-    const float curved = copysign(fma(power(fabs(v), 1.0f / 2.4f), 1.055f, 1.0f - 1.055f), v);
+    const float curved = signed_like(fma(power(fabs(v), 1.0f / 2.4f), 1.055f, 1.0f - 1.055f), v);
     return fabs(v) <= 0.0031308f ? v * 12.92f : curved;
 }
 

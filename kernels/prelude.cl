@@ -47,7 +47,8 @@ INLINE int most(int a, int b) { return a > b ? a : b; }
     (float4)(PART(name, px, py, 4, 0), PART(name, px, py, 4, 1), PART(name, px, py, 4, 2), PART(name, px, py, 4, 3))
 #else
 #define EACH_PIXEL(px, py) \
-    for (int px = TILE_X + LOCAL_X, py = TILE_Y + LOCAL_Y, once = px < work.z && py < work.w; once; once = 0)
+    for (int px = TILE_X + LOCAL_X, py = TILE_Y + LOCAL_Y, rows_left = TILE_H / GROUP_H; \
+         rows_left && px < work.z && py < work.w; rows_left--, py += GROUP_H)
 #define LOAD4(type, name, px, py, full) convert_float4(((__global const type##4 *)name)[INDEX(name, px, py)])
 #endif
 

@@ -3,6 +3,9 @@
 use super::pass::{Op, Scalar};
 use super::{Arg, Code, Format, Graph, Kernel, Key, Node, Reach, Shape, code};
 
+/// A run this long is bound by arithmetic, so each work item takes several pixels and shares its set-up among them.
+const LONG_RUN: usize = 12;
+
 #[derive(Clone)]
 pub struct ProgramText {
     pub key: Key,
@@ -15,7 +18,10 @@ pub struct ProgramText {
 pub(super) fn program(graph: &Graph, run: &[Node]) -> (ProgramText, Vec<(Node, Reach)>) {
     let root = run[run.len() - 1];
     let last = &graph.entries[root.0].pass;
-    let point = Kernel::new(code!("point"), "point", graph.shapes.each_pixel());
+    let mut point = Kernel::new(code!("point"), "point", graph.shapes.each_pixel());
+    if run.len() >= LONG_RUN && !graph.shapes.cpu {
+        point.shape.tile[1] *= 4;
+    }
     let (kernel, fused, inputs) = match &last.op {
         Op::Kernel(kernel) => (kernel, String::new(), last.inputs.clone()),
         Op::Gather(kernel) => {

@@ -1,4 +1,4 @@
-// Copies the image to `offset` on a larger canvas. The border repeats, mirrors or wraps it, or is one colour.
+// Copies the image to `offset` on a canvas of another size. Any border repeats, mirrors or wraps it, or is one colour.
 #define MIRROR 1
 #define WRAP 2
 

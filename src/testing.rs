@@ -135,7 +135,7 @@ pub fn random_step(filter: &'static Filter, random: &mut Rng) -> Step {
             Kind::Order => {
                 Value::Text((0..4).map(|_| char::from(ORDER_LETTERS.as_bytes()[random.usize(..10)])).collect())
             }
-            Kind::Picture => continue,
+            Kind::File(_) => continue,
         };
         step.set(param.name, value).unwrap();
     }

@@ -3,14 +3,18 @@
 mod blend;
 mod blur;
 mod canny;
+pub mod crop;
 mod exposure;
 mod files;
 mod gaussian;
 mod local_contrast;
 mod look;
+mod lut;
 mod pad;
 mod param;
 mod raw;
+mod recent;
+mod resize;
 mod shuffle;
 #[cfg(test)]
 mod tests;
@@ -18,7 +22,7 @@ mod unsharp;
 mod value_invert;
 
 pub use blend::{Channels, OPACITY, blend};
-pub use param::{Kind, Number, ORDER_LETTERS, ORIGINAL, Param, Value, Values, parse_color};
+pub use param::{FileKind, Kind, Number, ORDER_LETTERS, Param, Value, Values, parse_color};
 pub use raw::develop;
 
 use crate::plan::{Graph, Image};
@@ -31,6 +35,9 @@ pub static REGISTRY: &[&Filter] = &[
     &canny::FILTER,
     &value_invert::FILTER,
     &shuffle::FILTER,
+    &lut::FILTER,
+    &crop::FILTER,
+    &resize::FILTER,
     &pad::FILTER,
     &raw::FILTER,
     &look::FILTER,

@@ -45,16 +45,30 @@ fn backdrop(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Re
 fn pad(graph: &mut Graph, image: Image, values: &Values, edge: Edge, color: Option<[f32; 4]>) -> Result<Image, String> {
     let [left, top, right, bottom] = ["left", "top", "right", "bottom"].map(|side| values.number(side) as i32);
     let full = Size::new(image.full.width + left + right, image.full.height + top + bottom).check()?;
+    Ok(place(graph, "pad", image, full, [left, top], edge, color))
+}
+
+/// The image on a canvas of size `full`, with its corner at `corner`. What it leaves bare is `color`, or else `edge`.
+pub fn place(
+    graph: &mut Graph,
+    name: &'static str,
+    image: Image,
+    full: Size,
+    corner: [i32; 2],
+    edge: Edge,
+    color: Option<[f32; 4]>,
+) -> Image {
     if full == image.full {
-        return Ok(image);
+        return image;
     }
     let image = if color.is_some() { graph.convert(image, Encoding::Encoded) } else { image };
     let (inner, size) = (graph.size(image), full.at_level(graph.level));
-    let offset = |before: i32, spare: i32| (graph.scaled(before.into()).round() as i32).min(spare);
-    let [x, y] = [offset(left, size.width - inner.width), offset(top, size.height - inner.height)];
+    // A draft's rounding must not push the smaller of the two out of the larger.
+    let offset = |at: i32, spare: i32| (graph.scaled(at.into()).round() as i32).clamp(spare.min(0), spare.max(0));
+    let [x, y] = [offset(corner[0], size.width - inner.width), offset(corner[1], size.height - inner.height)];
     let reach = Reach { x: Span::Shift { offset: x, edge }, y: Span::Shift { offset: y, edge } };
-    let pass = Pass::kernel("pad", Kernel::new(code!("pad"), "pad", graph.shapes.each_pixel()));
+    let pass = Pass::kernel(name, Kernel::new(code!("pad"), "pad", graph.shapes.each_pixel()));
     let pass = pass.reading(image, reach).size(size).arg(inner).arg([x, y]).arg(edge as i32);
     let opaque = image.opaque && color.is_none_or(|color| color[3] == 1.0);
-    Ok(graph.derive(Image { full, opaque, ..image }, pass.arg(color.is_some()).arg(color.unwrap_or_default())))
+    graph.derive(Image { full, opaque, ..image }, pass.arg(color.is_some()).arg(color.unwrap_or_default()))
 }

@@ -3,7 +3,6 @@
 use super::unknown;
 
 pub const ORDER_LETTERS: &str = "rgbaRGBA01";
-pub const ORIGINAL: &str = "original";
 
 pub struct Param {
     pub name: &'static str,
@@ -22,8 +21,17 @@ pub enum Kind {
     },
     /// Four of [`ORDER_LETTERS`].
     Order,
-    /// [`ORIGINAL`], or the path of an image file.
-    Picture,
+    /// A path, or the word for having none.
+    File(&'static FileKind),
+}
+
+#[derive(PartialEq)]
+pub struct FileKind {
+    /// The default, which names no file.
+    pub none: &'static str,
+    /// With its article.
+    pub noun: &'static str,
+    pub extensions: &'static [&'static str],
 }
 
 #[derive(Clone, Copy)]
@@ -96,7 +104,7 @@ impl Param {
             Kind::Choice(choices) => Value::Text(choices[0].to_owned()),
             Kind::Color { default } => Value::Text(default.to_owned()),
             Kind::Order => Value::Text("rgba".to_owned()),
-            Kind::Picture => Value::Text(ORIGINAL.to_owned()),
+            Kind::File(kind) => Value::Text(kind.none.to_owned()),
         }
     }
 
@@ -111,7 +119,7 @@ impl Param {
             Kind::Choice(choices) => format!("one of {}", choices.join(", ")),
             Kind::Color { .. } => "a colour written #rrggbb or #rrggbbaa".to_owned(),
             Kind::Order => "four of r, g, b, a (this image), R, G, B, A (the second), 0 and 1".to_owned(),
-            Kind::Picture => format!("\"{ORIGINAL}\" or an image file"),
+            Kind::File(kind) => format!("\"{}\" or {}", kind.none, kind.noun),
         }
     }
 
@@ -132,7 +140,7 @@ impl Param {
             (Kind::Choice(_), _) => true,
             (Kind::Color { .. }, Value::Text(text)) => parse_color(text).is_some(),
             (Kind::Order, Value::Text(text)) => text.len() == 4 && text.chars().all(|c| ORDER_LETTERS.contains(c)),
-            (Kind::Picture, Value::Text(text)) => !text.is_empty(),
+            (Kind::File(_), Value::Text(text)) => !text.is_empty(),
         };
         if legal { Ok(value) } else { Err(format!("{} must be {}, not \"{value}\"", self.name, self.expects())) }
     }

@@ -1,7 +1,7 @@
-use std::path::Path;
-
-use super::{Context, Filter, Kind, KnownAnswer, ORDER_LETTERS, ORIGINAL, Param, Role, Values};
-use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Size, Span, code};
+use super::files::Files;
+use super::{Context, FileKind, Filter, Kind, KnownAnswer, ORDER_LETTERS, Param, Role, Values};
+use crate::io;
+use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Picture, Reach, Size, Span, code};
 
 pub static FILTER: Filter = Filter {
     name: "shuffle",
@@ -12,7 +12,7 @@ pub static FILTER: Filter = Filter {
         Param::new(
             "second",
             "Second",
-            Kind::Picture,
+            Kind::File(&FileKind { none: ORIGINAL, noun: "an image file", extensions: io::OPEN_EXTENSIONS }),
             "The image behind R, G, B and A: the unedited photo, or a file, which is scaled to cover this image.",
         ),
     ],
@@ -21,10 +21,13 @@ pub static FILTER: Filter = Filter {
     known: KnownAnswer { settings: "order=aB1r", input: &[[0.1, 0.2, 0.3, 0.4]], expected: &[[0.4, 0.3, 1.0, 0.1]] },
 };
 
+const ORIGINAL: &str = "original";
 const ALPHA: i32 = 3;
 const SECOND: std::ops::Range<i32> = 4..8;
 const SECOND_ALPHA: i32 = 7;
 const ONE: i32 = 9;
+
+static PICTURES: Files<Picture> = Files::new();
 
 fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context) -> Result<Image, String> {
     let order = values.text("order").as_bytes();
@@ -34,7 +37,9 @@ fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context) ->
     let second = match values.text("second") {
         ORIGINAL => context.original,
         path => {
-            let second = super::photo(graph, &super::files::picture(Path::new(path))?);
+            let picture = PICTURES
+                .get(path, |path| io::open(path).map(Picture::by_content).map_err(|error| error.to_string()))?;
+            let second = super::photo(graph, &picture);
             covering(graph, second, image.full)
         }
     };

@@ -6,6 +6,7 @@
 
 mod codec;
 mod color;
+mod cube;
 mod encoding;
 mod error;
 #[cfg(test)]
@@ -23,6 +24,7 @@ mod unwind;
 mod write;
 
 pub use color::{CURVE_LEN, ColorSpace, Curve, Matrix};
+pub use cube::{Cube, Lookup};
 pub use encoding::{Encoding, Format, MetadataChoice, OutputSpace, Subsampling};
 pub use metadata::Metadata;
 pub use open::{OPEN_EXTENSIONS, open};

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
 
 use super::{Effect, Recipe, Step};
-use crate::filters::{self, Channels, Kind, OPACITY, ORIGINAL, Value};
+use crate::filters::{self, Channels, Kind, OPACITY, Value};
 
 const VERSION: u64 = 1;
 
@@ -135,7 +135,8 @@ fn stored_path(path: &str, folder: &Path) -> String {
     let absolute = |path: &Path| std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
     let whole = absolute(Path::new(path));
     match whole.strip_prefix(absolute(folder)).unwrap_or(&whole).to_str() {
-        Some(ORIGINAL) => format!("./{ORIGINAL}"),
+        // A bare word could be the one that stands for no file.
+        Some(word) if word.chars().all(char::is_alphabetic) => format!("./{word}"),
         stored => stored.unwrap_or(path).to_owned(),
     }
 }

@@ -26,10 +26,19 @@ impl Recipe {
 
     /// The unedited photo with this recipe's geometry, so that the two line up.
     pub fn before(&self, picture: &crate::plan::Picture) -> Self {
-        let moves = |filter: &crate::filters::Filter| matches!(filter.role, crate::filters::Role::Geometry { .. });
         let mut before = Self::unedited(picture);
-        before.steps.extend(self.steps.iter().filter(|step| step.filter().is_some_and(moves)).cloned());
+        before.steps.extend(self.steps.iter().filter(|step| step.moves_pixels()).cloned());
         before
+    }
+
+    /// Without the geometry from step `id` on, so that the picture lines up with that step's input.
+    pub fn unmoved_from(&self, id: StepId) -> Self {
+        let mut recipe = self.clone();
+        for step in recipe.steps.iter_mut().skip_while(|step| step.id != id).filter(|step| step.moves_pixels()) {
+            step.reset();
+            step.enabled = false;
+        }
+        recipe
     }
 
     /// The files that its steps read.

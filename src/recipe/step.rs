@@ -3,7 +3,8 @@
 use std::str::FromStr;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::filters::{self, Channels, Filter, Kind, OPACITY, ORIGINAL, Param, Value, Values};
+use crate::filters::{self, Channels, Filter, Kind, OPACITY, Param, Value, Values};
+use crate::plan::{Rect, Size};
 
 /// Follows a step through reordering and undo. It is not stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -102,10 +103,20 @@ impl Step {
         Ok(())
     }
 
+    /// For a crop, what it keeps of an image of size `full`.
+    pub fn crop(&self, full: Size) -> Option<Rect> {
+        let Effect::Known { filter, values } = &self.effect else { return None };
+        (*filter == &filters::crop::FILTER).then(|| filters::crop::kept(values, full))
+    }
+
+    pub fn moves_pixels(&self) -> bool {
+        self.filter().is_some_and(|filter| matches!(filter.role, filters::Role::Geometry { .. }))
+    }
+
     /// The files that the step reads, by key.
     pub fn files(&self) -> impl Iterator<Item = (&'static str, String)> + use<> {
         self.settings().into_iter().filter_map(|setting| match setting {
-            (Param { name, kind: Kind::Picture, .. }, Value::Text(path)) if path != ORIGINAL => Some((*name, path)),
+            (Param { name, kind: Kind::File(kind), .. }, Value::Text(path)) if path != kind.none => Some((*name, path)),
             _ => None,
         })
     }
@@ -113,7 +124,7 @@ impl Step {
     fn apply(&mut self, settings: &str) -> Result<(), String> {
         let mut pairs: Vec<(&str, String)> = Vec::new();
         for part in settings.split(',').filter(|part| !part.is_empty()) {
-            let is_path = |key: &str| matches!(self.setting(key), Ok((Param { kind: Kind::Picture, .. }, _)));
+            let is_path = |key: &str| matches!(self.setting(key), Ok((Param { kind: Kind::File(_), .. }, _)));
             match (part.split_once('='), pairs.last_mut()) {
                 (Some((key, value)), _) => pairs.push((key.trim(), value.to_owned())),
                 // A path may hold commas.

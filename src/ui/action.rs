@@ -8,13 +8,14 @@ use egui::{ColorImage, ViewportCommand};
 use super::app::{App, Dialog, Opened};
 use super::chooser::Purpose;
 use super::command::Command;
+use super::crop::{Aspect, CropTool};
 use super::export_dialog::ExportDialog;
 use super::picker::Picker;
 use super::self_test::SelfTest;
 use super::task::Task;
 use crate::document::export::{Job, check_target};
 use crate::document::{Document, photos_in, store_pasted};
-use crate::filters::{Channels, Filter, Value};
+use crate::filters::{Channels, Filter, Value, crop};
 use crate::io::{self, ColorSpace, Raster, Samples};
 use crate::pipeline::trace;
 use crate::plan::OutputColor;
@@ -28,6 +29,8 @@ pub enum Action {
     OpenPixels(Arc<ColorImage>),
     Add(&'static Filter),
     Step(StepId, Change),
+    /// Take up the crop tool for this step with this aspect, or put it away.
+    Crop(Option<(StepId, Aspect)>),
     Choose(Purpose),
     Chosen(Purpose, PathBuf),
     Export(Job),
@@ -98,6 +101,9 @@ impl App {
             Action::Add(filter) => {
                 let step = Step::new(filter);
                 (self.editing, self.stack.reveal) = (Some(step.id), Some(step.id));
+                if filter == &crop::FILTER {
+                    self.carry_out(Action::Crop(Some((step.id, Aspect::Free))));
+                }
                 self.edit(|recipe| recipe.steps.push(step));
             }
             Action::Step(id, change) => {
@@ -107,6 +113,10 @@ impl App {
                 });
                 self.editing = Some(id);
                 result.unwrap_or_else(|problem| self.notices.fail(problem));
+            }
+            Action::Crop(wanted) => {
+                self.canvas.cropping = wanted.map(|(step, aspect)| CropTool::new(step, aspect));
+                self.canvas.fit();
             }
             Action::Choose(purpose) => self.chooser.ask(&self.ctx, purpose, self.folder()),
             Action::Chosen(purpose, path) => self.use_path(purpose, path),
@@ -193,7 +203,7 @@ impl App {
     fn use_path(&mut self, purpose: Purpose, path: PathBuf) {
         match purpose {
             Purpose::Photo => self.apply(Action::Open(vec![path])),
-            Purpose::StepFile(id, key) => match path.to_str() {
+            Purpose::StepFile(id, key, _) => match path.to_str() {
                 Some(text) => self.apply(Action::Step(id, Change::Set(key, Value::Text(text.to_owned())))),
                 None => self.notices.fail(format!("{}: a recipe can only hold paths that are UTF-8", path.display())),
             },

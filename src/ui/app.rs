@@ -177,7 +177,7 @@ impl App {
                 panel.frame(theme::panel()).default_size(width).size_range(width - 30.0..=2.0 * width)
             };
             side(Panel::left("stack"), theme::STACK_WIDTH)
-                .show(ui, |ui| self.stack.show(ui, document.recipe(), actions));
+                .show(ui, |ui| self.stack.show(ui, document.recipe(), self.canvas.cropping.as_ref(), actions));
             if self.profiler.open {
                 side(Panel::right("profiler"), theme::PROFILER_WIDTH)
                     .show(ui, |ui| self.profiler.show(ui, &self.viewer, document.recipe(), actions));
@@ -186,7 +186,9 @@ impl App {
         CentralPanel::default().frame(Frame::new().fill(theme::CANVAS)).show(ui, |ui| {
             let area = ui.max_rect();
             match &self.document {
-                Some(_) if !self.viewer.lacks_opencl() => self.canvas.show(ui, &mut self.viewer),
+                Some(document) if !self.viewer.lacks_opencl() => {
+                    self.canvas.show(ui, &mut self.viewer, document.recipe(), actions)
+                }
                 _ => welcome::show(ui, self, actions),
             }
             self.notices.show(ui.ctx(), area);
@@ -226,6 +228,7 @@ impl eframe::App for App {
             if !self.dragging {
                 document.commit();
             }
+            self.canvas.cropping.take_if(|tool| document.recipe().position(tool.step).is_none());
             let editing = self.editing.and_then(|id| document.recipe().position(id)).map(|index| index + 1);
             self.viewer.request(document, &self.canvas, editing, self.dragging);
         }

@@ -5,10 +5,13 @@ use egui::{
     TextureHandle, TextureOptions, Ui, Vec2, WidgetInfo, pos2, vec2,
 };
 
+use super::action::Action;
+use super::crop::CropTool;
 use super::viewer::{Layer, Side, Viewer};
 use super::{command, theme};
 use crate::pipeline::{View, Zoom};
 use crate::plan::Size;
+use crate::recipe::Recipe;
 
 const MAX_SCALE: f64 = 64.0;
 /// Points of scrolling that double the zoom.
@@ -25,6 +28,7 @@ pub struct Canvas {
     pub split: Option<f32>,
     /// The pixel under the pointer, and its value when that is known.
     pub pointed: Option<([i32; 2], Option<[f32; 4]>)>,
+    pub cropping: Option<CropTool>,
     checkers: TextureHandle,
 }
 
@@ -51,7 +55,16 @@ impl Canvas {
         let [dark, light] = theme::CHECKERS;
         let pattern = ColorImage::new([2, 2], vec![dark, light, light, dark]);
         let checkers = ctx.load_texture("checkers", pattern, TextureOptions::NEAREST_REPEAT);
-        Self { zoom: Zoom::Fit, size: None, before: false, held: false, split: None, pointed: None, checkers }
+        Self {
+            zoom: Zoom::Fit,
+            size: None,
+            before: false,
+            held: false,
+            split: None,
+            pointed: None,
+            cropping: None,
+            checkers,
+        }
     }
 
     pub fn view(&self) -> Option<View> {
@@ -78,7 +91,7 @@ impl Canvas {
         self.zoom = if fits { Zoom::Fit } else { Zoom::At { scale, centre } };
     }
 
-    pub fn show(&mut self, ui: &mut Ui, viewer: &mut Viewer) {
+    pub fn show(&mut self, ui: &mut Ui, viewer: &mut Viewer, recipe: &Recipe, actions: &mut Vec<Action>) {
         // On whole screen pixels, or every frame would be resampled.
         let (pixels_per_point, whole) = (ui.pixels_per_point(), ui.max_rect());
         let snap = |position: Pos2| (position * pixels_per_point).round() / pixels_per_point;
@@ -113,6 +126,14 @@ impl Canvas {
         if left.width() > 0.0 && right.width() > 0.0 {
             painter.vline(divider, screen.area.y_range(), Stroke::new(1.0, theme::BRIGHT));
             painter.circle(pos2(divider, screen.area.center().y), 7.0, theme::VEIL, Stroke::new(1.5, theme::BRIGHT));
+        }
+
+        if let Some((tool, full)) =
+            self.cropping.as_mut().zip(viewer.current_full().filter(|_| viewer.failure.is_none()))
+        {
+            let [x0, y0, x1, y1] = view.placement(full).corners().map(f64::from);
+            let photo = Rect::from_min_max(screen.position(x0, y0), screen.position(x1, y1));
+            tool.show(ui, recipe, full, photo, screen.area, actions);
         }
 
         let pixel = response

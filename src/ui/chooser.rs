@@ -9,6 +9,7 @@ use egui::Context;
 use super::action::Action;
 use super::picker::Picker;
 use super::task::Task;
+use crate::filters::FileKind;
 use crate::io::OPEN_EXTENSIONS;
 use crate::recipe::StepId;
 
@@ -18,7 +19,7 @@ const TOO_SOON: Duration = Duration::from_millis(400);
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Photo,
-    StepFile(StepId, &'static str),
+    StepFile(StepId, &'static str, &'static FileKind),
     DisplayProfile,
     ExportFolder,
     Trace,
@@ -28,7 +29,7 @@ impl Purpose {
     pub fn title(self) -> &'static str {
         match self {
             Self::Photo => "Open a photo",
-            Self::StepFile(..) => "Choose an image",
+            Self::StepFile(..) => "Choose a file",
             Self::DisplayProfile => "Choose the display's ICC profile",
             Self::ExportFolder => "Choose a folder",
             Self::Trace => "Save the trace",
@@ -37,7 +38,8 @@ impl Purpose {
 
     pub fn extensions(self) -> &'static [&'static str] {
         match self {
-            Self::Photo | Self::StepFile(..) => OPEN_EXTENSIONS,
+            Self::Photo => OPEN_EXTENSIONS,
+            Self::StepFile(_, _, kind) => kind.extensions,
             Self::DisplayProfile => &["icc", "icm"],
             Self::ExportFolder => &[],
             Self::Trace => &["json"],

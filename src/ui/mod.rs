@@ -6,6 +6,7 @@ mod app;
 mod canvas;
 mod chooser;
 mod command;
+mod crop;
 mod export_dialog;
 mod exports;
 mod icon;

@@ -5,7 +5,7 @@ use egui::{Button, ComboBox, Label, Ui};
 use super::action::{Action, Change};
 use super::chooser::Purpose;
 use super::{slider, theme};
-use crate::filters::{Kind, ORDER_LETTERS, ORIGINAL, Param, Value, parse_color};
+use crate::filters::{FileKind, Kind, ORDER_LETTERS, Param, Value, parse_color};
 use crate::recipe::Step;
 
 const CHANNELS: [(&str, &str); 4] = [("R", "Red"), ("G", "Green"), ("B", "Blue"), ("A", "Alpha")];
@@ -49,7 +49,9 @@ fn text_row(ui: &mut Ui, step: &Step, param: &'static Param, text: &str, actions
         }
         Kind::Color { .. } => color(ui, param, text),
         Kind::Order => order(ui, text),
-        Kind::Picture => picture(ui, text, || actions.push(Action::Choose(Purpose::StepFile(step.id, param.name)))),
+        Kind::File(kind) => {
+            file(ui, kind, text, || actions.push(Action::Choose(Purpose::StepFile(step.id, param.name, kind))))
+        }
         Kind::Number(_) => None,
     });
     if reset { Some(param.default()) } else { changed.map(Value::Text) }
@@ -102,9 +104,9 @@ fn order(ui: &mut Ui, text: &str) -> Option<String> {
     changed
 }
 
-fn picture(ui: &mut Ui, text: &str, browse: impl FnOnce()) -> Option<String> {
+fn file(ui: &mut Ui, kind: &FileKind, text: &str, browse: impl FnOnce()) -> Option<String> {
     ui.spacing_mut().item_spacing.x = 2.0;
-    let is_file = text != ORIGINAL;
+    let is_file = text != kind.none;
     let name = std::path::Path::new(text)
         .file_name()
         .filter(|_| is_file)
@@ -113,8 +115,8 @@ fn picture(ui: &mut Ui, text: &str, browse: impl FnOnce()) -> Option<String> {
         ui.set_max_width(110.0);
         ui.add(Button::selectable(is_file, name).truncate())
     });
-    if file.inner.on_hover_text(if is_file { text } else { "Choose an image file" }).clicked() {
+    if file.inner.on_hover_text(if is_file { text.to_owned() } else { format!("Choose {}", kind.noun) }).clicked() {
         browse();
     }
-    ui.selectable_label(!is_file, ORIGINAL).clicked().then(|| ORIGINAL.to_owned())
+    ui.selectable_label(!is_file, kind.none).clicked().then(|| kind.none.to_owned())
 }

@@ -6,6 +6,7 @@ use egui::{Checkbox, CursorIcon, Label, Rect, Response, RichText, ScrollArea, Se
 
 use super::action::{Action, Change};
 use super::add_step::AddStep;
+use super::crop::{self, CropTool};
 use super::icon::{self, Icon};
 use super::{params, theme};
 use crate::recipe::{Recipe, Step, StepId};
@@ -22,7 +23,7 @@ pub struct Stack {
 }
 
 impl Stack {
-    pub fn show(&mut self, ui: &mut Ui, recipe: &Recipe, actions: &mut Vec<Action>) {
+    pub fn show(&mut self, ui: &mut Ui, recipe: &Recipe, tool: Option<&CropTool>, actions: &mut Vec<Action>) {
         theme::from_right(ui, |ui| {
             if ui.add(egui::Button::new("Add step").selected(self.adding.is_some())).clicked() {
                 self.adding = self.adding.is_none().then(AddStep::default);
@@ -39,7 +40,7 @@ impl Stack {
                 ui.weak("No steps yet. Add one, or press A.");
             }
             let cards: Vec<(Rect, Response)> =
-                (0..recipe.steps.len()).map(|index| self.card(ui, recipe, index, actions)).collect();
+                (0..recipe.steps.len()).map(|index| self.card(ui, recipe, index, tool, actions)).collect();
             if let Some((step, (_, title))) =
                 recipe.steps.iter().zip(&cards).find(|(_, (_, title))| title.dragged() || title.drag_stopped())
             {
@@ -50,7 +51,14 @@ impl Stack {
     }
 
     /// The card's place, and its title, by which it is dragged.
-    fn card(&mut self, ui: &mut Ui, recipe: &Recipe, index: usize, actions: &mut Vec<Action>) -> (Rect, Response) {
+    fn card(
+        &mut self,
+        ui: &mut Ui,
+        recipe: &Recipe,
+        index: usize,
+        tool: Option<&CropTool>,
+        actions: &mut Vec<Action>,
+    ) -> (Rect, Response) {
         let step = &recipe.steps[index];
         let card = ui.push_id(step.id, |ui| {
             theme::card().show(ui, |ui| {
@@ -63,7 +71,12 @@ impl Stack {
                     Some(problem) => {
                         drop(ui.colored_label(theme::ERROR, format!("This step is kept, but cannot run: {problem}")))
                     }
-                    None => params::show(ui, step, actions),
+                    None => {
+                        if step.filter() == Some(&crate::filters::crop::FILTER) {
+                            crop::controls(ui, step.id, tool, actions);
+                        }
+                        params::show(ui, step, actions);
+                    }
                 }
                 title
             })

@@ -232,6 +232,26 @@ fn steps_are_reordered_switched_off_duplicated_reset_and_deleted() {
 }
 
 #[test]
+fn a_crop_is_drawn_on_the_uncropped_photo_and_one_drag_is_one_entry() {
+    let mut window = Window::editing(&[]);
+    window.click("Add step");
+    window.enter("crop");
+    window.settle();
+    let corner = window.harness.get_by_label("Crop top left corner").rect().center();
+    window.drag(corner, corner + vec2(60.0, 20.0));
+    assert_eq!(window.recipe(), recipe(&["crop:left=60,top=20,width=240,height=180"]));
+    window.click("1:1");
+    window.settle();
+    assert_eq!(window.recipe(), recipe(&["crop:left=90,top=20,width=180,height=180"]));
+    assert_eq!(window.app().viewer.full().unwrap().to_string(), "300 × 200");
+    window.press(Modifiers::NONE, Key::Escape);
+    window.settle();
+    assert_eq!(window.app().viewer.full().unwrap().to_string(), "180 × 180");
+    (0..2).for_each(|_| window.press(Modifiers::COMMAND, Key::Z));
+    assert_eq!(window.recipe(), recipe(&["crop"]));
+}
+
+#[test]
 fn a_value_can_be_typed_past_the_slider_and_reset_but_not_made_illegal() {
     let mut window = Window::editing(&["exposure"]);
     for (typed, complaint) in [("7,5", None), ("NaN", Some("not \"NaN\"")), ("99", Some("from -20 to 20, not \"99\""))]
@@ -366,10 +386,11 @@ fn the_sample_opens_and_the_idle_window_asks_for_no_repaint() {
 #[test]
 fn a_missing_second_image_veils_the_picture_and_an_unsaved_edit_is_not_left_silently() {
     let mut window = Window::editing(&["shuffle"]);
-    let id = window.recipe().steps[0].id;
     std::fs::remove_file(sidecar::path(&window.photo)).unwrap();
     std::fs::create_dir(sidecar::path(&window.photo)).unwrap();
-    window.harness.state_mut().apply(Action::Chosen(Purpose::StepFile(id, "second"), "/nowhere/gone.png".into()));
+    window.click("file…");
+    window.wait(|window| window.app().chooser.picker.as_ref().is_some_and(|picker| picker.is_listed()));
+    window.enter("/nowhere/gone.png");
     window.wait(|window| window.app().viewer.failure.as_ref().is_some_and(|failure| failure.contains("gone.png")));
     window.wait_for("Edits are only in memory");
     window.press(Modifiers::COMMAND, Key::Q);

@@ -16,6 +16,7 @@ pub const ON_ACCENT: Color32 = Color32::from_gray(16);
 pub const TRANSFER: Color32 = Color32::from_rgb(112, 156, 200);
 pub const ERROR: Color32 = Color32::from_rgb(240, 124, 112);
 pub const VEIL: Color32 = Color32::from_black_alpha(170);
+pub const GUIDE: Color32 = Color32::from_rgba_premultiplied(110, 110, 110, 110);
 pub const CHECKERS: [Color32; 2] = [Color32::from_gray(102), Color32::from_gray(153)];
 pub const UNTINTED: Color32 = Color32::WHITE;
 

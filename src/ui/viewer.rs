@@ -82,6 +82,11 @@ impl Viewer {
             && self.after.layer.as_ref().is_some_and(|layer| layer.frame.timings.level == 0)
     }
 
+    /// The size of the picture on screen, unless that still shows an earlier recipe.
+    pub fn current_full(&self) -> Option<Size> {
+        self.full().filter(|_| self.after.answered >= self.after.recipe_since)
+    }
+
     pub fn forget(&mut self) {
         self.stale = self.stale.max(self.after.newest).max(self.before.newest);
         (self.after, self.before, self.failure) = Default::default();
@@ -112,8 +117,10 @@ impl Viewer {
 
     pub fn request(&mut self, document: &Document, canvas: &Canvas, editing: Option<usize>, dragging: bool) {
         let Some(view) = canvas.view() else { return };
-        let before = canvas.shows_before().then(|| (document.recipe().before(&document.picture), true));
-        for (recipe, is_before) in [(document.recipe().clone(), false)].into_iter().chain(before) {
+        let edit = document.recipe();
+        let after = canvas.cropping.as_ref().map_or_else(|| edit.clone(), |tool| edit.unmoved_from(tool.step));
+        let before = canvas.shows_before().then(|| (after.before(&document.picture), true));
+        for (recipe, is_before) in [(after, false)].into_iter().chain(before) {
             let side = if is_before { &mut self.before } else { &mut self.after };
             let (editing, dragging) = if is_before { (None, false) } else { (editing, dragging) };
             let (same_recipe, same_view, was_dragging) = side

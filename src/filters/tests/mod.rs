@@ -2,8 +2,10 @@
 
 mod blur;
 mod canny;
+mod geometry;
 mod local_contrast;
 mod look;
+mod lut;
 #[cfg(feature = "raw")]
 mod raw;
 mod simple;

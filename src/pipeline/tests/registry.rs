@@ -42,7 +42,10 @@ fn a_view_at_actual_size_is_that_crop_of_the_export() {
         engine.clear();
         for centre in [[0.0, 0.0], [150.0, 99.0], [171.0, 88.0], [999.0, 999.0]] {
             let (frame, pixels) = show(engine, &request(&edit, 97, 61, actual_size(centre[0], centre[1])), 0);
-            let row = |y: i32| &file.samples.bytes()[(y * file.width as i32 + frame.rect.x0) as usize * 4..][..97 * 4];
+            let row = |y: i32| {
+                &file.samples.bytes()[(y * file.width as i32 + frame.rect.x0) as usize * 4..]
+                    [..frame.rect.xs().len() * 4]
+            };
             assert!(frame.rect.ys().flat_map(row).eq(&pixels), "{:?} at {centre:?}", edit.recipe);
         }
     }
@@ -66,6 +69,9 @@ fn cached_equals_cold_after_random_edits_pans_and_evictions() {
             (3 | 4, _) if has_room => steps.insert(at, random_step(filter, &mut random)),
             _ => {}
         }
+        while edit.outcome().is_err() {
+            edit.recipe.steps.pop();
+        }
         let zoom = if random.bool() { Zoom::Fit } else { actual_size(random.f64() * 260.0, random.f64() * 170.0) };
         let plain = request(&edit, 150, 110, zoom);
         let edited = ViewRequest { editing: Some(at + 1), dragging: random.bool(), ..plain.clone() };
@@ -81,6 +87,11 @@ fn moving_a_parameter_runs_only_its_own_step_and_those_after() {
     for filter in REGISTRY {
         let mut edit = image.edit(&["blur", "exposure:ev=1", "value-invert"]);
         edit.recipe.steps.insert(2, random_step(filter, &mut random));
+        if edit.recipe.steps[2].moves_pixels() {
+            // Moving a crop is a pan: what it uncovers runs unless it has been seen.
+            let uncropped = Edit { recipe: Recipe::new(edit.recipe.steps[..2].to_vec()), ..edit.clone() };
+            show(engine, &request(&uncropped, 400, 400, Zoom::Fit), 0);
+        }
         for (param, _) in edit.recipe.steps[2].settings() {
             let view = |edit: &Edit| ViewRequest { editing: Some(3), ..request(edit, 400, 400, Zoom::Fit) };
             show(engine, &view(&edit), 0);
@@ -120,6 +131,12 @@ fn extreme_values_on_awkward_images_give_finite_results() {
             let mut edit = image.edit(&["value-invert", "blur"]);
             edit.recipe.steps.insert(0, Step::new(filter));
             edit.recipe.steps[0].set(param.name, value.clone()).unwrap();
+            // Geometry may be refused, as a crop outside the image is, or make gigabytes of a pixel.
+            if edit.recipe.steps[0].moves_pixels()
+                && !edit.outcome().is_ok_and(|image| image.full.pixels() < 10_000_000)
+            {
+                continue;
+            }
             let finite = export(engine, &edit).values.as_flattened().iter().all(|v| v.is_finite());
             assert!(finite, "{} {}={value} on {} pixels", filter.name, param.name, image.values.len());
         }
@@ -130,9 +147,10 @@ fn extreme_values_on_awkward_images_give_finite_results() {
 fn a_draft_has_the_brightness_and_size_of_the_result() {
     let picture = crate::plan::Picture::new(crate::document::sample(Size::new(1536, 1024)));
     let (mut random, engine) = (Rng::with_seed(6), &mut engine());
-    let singles =
-        REGISTRY.iter().map(|filter| Recipe::new(vec![Step { opacity: 1.0, ..random_step(filter, &mut random) }]));
-    for recipe in singles.chain([crate::testing::recipe(&TEN_STEPS), crate::testing::recipe(&["blur:sigma=40"])]) {
+    let moved = ["crop:left=131,top=77,width=1100", "resize:width=1500", "pad:left=99,top=33,mode=mirror"];
+    let in_place = REGISTRY.iter().filter(|filter| !Step::new(filter).moves_pixels());
+    let singles = in_place.map(|filter| Recipe::new(vec![Step { opacity: 1.0, ..random_step(filter, &mut random) }]));
+    for recipe in singles.chain([&TEN_STEPS[..], &["blur:sigma=40"], &moved].map(crate::testing::recipe)) {
         let request = request(&Edit { picture: picture.clone(), recipe }, 96, 96, Zoom::Fit);
         let exact = show(engine, &request, 0).1;
         for level in [1, 3] {
@@ -154,7 +172,7 @@ fn a_draft_has_the_brightness_and_size_of_the_result() {
 /// Small enough for Oclgrind, under which the test script also runs it.
 #[test]
 fn every_shape_of_every_kernel_agrees_on_a_small_image() {
-    let (mut random, photo) = (Rng::with_seed(7), Pixels::photo(75, 21, 7));
+    let (mut random, photo) = (Rng::with_seed(7), Pixels::photo(75, 41, 7));
     let mut recipes: Vec<Recipe> =
         REGISTRY.iter().map(|filter| Recipe::new(vec![random_step(filter, &mut random)])).collect();
     recipes.push(crate::testing::recipe(&["blur:sigma=1", "canny:low=10,high=200", "pad:left=9,top=3,mode=wrap"]));

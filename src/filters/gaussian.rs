@@ -97,8 +97,9 @@ fn code(shapes: Shapes) -> Code {
     if shapes.cpu { code!("gaussian_cpu") } else { code!("gaussian_gpu") }
 }
 
+/// On a CPU the tile is narrow, so that even a wide window of it stays in the cache.
 fn columns(shapes: Shapes) -> Kernel {
-    let shape = if shapes.cpu { Shape::new([1, 1], [1024, 16]) } else { Shape::each(shapes.group([64, 2]), [1, 16]) };
+    let shape = if shapes.cpu { Shape::new([1, 1], [64, 32]) } else { Shape::each(shapes.group([64, 2]), [1, 16]) };
     Kernel::new(code(shapes), "blur_columns", shape).define("COLUMNS", 1)
 }
 

@@ -68,6 +68,7 @@ fn triangle(graph: &mut Graph, input: Node, half_width: i32, along_rows: bool) -
     let (group, run) = match (shapes.cpu, along_rows) {
         (true, true) => ([1, 1], 16),
         (true, false) => (shapes.group([64, 1]), 8),
+        (false, true) if format.channels > 1 => (shapes.group([16, 8]), 4),
         (false, true) => (shapes.group([16, 4]), 8),
         (false, false) => (shapes.group([16, 16]), 8),
     };

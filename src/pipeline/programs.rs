@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 
 use crate::gpu::{self, Argument, DeviceKind, Gpu, Program};
@@ -24,10 +24,12 @@ impl Order {
     fn build(&self, gpu: &Gpu) -> Result<Program, gpu::Error> {
         let program = gpu.compiler().build(&self.text.source, &self.text.entries)?;
         let group = self.text.shape.group.map(|side| side as usize);
-        if gpu.device.kind == DeviceKind::Cpu && group[0] * group[1] <= program.max_group {
-            // PoCL 5 aborts if two threads launch one kernel for the first time together.
-            static FIRST_LAUNCH: Mutex<()> = Mutex::new(());
-            let _alone = FIRST_LAUNCH.lock();
+        // Once for each program, and never beside a real launch of it: PoCL 5 aborts when two queues run one kernel.
+        static LAUNCHED: Mutex<Vec<Key>> = Mutex::new(Vec::new());
+        let mut launched = LAUNCHED.lock().unwrap_or_else(PoisonError::into_inner);
+        let runnable = group[0] * group[1] <= program.max_group;
+        if gpu.device.kind == DeviceKind::Cpu && runnable && !launched.contains(&self.text.key) {
+            launched.push(self.text.key);
             // CPU runtimes finish compiling at the first launch. An empty region keeps that out of a kernel's time.
             let (nothing, zeros, pixel) = (gpu.constant(&[0; 1024])?, [0u8; 16], [0i32, 0, 1, 1]);
             let image = || [Argument::Buffer(&nothing), Argument::Value(bytemuck::bytes_of(&pixel))];

@@ -20,7 +20,7 @@ pub(super) fn program(graph: &Graph, run: &[Node]) -> (ProgramText, Vec<(Node, R
     let last = &graph.entries[root.0].pass;
     let mut point = Kernel::new(code!("point"), "point", graph.shapes.each_pixel());
     if run.len() >= LONG_RUN && !graph.shapes.cpu {
-        point.shape.tile[1] *= 4;
+        point.shape.tile[1] *= 8;
     }
     let (kernel, fused, inputs) = match &last.op {
         Op::Kernel(kernel) => (kernel, String::new(), last.inputs.clone()),

@@ -28,6 +28,8 @@ fn unfused() -> Engine {
 #[test]
 fn one_failure_at_any_call_is_recovered_from() {
     let (edit, counted) = (edit(), &mut unfused());
+    // A process's first use of a program makes calls that later ones do not.
+    session(&mut unfused(), &edit).unwrap();
     let sites = [Site::Allocate, Site::Build, Site::Command];
     sites.into_iter().for_each(|site| counted.gpu.faults().inject(site, 0..0));
     let expected = session(counted, &edit).unwrap();

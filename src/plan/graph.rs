@@ -108,7 +108,7 @@ impl Graph {
             Encoding::Linear => Pass::point("to linear", code!("color"), "to_linear"),
             Encoding::Encoded => Pass::point("to encoded", code!("color"), "to_encoded"),
         };
-        let pass = Pass { conversion: true, ..pass.input(image) };
+        let pass = pass.input(image).conversion();
         // Converting the source is part of reading it, not of the step that happens to come first.
         let step = if self.entries[image.node.0].step == 0 { 0 } else { self.step };
         Image { node: self.in_step(step, |graph| graph.add(pass)), encoding, ..image }

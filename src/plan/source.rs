@@ -54,11 +54,11 @@ impl Graph {
     /// The picture in the working colour space, at the graph's level.
     pub fn source(&mut self, picture: &Picture) -> Image {
         let image = self.full_source(picture);
-        self.in_step(0, |graph| graph.reduce(image, graph.level))
+        self.reduce(image, 0)
     }
 
     /// The picture in the working colour space, at full resolution whatever the graph's level.
-    pub fn full_source(&mut self, picture: &Picture) -> Image {
+    fn full_source(&mut self, picture: &Picture) -> Image {
         self.in_step(0, |graph| {
             let space = &picture.source.space;
             let (stored, scale) = (graph.upload(picture), 1.0 / picture.format().full_scale());
@@ -78,12 +78,17 @@ impl Graph {
         self.derive(image, Pass::point("primaries", code!("color"), "primaries").input(image).matrix(matrix).cost(0.3))
     }
 
-    fn reduce(&mut self, image: Image, level: u32) -> Image {
-        if level == 0 {
-            return image;
-        }
-        let finer = if level > LAST_DIRECT_LEVEL { self.reduce(image, level - 1) } else { image };
-        self.average("reduce", finer, image.full.at_level(level))
+    /// The coarsest level, up to the graph's, that is made straight from the source.
+    pub fn direct_level(&self) -> u32 {
+        self.level.min(LAST_DIRECT_LEVEL)
+    }
+
+    /// Brings an image that is at level `from` to the graph's. That belongs to no step.
+    pub fn reduce(&mut self, image: Image, from: u32) -> Image {
+        let levels = (from + 1).max(self.direct_level())..=self.level;
+        self.in_step(0, |graph| {
+            levels.fold(image, |finer, level| graph.average("reduce", finer, image.full.at_level(level)))
+        })
     }
 
     /// Scales down to `size`: each pixel is the mean, in linear light, of the area that it covers.

@@ -8,8 +8,6 @@ use crate::io::{Matrix, Mosaic};
 use crate::plan::{Encoding, Graph, Image, Pass, Picture, code};
 
 const SHIFT: Number = Number::new(0.0, -200.0, 200.0).slider(-100.0, 100.0);
-/// Coarser drafts are reduced from this one, so that the sensor's samples are read only once.
-const LAST_DIRECT_LEVEL: u32 = 2;
 
 pub static FILTER: Filter = Filter {
     name: "raw",
@@ -38,29 +36,19 @@ pub static FILTER: Filter = Filter {
 pub fn develop(graph: &mut Graph, picture: &Picture, values: &Values) -> Image {
     let Some(sensor) = &picture.source.mosaic else { return graph.source(picture) };
     let (levels, full) = (Levels::new(sensor, values), picture.size());
-    let direct = graph.level.min(LAST_DIRECT_LEVEL);
-    let camera = |node| Image { node, full, encoding: Encoding::Linear, opaque: true };
-    let mut image = match (sensor.period, direct) {
+    let (node, level) = match (sensor.period, graph.direct_level()) {
         (0, _) => {
             let pass =
                 levels.apply(Pass::point("levels", code!("raw_color"), "raw_levels").input(graph.upload(picture)));
-            let image = camera(graph.add(pass.scratch().conversion()));
-            if direct == 0 { image } else { reduced(graph, image, direct) }
+            (graph.add(pass.scratch().conversion()), 0)
         }
-        (_, 0) => camera(mosaic::Levelled::new(graph, picture, sensor, &levels).demosaic(graph)),
-        _ => camera(mosaic::Levelled::new(graph, picture, sensor, &levels).bin(graph, direct)),
+        (_, 0) => (mosaic::Levelled::new(graph, picture, sensor, &levels).demosaic(graph), 0),
+        (_, direct) => (mosaic::Levelled::new(graph, picture, sensor, &levels).bin(graph, direct), direct),
     };
-    for level in direct + 1..=graph.level {
-        image = reduced(graph, image, level);
-    }
+    let image = graph.reduce(Image { node, full, encoding: Encoding::Linear, opaque: true }, level);
     // Warmth and tint come last, so that dragging them does not demosaic again.
     let pass = Pass::point("camera colour", code!("raw_color"), "camera_color").input(image);
     graph.derive(image, pass.matrix(to_working(sensor, values)).cost(0.3))
-}
-
-/// As for any other photo, reducing belongs to no step.
-fn reduced(graph: &mut Graph, image: Image, level: u32) -> Image {
-    graph.in_step(0, |graph| graph.average("reduce", image, image.full.at_level(level)))
 }
 
 /// From stored samples to light that is white-balanced as shot.

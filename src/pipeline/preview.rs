@@ -4,7 +4,7 @@ use super::execute::Keep;
 use super::render::{Output, Progress, Render};
 use super::schedule::Schedule;
 use super::{Edit, Engine, Error, Timings, Watch};
-use crate::plan::{OutputColor, Rect, Size, lower};
+use crate::plan::{Image, OutputColor, Rect, Size, lower};
 
 /// The device time that a frame of a drag may take.
 const DRAG_MS: f64 = 30.0;
@@ -102,21 +102,22 @@ impl ViewRequest {
 impl Engine {
     /// The first answer to a request: exact if that is quick enough, and otherwise a draft.
     pub fn respond(&mut self, request: &ViewRequest) -> Result<Frame, Error> {
-        let asked = Timings::default();
-        let level = self.quick_level(request)?;
-        self.frame(request, level, asked, &Watch::NONE)
+        let (asked, image) = (Timings::default(), request.edit.outcome()?);
+        let level = self.quick_level(request, image.full)?;
+        self.frame(request, image, level, asked, &Watch::NONE)
     }
 
     /// The next better frame after a draft at `level`.
     pub fn refine(&mut self, request: &ViewRequest, level: u32, watch: &Watch<'_>) -> Result<Frame, Error> {
-        let (asked, full) = (Timings::default(), request.edit.outcome()?.full);
-        let sharp = (-request.view.scale(full).log2()).floor().max(0.0) as u32;
-        let worthwhile = sharp < level && self.estimate(request, full, 0)?[0] > SHARP_FIRST_MS;
-        self.frame(request, if worthwhile { sharp } else { 0 }, asked, watch)
+        let (asked, image) = (Timings::default(), request.edit.outcome()?);
+        let sharp = (-request.view.scale(image.full).log2()).floor().max(0.0) as u32;
+        let worthwhile = sharp < level && self.estimate(request, image.full, 0)?[0] > SHARP_FIRST_MS;
+        self.frame(request, image, if worthwhile { sharp } else { 0 }, asked, watch)
     }
 
     pub fn preview(&mut self, request: &ViewRequest, level: u32, watch: &Watch<'_>) -> Result<Frame, Error> {
-        self.frame(request, level, Timings::default(), watch)
+        let asked = Timings::default();
+        self.frame(request, request.edit.outcome()?, level, asked, watch)
     }
 
     /// The last frame as RGBA8 with straight alpha.
@@ -133,8 +134,14 @@ impl Engine {
         Ok(value)
     }
 
-    fn frame(&mut self, request: &ViewRequest, level: u32, asked: Timings, watch: &Watch<'_>) -> Result<Frame, Error> {
-        let image = request.edit.outcome()?;
+    fn frame(
+        &mut self,
+        request: &ViewRequest,
+        image: Image,
+        level: u32,
+        asked: Timings,
+        watch: &Watch<'_>,
+    ) -> Result<Frame, Error> {
         let render = request.render(image.full, level);
         let mut progress = Progress::new(render.rect);
         progress.timings = asked;
@@ -152,8 +159,7 @@ impl Engine {
         Ok([schedule.work(&stages), repeated.sum()].map(|work| self.pace.ms(work)))
     }
 
-    fn quick_level(&self, request: &ViewRequest) -> Result<u32, Error> {
-        let full = request.edit.outcome()?.full;
+    fn quick_level(&self, request: &ViewRequest, full: Size) -> Result<u32, Error> {
         let limit = if request.dragging { DRAG_MS } else { CLICK_MS };
         let mut estimates = vec![self.estimate(request, full, 0)?];
         if estimates[0][0] <= limit {

@@ -6,8 +6,8 @@ use fastrand::Rng;
 
 use crate::filters::{Channels, Filter, Kind, ORDER_LETTERS, Value};
 use crate::io::{Depth, Raster, Samples, Source};
-use crate::pipeline::{Edit, Engine, Export, Settings, Timings, Watch};
-use crate::plan::{Picture, Size, Target};
+use crate::pipeline::{Edit, Engine, Export, Frame, Settings, Timings, View, ViewRequest, Watch, Zoom};
+use crate::plan::{OutputColor, Picture, Size, Target};
 use crate::recipe::{Recipe, Step};
 
 pub fn device() -> Option<String> {
@@ -114,6 +114,17 @@ pub fn export(engine: &mut Engine, edit: &Edit) -> Pixels {
     let (raster, _) = export_as(engine, edit, Target::rgba(Depth::F32)).unwrap();
     let values = bytemuck::pod_collect_to_vec(raster.samples.bytes());
     Pixels { width: raster.width as i32, height: raster.height as i32, values }
+}
+
+pub fn request(edit: &Edit, width: i32, height: i32, zoom: Zoom) -> ViewRequest {
+    let view = View { size: Size::new(width, height), zoom };
+    ViewRequest { edit: edit.clone(), view, display: OutputColor::default(), editing: None, dragging: false }
+}
+
+pub fn show(engine: &mut Engine, request: &ViewRequest, level: u32) -> (Frame, Vec<u8>) {
+    let frame = engine.preview(request, level, &Watch::NONE).unwrap();
+    let pixels = engine.pixels(&frame).to_vec();
+    (frame, pixels)
 }
 
 /// Every value within its slider, and distances small enough for a quick test.

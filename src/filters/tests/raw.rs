@@ -1,9 +1,11 @@
 use crate::filters::Value;
 use crate::io::{self, Depth, Mosaic};
-use crate::pipeline::{Edit, Engine, RowKind, Settings, Timings, View, ViewRequest, Watch, Zoom};
-use crate::plan::{OutputColor, Picture, Size, Target};
+use crate::pipeline::{Edit, Engine, RowKind, Settings, Timings, ViewRequest, Watch, Zoom};
+use crate::plan::{Picture, Size, Target};
 use crate::recipe::Recipe;
-use crate::testing::{Pixels, device, engine, engines, export, export_as, recipe, to_encoded, to_linear};
+use crate::testing::{
+    Pixels, device, engine, engines, export, export_as, recipe, request, show, to_encoded, to_linear,
+};
 
 #[derive(Clone, Copy, Debug)]
 enum Sensor {
@@ -78,16 +80,6 @@ fn scene(width: i32, height: i32) -> Pixels {
         let [r, g, b] = [x * 0.05, y * 0.04, (x - y) * 0.03].map(|phase| light * (0.8 + 0.15 * phase.sin()));
         [r, g, b, 1.0]
     })
-}
-
-fn request(edit: &Edit, width: i32, height: i32, zoom: Zoom) -> ViewRequest {
-    let view = View { size: Size::new(width, height), zoom };
-    ViewRequest { edit: edit.clone(), view, display: OutputColor::default(), editing: None, dragging: false }
-}
-
-fn show(engine: &mut Engine, request: &ViewRequest, level: u32) -> Vec<u8> {
-    let frame = engine.preview(request, level, &Watch::NONE).unwrap();
-    engine.pixels(&frame).to_vec()
 }
 
 fn ran(timings: &Timings) -> Vec<String> {
@@ -194,7 +186,7 @@ fn tiles_and_views_have_the_bits_of_the_whole() {
             }
             export(&mut tight, &edit).assert_close(&export(&mut roomy, &edit), 0.0, sensor);
             let fit = request(&edit, 50, 50, Zoom::Fit);
-            assert!([1, 2].into_iter().all(|level| show(&mut tight, &fit, level) == show(&mut roomy, &fit, level)));
+            assert!([1, 2].into_iter().all(|level| show(&mut tight, &fit, level).1 == show(&mut roomy, &fit, level).1));
         }
     }
 }
@@ -204,9 +196,9 @@ fn a_draft_has_the_brightness_and_colour_of_the_result() {
     let (scene, engine) = (Pixels::photo(384, 288, 2), &mut engine());
     for sensor in [BAYER, X_TRANS, Sensor::ThreeChannel] {
         let request = request(&edit(&sensor.shoot(&scene), &["raw"]), 24, 24, Zoom::Fit);
-        let exact = show(engine, &request, 0);
+        let exact = show(engine, &request, 0).1;
         for (level, channel) in (1..=4).flat_map(|level| (0..3).map(move |channel| (level, channel))) {
-            let pairs = show(engine, &request, level).into_iter().zip(&exact).skip(channel).step_by(4);
+            let pairs = show(engine, &request, level).1.into_iter().zip(&exact).skip(channel).step_by(4);
             let errors: Vec<f64> = pairs.map(|(a, &b)| (f64::from(a) - f64::from(b)) / (24.0 * 18.0)).collect();
             let (bias, spread) = (errors.iter().sum::<f64>(), errors.iter().map(|error| error.abs()).sum::<f64>());
             assert!(bias.abs() < 0.5 && spread < 1.5, "{sensor:?} at level {level}: {bias}, {spread}");
@@ -222,7 +214,7 @@ fn a_grey_stays_grey_with_too_few_pixels_for_every_colour() {
         let edit = edit(&sensor.shoot(&grey), &["raw"]);
         export(engine, &edit).assert_close(&grey, 5e-5, sensor);
         for level in 1..=3 {
-            let draft = show(engine, &request(&edit, 9, 9, Zoom::Fit), level);
+            let draft = show(engine, &request(&edit, 9, 9, Zoom::Fit), level).1;
             assert!(draft.chunks(4).all(|pixel| pixel == [124, 124, 124, 255]), "{sensor:?}: {draft:?}");
         }
     }
@@ -322,7 +314,7 @@ fn every_shape_of_every_raw_kernel_agrees_on_a_small_image() {
         let edit = edit(&sensor.shoot(&blown), &["raw", "look"]);
         let at = |centre| Zoom::At { scale: 1.0, centre };
         for (zoom, level) in [(at([0.0; 2]), 0), (at([99.0; 2]), 0), (Zoom::Fit, 1), (Zoom::Fit, 2)] {
-            let views = engines.each_mut().map(|engine| show(engine, &request(&edit, 9, 5, zoom), level));
+            let views = engines.each_mut().map(|engine| show(engine, &request(&edit, 9, 5, zoom), level).1);
             let agree = |other: &Vec<u8>| other.iter().zip(&views[0]).all(|(a, b)| a.abs_diff(*b) <= 1);
             assert!(views.iter().all(agree), "{sensor:?} at level {level}");
         }

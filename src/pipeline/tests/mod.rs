@@ -5,8 +5,9 @@ mod preview;
 mod registry;
 mod tiles;
 
-use super::{Edit, Engine, Frame, RowKind, Timings, View, ViewRequest, Watch, Zoom};
+use super::{Edit, Engine, RowKind, Timings, ViewRequest, Watch, Zoom};
 use crate::plan::{OutputColor, Size};
+use crate::testing::{request, show};
 
 const TEN_STEPS: [&str; 10] = [
     "exposure:ev=0.3",
@@ -21,19 +22,8 @@ const TEN_STEPS: [&str; 10] = [
     "exposure:ev=-0.2",
 ];
 
-fn request(edit: &Edit, width: i32, height: i32, zoom: Zoom) -> ViewRequest {
-    let view = View { size: Size::new(width, height), zoom };
-    ViewRequest { edit: edit.clone(), view, display: OutputColor::default(), editing: None, dragging: false }
-}
-
 fn actual_size(x: f64, y: f64) -> Zoom {
     Zoom::At { scale: 1.0, centre: [x, y] }
-}
-
-fn show(engine: &mut Engine, request: &ViewRequest, level: u32) -> (Frame, Vec<u8>) {
-    let frame = engine.preview(request, level, &Watch::NONE).unwrap();
-    let pixels = engine.pixels(&frame).to_vec();
-    (frame, pixels)
 }
 
 /// The kernels that ran for the steps, as "step name".

@@ -1,7 +1,7 @@
 use super::*;
 use crate::filters::Value;
-use crate::pipeline::Error;
 use crate::pipeline::pace::Pace;
+use crate::pipeline::{Error, View};
 use crate::testing::{Pixels, engine, engines, export, to_encoded, to_linear};
 
 #[test]

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 
-use crate::filters::{Channels, Filter, Kind, ORDER_LETTERS, Value};
+use crate::filters::{Channels, Filter, Kind, ORDER_LETTERS, Rows, RowsKind, Value};
 use crate::io::{Depth, Raster, Samples, Source};
 use crate::pipeline::{Edit, Engine, Export, Frame, Settings, Timings, View, ViewRequest, Watch, Zoom};
 use crate::plan::{OutputColor, Picture, Size, Target};
@@ -147,6 +147,7 @@ pub fn random_step(filter: &'static Filter, random: &mut Rng) -> Step {
                 Value::Text((0..4).map(|_| char::from(ORDER_LETTERS.as_bytes()[random.usize(..10)])).collect())
             }
             Kind::File(_) => continue,
+            Kind::Rows { kind, .. } => Value::Rows(random_rows(kind, random)),
         };
         step.set(param.name, value).unwrap();
     }
@@ -154,6 +155,16 @@ pub fn random_step(filter: &'static Filter, random: &mut Rng) -> Step {
         (step.opacity, step.channels) = (random.f64(), Channels(std::array::from_fn(|_| random.u8(..4) > 0)));
     }
     step
+}
+
+fn random_rows(kind: RowsKind, random: &mut Rng) -> Rows {
+    let (height, width) = (1 + 2 * random.usize(1..3), 1 + 2 * random.usize(..3));
+    let row = |index: usize| match kind {
+        RowsKind::Curve => [(); 2].map(|()| (index as f64 + 0.8 * random.f64()) / height as f64).to_vec(),
+        RowsKind::Matrix => (0..width).map(|_| (2.4 * random.f64() - 0.2) / (width * height) as f64).collect(),
+        RowsKind::Spots => [1.0, 1.0, 0.06, 1.0, 1.0].map(|most| most * random.f64()).to_vec(),
+    };
+    (0..height).map(row).collect()
 }
 
 /// An 8-bit file of the generated landscape, in the format that its name says.

@@ -1,7 +1,7 @@
 use serde_json::{Value as Json, json};
 
 use super::{Failure, print};
-use crate::filters::{self, Filter, Kind, OPACITY, Param, REGISTRY};
+use crate::filters::{self, Filter, Kind, OPACITY, Param};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -15,7 +15,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let chosen = match &arguments.name {
         Some(name) => vec![filters::find(name).map_err(Failure::WrongCall)?],
-        None => REGISTRY.to_vec(),
+        None => filters::all(),
     };
     if arguments.json {
         return print(format_args!("{:#}", chosen.into_iter().map(filter_json).collect::<Json>()));

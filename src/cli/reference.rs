@@ -1,13 +1,13 @@
 //! Keeps `docs/filters.md` equal to the parameter tables. Run with `DARKSLIDE_WRITE_DOCS=1` to rewrite it.
 
-use crate::filters::{Kind, REGISTRY};
+use crate::filters::{self, Kind};
 
 const START: &str = "<!-- Generated from the parameter tables. -->\n";
 const END: &str = "<!-- End of the generated part. -->\n";
 
 fn tables() -> String {
     let mut text = String::new();
-    for filter in REGISTRY {
+    for filter in filters::all() {
         text += &format!("\n### `{}`\n\n{}\n", filter.name, filter.help);
         if !filter.params.is_empty() {
             text += "\n| Key | Default | Takes | Meaning |\n|---|---|---|---|\n";

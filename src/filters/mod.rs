@@ -1,50 +1,43 @@
 //! One file a filter: its parameters, and the passes that it wants. No filter calls OpenCL.
 
 mod blend;
-mod blur;
-mod canny;
-pub mod crop;
-mod exposure;
+mod color;
+mod detail;
+mod effects;
 mod files;
 mod gaussian;
-mod local_contrast;
-mod look;
-mod lut;
-mod pad;
+pub mod geometry;
 mod param;
 mod raw;
 mod recent;
-mod resize;
-mod shuffle;
+mod rows;
+mod smoothing;
 #[cfg(test)]
 mod tests;
-mod unsharp;
-mod value_invert;
+mod tone;
 
 pub use blend::{Channels, OPACITY, blend};
 pub use param::{FileKind, Kind, Number, ORDER_LETTERS, Param, Value, Values, parse_color};
 pub use raw::develop;
+pub use rows::{Rows, RowsKind};
 
 use crate::plan::{Graph, Image};
 
-pub static REGISTRY: &[&Filter] = &[
-    &exposure::FILTER,
-    &local_contrast::FILTER,
-    &unsharp::FILTER,
-    &blur::FILTER,
-    &canny::FILTER,
-    &value_invert::FILTER,
-    &shuffle::FILTER,
-    &lut::FILTER,
-    &crop::FILTER,
-    &resize::FILTER,
-    &pad::FILTER,
-    &raw::FILTER,
-    &look::FILTER,
-];
+pub static GROUPS: [&Group; 6] =
+    [&tone::GROUP, &color::GROUP, &detail::GROUP, &geometry::GROUP, &smoothing::GROUP, &effects::GROUP];
+
+/// Filters that are listed together. A filter is registered by its line in one of these.
+pub struct Group {
+    pub title: &'static str,
+    pub filters: &'static [&'static Filter],
+}
+
+pub fn all() -> Vec<&'static Filter> {
+    GROUPS.iter().flat_map(|group| group.filters).copied().collect()
+}
 
 /// The steps that a RAW photo starts with.
-pub static RAW_START: [&Filter; 2] = [&raw::FILTER, &look::FILTER];
+pub static RAW_START: [&Filter; 2] = [&raw::FILTER, &tone::look::FILTER];
 
 pub struct Filter {
     /// As typed on the command line and stored in recipes. It never changes.
@@ -100,8 +93,8 @@ impl std::fmt::Debug for Filter {
 }
 
 pub fn find(name: &str) -> Result<&'static Filter, String> {
-    let names = REGISTRY.iter().map(|filter| filter.name);
-    REGISTRY.iter().copied().find(|filter| filter.name == name).ok_or_else(|| unknown("filter", name, names))
+    let names = all().into_iter().map(|filter| filter.name);
+    all().into_iter().find(|filter| filter.name == name).ok_or_else(|| unknown("filter", name, names))
 }
 
 /// Says that `word` is not one of `known`, and suggests the nearest.

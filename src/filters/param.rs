@@ -1,6 +1,6 @@
 //! A parameter is declared once. Widgets, parsing, validation, recipes and the reference all read this table.
 
-use super::unknown;
+use super::{Rows, RowsKind, unknown};
 
 pub const ORDER_LETTERS: &str = "rgbaRGBA01";
 
@@ -23,6 +23,10 @@ pub enum Kind {
     Order,
     /// A path, or the word for having none.
     File(&'static FileKind),
+    Rows {
+        kind: RowsKind,
+        default: &'static str,
+    },
 }
 
 #[derive(PartialEq)]
@@ -78,6 +82,7 @@ impl Number {
 pub enum Value {
     Number(f64),
     Text(String),
+    Rows(Rows),
 }
 
 impl std::fmt::Display for Value {
@@ -85,6 +90,7 @@ impl std::fmt::Display for Value {
         match self {
             Self::Number(number) => number.fmt(f),
             Self::Text(text) => text.fmt(f),
+            Self::Rows(rows) => rows.fmt(f),
         }
     }
 }
@@ -105,6 +111,7 @@ impl Param {
             Kind::Color { default } => Value::Text(default.to_owned()),
             Kind::Order => Value::Text("rgba".to_owned()),
             Kind::File(kind) => Value::Text(kind.none.to_owned()),
+            Kind::Rows { default, .. } => Value::Rows(Rows::parse(default).unwrap_or_default()),
         }
     }
 
@@ -120,12 +127,14 @@ impl Param {
             Kind::Color { .. } => "a colour written #rrggbb or #rrggbbaa".to_owned(),
             Kind::Order => "four of r, g, b, a (this image), R, G, B, A (the second), 0 and 1".to_owned(),
             Kind::File(kind) => format!("\"{}\" or {}", kind.none, kind.noun),
+            Kind::Rows { kind, .. } => kind.expects(),
         }
     }
 
     pub fn parse(&self, text: &str) -> Result<Value, String> {
         match (&self.kind, text.trim().parse()) {
             (Kind::Number(_), Ok(number)) => self.check(Value::Number(number)),
+            (Kind::Rows { .. }, _) if let Some(rows) = Rows::parse(text) => self.check(Value::Rows(rows)),
             _ => self.check(Value::Text(text.to_owned())),
         }
     }
@@ -133,7 +142,8 @@ impl Param {
     pub fn check(&self, value: Value) -> Result<Value, String> {
         let legal = match (&self.kind, &value) {
             (Kind::Number(number), Value::Number(value)) => value.is_finite() && number.nearest(*value) == *value,
-            (Kind::Number(_), _) | (_, Value::Number(_)) => false,
+            (Kind::Rows { kind, .. }, Value::Rows(rows)) => kind.allows(rows),
+            (Kind::Number(_) | Kind::Rows { .. }, _) | (_, Value::Number(_) | Value::Rows(_)) => false,
             (Kind::Choice(choices), Value::Text(text)) if !choices.contains(&text.as_str()) => {
                 return Err(unknown(self.name, text, choices.iter().copied()));
             }
@@ -150,6 +160,7 @@ impl Param {
             (Value::Number(value), Kind::Number(Number { step: Some(_), .. })) => (*value as i64).into(),
             (Value::Number(value), _) => (*value).into(),
             (Value::Text(text), _) => text.as_str().into(),
+            (Value::Rows(rows), _) => rows.to_vec().into(),
         }
     }
 }
@@ -211,6 +222,13 @@ impl Values {
         match self.iter().find(|(param, _)| param.name == name) {
             Some((_, Value::Text(text))) => text,
             _ => unreachable!("{name} is not a text parameter"),
+        }
+    }
+
+    pub fn rows(&self, name: &str) -> &Rows {
+        match self.iter().find(|(param, _)| param.name == name) {
+            Some((_, Value::Rows(rows))) => rows,
+            _ => unreachable!("{name} is not a parameter of rows"),
         }
     }
 

@@ -22,7 +22,7 @@ pub use preview::{Frame, View, ViewRequest, Zoom};
 pub use render::{Edit, Export, Watch};
 pub use self_test::{Check, self_test};
 pub use timings::{Row, RowKind, Timings, trace};
-pub use worker::{Message, Renderer, Shown};
+pub use worker::{Errands, Message, Renderer, Shown};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {

@@ -1,9 +1,9 @@
 //! The render thread. It finishes the frame in hand, takes the newest request and drops those between. Refinement,
-//! exports and probes come after that, in this order, and new input interrupts them.
+//! errands such as exports, and probes come after that, in this order, and new input interrupts them.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -44,19 +44,15 @@ struct Wish {
     before: bool,
 }
 
-struct Order {
-    export: Export,
-    cancel: Arc<AtomicBool>,
-    progress: Box<dyn Fn(f32) + Send>,
-    done: Sender<Result<Export, Error>>,
-}
+/// Work for the engine, given a test for new input. It returns false if that interrupted it, and is then called again.
+type Errand = Box<dyn FnMut(Result<&mut Engine, Error>, &dyn Fn() -> bool) -> bool + Send>;
 
 #[derive(Default)]
 struct Inbox {
     /// The edit, and the unedited photo beside it.
     wishes: [Option<Wish>; 2],
     probe: Option<[i32; 2]>,
-    exports: VecDeque<Order>,
+    errands: VecDeque<Errand>,
     device: Option<usize>,
     fusion: Option<bool>,
     quit: bool,
@@ -136,19 +132,52 @@ impl Renderer {
         self.shared.post(|inbox| inbox.fusion = Some(on));
     }
 
+    /// The means for another thread to use the engine between frames.
+    pub fn errands(&self) -> Errands {
+        Errands(Arc::clone(&self.shared))
+    }
+
     /// A function for another thread, which renders an export between frames and waits for it.
     pub fn exporter(
         &self,
         cancel: Arc<AtomicBool>,
         progress: impl Fn(f32) + Send + 'static,
     ) -> impl FnOnce(Export) -> Result<Export, Error> + Send + 'static {
-        let shared = Arc::clone(&self.shared);
+        let errands = self.errands();
         move |export| {
-            let (done, result) = channel();
-            let order = Order { export, cancel, progress: Box::new(progress), done };
-            shared.post(|inbox| inbox.exports.extend((!inbox.quit).then_some(order)));
-            result.recv().unwrap_or(Err(Error::Stopped))
+            let mut export = Some(export);
+            errands.run(cancel, move |engine, watch| {
+                engine.export(export.as_mut().ok_or(Error::Stopped)?, &Watch { progress: &progress, ..*watch })?;
+                export.take().ok_or(Error::Stopped)
+            })
         }
+    }
+}
+
+#[derive(Clone)]
+pub struct Errands(Arc<Shared>);
+
+impl Errands {
+    /// Waits for `work` to run on the render thread. After new input has interrupted it, it is called again.
+    pub fn run<T: Send + 'static>(
+        &self,
+        cancel: Arc<AtomicBool>,
+        mut work: impl FnMut(&mut Engine, &Watch<'_>) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        let (done, result) = channel();
+        let errand: Errand = Box::new(move |engine, urgent| {
+            let cancelled = || cancel.load(Ordering::Relaxed);
+            let watch = Watch { interrupted: &|| cancelled() || urgent(), ..Watch::NONE };
+            let result = engine.and_then(|engine| work(engine, &watch));
+            let again = matches!(result, Err(Error::Interrupted)) && !cancelled();
+            if !again {
+                // If nobody waits any more, nobody needs the result.
+                let _ = done.send(result);
+            }
+            !again
+        });
+        self.0.post(|inbox| inbox.errands.extend((!inbox.quit).then_some(errand)));
+        result.recv().unwrap_or(Err(Error::Stopped))
     }
 }
 
@@ -163,7 +192,7 @@ enum Task {
     Device(usize),
     Respond(Wish),
     Refine(Wish, u32),
-    Export(Order),
+    Errand(Errand),
     Probe([i32; 2]),
 }
 
@@ -204,7 +233,7 @@ impl<'a> Worker<'a> {
                 Task::Device(index) => self.switch(index),
                 Task::Respond(wish) => self.draw(wish, None),
                 Task::Refine(wish, level) => self.draw(wish, Some(level)),
-                Task::Export(order) => self.export(order),
+                Task::Errand(errand) => self.errand(errand),
                 Task::Probe(pixel) => self.probe(pixel),
             }
         }
@@ -237,7 +266,7 @@ impl<'a> Worker<'a> {
             } else if let Some((wish, level)) = draft {
                 return Some(Task::Refine(wish.clone(), *level));
             } else if let Some(task) =
-                inbox.exports.pop_front().map(Task::Export).or_else(|| inbox.probe.take().map(Task::Probe))
+                inbox.errands.pop_front().map(Task::Errand).or_else(|| inbox.probe.take().map(Task::Probe))
             {
                 return Some(task);
             } else {
@@ -290,15 +319,9 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn export(&mut self, mut order: Order) {
-        let cancelled = || order.cancel.load(Ordering::Relaxed);
-        let watch =
-            Watch { interrupted: &|| cancelled() || self.shared.inbox().is_urgent(), progress: &order.progress };
-        let engine = self.engine.as_mut().map_err(|error| error.clone());
-        match engine.and_then(|engine| engine.export(&mut order.export, &watch)) {
-            Err(Error::Interrupted) if !cancelled() => self.shared.inbox().exports.push_front(order),
-            // If nobody waits any more, nobody needs the result.
-            result => drop(order.done.send(result.map(|()| order.export))),
+    fn errand(&mut self, mut errand: Errand) {
+        if !errand(self.engine.as_mut().map_err(|error| error.clone()), &|| self.shared.inbox().is_urgent()) {
+            self.shared.inbox().errands.push_front(errand);
         }
     }
 

@@ -76,11 +76,14 @@ fn fused(graph: &Graph, run: &[Node], result: Node) -> (String, Vec<Node>) {
     let mut files: Vec<Code> = Vec::new();
     let mut count = 0;
     for (&node, pass) in run.iter().zip(passes()) {
-        let Op::Point { code, function } = pass.op else { continue };
-        if !files.contains(&code) {
-            files.push(code);
+        let Op::Point { code, function, positioned } = &pass.op else { continue };
+        for file in code {
+            if !files.contains(file) {
+                files.push(*file);
+            }
         }
         let mut call: Vec<String> = pass.inputs.iter().map(|(input, _)| value(*input)).collect();
+        call.extend(positioned.then(|| "x, y".to_owned()));
         for arg in &pass.args {
             params += &format!(", {} arg{count}", declaration(arg));
             names += &format!(", arg{count}");

@@ -84,7 +84,7 @@ impl Graph {
         let size = pass.size.unwrap_or_else(|| self.size(pass.inputs[0].0));
         let op = match &pass.op {
             Op::Upload(picture) => picture.key,
-            Op::Point { code, function } => Key::of((code.name, function)),
+            Op::Point { code, function, .. } => Key::of((code.last().map(|code| code.name), function)),
             Op::Kernel(kernel) | Op::Gather(kernel) => Key::of((&kernel.entries, &kernel.defines)),
         };
         let inputs: Vec<Key> = pass.inputs.iter().map(|(node, _)| self.entries[node.0].key).collect();

@@ -187,10 +187,11 @@ impl Kernel {
 #[derive(Clone)]
 pub(super) enum Op {
     Upload(Picture),
-    /// `float4 function(float4 each_input..., values...)`.
+    /// `float4 function(float4 each_input..., values...)`, with `int x, int y` before the values if `positioned`.
     Point {
-        code: Code,
+        code: Vec<Code>,
         function: &'static str,
+        positioned: bool,
     },
     Kernel(Kernel),
     /// A kernel that reads its one input through `FUSED_AT`, so that conversions before it need no buffer.
@@ -233,7 +234,23 @@ impl Pass {
     }
 
     pub fn point(name: &'static str, code: Code, function: &'static str) -> Self {
-        Self::new(name, Op::Point { code, function })
+        Self::new(name, Op::Point { code: vec![code], function, positioned: false })
+    }
+
+    /// Puts shared functions before a point operation's own file.
+    pub fn including(mut self, shared: Code) -> Self {
+        if let Op::Point { code, .. } = &mut self.op {
+            code.insert(0, shared);
+        }
+        self
+    }
+
+    /// Tells a point operation which pixel it computes.
+    pub fn positioned(mut self) -> Self {
+        if let Op::Point { positioned, .. } = &mut self.op {
+            *positioned = true;
+        }
+        self
     }
 
     pub fn kernel(name: &'static str, kernel: Kernel) -> Self {

@@ -98,6 +98,7 @@ fn read_known(stored: &StoredStep, folder: &Path) -> Result<Step, String> {
         let value = match (json.as_f64(), json.as_str()) {
             (Some(number), _) => Value::Number(number),
             (_, Some(text)) => Value::Text(text.to_owned()),
+            _ if let Ok(rows) = Vec::<Vec<f64>>::deserialize(json) => Value::Rows(rows.into_iter().collect()),
             _ => return Err(format!("{key} must be {}, not {json}", step.setting(key)?.0.expects())),
         };
         step.set(key, value)?;
@@ -154,7 +155,8 @@ mod tests {
     fn every_filters_recipe_round_trips() {
         let mut random = fastrand::Rng::with_seed(2);
         for _ in 0..50 {
-            let recipe = Recipe::new(filters::REGISTRY.iter().map(|filter| random_step(filter, &mut random)).collect());
+            let recipe =
+                Recipe::new(filters::all().into_iter().map(|filter| random_step(filter, &mut random)).collect());
             assert_eq!(Recipe::from_json(&recipe.to_json(Path::new("")), Path::new("")).unwrap(), recipe);
         }
     }

@@ -9,8 +9,8 @@ pub use step::{Effect, Step, StepId};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recipe {
     pub steps: Vec<Step>,
-    /// Top-level fields that this build does not know, kept so that saving loses nothing.
-    extra: serde_json::Map<String, serde_json::Value>,
+    /// Top-level fields that say nothing about pixels, or that this build does not know: kept so that saving loses nothing.
+    pub extra: serde_json::Map<String, serde_json::Value>,
 }
 
 impl Recipe {

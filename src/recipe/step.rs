@@ -106,7 +106,7 @@ impl Step {
     /// For a crop, what it keeps of an image of size `full`.
     pub fn crop(&self, full: Size) -> Option<Rect> {
         let Effect::Known { filter, values } = &self.effect else { return None };
-        (*filter == &filters::crop::FILTER).then(|| filters::crop::kept(values, full))
+        (*filter == &filters::geometry::crop::FILTER).then(|| filters::geometry::crop::kept(values, full))
     }
 
     pub fn moves_pixels(&self) -> bool {

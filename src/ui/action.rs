@@ -8,18 +8,18 @@ use egui::{ColorImage, ViewportCommand};
 use super::app::{App, Dialog, Opened};
 use super::chooser::Purpose;
 use super::command::Command;
-use super::crop::{Aspect, CropTool};
+use super::develop::{Change, Request};
 use super::export_dialog::ExportDialog;
 use super::picker::Picker;
 use super::self_test::SelfTest;
 use super::task::Task;
 use crate::document::export::{Job, check_target};
 use crate::document::{Document, photos_in, store_pasted};
-use crate::filters::{Channels, Filter, Value, crop};
+use crate::filters::{Filter, Param, Value};
 use crate::io::{self, ColorSpace, Raster, Samples};
 use crate::pipeline::trace;
 use crate::plan::OutputColor;
-use crate::recipe::{Recipe, Step, StepId};
+use crate::recipe::{Recipe, StepId};
 
 const ZOOM_STEP: f64 = std::f64::consts::SQRT_2;
 
@@ -29,8 +29,9 @@ pub enum Action {
     OpenPixels(Arc<ColorImage>),
     Add(&'static Filter),
     Step(StepId, Change),
-    /// Take up the crop tool for this step with this aspect, or put it away.
-    Crop(Option<(StepId, Aspect)>),
+    Develop(Request),
+    /// Show the photo at several values of this step's slider.
+    TestStrip(StepId, &'static Param),
     Choose(Purpose),
     Chosen(Purpose, PathBuf),
     Export(Job),
@@ -39,35 +40,6 @@ pub enum Action {
     Fail(String),
     /// Do it though edits or an export would be lost.
     Insist(Box<Action>),
-}
-
-pub enum Change {
-    Set(&'static str, Value),
-    Channels(Channels),
-    Enabled(bool),
-    Reset,
-    Duplicate,
-    Delete,
-    /// To stand before the step that now has this index.
-    MoveBefore(usize),
-}
-
-impl Change {
-    fn apply(self, steps: &mut Vec<Step>, index: usize) -> Result<(), String> {
-        match self {
-            Self::Set(key, value) => steps[index].set(key, value)?,
-            Self::Channels(channels) => steps[index].channels = channels,
-            Self::Enabled(enabled) => steps[index].enabled = enabled,
-            Self::Reset => steps[index].reset(),
-            Self::Duplicate => steps.insert(index + 1, steps[index].duplicate()),
-            Self::Delete => drop(steps.remove(index)),
-            Self::MoveBefore(target) => {
-                let step = steps.remove(index);
-                steps.insert(target - usize::from(target > index), step);
-            }
-        }
-        Ok(())
-    }
 }
 
 impl App {
@@ -98,26 +70,10 @@ impl App {
             Action::Do(command) => self.run(command),
             Action::Open(paths) => self.open(move || Ok((photos_in(&paths)?, 0))),
             Action::OpenPixels(image) => self.open(move || Ok((vec![store_pasted(raster(&image))?], 0))),
-            Action::Add(filter) => {
-                let step = Step::new(filter);
-                (self.editing, self.stack.reveal) = (Some(step.id), Some(step.id));
-                if filter == &crop::FILTER {
-                    self.carry_out(Action::Crop(Some((step.id, Aspect::Free))));
-                }
-                self.edit(|recipe| recipe.steps.push(step));
-            }
-            Action::Step(id, change) => {
-                let mut result = Ok(());
-                self.edit(|recipe| {
-                    result = recipe.position(id).map_or(Ok(()), |at| change.apply(&mut recipe.steps, at))
-                });
-                self.editing = Some(id);
-                result.unwrap_or_else(|problem| self.notices.fail(problem));
-            }
-            Action::Crop(wanted) => {
-                self.canvas.cropping = wanted.map(|(step, aspect)| CropTool::new(step, aspect));
-                self.canvas.fit();
-            }
+            Action::Add(filter) => self.add_step(filter),
+            Action::Step(id, change) => self.change_step(id, change),
+            Action::Develop(request) => self.develop(request),
+            Action::TestStrip(..) => {}
             Action::Choose(purpose) => self.chooser.ask(&self.ctx, purpose, self.folder()),
             Action::Chosen(purpose, path) => self.use_path(purpose, path),
             Action::Export(job) => {
@@ -167,6 +123,7 @@ impl App {
                 let unedited = self.document.as_ref().map(|document| Recipe::unedited(&document.picture));
                 self.edit(|recipe| recipe.steps = unedited.unwrap_or_default().steps);
             }
+            Command::Photo(command) => self.run_on_photo(command),
             Command::Fit => self.canvas.fit(),
             Command::ActualSize => self.canvas.zoom(full, |_| 1.0, None),
             Command::ZoomIn => self.canvas.zoom(full, |scale| next_stop(scale, 1.0), None),
@@ -184,7 +141,7 @@ impl App {
         }
     }
 
-    fn edit(&mut self, change: impl FnOnce(&mut Recipe)) {
+    pub fn edit(&mut self, change: impl FnOnce(&mut Recipe)) {
         if let Some(document) = &mut self.document {
             document.change(change);
         }

@@ -5,17 +5,15 @@ use std::path::PathBuf;
 use egui::{CentralPanel, Context, Event, Frame, Panel, Ui, ViewportCommand};
 
 use super::action::Action;
-use super::canvas::Canvas;
 use super::chooser::Chooser;
 use super::command::{self, Command};
+use super::develop::{self, Canvas, Stack, Viewer};
 use super::export_dialog::ExportDialog;
 use super::exports::Exports;
 use super::notices::Notices;
 use super::profiler::Profiler;
 use super::self_test::SelfTest;
-use super::stack::Stack;
 use super::task::Task;
-use super::viewer::Viewer;
 use super::{Launch, status, theme, welcome};
 use crate::document::export::Options;
 use crate::document::{Document, Preferences, Start};
@@ -172,13 +170,12 @@ impl App {
             .exact_size(theme::STATUS_HEIGHT)
             .frame(theme::bar())
             .show(ui, |ui| status::show(ui, self, actions));
-        if let Some(document) = &self.document {
+        if self.document.is_some() {
             let side = |panel: Panel, width: f32| {
                 panel.frame(theme::panel()).default_size(width).size_range(width - 30.0..=2.0 * width)
             };
-            side(Panel::left("stack"), theme::STACK_WIDTH)
-                .show(ui, |ui| self.stack.show(ui, document.recipe(), self.canvas.cropping.as_ref(), actions));
-            if self.profiler.open {
+            side(Panel::left("stack"), theme::STACK_WIDTH).show(ui, |ui| self.show_controls(ui, actions));
+            if let Some(document) = self.document.as_ref().filter(|_| self.profiler.open) {
                 side(Panel::right("profiler"), theme::PROFILER_WIDTH)
                     .show(ui, |ui| self.profiler.show(ui, &self.viewer, document.recipe(), actions));
             }
@@ -186,9 +183,7 @@ impl App {
         CentralPanel::default().frame(Frame::new().fill(theme::CANVAS)).show(ui, |ui| {
             let area = ui.max_rect();
             match &self.document {
-                Some(document) if !self.viewer.lacks_opencl() => {
-                    self.canvas.show(ui, &mut self.viewer, document.recipe(), actions)
-                }
+                Some(_) if !self.viewer.lacks_opencl() => self.show_photo(ui, actions),
                 _ => welcome::show(ui, self, actions),
             }
             self.notices.show(ui.ctx(), area);
@@ -218,20 +213,16 @@ impl eframe::App for App {
         // A gesture lasts while a button or an arrow key is held, whichever widget it is on.
         let arrows = [egui::Key::ArrowLeft, egui::Key::ArrowRight];
         let held = ui.input(|input| input.pointer.any_down() || arrows.iter().any(|&key| input.key_down(key)));
-        let slid = actions.iter().any(|action| matches!(action, Action::Step(_, super::action::Change::Set(..))));
+        let slid = actions.iter().any(develop::is_slide);
         self.dragging = held && (self.dragging || slid);
         if !actions.is_empty() {
             ui.request_repaint();
         }
         actions.into_iter().for_each(|action| self.apply(action));
-        if let Some(document) = &mut self.document {
-            if !self.dragging {
-                document.commit();
-            }
-            self.canvas.cropping.take_if(|tool| document.recipe().position(tool.step).is_none());
-            let editing = self.editing.and_then(|id| document.recipe().position(id)).map(|index| index + 1);
-            self.viewer.request(document, &self.canvas, editing, self.dragging);
+        if let Some(document) = self.document.as_mut().filter(|_| !self.dragging) {
+            document.commit();
         }
+        self.request_pixels();
     }
 }
 

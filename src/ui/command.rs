@@ -4,6 +4,7 @@ use egui::{Button, Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::action::Action;
 use super::app::App;
+use super::develop::{PHOTO_MENU, PhotoCommand};
 use super::theme;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +21,7 @@ pub enum Command {
     Redo,
     AddStep,
     ResetAll,
+    Photo(PhotoCommand),
     Fit,
     ActualSize,
     ZoomIn,
@@ -36,9 +38,10 @@ pub enum Command {
 use Command::*;
 
 /// Each menu's groups.
-const MENUS: [(&str, &[&[Command]]); 4] = [
+const MENUS: [(&str, &[&[Command]]); 5] = [
     ("File", &[&[Open, Browse, Paste, Sample], &[Previous, Next], &[Export], &[Quit]]),
     ("Edit", &[&[Undo, Redo], &[AddStep, ResetAll]]),
+    ("Photo", PHOTO_MENU),
     ("View", &[&[Fit, ActualSize, ZoomIn, ZoomOut], &[Before, Split], &[Profiler], &[DisplayProfile, SrgbDisplay]]),
     ("Device", &[&[SaveTrace, SelfTest]]),
 ];
@@ -65,6 +68,7 @@ impl Command {
             Redo => ("Redo", &[(SHIFT, Key::Z), (CTRL, Key::Y)]),
             AddStep => ("Add a step…", &[(BARE, Key::A)]),
             ResetAll => ("Reset the whole edit", &[]),
+            Photo(command) => command.entry(),
             Fit => ("Fit", &[(CTRL, Key::Num0), (BARE, Key::F)]),
             ActualSize => ("100%", &[(CTRL, Key::Num1), (BARE, Key::Num1)]),
             ZoomIn => ("Zoom in", &[(CTRL, Key::Plus), (CTRL, Key::Equals), (BARE, Key::Plus), (BARE, Key::Equals)]),
@@ -89,12 +93,15 @@ impl Command {
             Redo => document.is_some_and(|document| document.can_redo()),
             SelfTest => app.viewer.device().is_some(),
             SaveTrace => !app.profiler.frames.is_empty(),
-            Export | AddStep | ResetAll | Fit | ActualSize | ZoomIn | ZoomOut | Before | Split => document.is_some(),
+            Photo(_) | Export | AddStep | ResetAll | Fit | ActualSize | ZoomIn | ZoomOut | Before | Split => {
+                document.is_some()
+            }
         }
     }
 
     fn is_on(self, app: &App) -> bool {
         match self {
+            Photo(command) => command.is_on(app),
             Before => app.canvas.before,
             Split => app.canvas.split.is_some(),
             Profiler => app.profiler.open,

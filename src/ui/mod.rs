@@ -1,28 +1,22 @@
 //! The window. Panels draw state and return [`Action`](action::Action)s, and one place applies them.
 
 mod action;
-mod add_step;
 mod app;
-mod canvas;
 mod chooser;
 mod command;
-mod crop;
+mod develop;
 mod export_dialog;
 mod exports;
 mod icon;
 mod notices;
-mod params;
 mod picker;
 mod profiler;
 mod self_test;
-mod slider;
-mod stack;
 mod status;
 mod task;
 #[cfg(test)]
 mod tests;
 mod theme;
-mod viewer;
 mod welcome;
 
 use std::path::PathBuf;

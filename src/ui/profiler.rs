@@ -7,8 +7,8 @@ use egui::{Align2, Color32, ComboBox, Label, Rect, RichText, ScrollArea, Sense, 
 
 use super::action::Action;
 use super::command::Command;
+use super::develop::Viewer;
 use super::theme;
-use super::viewer::Viewer;
 use crate::pipeline::{Row, RowKind, Timings};
 use crate::recipe::Recipe;
 

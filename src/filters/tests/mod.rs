@@ -1,7 +1,6 @@
 //! Each filter against its reference formula, worked in f64 or in integers, in every family of kernel shapes.
 
-mod blur;
-mod canny;
+mod effects;
 mod geometry;
 mod local_contrast;
 mod look;
@@ -9,6 +8,7 @@ mod lut;
 #[cfg(feature = "raw")]
 mod raw;
 mod simple;
+mod smoothing;
 
 use crate::testing::Pixels;
 

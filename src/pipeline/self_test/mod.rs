@@ -3,7 +3,7 @@
 mod vectors;
 
 use super::{Edit, Engine, Error, Export, Watch};
-use crate::filters::{Filter, REGISTRY, Role};
+use crate::filters::{self, Filter, Role};
 use crate::io::{Depth, Mosaic, Raster, Samples, Source};
 use crate::plan::{Picture, Target};
 use crate::recipe::Recipe;
@@ -26,7 +26,7 @@ pub fn self_test(engine: &mut Engine, seed: u64, mut report: impl FnMut(Check) -
             return;
         }
     }
-    for filter in REGISTRY {
+    for filter in filters::all() {
         let failures = known_answer(engine, filter).unwrap_or_else(|error| vec![error.to_string()]);
         if !report(Check { name: format!("filter {}", filter.name), cases: 1, failures }) {
             return;

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::*;
-use crate::filters::{Kind, REGISTRY, Value};
+use crate::filters::{self, Kind, Value};
 use crate::io::Depth;
 use crate::plan::Target;
 use crate::recipe::{Recipe, Step};
@@ -18,8 +18,9 @@ fn tiled_equals_whole() {
     let mut random = Rng::with_seed(1);
     let photo = Pixels::photo(301, 203, 1);
     for engine in &mut engines() {
-        for (filter, image) in
-            REGISTRY.iter().flat_map(|filter| [(filter, photo.clone()), (filter, photo.clone().transparent())])
+        for (filter, image) in filters::all()
+            .into_iter()
+            .flat_map(|filter| [(filter, photo.clone()), (filter, photo.clone().transparent())])
         {
             let edit = edit_of(&image, vec![random_step(filter, &mut random)]);
             engine.store.budget = 256 << 20;
@@ -36,7 +37,7 @@ fn tiled_equals_whole() {
 fn a_view_at_actual_size_is_that_crop_of_the_export() {
     let (mut random, image) = (Rng::with_seed(2), Pixels::photo(301, 203, 2).transparent());
     let engine = &mut engine();
-    for filter in REGISTRY {
+    for filter in filters::all() {
         let edit = edit_of(&image, vec![random_step(filter, &mut random)]);
         let (file, _) = export_as(engine, &edit, Target::rgba(Depth::U8)).unwrap();
         engine.clear();
@@ -60,7 +61,7 @@ fn cached_equals_cold_after_random_edits_pans_and_evictions() {
     let mut edit = edit_of(&image, Vec::new());
     for _ in 0..80 {
         let steps = &mut edit.recipe.steps;
-        let (at, filter) = (random.usize(..=steps.len()), REGISTRY[random.usize(..REGISTRY.len())]);
+        let (at, filter) = (random.usize(..=steps.len()), filters::all()[random.usize(..filters::all().len())]);
         let has_room = steps.len() < 5;
         match (random.u8(..6), steps.get_mut(at)) {
             (0, Some(step)) => step.enabled = !step.enabled,
@@ -84,7 +85,7 @@ fn cached_equals_cold_after_random_edits_pans_and_evictions() {
 #[test]
 fn moving_a_parameter_runs_only_its_own_step_and_those_after() {
     let (mut random, image, engine) = (Rng::with_seed(4), Pixels::photo(200, 120, 4), &mut engine());
-    for filter in REGISTRY {
+    for filter in filters::all() {
         let mut edit = image.edit(&["blur", "exposure:ev=1", "value-invert"]);
         edit.recipe.steps.insert(2, random_step(filter, &mut random));
         if edit.recipe.steps[2].moves_pixels() {
@@ -121,7 +122,9 @@ fn extreme_values_on_awkward_images_give_finite_results() {
         [Pixels::photo(1, 1, 5), Pixels::photo(37, 1, 5), Pixels::photo(13, 7, 5).transparent().out_of_range(), wild];
     let engine = &mut engine();
     engine.fusion = false;
-    for (filter, param) in REGISTRY.iter().flat_map(|filter| filter.params.iter().map(move |param| (filter, param))) {
+    for (filter, param) in
+        filters::all().into_iter().flat_map(|filter| filter.params.iter().map(move |param| (filter, param)))
+    {
         let values = match param.kind {
             Kind::Number(number) => number.legal.map(Value::Number).to_vec(),
             Kind::Choice(choices) => choices.iter().map(|&choice| Value::Text(choice.into())).collect(),
@@ -148,7 +151,7 @@ fn a_draft_has_the_brightness_and_size_of_the_result() {
     let picture = crate::plan::Picture::new(crate::document::sample(Size::new(1536, 1024)));
     let (mut random, engine) = (Rng::with_seed(6), &mut engine());
     let moved = ["crop:left=131,top=77,width=1100", "resize:width=1500", "pad:left=99,top=33,mode=mirror"];
-    let in_place = REGISTRY.iter().filter(|filter| !Step::new(filter).moves_pixels());
+    let in_place = filters::all().into_iter().filter(|filter| !Step::new(filter).moves_pixels());
     let singles = in_place.map(|filter| Recipe::new(vec![Step { opacity: 1.0, ..random_step(filter, &mut random) }]));
     for recipe in singles.chain([&TEN_STEPS[..], &["blur:sigma=40"], &moved].map(crate::testing::recipe)) {
         let request = request(&Edit { picture: picture.clone(), recipe }, 96, 96, Zoom::Fit);
@@ -174,7 +177,7 @@ fn a_draft_has_the_brightness_and_size_of_the_result() {
 fn every_shape_of_every_kernel_agrees_on_a_small_image() {
     let (mut random, photo) = (Rng::with_seed(7), Pixels::photo(75, 41, 7));
     let mut recipes: Vec<Recipe> =
-        REGISTRY.iter().map(|filter| Recipe::new(vec![random_step(filter, &mut random)])).collect();
+        filters::all().into_iter().map(|filter| Recipe::new(vec![random_step(filter, &mut random)])).collect();
     recipes.push(crate::testing::recipe(&["blur:sigma=1", "canny:low=10,high=200", "pad:left=9,top=3,mode=wrap"]));
     let mut engines = engines();
     // Oclgrind cannot run two queues at once, as compiling in the background would.
@@ -197,5 +200,5 @@ fn the_self_test_passes_on_this_device() {
         names.push(check.name);
         true
     });
-    assert!(names.len() >= 9 + REGISTRY.len(), "{names:?}");
+    assert!(names.len() >= 9 + filters::all().len(), "{names:?}");
 }

@@ -1,0 +1,7 @@
+//! Colour.
+
+mod lut;
+
+use super::Group;
+
+pub static GROUP: Group = Group { title: "Colour", filters: &[&lut::FILTER] };

@@ -1,0 +1,42 @@
+use super::pad;
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::plan::{Edge, Graph, Image, Rect, Size};
+
+const PIXELS: Number = Number::new(0.0, 0.0, Size::MAX_SIDE as f64).slider(0.0, 6000.0).step(1.0).unit("px");
+
+pub static FILTER: Filter = Filter {
+    name: "crop",
+    title: "Crop",
+    help: "Keeps a rectangle of the photo. What reaches past the photo's edge is left off.",
+    params: &[
+        Param::number("left", "Left", PIXELS, "Pixels cut off on the left."),
+        Param::number("top", "Top", PIXELS, "Pixels cut off above."),
+        Param::number("width", "Width", PIXELS, "0 keeps all up to the right edge."),
+        Param::number("height", "Height", PIXELS, "0 keeps all down to the bottom edge."),
+    ],
+    build,
+    role: Role::Geometry { backdrop: build },
+    known: KnownAnswer {
+        settings: "left=1,width=2",
+        input: &[grey(0.1), grey(0.2), grey(0.3), grey(0.4)],
+        expected: &[grey(0.2), grey(0.3)],
+    },
+};
+
+/// The part of an image of size `full` that these values keep: never less than a pixel.
+pub fn kept(values: &Values, full: Size) -> Rect {
+    let span = |start: &str, length: &str, side: i32| {
+        let (start, length) = ((values.number(start) as i32).min(side - 1), values.number(length) as i32);
+        start..if length == 0 { side } else { (start + length).min(side) }
+    };
+    Rect::new(span("left", "width", full.width), span("top", "height", full.height))
+}
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+    let (left, top) = (values.number("left") as i32, values.number("top") as i32);
+    if left >= image.full.width || top >= image.full.height {
+        return Err(format!("left {left} and top {top} start outside the image, which is {}", image.full));
+    }
+    let rect = kept(values, image.full);
+    Ok(pad::place(graph, "crop", image, rect.size(), [-rect.x0, -rect.y0], Edge::Replicate, None))
+}

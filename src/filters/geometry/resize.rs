@@ -1,0 +1,106 @@
+use std::f64::consts::PI;
+
+use crate::filters::recent::Recent;
+use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Size, Span, Table, code};
+
+const PIXELS: Number = Number::new(0.0, 0.0, 16384.0).slider(0.0, 6000.0).step(1.0).unit("px");
+
+pub static FILTER: Filter = Filter {
+    name: "resize",
+    title: "Resize",
+    help: "Scales the photo, in linear light.",
+    params: &[
+        Param::number("width", "Width", PIXELS, "0 keeps the aspect."),
+        Param::number("height", "Height", PIXELS, "0 keeps the aspect."),
+        Param::new(
+            "method",
+            "Method",
+            Kind::Choice(&["lanczos", "mitchell", "area", "nearest"]),
+            "Lanczos is the sharpest and Mitchell rings less. Area averages, and nearest copies pixels.",
+        ),
+    ],
+    build,
+    role: Role::Geometry { backdrop: build },
+    known: KnownAnswer { settings: "width=1,method=area", input: &[grey(0.0), grey(1.0)], expected: &[grey(0.735357)] },
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+    let (width, height, method) = (values.number("width"), values.number("height"), values.text("method"));
+    let full = match (width, height) {
+        (0.0, 0.0) => image.full,
+        (_, 0.0) => image.full.scaled(width / f64::from(image.full.width)),
+        (0.0, _) => image.full.scaled(height / f64::from(image.full.height)),
+        _ => Size::new(width as i32, height as i32),
+    };
+    if full.check()? == image.full {
+        return Ok(image);
+    }
+    let copies = method == "nearest";
+    let mut image = if copies { image } else { graph.convert(image, Encoding::Linear) };
+    let (from, to) = (graph.size(image), full.at_level(graph.level));
+    // The axis that leaves fewer pixels goes first. Decided at full size, so that drafts share the programs.
+    let rows_first =
+        Size::new(full.width, image.full.height).pixels() < Size::new(image.full.width, full.height).pixels();
+    for (along_rows, last) in [(rows_first, false), (!rows_first, true)] {
+        let (length, wanted) = if along_rows { (from.width, to.width) } else { (from.height, to.height) };
+        let taps = TAPS.get((length, wanted, method.to_owned()), || Ok(Taps::new(length, wanted, method)))?;
+        let span = Span::Scale { scale: f64::from(length) / f64::from(wanted), offset: 0.0, margin: taps.most / 2 + 1 };
+        let (name, reach, size) = match along_rows {
+            true => ("resize rows", Reach { x: span, ..Reach::POINT }, Size { width: wanted, ..graph.size(image) }),
+            false => {
+                ("resize columns", Reach { y: span, ..Reach::POINT }, Size { height: wanted, ..graph.size(image) })
+            }
+        };
+        let kernel = Kernel::new(code!("resize"), "resize", graph.shapes.each_pixel()).define("ALONG_ROWS", along_rows);
+        let pass = Pass::kernel(name, kernel).reading(image, reach).size(size).cost(0.5 + 0.3 * taps.most as f32);
+        let by_alpha = !copies && !image.opaque;
+        let pass = pass.arg(taps.table).arg(taps.most).arg(by_alpha && !last).arg(by_alpha && last).arg(image.opaque);
+        image = graph.derive(Image { full, ..image }, if last { pass } else { pass.scratch() });
+    }
+    Ok(image)
+}
+
+static TAPS: Recent<(i32, i32, String), Taps> = Recent::new();
+
+/// For each output pixel: its first input pixel, how many it reads, and room for `most` weights.
+#[derive(Clone)]
+struct Taps {
+    table: Table,
+    most: i32,
+}
+
+impl Taps {
+    fn new(from: i32, to: i32, method: &str) -> Self {
+        let step = f64::from(from) / f64::from(to);
+        // Shrinking widens the filter, so that it covers every input pixel.
+        let stretch = step.max(1.0);
+        let (support, weight): (f64, &dyn Fn(f64) -> f64) = match method {
+            _ if from == to || method == "nearest" => (0.5, &|_| 1.0),
+            "area" => (step / 2.0 + 0.5, &|x| (x + 0.5).min(step / 2.0) - (x - 0.5).max(-step / 2.0)),
+            "mitchell" => (2.0 * stretch, &|x| mitchell((x / stretch).abs())),
+            _ => (3.0 * stretch, &|x| sinc(x / stretch) * sinc(x / stretch / 3.0)),
+        };
+        let most = (2.0 * support).ceil() as usize + 1;
+        let mut table = vec![0.0; to as usize * (most + 2)];
+        for (index, row) in (0..).zip(table.chunks_mut(most + 2)) {
+            let centre = (f64::from(index) + 0.5) * f64::from(from) / f64::from(to);
+            // Past the image's edge there are no taps, and the rest make up for them.
+            let [first, end] = [centre - support, centre + support].map(|x| ((x + 0.5).floor() as i32).clamp(0, from));
+            let weights: Vec<f64> = (first..end).map(|i| weight(f64::from(i) + 0.5 - centre)).collect();
+            let sum: f64 = weights.iter().sum();
+            (row[0], row[1]) = (first as f32, weights.len() as f32);
+            row[2..].iter_mut().zip(weights).for_each(|(slot, weight)| *slot = (weight / sum) as f32);
+        }
+        Self { table: Table::new(table), most: most as i32 }
+    }
+}
+
+fn sinc(x: f64) -> f64 {
+    if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) }
+}
+
+/// The cubic with B = C = 1/3.
+fn mitchell(x: f64) -> f64 {
+    if x < 1.0 { (21.0 * x - 36.0) * x * x + 16.0 } else { ((36.0 - 7.0 * x) * x - 60.0) * x + 32.0 }
+}

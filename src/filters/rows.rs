@@ -1,0 +1,81 @@
+//! Values that are rows of numbers: a curve's points, a matrix, a list of spots.
+
+use std::sync::Arc;
+
+/// The most that a matrix has on a side.
+const MATRIX_SIDE: usize = 15;
+const MATRIX_WEIGHT: f64 = 1e6;
+const CURVE_POINTS: usize = 32;
+const SPOTS: usize = 1000;
+
+/// As text, spaces part the numbers and semicolons the rows.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Rows(Arc<[Vec<f64>]>);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RowsKind {
+    /// Input and output, by rising input.
+    Curve,
+    Matrix,
+    /// A spot's x, y and radius, and the x and y of what covers it, in the units of masks.
+    Spots,
+}
+
+impl Rows {
+    pub fn parse(text: &str) -> Option<Self> {
+        let row = |row: &str| row.split_whitespace().map(|number| number.parse().ok()).collect::<Option<Vec<f64>>>();
+        text.split(';').filter(|row| !row.trim().is_empty()).map(row).collect()
+    }
+}
+
+impl std::ops::Deref for Rows {
+    type Target = [Vec<f64>];
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl FromIterator<Vec<f64>> for Rows {
+    fn from_iter<I: IntoIterator<Item = Vec<f64>>>(rows: I) -> Self {
+        Self(rows.into_iter().collect())
+    }
+}
+
+impl std::fmt::Display for Rows {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let row = |row: &Vec<f64>| row.iter().map(f64::to_string).collect::<Vec<_>>().join(" ");
+        f.write_str(&self.iter().map(row).collect::<Vec<_>>().join(";"))
+    }
+}
+
+impl RowsKind {
+    pub fn expects(self) -> String {
+        match self {
+            Self::Curve => format!("2 to {CURVE_POINTS} points \"x y;x y\" from 0 to 1, with x rising"),
+            Self::Matrix => format!("rows \"a b c;d e f;g h i\", an odd number up to {MATRIX_SIDE} each way"),
+            Self::Spots => format!("up to {SPOTS} spots \"x y radius from-x from-y\", with semicolons between"),
+        }
+    }
+
+    pub fn allows(self, rows: &Rows) -> bool {
+        let within = |values: &[f64], low: f64, high: f64| values.iter().all(|value| (low..=high).contains(value));
+        let side = |count: usize| count % 2 == 1 && count <= MATRIX_SIDE;
+        match self {
+            Self::Curve => {
+                (2..=CURVE_POINTS).contains(&rows.len())
+                    && rows.iter().all(|point| point.len() == 2 && within(point, 0.0, 1.0))
+                    && rows.is_sorted_by(|a, b| a[0] < b[0])
+            }
+            Self::Matrix => {
+                let is_row = |row: &Vec<f64>| row.len() == rows[0].len() && within(row, -MATRIX_WEIGHT, MATRIX_WEIGHT);
+                side(rows.len()) && side(rows[0].len()) && rows.iter().all(is_row)
+            }
+            Self::Spots => {
+                let is_spot =
+                    |spot: &Vec<f64>| spot.len() == 5 && within(spot, -1.0, 2.0) && within(&spot[2..3], 0.0, 0.25);
+                rows.len() <= SPOTS && rows.iter().all(is_spot)
+            }
+        }
+    }
+}

@@ -1,0 +1,40 @@
+use crate::filters::gaussian::{Gaussian, RADIUS};
+use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::plan::{Encoding, Graph, Image};
+
+pub static FILTER: Filter = Filter {
+    name: "blur",
+    title: "Blur",
+    help: "Softens the photo with a Gaussian.",
+    params: &[
+        Param::number(
+            "sigma",
+            "Sigma",
+            Number::new(2.0, 0.0, 1000.0).slider(0.0, 100.0).logarithmic().unit("px"),
+            "The width of the blur: its standard deviation.",
+        ),
+        RADIUS,
+        Param::new(
+            "space",
+            "Space",
+            Kind::Choice(&["linear", "encoded"]),
+            "Linear mixes light, as a lens does. Encoded mixes stored values, as most editors do, and darkens edges.",
+        ),
+    ],
+    build,
+    role: Role::Pixels,
+    known: KnownAnswer {
+        settings: "sigma=1,radius=1,space=encoded",
+        input: &[grey(0.0), grey(1.0), grey(0.0)],
+        expected: &[grey(0.278522), grey(0.442956), grey(0.278522)],
+    },
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+    let Some(gaussian) = Gaussian::new(graph, values.number("sigma"), values.number("radius")) else {
+        return Ok(image);
+    };
+    let image =
+        graph.convert(image, if values.text("space") == "linear" { Encoding::Linear } else { Encoding::Encoded });
+    Ok(Image { node: gaussian.apply(graph, image, image.opaque), ..image })
+}

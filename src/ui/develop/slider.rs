@@ -1,0 +1,184 @@
+//! A number's row: its label, a field to type in, and a rail that fills from the default value.
+
+use egui::text::{CCursor, CCursorRange};
+use egui::{
+    EventFilter, Key, Label, Rangef, Rect, Response, Role, Sense, Stroke, TextEdit, Ui, WidgetInfo, pos2, vec2,
+};
+
+use crate::filters::{Number, Param, Value};
+use crate::ui::theme;
+
+const KNOB: f32 = 5.5;
+const RAIL_HEIGHT: f32 = 14.0;
+const FIELD_WIDTH: f32 = 54.0;
+const UNIT_WIDTH: f32 = 16.0;
+/// Shares of the rail: one press of an arrow key, and the pull of the default value.
+const KEY_STEP: f64 = 0.01;
+const DETENT: f64 = 0.004;
+/// With Shift held.
+const FINE: f64 = 0.1;
+
+/// Between a value and its place on the rail, from 0 to 1.
+struct Scale(Number);
+
+impl Scale {
+    /// A logarithmic rail turns linear below this, so that it can reach 0.
+    fn knee(&self) -> f64 {
+        (self.0.default / 4.0).max(0.1)
+    }
+
+    fn place(&self, value: f64) -> f64 {
+        let [low, high] = self.0.slider;
+        let stretch = |v: f64| if self.0.logarithmic { (v / self.knee()).ln_1p() } else { v };
+        stretch(value.clamp(low, high) - low) / stretch(high - low)
+    }
+
+    fn exact(&self, place: f64) -> f64 {
+        let [low, high] = self.0.slider;
+        match self.0.logarithmic {
+            true => low + self.knee() * (place * ((high - low) / self.knee()).ln_1p()).exp_m1(),
+            false => low + place * (high - low),
+        }
+    }
+
+    /// The value at `place`, with no more digits than a move of `resolution` can mean.
+    fn value(&self, place: f64, resolution: f64) -> f64 {
+        let place = place.clamp(0.0, 1.0);
+        let decimals = -(self.exact(place + resolution) - self.exact(place)).log10().floor();
+        let factor = 10f64.powf(decimals.max(0.0));
+        self.0.nearest((self.exact(place) * factor).round() / factor) + 0.0
+    }
+}
+
+/// The new value, or why what was typed is none.
+pub fn show(
+    ui: &mut Ui,
+    param: &Param,
+    number: Number,
+    value: f64,
+    test_strip: impl FnOnce(),
+) -> Option<Result<Value, String>> {
+    let help =
+        format!("{}\nDouble-click to reset. Hold Shift for fine steps. Right-click for a test strip.", param.help);
+    let (typed, label) = theme::from_right(ui, |ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        let (unit, _) = ui.allocate_exact_size(vec2(UNIT_WIDTH, theme::ROW), Sense::hover());
+        let font = egui::TextStyle::Small.resolve(ui.style());
+        ui.painter().text(unit.left_center(), egui::Align2::LEFT_CENTER, number.unit, font, theme::DIM);
+        let typed = field(ui, param, value);
+        (
+            typed,
+            theme::from_left(ui, |ui| {
+                ui.add(Label::new(param.label).truncate().sense(Sense::CLICK)).on_hover_text(help)
+            }),
+        )
+    });
+    ui.add_space(-ui.spacing().item_spacing.y);
+    let (rail, slid) = rail(ui, param, Scale(number), value);
+    (label.clone() | rail.clone()).context_menu(|ui| {
+        if ui.button("Test strip").clicked() {
+            test_strip();
+        }
+    });
+    let reset = (label.double_clicked() || rail.double_clicked()).then_some(number.default);
+    typed.or(reset.or(slid).filter(|&new| new != value).map(|new| Ok(Value::Number(new))))
+}
+
+fn field(ui: &mut Ui, param: &Param, value: f64) -> Option<Result<Value, String>> {
+    let id = ui.make_persistent_id((param.name, "field"));
+    let shown = ((value * 1e6).round() / 1e6).to_string();
+    let mut text: String = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| shown.clone());
+    let edit = TextEdit::singleline(&mut text).id(id).desired_width(FIELD_WIDTH).align(egui::Align2::RIGHT_CENTER);
+    let mut output = edit.margin(vec2(4.0, 1.0)).show(ui);
+    let response = output.response.response.clone().accessible_name(format!("{} value", param.label));
+    if response.gained_focus()
+        || response.clicked() && ui.data(|data| data.get_temp::<String>(id)).is_none_or(|old| old == shown)
+    {
+        output.state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.len()))));
+        output.state.store(ui.ctx(), id);
+    }
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, text));
+        return None;
+    }
+    let was_editing = ui.data_mut(|data| data.remove_temp::<String>(id)).is_some();
+    let accepted = was_editing && text != shown && !ui.input(|input| input.key_pressed(Key::Escape));
+    accepted.then(|| param.parse(&text.replace(',', ".")))
+}
+
+fn rail(ui: &mut Ui, param: &Param, scale: Scale, value: f64) -> (Response, Option<f64>) {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), RAIL_HEIGHT), Sense::click_and_drag());
+    let response = response.on_hover_cursor(egui::CursorIcon::ResizeHorizontal);
+    response
+        .widget_info(|| WidgetInfo { role: Role::Slider, ..WidgetInfo::slider(ui.is_enabled(), value, param.label) });
+    let span = Rangef::new(rect.left() + KNOB, rect.right() - KNOB);
+    let x = |value: f64| span.min + span.span() * scale.place(value) as f32;
+    let slid = slide(ui, &response, span, &scale, value).or_else(|| nudge(ui, &response, &scale, value));
+
+    let (painter, y, knob) = (ui.painter(), rect.center().y, x(slid.unwrap_or(value)));
+    let line = |from: f32, to: f32| Rect::from_x_y_ranges(from.min(to)..=from.max(to), y - 1.5..=y + 1.5);
+    let lit = response.hovered() || response.dragged() || response.has_focus();
+    painter.rect_filled(line(rect.left(), rect.right()), 2, theme::RAIL);
+    painter.rect_filled(line(x(scale.0.default), knob), 2, theme::ACCENT);
+    painter.circle(pos2(knob, y), KNOB, if lit { theme::BRIGHT } else { theme::TEXT }, Stroke::new(1.0, theme::CARD));
+    if response.has_focus() {
+        painter.circle_stroke(pos2(knob, y), KNOB + 1.0, Stroke::new(1.0, theme::ACCENT));
+    }
+    (response, slid)
+}
+
+/// Taking hold of the knob does not move it, so that a double click on it leaves no stray value in the history.
+fn slide(ui: &Ui, response: &Response, span: Rangef, scale: &Scale, value: f64) -> Option<f64> {
+    let pointer = f64::from((response.interact_pointer_pos()?.x - span.min) / span.span());
+    let (pixel, id) = (1.0 / f64::from(span.span()), response.id);
+    let (pressed, origin, speed) = ui.input(|input| {
+        (input.pointer.any_pressed(), input.pointer.press_origin(), if input.modifiers.shift { FINE } else { 1.0 })
+    });
+    let (last_pointer, last_place) = match ui.data(|data| data.get_temp::<(f64, f64)>(id)).filter(|_| !pressed) {
+        Some(held) => held,
+        None => {
+            response.request_focus();
+            let origin = origin.map_or(pointer, |origin| f64::from((origin.x - span.min) / span.span()));
+            let on_knob = (origin - scale.place(value)).abs() <= f64::from(KNOB + 2.0) * pixel;
+            (origin, if on_knob { scale.place(value) } else { origin })
+        }
+    };
+    let place = last_place + (pointer - last_pointer) * speed;
+    ui.data_mut(|data| data.insert_temp(id, (pointer, place)));
+    let at_default = speed == 1.0 && (place - scale.place(scale.0.default)).abs() < DETENT;
+    (place != scale.place(value)).then(|| if at_default { scale.0.default } else { scale.value(place, pixel * speed) })
+}
+
+fn nudge(ui: &Ui, response: &Response, scale: &Scale, value: f64) -> Option<f64> {
+    if !response.has_focus() {
+        return None;
+    }
+    let filter = EventFilter { horizontal_arrows: true, ..Default::default() };
+    ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, filter));
+    let (presses, fine) = ui.input(|input| {
+        (input.num_presses(Key::ArrowRight) as f64 - input.num_presses(Key::ArrowLeft) as f64, input.modifiers.shift)
+    });
+    let share = KEY_STEP * if fine { FINE } else { 1.0 };
+    (presses != 0.0).then(|| match scale.0.step {
+        Some(step) => scale.0.nearest(value + presses * step),
+        None => scale.value(scale.place(value) + presses * share, share),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::filters::{self, Kind};
+
+    #[test]
+    fn every_rail_rises_through_legal_values_from_end_to_end() {
+        for param in filters::all().into_iter().flat_map(|filter| filter.params) {
+            let Kind::Number(number) = param.kind else { continue };
+            let values: Vec<f64> = (0..=250).map(|i| Scale(number).value(f64::from(i) / 250.0, 0.004)).collect();
+            assert!(values.is_sorted() && [values[0], values[250]] == number.slider, "{}: {values:?}", param.name);
+            assert!(
+                values.iter().all(|&value| param.check(Value::Number(value)).is_ok() && value.to_string().len() < 8)
+            );
+        }
+    }
+}

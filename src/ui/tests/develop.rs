@@ -1,0 +1,1 @@
+//! The basic controls and the canvas tools.

@@ -1,15 +1,17 @@
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::sync_channel;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use signal_hook::consts::SIGINT;
 
 use super::{Failure, Stack, tell};
-use crate::document::export::{self, DEFAULT_QUALITY, Job, Options, check_target};
-use crate::document::{photos_in, sidecar};
+use crate::document::batch::{Batch, check_clashes};
+use crate::document::export::{self, DEFAULT_QUALITY, Job, MAX_LONG_EDGE, Options, check_target};
+use crate::document::{Marks, Places, Show, Template, photos_in, sidecar};
 use crate::filters::{parse_color, unknown};
 use crate::io::{self, Depth, Format, MetadataChoice, OutputSpace, Subsampling};
-use crate::pipeline::{Edit, Engine, Watch};
+use crate::pipeline::{Engine, Timings, Watch};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,6 +24,14 @@ pub struct Arguments {
     /// The format for a folder: jpg, png, tif, webp, avif or exr
     #[arg(long, value_name = "EXT", value_parser = parse_format)]
     format: Option<Format>,
+    #[arg(long, value_name = "TEMPLATE", help = format!("The names in a folder: {} [default: {{name}}]", Template::HELP))]
+    name: Option<Template>,
+    /// Scale larger results down to this many pixels on their long edge
+    #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_LONG_EDGE)))]
+    long_edge: Option<u32>,
+    /// Only the photos that have at least this many stars, and are not rejected
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=i64::from(Marks::MOST_STARS)))]
+    stars: Option<u8>,
     #[command(flatten)]
     stack: Stack,
     /// Bits for each sample [default: the source's, where the format has it]
@@ -101,7 +111,7 @@ impl Arguments {
     }
 
     fn options(&self, format: Format) -> Result<Options, String> {
-        let Self { depth, quality, lossless, subsampling, metadata, background, overwrite, .. } = *self;
+        let Self { depth, quality, lossless, subsampling, metadata, background, long_edge, overwrite, .. } = *self;
         if let Some(depth) = depth.filter(|depth| !format.depths().contains(depth)) {
             let depths: Vec<&str> = format.depths().iter().copied().map(depth_name).collect();
             return Err(format!("{} has no --depth {}, only {}", format.name(), depth.bits(), depths.join(" and ")));
@@ -118,24 +128,72 @@ impl Arguments {
             space: self.color_space,
             metadata,
             background,
+            long_edge,
             overwrite,
         })
     }
 
-    /// Refuses a run in which two results would have one name, before anything is written.
-    fn check_names(&self, inputs: &[PathBuf], outputs: &[PathBuf]) -> Result<(), String> {
-        let photos = inputs.iter().map(|input| input.display().to_string()).zip(outputs);
-        let extras = [("--save-recipe", &self.save_recipe), ("--timings", &self.timings)];
-        let extras = extras.into_iter().filter_map(|(flag, path)| Some((flag.to_owned(), path.as_ref()?)));
-        let mut taken = HashMap::new();
-        for (origin, output) in photos.chain(extras) {
-            // Many file systems ignore case.
-            let name = std::path::absolute(output).unwrap_or_default().into_os_string().to_ascii_lowercase();
-            if let Some(first) = taken.insert(name, origin.clone()) {
-                return Err(format!("{first} and {origin} would both be written to {}", output.display()));
+    /// A photo whose sidecar cannot be read stays in, so that it is reported.
+    fn photos(&self) -> Result<Vec<PathBuf>, String> {
+        let mut photos = photos_in(&self.inputs)?;
+        if let Some(least) = self.stars {
+            let places = Places::of_user();
+            let marks = |photo: &Path| sidecar::find(photo, &places).map(|found| Marks::of(&found.unwrap_or_default()));
+            photos
+                .retain(|photo| !photo.exists() || marks(photo).map_or(true, |marks| Show::Stars(least).admits(marks)));
+            if photos.is_empty() {
+                return Err(format!("no photo has {least} stars or more without being rejected"));
             }
         }
-        Ok(())
+        Ok(photos)
+    }
+
+    fn batch(&self) -> Result<Batch, Failure> {
+        let inputs = self.photos()?;
+        let (format, to_folder) = self.destination(inputs.len()).map_err(Failure::WrongCall)?;
+        let options = self.options(format).map_err(Failure::WrongCall)?;
+        let extras = [("--save-recipe", &self.save_recipe), ("--timings", &self.timings)];
+        let extras = extras.into_iter().filter_map(|(flag, path)| Some((flag.to_owned(), path.as_deref()?)));
+        if inputs.len() > 1 && extras.clone().next().is_some() {
+            return Err(Failure::WrongCall("--save-recipe and --timings take one photo at a time".to_owned()));
+        }
+        let batch = match (to_folder, self.name.clone()) {
+            (true, name) => Batch::into_folder(inputs, &self.output, &name.unwrap_or_default(), options),
+            (false, None) => Batch { inputs, outputs: vec![self.output.clone()], options },
+            (false, Some(_)) => return Err(Failure::WrongCall("--name needs a folder for -o".to_owned())),
+        };
+        check_clashes(batch.names().chain(extras))?;
+        Ok(batch)
+    }
+
+    /// Checks the files that go with the photo, before any is written. Returns the recipe to save.
+    fn check_extras(&self, job: &mut Job, photos: &[PathBuf]) -> Result<Option<Vec<u8>>, export::Error> {
+        job.inputs.extend(self.stack.recipe.clone());
+        if self.save_recipe.is_none() && self.timings.is_none() {
+            return Ok(None);
+        }
+        job.fit().map_err(export::Error::Failed)?;
+        let mut inputs: Vec<PathBuf> = photos.iter().cloned().chain(job.edit.recipe.files()).collect();
+        let recipe = self.save_recipe.as_ref().map(|file| (file, sidecar::recipe_bytes(&job.edit.recipe, file)));
+        // Replacing the same recipe, or an earlier run's timings, loses nothing.
+        let old = |file: &Path| std::fs::read(file).unwrap_or_default();
+        if let Some((file, bytes)) = &recipe {
+            check_target(file, &inputs, self.overwrite || old(file) == *bytes)?;
+        }
+        inputs.extend(self.stack.recipe.clone());
+        if let Some(file) = &self.timings {
+            let is_timings =
+                serde_json::from_slice::<serde_json::Value>(&old(file)).is_ok_and(|json| json.get("wall_ms").is_some());
+            check_target(file, &inputs, self.overwrite || is_timings)?;
+        }
+        Ok(recipe.map(|(_, bytes)| bytes))
+    }
+
+    fn write_extras(&self, recipe: Option<&Vec<u8>>, timings: &Timings) -> Result<(), export::Error> {
+        let timings = self.timings.as_ref().map(|file| (file, format!("{:#}\n", timings.to_json()).into_bytes()));
+        let mut extras = self.save_recipe.as_ref().zip(recipe.cloned()).into_iter().chain(timings);
+        let written = extras.try_for_each(|(file, bytes)| io::write_file(file, &bytes, true));
+        written.map_err(|error| export::Error::Failed(error.to_string()))
     }
 }
 
@@ -146,85 +204,69 @@ fn explain(error: export::Error) -> String {
     }
 }
 
+/// A flag that Ctrl+C raises. A second Ctrl+C ends the process.
+fn interruption() -> Arc<AtomicBool> {
+    let flag = Arc::default();
+    // Without the handlers the first one does, which leaves no partial file either.
+    signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(&flag)).ok();
+    signal_hook::flag::register(SIGINT, Arc::clone(&flag)).ok();
+    flag
+}
+
 pub fn run(arguments: &Arguments, device: Option<String>) -> Result<(), Failure> {
-    let inputs = photos_in(&arguments.inputs)?;
-    let (format, to_folder) = arguments.destination(inputs.len()).map_err(Failure::WrongCall)?;
-    let options = arguments.options(format).map_err(Failure::WrongCall)?;
-    if inputs.len() > 1 && (arguments.save_recipe.is_some() || arguments.timings.is_some()) {
-        return Err(Failure::WrongCall("--save-recipe and --timings take one photo at a time".to_owned()));
-    }
-    let in_folder = |input: &PathBuf| {
-        arguments.output.join(input.file_name().unwrap_or_default()).with_extension(format.extension())
-    };
-    let outputs = if to_folder { inputs.iter().map(in_folder).collect() } else { vec![arguments.output.clone()] };
-    arguments.check_names(&inputs, &outputs)?;
-    let start = arguments.stack.start()?;
-    if to_folder {
+    let (batch, start) = (arguments.batch()?, arguments.stack.start()?);
+    if batch.outputs[0] != arguments.output {
         let folder = &arguments.output;
         std::fs::create_dir_all(folder).map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
     }
-
-    std::thread::scope(|scope| {
-        // The next photo decodes while the device starts or works.
-        let (sender, decoded) = sync_channel(0);
-        let (start, paths) = (&start, &inputs);
-        scope.spawn(move || paths.iter().try_for_each(|input| sender.send(start.open(input)).ok()));
+    let (cancel, recipe, count) = (&*interruption(), OnceLock::new(), batch.inputs.len());
+    let open = |input: &Path| {
+        let edit = start.open(input)?;
+        edit.picture.source.notes.iter().for_each(|note| tell(format_args!("{}: {note}", input.display())));
+        Ok(edit)
+    };
+    let review = |job: &mut Job| {
+        arguments.check_extras(job, &batch.inputs)?.map(|bytes| recipe.set(bytes));
+        Ok(())
+    };
+    let start_device = || {
         let mut engine = Engine::open(&arguments.stack.settings(device))?;
-        let mut failed = Vec::new();
-        for ((input, output), edit) in inputs.iter().zip(outputs).zip(decoded) {
-            let result = edit.and_then(|edit| {
-                edit.picture.source.notes.iter().for_each(|note| tell(format_args!("{}: {note}", input.display())));
-                export_one(&mut engine, arguments, edit, &inputs, &output, &options)
-            });
-            match result {
-                Err(message) if inputs.len() == 1 => return Err(message.into()),
-                Err(message) => {
+        Ok::<_, Failure>(move |_, mut export| {
+            engine.clear();
+            let watch = Watch { interrupted: &|| cancel.load(Ordering::Relaxed), ..Watch::NONE };
+            engine.export(&mut export, &watch).map(|()| export)
+        })
+    };
+    let (mut exported, mut failures) = (0, Vec::new());
+    batch.run(cancel, open, review, start_device, |index, result, progress| {
+        let (input, output) = (batch.inputs[index].display(), batch.outputs[index].display());
+        match result.and_then(|timings| arguments.write_extras(recipe.get(), &timings)) {
+            Ok(()) => {
+                exported += 1;
+                if count > 1 {
+                    tell(format_args!("{input} -> {output} ({progress})"));
+                }
+            }
+            Err(export::Error::Cancelled) => {}
+            Err(error) => {
+                let message = explain(error);
+                if count > 1 {
                     tell(format_args!("error: {message}"));
-                    failed.push(input.display().to_string());
                 }
-                Ok(()) if inputs.len() > 1 => {
-                    tell(format_args!("{} -> {}", input.display(), output.display()));
-                    engine.clear();
-                }
-                Ok(()) => {}
+                failures.push((index, message));
             }
         }
-        match failed.len() {
-            0 => Ok(()),
-            count => Err(format!("{count} of {} photos were not exported: {}", inputs.len(), failed.join(", ")).into()),
-        }
-    })
-}
+    })?;
 
-fn export_one(
-    engine: &mut Engine,
-    arguments: &Arguments,
-    edit: Edit,
-    photos: &[PathBuf],
-    output: &Path,
-    options: &Options,
-) -> Result<(), String> {
-    let mut inputs: Vec<PathBuf> = photos.iter().cloned().chain(edit.recipe.files()).collect();
-    let recipe = arguments.save_recipe.as_ref().map(|file| (file, sidecar::recipe_bytes(&edit.recipe, file)));
-    // Replacing the same recipe, or an earlier run's timings, loses nothing.
-    let old = |file: &Path| std::fs::read(file).unwrap_or_default();
-    if let Some((file, bytes)) = &recipe {
-        check_target(file, &inputs, options.overwrite || old(file) == *bytes).map_err(explain)?;
+    failures.sort();
+    let names: Vec<String> = failures.iter().map(|(index, _)| batch.inputs[*index].display().to_string()).collect();
+    let failed = format!("{} of {count} photos were not exported: {}", names.len(), names.join(", "));
+    let cancelled = format!("cancelled after {exported} of {count} photos");
+    match (failures.pop(), exported + names.len() < count) {
+        (None, false) => Ok(()),
+        (Some((_, message)), _) if count == 1 => Err(message.into()),
+        (Some(_), false) => Err(failed.into()),
+        (None, true) => Err(cancelled.into()),
+        (Some(_), true) => Err(format!("{cancelled}, and {failed}").into()),
     }
-    inputs.extend(arguments.stack.recipe.clone());
-    if let Some(file) = &arguments.timings {
-        let is_timings =
-            serde_json::from_slice::<serde_json::Value>(&old(file)).is_ok_and(|json| json.get("wall_ms").is_some());
-        check_target(file, &inputs, options.overwrite || is_timings).map_err(explain)?;
-    }
-
-    let job = Job { edit, inputs, output: output.to_owned(), options: options.clone() };
-    let render = |mut export| engine.export(&mut export, &Watch::NONE).map(|()| export);
-    let timings = job.run(&false.into(), render).map_err(explain)?;
-    let timings = arguments.timings.as_ref().map(|file| (file, format!("{:#}\n", timings.to_json()).into_bytes()));
-    recipe
-        .into_iter()
-        .chain(timings)
-        .try_for_each(|(file, bytes)| io::write_file(file, &bytes, true))
-        .map_err(|error| error.to_string())
 }

@@ -4,11 +4,15 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
+use crate::filters::{self, Value};
 use crate::io::{self, Depth, Encoding, Format, MetadataChoice, OutputSpace, Source, Subsampling};
 use crate::pipeline::{self, Edit, Export, Timings};
-use crate::plan::{OutputColor, Target};
+use crate::plan::{Key, OutputColor, Target};
+use crate::recipe::Step;
 
 pub const DEFAULT_QUALITY: u8 = 90;
+/// The most that a `resize` step takes.
+pub const MAX_LONG_EDGE: u32 = 16384;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
@@ -22,6 +26,8 @@ pub struct Options {
     pub metadata: MetadataChoice,
     /// What shows through transparency in a format that has none.
     pub background: [u8; 3],
+    /// A larger result is scaled down to this.
+    pub long_edge: Option<u32>,
     pub overwrite: bool,
 }
 
@@ -36,6 +42,7 @@ impl Options {
             space: OutputSpace::Srgb,
             metadata: MetadataChoice::NoGps,
             background: [255; 3],
+            long_edge: None,
             overwrite: false,
         }
     }
@@ -98,17 +105,32 @@ pub struct Job {
 }
 
 impl Job {
+    /// Turns the long edge of the options into a last step of the recipe.
+    pub fn fit(&mut self) -> Result<(), String> {
+        let Some(long_edge) = self.options.long_edge.take() else { return Ok(()) };
+        let full = self.edit.outcome().map_err(|error| error.to_string())?.full;
+        if full.width.max(full.height) as u32 > long_edge {
+            let mut step = Step::new(filters::find("resize")?);
+            step.set(if full.width >= full.height { "width" } else { "height" }, Value::Number(long_edge.into()))?;
+            self.edit.recipe.steps.push(step);
+        }
+        Ok(())
+    }
+
+    /// `render` is given the photo's key and the export to fill.
     pub fn run(
-        self,
+        mut self,
         cancel: &AtomicBool,
-        render: impl FnOnce(Export) -> Result<Export, pipeline::Error>,
+        render: impl FnOnce(Key, Export) -> Result<Export, pipeline::Error>,
     ) -> Result<Timings, Error> {
+        let fitted = self.fit();
         let Self { edit, mut inputs, output, options } = self;
         let failed = |problem: String| Error::Failed(format!("cannot export {}: {problem}", output.display()));
         let not_rendered = |error| match error {
             pipeline::Error::Interrupted => Error::Cancelled,
             error => failed(error.to_string()),
         };
+        fitted.map_err(failed)?;
         inputs.extend(edit.recipe.files());
         check_target(&output, &inputs, options.overwrite)?;
         let (outcome, source) = (edit.outcome().map_err(not_rendered)?, edit.picture.source.clone());
@@ -119,8 +141,9 @@ impl Job {
         let [r, g, b] = options.background.map(|level| f32::from(level) / 255.0);
         let color = OutputColor::new(&encoding.color_space(&source));
         let target = Target { color, depth: encoding.depth, background: (!has_alpha).then_some([r, g, b, 1.0]) };
-        let (raster, timings) =
-            Export::new(edit, target, outcome.full).and_then(render).map_err(not_rendered)?.finish();
+        let photo = edit.picture.key;
+        let rendered = Export::new(edit, target, outcome.full).and_then(|export| render(photo, export));
+        let (raster, timings) = rendered.map_err(not_rendered)?.finish();
         match io::save(&output, &raster, &encoding, &source, options.overwrite, cancel) {
             Ok(()) => Ok(timings),
             Err(error) if error.is_cancelled() => Err(Error::Cancelled),

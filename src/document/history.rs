@@ -1,9 +1,18 @@
 //! Undo and redo, over whole recipes.
 
-use crate::recipe::Recipe;
+use std::time::Instant;
+
+use crate::filters::{Param, Value};
+use crate::recipe::{Recipe, Step, StepId};
+
+pub struct Entry {
+    pub label: String,
+    pub recipe: Recipe,
+    at: Instant,
+}
 
 pub struct History {
-    entries: Vec<Recipe>,
+    entries: Vec<Entry>,
     position: usize,
     /// Ahead of its entry while a drag lasts.
     current: Recipe,
@@ -11,23 +20,52 @@ pub struct History {
 
 impl History {
     pub fn new(recipe: Recipe) -> Self {
-        Self { entries: vec![recipe.clone()], position: 0, current: recipe }
+        let first = Entry { label: "As opened".to_owned(), recipe: recipe.clone(), at: Instant::now() };
+        Self { entries: vec![first], position: 0, current: recipe }
     }
 
     pub fn current(&self) -> &Recipe {
         &self.current
     }
 
-    pub fn change(&mut self, change: impl FnOnce(&mut Recipe)) {
+    /// The oldest first.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
+    pub(super) fn change(&mut self, change: impl FnOnce(&mut Recipe)) {
         change(&mut self.current);
     }
 
     /// Makes one entry of all changes since the last, unless they cancel out.
-    pub fn commit(&mut self) {
+    pub(super) fn commit(&mut self) {
+        self.commit_as(None, Instant::now());
+    }
+
+    pub(super) fn commit_as(&mut self, label: Option<String>, at: Instant) {
         if self.is_changed() {
+            let label =
+                label.unwrap_or_else(|| describe(&self.entries[self.position].recipe.steps, &self.current.steps));
             self.position += 1;
             self.entries.truncate(self.position);
-            self.entries.push(self.current.clone());
+            self.entries.push(Entry { label, recipe: self.current.clone(), at });
+        }
+    }
+
+    /// Reaches steps that were set elsewhere: by undo or redo if they are one entry away, and else by a new entry.
+    pub(super) fn arrive_at(&mut self, steps: &[Step], label: &str, at: Instant) {
+        self.commit();
+        let near = [self.position, self.position.wrapping_sub(1), self.position + 1];
+        match near.into_iter().find(|&near| self.entries.get(near).is_some_and(|entry| entry.recipe.steps == steps)) {
+            Some(position) => self.go_to(position),
+            None => {
+                self.current.steps = steps.to_vec();
+                self.commit_as(Some(label.to_owned()), at);
+            }
         }
     }
 
@@ -39,6 +77,11 @@ impl History {
         self.position + 1 < self.entries.len() && !self.is_changed()
     }
 
+    /// When the changes were made that undo and redo would meet.
+    pub fn times(&self) -> [Option<Instant>; 2] {
+        [self.can_undo().then(|| self.entries[self.position].at), self.entries.get(self.position + 1).map(|e| e.at)]
+    }
+
     pub fn undo(&mut self) {
         self.commit();
         self.go_to(self.position.saturating_sub(1));
@@ -46,16 +89,68 @@ impl History {
 
     pub fn redo(&mut self) {
         self.commit();
-        self.go_to((self.position + 1).min(self.entries.len() - 1));
+        self.go_to(self.position + 1);
     }
 
-    fn go_to(&mut self, position: usize) {
-        (self.position, self.current) = (position, self.entries[position].clone());
+    pub fn go_to(&mut self, position: usize) {
+        self.position = position.min(self.entries.len() - 1);
+        self.current = self.entries[self.position].recipe.clone();
+    }
+
+    /// The slider that was moved last, among those of the present steps.
+    pub fn last_slider(&self) -> Option<(StepId, &'static Param)> {
+        self.entries[..=self.position].windows(2).rev().find_map(|pair| {
+            let mut steps = pair[1].recipe.steps.iter().filter(|step| self.current.position(step.id).is_some());
+            steps.find_map(|step| {
+                let old = pair[0].recipe.position(step.id).map(|index| pair[0].recipe.steps[index].clone());
+                let moved = differences(&old.or(step.filter().map(Step::new))?, step);
+                moved.iter().find(|(_, value)| matches!(value, Value::Number(_))).map(|(param, _)| (step.id, *param))
+            })
+        })
     }
 
     fn is_changed(&self) -> bool {
-        self.current != self.entries[self.position]
+        self.current != self.entries[self.position].recipe
     }
+}
+
+/// The settings of `new` that `old` does not share.
+fn differences(old: &Step, new: &Step) -> Vec<(&'static Param, Value)> {
+    new.settings().into_iter().zip(old.settings()).filter(|(new, old)| new.1 != old.1).map(|(new, _)| new).collect()
+}
+
+/// What turned `old` into `new`, in a few words.
+fn describe(old: &[Step], new: &[Step]) -> String {
+    let twin = |step: &Step, others: &[Step]| others.iter().position(|other| other.id == step.id);
+    let added: Vec<&Step> = new.iter().filter(|step| twin(step, old).is_none()).collect();
+    let removed: Vec<&Step> = old.iter().filter(|step| twin(step, new).is_none()).collect();
+    let pairs = new.iter().filter_map(|step| Some((&old[twin(step, old)?], step)));
+    let changed: Vec<(&Step, &Step)> = pairs.filter(|(old, new)| old != new).collect();
+    match (&added[..], &removed[..], &changed[..]) {
+        ([], [], []) => "Reorder the steps".to_owned(),
+        ([], [step], []) => format!("Delete {}", step.title()),
+        ([step], [], []) => {
+            let set = step.filter().and_then(|filter| setting(&Step::new(filter), step));
+            set.unwrap_or_else(|| format!("Add {}", step.title()))
+        }
+        ([], [], [(old, new)]) if old.enabled != new.enabled => {
+            format!("{} {}", new.title(), if new.enabled { "on" } else { "off" })
+        }
+        ([], [], [(old, new)]) => setting(old, new).unwrap_or_else(|| format!("Change {}", new.title())),
+        _ => "Change several steps".to_owned(),
+    }
+}
+
+/// The one setting that differs, with its value.
+fn setting(old: &Step, new: &Step) -> Option<String> {
+    let [(param, value)] = &differences(old, new)[..] else { return None };
+    let name =
+        if param.label == new.title() { param.label.to_owned() } else { format!("{}: {}", new.title(), param.label) };
+    Some(match value {
+        Value::Number(number) => format!("{name} {}", (number * 1e4).round() / 1e4),
+        Value::Text(text) => format!("{name} {}", super::file_name(text.as_ref())),
+        _ => name,
+    })
 }
 
 #[cfg(test)]
@@ -78,5 +173,30 @@ mod tests {
         history.commit();
         history.redo();
         assert!(*history.current() == recipe(&["exposure:ev=2"]) && !history.can_redo());
+    }
+
+    #[test]
+    fn entries_are_named_for_what_changed() {
+        let mut history = History::new(Recipe::default());
+        let changes: [fn(&mut Vec<Step>); 6] = [
+            |steps| steps.extend(recipe(&["blur"]).steps),
+            |steps| steps.extend(recipe(&["exposure:ev=0.5"]).steps),
+            |steps| steps[0].set("sigma", Value::Number(3.0)).unwrap(),
+            |steps| steps.swap(0, 1),
+            |steps| steps[0].enabled = false,
+            |steps| drop(steps.remove(0)),
+        ];
+        for change in changes {
+            history.change(|recipe| change(&mut recipe.steps));
+            history.commit();
+        }
+        let blur = history.current().steps[0].clone();
+        let (title, sigma) = (blur.title(), blur.setting("sigma").unwrap().0.label);
+        let labels: Vec<&str> = history.entries()[1..].iter().map(|entry| entry.label.as_str()).collect();
+        assert_eq!(
+            labels.join("|"),
+            format!("Add {title}|Exposure 0.5|{title}: {sigma} 3|Reorder the steps|Exposure off|Delete Exposure")
+        );
+        assert_eq!(history.last_slider().map(|(id, param)| (id, param.name)), Some((blur.id, "sigma")));
     }
 }

@@ -1,26 +1,31 @@
-//! The recipe that lies beside a photo, and the thread that keeps it current.
+//! The file that holds a photo's edit: beside the photo, or where that cannot be written, in the user's data folder.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread::JoinHandle;
-use std::time::Duration;
 
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::Places;
 use crate::io;
 use crate::recipe::Recipe;
-
-/// During a drag, the least time between two writes.
-const PAUSE: Duration = Duration::from_millis(250);
 
 pub fn path(photo: &Path) -> PathBuf {
     photo.with_added_extension("darkslide.json")
 }
 
-pub struct Stored {
-    pub recipe: Recipe,
-    pub bytes: Vec<u8>,
+/// The photo's length is part of the name, because the next memory card has other photos at the same paths.
+fn stand_in(photo: &Path, places: &Places) -> Option<PathBuf> {
+    let (folder, whole) = (places.edits()?, photo.canonicalize().ok()?);
+    let identity = [whole.as_os_str().as_encoded_bytes(), &whole.metadata().ok()?.len().to_le_bytes()].concat();
+    Some(path(&folder.join(format!("{:032x}", xxh3_128(&identity)))))
 }
 
-fn folder(file: &Path) -> &Path {
+pub struct Stored {
+    pub recipe: Recipe,
+    bytes: Vec<u8>,
+}
+
+pub(super) fn folder(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
 }
 
@@ -34,174 +39,94 @@ pub fn recipe_bytes(recipe: &Recipe, file: &Path) -> Vec<u8> {
     recipe.to_json(folder(file))
 }
 
-pub fn load(photo: &Path) -> Result<Option<Stored>, String> {
+/// The hashes of the files that an edit came from or went to. Anything else found in their place is kept.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Known {
+    beside: Option<u128>,
+    stand_in: Option<u128>,
+}
+
+impl Known {
+    pub fn is_elsewhere(self) -> bool {
+        self.stand_in.is_some()
+    }
+}
+
+pub fn find(photo: &Path, places: &Places) -> Result<Option<Recipe>, String> {
+    Ok(load(photo, places)?.map(|(recipe, _)| recipe))
+}
+
+/// A stand-in comes first: it exists only while the last write beside the photo has failed.
+pub(super) fn load(photo: &Path, places: &Places) -> Result<Option<(Recipe, Known)>, String> {
+    let has_stand_ins = places.edits().is_some_and(|folder| folder.exists());
+    if let Some(file) = has_stand_ins.then(|| stand_in(photo, places)).flatten().filter(|file| file.exists()) {
+        let Stored { recipe, bytes } = read_recipe(&file)?;
+        return Ok(Some((recipe, Known { beside: None, stand_in: Some(xxh3_128(&bytes)) })));
+    }
     let file = path(photo);
-    file.exists().then(|| read_recipe(&file)).transpose()
+    let stored = file.exists().then(|| read_recipe(&file)).transpose()?;
+    Ok(stored.map(|Stored { recipe, bytes }| (recipe, Known { beside: Some(xxh3_128(&bytes)), stand_in: None })))
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum SaveState {
-    #[default]
-    Untouched,
-    Saving,
-    Saved,
-    Failed(String),
-}
-
-#[derive(Default)]
-struct Shared {
-    pending: Option<Recipe>,
-    state: SaveState,
-    notices: Vec<String>,
-    closing: bool,
-}
-
-#[derive(Default)]
-struct Mailbox(Mutex<Shared>, Condvar);
-
-impl Mailbox {
-    fn lock(&self) -> MutexGuard<'_, Shared> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-/// Writes the newest recipe it was given. Dropping it waits for the last write.
-pub struct Autosave {
-    mailbox: Arc<Mailbox>,
-    thread: Option<JoinHandle<()>>,
-}
-
-impl Autosave {
-    /// `known` is the file's content as far as the editor's recipe came from it. Anything else found there is kept.
-    pub fn start(file: PathBuf, mut known: Option<Vec<u8>>, wake: impl Fn() + Send + 'static) -> Self {
-        let mailbox = Arc::new(Mailbox::default());
-        let theirs = Arc::clone(&mailbox);
-        let thread = std::thread::spawn(move || {
-            loop {
-                let waited = theirs.1.wait_while(theirs.lock(), |shared| shared.pending.is_none() && !shared.closing);
-                let Some(recipe) = waited.unwrap_or_else(PoisonError::into_inner).pending.take() else { return };
-                let mut notices = Vec::new();
-                let written = write(&file, &recipe, &mut known, &mut notices);
-                let mut shared = theirs.lock();
-                shared.notices.append(&mut notices);
-                shared.state = match written {
-                    Err(problem) => SaveState::Failed(problem),
-                    Ok(()) if shared.pending.is_some() => SaveState::Saving,
-                    Ok(()) => SaveState::Saved,
-                };
-                wake();
-                drop(theirs.1.wait_timeout_while(shared, PAUSE, |shared| !shared.closing));
+/// Returns why the edit went to the data folder, if it did.
+pub(super) fn store(
+    photo: &Path,
+    recipe: &Recipe,
+    places: &Places,
+    known: &mut Known,
+    notices: &mut Vec<String>,
+) -> Result<Option<String>, String> {
+    let stand_in = stand_in(photo, places);
+    match (write(&path(photo), recipe, &mut known.beside, notices), stand_in) {
+        (Ok(()), None) => Ok(None),
+        (Ok(()), Some(file)) => {
+            if keep_foreign(&file, &[], &mut known.stand_in, notices)? {
+                std::fs::remove_file(&file).map_err(|error| format!("cannot remove {}: {error}", file.display()))?;
             }
-        });
-        Self { mailbox, thread: Some(thread) }
-    }
-
-    pub fn save(&self, recipe: Recipe) {
-        let mut shared = self.mailbox.lock();
-        shared.pending = Some(recipe);
-        if !matches!(shared.state, SaveState::Failed(_)) {
-            shared.state = SaveState::Saving;
+            known.stand_in = None;
+            Ok(None)
         }
-        self.mailbox.1.notify_one();
-    }
-
-    pub fn state(&self) -> SaveState {
-        self.mailbox.lock().state.clone()
-    }
-
-    pub fn take_notices(&self) -> Vec<String> {
-        std::mem::take(&mut self.mailbox.lock().notices)
+        (Err(problem), None) => Err(problem),
+        (Err(problem), Some(file)) => {
+            // If this fails, so does the write, which says why.
+            std::fs::create_dir_all(folder(&file)).ok();
+            write(&file, recipe, &mut known.stand_in, notices).map_err(|second| format!("{problem}; {second}"))?;
+            Ok(Some(problem))
+        }
     }
 }
 
-impl Drop for Autosave {
-    fn drop(&mut self) {
-        self.mailbox.lock().closing = true;
-        self.mailbox.1.notify_one();
-        let _ = self.thread.take().map(JoinHandle::join);
-    }
-}
-
-fn write(file: &Path, recipe: &Recipe, known: &mut Option<Vec<u8>>, notices: &mut Vec<String>) -> Result<(), String> {
+fn write(file: &Path, recipe: &Recipe, known: &mut Option<u128>, notices: &mut Vec<String>) -> Result<(), String> {
+    // Keeps another window from writing between the look and the write, where the system can lock a folder.
+    let _lock = std::fs::File::open(folder(file)).ok().filter(|folder| (0..50).any(|_| try_lock(folder)));
     let bytes = recipe_bytes(recipe, file);
-    match std::fs::read(file) {
-        // Damaged, from a newer version, or written by another window.
-        Ok(found) if Some(&found) != known.as_ref() && found != bytes => {
-            let backup = super::export::unused_path(folder(file), file.file_name().unwrap_or_default(), "bak");
-            io::write_file(&backup, &found, false).map_err(|error| error.to_string())?;
-            notices.push(format!("The sidecar held another edit. That one is kept as {}.", backup.display()));
-            *known = Some(found);
-        }
-        Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
-            return Err(format!("{}: {error}", file.display()));
-        }
-        _ => {}
-    }
+    keep_foreign(file, &bytes, known, notices)?;
     io::write_file(file, &bytes, true).map_err(|error| error.to_string())?;
-    *known = Some(bytes);
+    *known = Some(xxh3_128(&bytes));
     Ok(())
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::document::{Document, Start};
-    use crate::testing::{recipe, write_photo};
-
-    fn open(photo: &Path) -> Document {
-        Document::open(photo, &Start::default(), || {}).unwrap()
+/// False if it is worth another try. A stopped process may hold the lock for ever, so nothing blocks on it.
+fn try_lock(folder: &std::fs::File) -> bool {
+    let is_taken = matches!(folder.try_lock(), Err(std::fs::TryLockError::WouldBlock));
+    if is_taken {
+        std::thread::sleep(std::time::Duration::from_millis(10));
     }
+    !is_taken
+}
 
-    fn edit(document: &mut Document, step: &str) {
-        document.change(|current| *current = recipe(&[step]));
-        document.commit();
+/// Copies a file that is damaged, from a newer version, or another window's. Returns whether there is a file at all.
+fn keep_foreign(file: &Path, new: &[u8], known: &mut Option<u128>, notices: &mut Vec<String>) -> Result<bool, String> {
+    let found = match std::fs::read(file) {
+        Ok(found) => found,
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(false),
+        Err(error) => return Err(format!("{}: {error}", file.display())),
+    };
+    if Some(xxh3_128(&found)) != *known && found != new {
+        let backup = super::export::unused_path(folder(file), file.file_name().unwrap_or_default(), "bak");
+        io::write_file(&backup, &found, false).map_err(|error| error.to_string())?;
+        notices.push(format!("The sidecar held another edit. That one is kept as {}.", backup.display()));
+        *known = Some(xxh3_128(&found));
     }
-
-    #[test]
-    fn viewing_writes_nothing_and_the_last_edit_returns() {
-        let folder = tempfile::tempdir().unwrap();
-        let photo = write_photo(folder.path(), "a.png");
-        drop(open(&photo));
-        assert!(!path(&photo).exists());
-        let mut document = open(&photo);
-        (1..=9).for_each(|sigma| edit(&mut document, &format!("blur:sigma={sigma}")));
-        document.undo();
-        drop(document);
-        assert_eq!(*open(&photo).recipe(), recipe(&["blur:sigma=8"]));
-        assert_eq!(path(&photo), folder.path().join("a.png.darkslide.json"));
-        assert_eq!(folder.path().read_dir().unwrap().count(), 2);
-    }
-
-    #[test]
-    fn a_sidecar_that_is_not_ours_is_kept_before_it_is_replaced() {
-        let other_window = String::from_utf8(recipe(&["canny"]).to_json(Path::new(""))).unwrap();
-        for (foreign, early) in [("{ damaged", true), (r#"{"version": 99}"#, true), (other_window.as_str(), false)] {
-            let folder = tempfile::tempdir().unwrap();
-            let photo = write_photo(folder.path(), "a.png");
-            if early {
-                std::fs::write(path(&photo), foreign).unwrap();
-            }
-            let mut document = open(&photo);
-            assert_eq!(document.notes.len(), usize::from(early));
-            std::fs::write(path(&photo), foreign).unwrap();
-            edit(&mut document, "blur");
-            drop(document);
-            assert_eq!(std::fs::read_to_string(folder.path().join("a.png.darkslide.json.bak")).unwrap(), foreign);
-            assert_eq!(*open(&photo).recipe(), recipe(&["blur"]));
-        }
-    }
-
-    #[test]
-    fn a_failed_save_is_reported_and_the_edit_stays() {
-        let folder = tempfile::tempdir().unwrap();
-        let photo = write_photo(folder.path(), "a.png");
-        let (woken, wakes) = std::sync::mpsc::channel();
-        let mut document =
-            Document::open(&photo, &Start::default(), move || woken.send(()).unwrap_or_default()).unwrap();
-        std::fs::create_dir(path(&photo)).unwrap();
-        edit(&mut document, "blur");
-        wakes.recv().unwrap();
-        assert!(document.unsaved().unwrap().contains("a.png.darkslide.json"));
-        assert_eq!(*document.recipe(), recipe(&["blur"]));
-    }
+    Ok(true)
 }

@@ -18,6 +18,7 @@ mod orientation;
 mod raster;
 mod save;
 mod source;
+pub mod survey;
 #[cfg(test)]
 mod tests;
 mod unwind;
@@ -27,8 +28,8 @@ pub use color::{CURVE_LEN, ColorSpace, Curve, Matrix};
 pub use cube::{Cube, Lookup};
 pub use encoding::{Encoding, Format, MetadataChoice, OutputSpace, Subsampling};
 pub use metadata::Metadata;
-pub use open::{OPEN_EXTENSIONS, open};
+pub use open::{OPEN_EXTENSIONS, open, open_reduced};
 pub use raster::{Depth, MAX_PIXELS, Raster, Samples};
 pub use save::save;
 pub use source::{Mosaic, Source};
-pub use write::{same_file, write_file};
+pub use write::{remove_leftovers, same_file, write_file};

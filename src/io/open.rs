@@ -23,7 +23,21 @@ pub fn open(path: &Path) -> std::result::Result<Source, Error> {
     read(path).and_then(|bytes| decode(&bytes)).map_err(|cause| Error::reading(path, cause))
 }
 
-fn read(path: &Path) -> Result<Vec<u8>> {
+/// For a small view. Where the format makes it quicker, the picture is reduced, to no less than `long_edge`.
+pub fn open_reduced(path: &Path, long_edge: u32) -> std::result::Result<Source, Error> {
+    let reduced = |bytes: Vec<u8>| match codec::is_jpeg(&bytes) {
+        true => guarded(|| codec::decode_reduced_jpeg(&bytes, long_edge)),
+        false => decode(&bytes),
+    };
+    read(path).and_then(reduced).map_err(|cause| Error::reading(path, cause))
+}
+
+pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
+    read_if(path, |_| true)
+}
+
+/// The first bytes, and the rest if `wants_all` says so on seeing them.
+pub(super) fn read_if(path: &Path, wants_all: impl FnOnce(&[u8]) -> bool) -> Result<Vec<u8>> {
     if path.is_dir() {
         return Err(Cause::Folder);
     }
@@ -31,13 +45,19 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.by_ref().take(SIGNATURE_LEN).read_to_end(&mut bytes)?;
     codec::decoder_for(&bytes)?;
-    file.read_to_end(&mut bytes)?;
+    if wants_all(&bytes) {
+        file.read_to_end(&mut bytes)?;
+    }
     Ok(bytes)
 }
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Source> {
     let decoder = codec::decoder_for(bytes)?;
-    unwind::catch(|| decoder(bytes).map(finish))
+    guarded(|| decoder(bytes))
+}
+
+fn guarded(decode: impl FnOnce() -> Result<Decoded>) -> Result<Source> {
+    unwind::catch(|| decode().map(finish))
         .unwrap_or_else(|message| Err(Cause::damaged(format_args!("the decoder gave up: {message}"))))
 }
 

@@ -25,6 +25,10 @@ impl Orientation {
         }
     }
 
+    pub fn upright_size(self, (width, height): (u32, u32)) -> (u32, u32) {
+        if self.transpose { (height, width) } else { (width, height) }
+    }
+
     /// Where the upright pixel (x, y) is in a stored image of this size.
     pub fn stored_position(self, x: usize, y: usize, width: usize, height: usize) -> (usize, usize) {
         let (x, y) = if self.transpose { (y, x) } else { (x, y) };
@@ -42,8 +46,7 @@ impl Orientation {
             3 => self.turn::<_, 3>(values, stored),
             _ => self.turn::<_, 4>(values, stored),
         });
-        let (width, height) =
-            if self.transpose { (raster.height, raster.width) } else { (raster.width, raster.height) };
+        let (width, height) = self.upright_size((raster.width, raster.height));
         Raster { width, height, channels: raster.channels, samples }
     }
 

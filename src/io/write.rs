@@ -4,18 +4,34 @@ use std::fs::{self, File, Permissions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use super::error::{Cause, Error, Result};
 
 /// Bytes written between two looks at the cancel flag.
 const PIECE: usize = 16 << 20;
 const MAX_LINKS: usize = 40;
+/// How a temporary file's name starts and ends.
+const TEMPORARY: [&str; 2] = [".darkslide-", ".tmp"];
+/// No write pauses this long.
+const ABANDONED: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// Writes a temporary file beside the target, syncs it and renames it into place.
 pub fn write_file(path: &Path, bytes: &[u8], overwrite: bool) -> std::result::Result<(), Error> {
     Target::new(path, overwrite)
         .and_then(|target| target.write(bytes, &AtomicBool::new(false)))
         .map_err(|cause| Error::writing(path, cause))
+}
+
+/// Removes the temporary files that a killed process left in `folder`.
+pub fn remove_leftovers(folder: &Path) {
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let is_ours = |name: &str| name.starts_with(TEMPORARY[0]) && name.ends_with(TEMPORARY[1]);
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_str().is_some_and(is_ours) && age() > Some(ABANDONED) {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
 }
 
 /// Whether two paths lead to one file, through links or other spellings. The file need not exist yet.
@@ -65,8 +81,8 @@ impl Target {
         // The name is not built from the target's, which may be as long as the file system allows.
         // Opening the file here gives it the permissions of any new file, where tempfile would make it private.
         let mut temporary = tempfile::Builder::new()
-            .prefix(".darkslide-")
-            .suffix(".tmp")
+            .prefix(TEMPORARY[0])
+            .suffix(TEMPORARY[1])
             .make_in(folder, |path| File::create_new(path))?;
         if let Some(permissions) = self.old_permissions {
             // Memory cards and some network shares have no permissions to set.

@@ -1,5 +1,6 @@
 //! The render thread. It finishes the frame in hand, takes the newest request and drops those between. Refinement,
-//! errands such as exports, and probes come after that, in this order, and new input interrupts them.
+//! errands such as exports, probes, and chores such as thumbnails come after that, in this order, and new input
+//! interrupts them.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,12 +9,15 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use super::store::Store;
 use super::{Engine, Error, Export, Frame, Settings, ViewRequest, Watch};
 use crate::gpu::{self, Device};
-use crate::plan::Key;
+use crate::plan::{Key, Size};
 
 /// A hand that rests this long on a slider counts as stopped.
 const REST: Duration = Duration::from_millis(150);
+/// Chores wait until the canvas has asked for nothing for this long.
+const QUIET: Duration = Duration::from_millis(300);
 
 /// A frame with its pixels, as RGBA8 with straight alpha.
 pub struct Shown {
@@ -45,7 +49,14 @@ struct Wish {
 }
 
 /// Work for the engine, given a test for new input. It returns false if that interrupted it, and is then called again.
-type Errand = Box<dyn FnMut(Result<&mut Engine, Error>, &dyn Fn() -> bool) -> bool + Send>;
+type Work = Box<dyn FnMut(Result<&mut Engine, Error>, &dyn Fn() -> bool) -> bool + Send>;
+
+struct Errand {
+    work: Work,
+    /// Work on any photo but the canvas's gets a cache of its own, which goes when it ends.
+    photo: Key,
+    is_chore: bool,
+}
 
 #[derive(Default)]
 struct Inbox {
@@ -53,12 +64,17 @@ struct Inbox {
     wishes: [Option<Wish>; 2],
     probe: Option<[i32; 2]>,
     errands: VecDeque<Errand>,
+    chores: VecDeque<Errand>,
     device: Option<usize>,
     fusion: Option<bool>,
     quit: bool,
 }
 
 impl Inbox {
+    fn queue_for(&mut self, errand: &Errand) -> &mut VecDeque<Errand> {
+        if errand.is_chore { &mut self.chores } else { &mut self.errands }
+    }
+
     fn is_urgent(&self) -> bool {
         self.quit || self.device.is_some() || self.wishes.iter().any(Option::is_some)
     }
@@ -134,41 +150,67 @@ impl Renderer {
 
     /// The means for another thread to use the engine between frames.
     pub fn errands(&self) -> Errands {
-        Errands(Arc::clone(&self.shared))
+        Errands { shared: Arc::clone(&self.shared), are_chores: false }
     }
 
-    /// A function for another thread, which renders an export between frames and waits for it.
-    pub fn exporter(
-        &self,
-        cancel: Arc<AtomicBool>,
-        progress: impl Fn(f32) + Send + 'static,
-    ) -> impl FnOnce(Export) -> Result<Export, Error> + Send + 'static {
-        let errands = self.errands();
-        move |export| {
-            let mut export = Some(export);
-            errands.run(cancel, move |engine, watch| {
-                engine.export(export.as_mut().ok_or(Error::Stopped)?, &Watch { progress: &progress, ..*watch })?;
-                export.take().ok_or(Error::Stopped)
-            })
-        }
+    /// The same, for work that can wait until the user pauses.
+    pub fn chores(&self) -> Errands {
+        Errands { are_chores: true, ..self.errands() }
     }
 }
 
 #[derive(Clone)]
-pub struct Errands(Arc<Shared>);
+pub struct Errands {
+    shared: Arc<Shared>,
+    are_chores: bool,
+}
 
 impl Errands {
-    /// Waits for `work` to run on the render thread. After new input has interrupted it, it is called again.
+    /// Renders an export of `photo`, and waits for it.
+    pub fn export(
+        &self,
+        photo: Key,
+        export: Export,
+        cancel: Arc<AtomicBool>,
+        progress: impl Fn(f32) + Send + 'static,
+    ) -> Result<Export, Error> {
+        let mut export = Some(export);
+        self.run(photo, cancel, move |engine, watch| {
+            engine.export(export.as_mut().ok_or(Error::Stopped)?, &Watch { progress: &progress, ..*watch })?;
+            export.take().ok_or(Error::Stopped)
+        })
+    }
+
+    /// Renders a view at `level`, and waits for it and its RGBA8 pixels.
+    pub fn preview(
+        &self,
+        request: ViewRequest,
+        level: u32,
+        cancel: Arc<AtomicBool>,
+    ) -> Result<(Frame, Vec<u8>), Error> {
+        let is_chore = self.are_chores;
+        self.run(request.edit.picture.key, cancel, move |engine, watch| {
+            // Every photo's edit would have a fused program of its own to compile, for a few pixels.
+            engine.fusion &= !is_chore;
+            let frame = engine.preview(&request, level, watch)?;
+            let pixels = engine.pixels(&frame).to_vec();
+            Ok((frame, pixels))
+        })
+    }
+
+    /// Waits for `work` on `photo` to run on the render thread. After new input has interrupted it, it is called again.
     pub fn run<T: Send + 'static>(
         &self,
+        photo: Key,
         cancel: Arc<AtomicBool>,
         mut work: impl FnMut(&mut Engine, &Watch<'_>) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
         let (done, result) = channel();
-        let errand: Errand = Box::new(move |engine, urgent| {
+        let work: Work = Box::new(move |engine, urgent| {
             let cancelled = || cancel.load(Ordering::Relaxed);
             let watch = Watch { interrupted: &|| cancelled() || urgent(), ..Watch::NONE };
-            let result = engine.and_then(|engine| work(engine, &watch));
+            let result =
+                if cancelled() { Err(Error::Interrupted) } else { engine.and_then(|engine| work(engine, &watch)) };
             let again = matches!(result, Err(Error::Interrupted)) && !cancelled();
             if !again {
                 // If nobody waits any more, nobody needs the result.
@@ -176,7 +218,12 @@ impl Errands {
             }
             !again
         });
-        self.0.post(|inbox| inbox.errands.extend((!inbox.quit).then_some(errand)));
+        let errand = Errand { work, photo, is_chore: self.are_chores };
+        self.shared.post(move |inbox| {
+            if !inbox.quit {
+                inbox.queue_for(&errand).push_back(errand);
+            }
+        });
         result.recv().unwrap_or(Err(Error::Stopped))
     }
 }
@@ -269,6 +316,13 @@ impl<'a> Worker<'a> {
                 inbox.errands.pop_front().map(Task::Errand).or_else(|| inbox.probe.take().map(Task::Probe))
             {
                 return Some(task);
+            } else if !inbox.chores.is_empty() {
+                let quiet = self.shown.iter().flatten().map(|(wish, _)| wish.asked.elapsed()).min().unwrap_or(QUIET);
+                if quiet >= QUIET {
+                    return inbox.chores.pop_front().map(Task::Errand);
+                }
+                inbox =
+                    self.shared.changed.wait_timeout(inbox, QUIET - quiet).unwrap_or_else(PoisonError::into_inner).0;
             } else {
                 inbox = self.shared.changed.wait(inbox).unwrap_or_else(PoisonError::into_inner);
             }
@@ -320,8 +374,15 @@ impl<'a> Worker<'a> {
     }
 
     fn errand(&mut self, mut errand: Errand) {
-        if !errand(self.engine.as_mut().map_err(|error| error.clone()), &|| self.shared.inbox().is_urgent()) {
-            self.shared.inbox().errands.push_front(errand);
+        let is_foreign = self.photo != Some(errand.photo);
+        let kept = self.engine.as_mut().ok().filter(|_| is_foreign).map(set_cache_aside);
+        let engine = self.engine.as_mut().map_err(|error| error.clone());
+        let done = (errand.work)(engine, &|| self.shared.inbox().is_urgent());
+        if let (Ok(engine), Some(kept)) = (&mut self.engine, kept) {
+            engine.store = kept;
+        }
+        if !done {
+            self.shared.inbox().queue_for(&errand).push_front(errand);
         }
     }
 
@@ -333,4 +394,20 @@ impl<'a> Worker<'a> {
             (self.send)(Message::Probe(pixel, value));
         }
     }
+}
+
+/// Gives the engine an empty cache in what is free of the budget, a quarter at least, and returns the canvas's.
+fn set_cache_aside(engine: &mut Engine) -> Store {
+    let Engine { store, gpu, .. } = engine;
+    let budget = store.budget;
+    store.budget -= budget / 4;
+    // Any allocation first evicts down to the budget.
+    let mut held = Vec::new();
+    while store.allocated > store.budget
+        && let Ok(piece) = store.piece(gpu, Size::new(1, 1).rect(), 1)
+    {
+        held.push(piece);
+    }
+    store.budget = budget;
+    std::mem::replace(store, Store::new(budget.saturating_sub(store.allocated).max(budget / 4)))
 }

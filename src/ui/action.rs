@@ -5,21 +5,27 @@ use std::sync::Arc;
 
 use egui::{ColorImage, ViewportCommand};
 
-use super::app::{App, Dialog, Opened};
+use super::app::{App, Dialog};
 use super::chooser::Purpose;
+use super::clipboard;
 use super::command::Command;
 use super::develop::{Change, Request};
 use super::export_dialog::ExportDialog;
+use super::exports::Order;
 use super::picker::Picker;
+use super::proofs::Proofs;
 use super::self_test::SelfTest;
+use super::side::Tab;
+use super::steps_dialog::StepsDialog;
 use super::task::Task;
 use crate::document::export::{Job, check_target};
-use crate::document::{Document, photos_in, store_pasted};
+use crate::document::presets::Preset;
+use crate::document::{Clip, Mark, Pick, store_pasted};
 use crate::filters::{Filter, Param, Value};
-use crate::io::{self, ColorSpace, Raster, Samples};
-use crate::pipeline::trace;
+use crate::io::{self, ColorSpace};
+use crate::pipeline::{Zoom, trace};
 use crate::plan::OutputColor;
-use crate::recipe::{Recipe, StepId};
+use crate::recipe::{Recipe, Step, StepId};
 
 const ZOOM_STEP: f64 = std::f64::consts::SQRT_2;
 
@@ -32,53 +38,84 @@ pub enum Action {
     Develop(Request),
     /// Show the photo at several values of this step's slider.
     TestStrip(StepId, &'static Param),
+    /// Go to the photo at this position among those that show.
+    Pick(usize, Pick),
+    Copy(Clip),
+    /// Onto the selection, under this name in the history.
+    Paste(Clip, String),
+    /// The open photo's steps, under this name in the history.
+    Replace(Vec<Step>, String),
+    /// To this entry of the history.
+    GoBack(usize),
+    SavePreset {
+        name: String,
+        clip: Clip,
+        overwrite: bool,
+    },
+    DeletePreset(PathBuf),
+    TakeSnapshot(String),
+    DeleteSnapshot(usize),
+    /// Compare the edit with a named recipe in the split view, or stop doing so.
+    SplitWith(Option<(String, Recipe)>),
     Choose(Purpose),
     Chosen(Purpose, PathBuf),
     Export(Job),
+    ExportBatch(Order),
     UseDevice(usize),
     Fusion(bool),
     Fail(String),
-    /// Do it though edits or an export would be lost.
-    Insist(Box<Action>),
+    /// Close the window, though edits or an export would be lost.
+    QuitAnyway,
+}
+
+impl Action {
+    pub fn preset(preset: &Preset) -> Self {
+        preset.clip.clone().map_or_else(Self::Fail, |clip| Self::Paste(clip, format!("Preset {}", preset.name)))
+    }
 }
 
 impl App {
     pub fn apply(&mut self, action: Action) {
-        let quits = matches!(action, Action::Do(Command::Quit));
-        let leaves = quits
-            || matches!(action, Action::Open(_) | Action::OpenPixels(_))
-            || matches!(action, Action::Do(Command::Sample | Command::Previous | Command::Next));
-        match self.would_lose(quits).filter(|_| leaves) {
-            Some((question, answer)) => self.dialog = Some(Dialog::Confirm { question, answer, action: Some(action) }),
-            None => self.carry_out(action),
-        }
-    }
-
-    /// The question to ask before leaving the photo, and the answer that goes ahead.
-    pub fn would_lose(&self, quitting: bool) -> Option<(String, &'static str)> {
-        match self.document.as_ref().and_then(Document::unsaved) {
-            Some(problem) => Some((format!("This photo's edits could not be saved: {problem}"), "Discard the edits")),
-            None if quitting && self.exports.is_busy() => {
-                Some(("An export is still running.".into(), "Cancel it and quit"))
-            }
-            None => None,
-        }
-    }
-
-    fn carry_out(&mut self, action: Action) {
+        let errands = self.viewer.renderer.errands();
         match action {
             Action::Do(command) => self.run(command),
-            Action::Open(paths) => self.open(move || Ok((photos_in(&paths)?, 0))),
-            Action::OpenPixels(image) => self.open(move || Ok((vec![store_pasted(raster(&image))?], 0))),
+            Action::Open(paths) => self.open(move || Ok(paths)),
+            Action::OpenPixels(image) => {
+                let places = self.places.clone();
+                self.open(move || Ok(vec![store_pasted(clipboard::raster(&image), &places)?]));
+            }
             Action::Add(filter) => self.add_step(filter),
             Action::Step(id, change) => self.change_step(id, change),
             Action::Develop(request) => self.develop(request),
-            Action::TestStrip(..) => {}
+            Action::TestStrip(step, param) => self.show_proofs(|zoom| Proofs::test_strip(step, param, zoom)),
+            Action::Pick(position, pick) => self.browser.shoot.pick(position, pick),
+            Action::Copy(clip) => self.copy(clip),
+            Action::Paste(clip, label) => self.paste(clip, label),
+            Action::Replace(steps, label) => _ = self.document.as_mut().map(|open| open.replace(steps, label)),
+            Action::GoBack(entry) => _ = self.document.as_mut().map(|open| open.travel(|history| history.go_to(entry))),
+            Action::SavePreset { name, clip, overwrite } => self.presets.save(name, clip, overwrite),
+            Action::DeletePreset(file) => self.presets.delete(file),
+            Action::TakeSnapshot(name) => match self.document.as_mut().map(|open| open.take_snapshot(&name)) {
+                Some(Ok(name)) if self.tab() != Some(Tab::History) => self.notices.tell(format!("Took “{name}”.")),
+                Some(Err(problem)) => self.notices.fail(problem),
+                _ => {}
+            },
+            Action::DeleteSnapshot(index) => _ = self.document.as_mut().map(|open| open.delete_snapshot(index)),
+            Action::SplitWith(compared) => {
+                (self.canvas.split, self.canvas.compared, self.proofs) =
+                    (compared.is_some().then_some(0.5), compared, None);
+            }
             Action::Choose(purpose) => self.chooser.ask(&self.ctx, purpose, self.folder()),
             Action::Chosen(purpose, path) => self.use_path(purpose, path),
-            Action::Export(job) => {
-                self.export_options = job.options.clone();
-                self.exports.start(&self.ctx, job, &self.viewer.renderer);
+            Action::Export(job) => self.exports.start_one(&self.ctx, job, errands),
+            Action::ExportBatch(order) => {
+                self.exports.start_batch(
+                    &self.ctx,
+                    order,
+                    self.document.as_ref(),
+                    self.autosave.edits.clone(),
+                    errands,
+                );
             }
             Action::UseDevice(index) => self.viewer.renderer.use_device(index),
             Action::Fusion(on) => {
@@ -87,57 +124,93 @@ impl App {
                 self.viewer.refresh();
             }
             Action::Fail(message) => self.notices.fail(message),
-            Action::Insist(action) => self.carry_out(*action),
+            Action::QuitAnyway => {
+                self.exports.cancel();
+                self.quitting = true;
+                self.ctx.send_viewport_cmd(ViewportCommand::Close);
+            }
         }
     }
 
     fn run(&mut self, command: Command) {
-        let full = self.viewer.full();
+        let (full, is_on) = (self.viewer.full(), command.is_on(self));
         match command {
-            Command::Open => self.carry_out(Action::Choose(Purpose::Photo)),
+            Command::Open => self.apply(Action::Choose(Purpose::Photo)),
+            Command::OpenFolder => self.apply(Action::Choose(Purpose::Folder)),
             Command::Browse => self.chooser.picker = Some(Picker::new(&self.ctx, Purpose::Photo, self.folder())),
             Command::Paste => self.ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
-            Command::Sample => {
-                let start = std::mem::take(&mut self.start);
-                let opened =
-                    move || Ok(Opened { photos: Vec::new(), position: 0, document: Ok(Document::sample(&start)) });
-                self.opening = Some(Task::start(&self.ctx, opened));
-            }
-            Command::Previous | Command::Next => {
-                self.position = if command == Command::Next { self.position + 1 } else { self.position - 1 };
-                let place = (self.photos.clone(), self.position);
-                self.open(move || Ok(place));
-            }
-            Command::Export => {
-                let dialog = |document| ExportDialog::new(document, self.folder(), self.export_options.clone());
-                self.dialog = self.document.as_ref().map(dialog).map(Dialog::Export);
+            Command::Sample => self.open_sample(),
+            Command::Export | Command::ExportShown => self.ask_how_to_export(command == Command::ExportShown),
+            Command::CancelExports => self.exports.cancel(),
+            Command::CopyPicture => {
+                let (Some(document), errands) = (&self.document, self.viewer.renderer.errands()) else { return };
+                let edit = document.edit();
+                self.notices.tell("Copying the picture…".to_owned());
+                self.notices.when_done(&self.ctx, move || clipboard::copy_picture(edit, &errands));
             }
             Command::Quit => {
-                self.quitting = true;
-                self.ctx.send_viewport_cmd(ViewportCommand::Close);
+                self.autosave.edits.hurry();
+                self.wants_to_quit = true;
             }
-            Command::Undo => self.document.iter_mut().for_each(Document::undo),
-            Command::Redo => self.document.iter_mut().for_each(Document::redo),
+            Command::Undo | Command::Redo => self.undo_or_redo(command == Command::Redo),
+            Command::CopyEdit => {
+                let Some(document) = &self.document else { return };
+                self.copy(Clip::copy(&document.recipe().steps, document.picture.size(), None));
+            }
+            Command::CopySteps | Command::SavePreset => {
+                let dialog = |document| Dialog::Steps(StepsDialog::new(document, command == Command::SavePreset));
+                self.dialog = self.document.as_ref().map(dialog);
+            }
+            Command::PasteEdit => _ = self.reuse.copied.clone().map(|clip| self.paste(clip, "Paste".to_owned())),
             Command::AddStep => self.stack.adding = Some(Default::default()),
+            Command::TestStrip | Command::CompareSnapshots if is_on => self.proofs = None,
+            Command::TestStrip => {
+                let slider = self.document.as_ref().and_then(|document| document.last_slider());
+                slider.into_iter().for_each(|(step, param)| self.apply(Action::TestStrip(step, param)));
+            }
+            Command::CompareSnapshots => self.show_proofs(Proofs::of_snapshots),
+            Command::Snapshot => self.apply(Action::TakeSnapshot(String::new())),
             Command::ResetAll => {
-                let unedited = self.document.as_ref().map(|document| Recipe::unedited(&document.picture));
-                self.edit(|recipe| recipe.steps = unedited.unwrap_or_default().steps);
+                let Some(document) = &mut self.document else { return };
+                document.replace(Recipe::unedited(&document.picture).steps, command.label().to_owned());
             }
             Command::Photo(command) => self.run_on_photo(command),
+            Command::Grid | Command::Develop => {
+                (self.browser.in_grid, self.proofs) = (command == Command::Grid && !is_on, None);
+                self.habits.preferences.panels.grid = self.browser.in_grid;
+            }
+            Command::Previous => self.browser.step(-1, 0, Pick::Only),
+            Command::Next => self.browser.step(1, 0, Pick::Only),
+            Command::First => self.browser.step(isize::MIN, 0, Pick::Only),
+            Command::Last => self.browser.step(isize::MAX, 0, Pick::Only),
+            Command::Above | Command::Below => {
+                let pick = if self.ctx.input(|input| input.modifiers.shift) { Pick::Extend } else { Pick::Only };
+                self.browser.step(0, if command == Command::Above { -1 } else { 1 }, pick);
+            }
+            Command::SelectPrevious => self.browser.step(-1, 0, Pick::Extend),
+            Command::SelectNext => self.browser.step(1, 0, Pick::Extend),
+            Command::SelectAll | Command::SelectNone => self.browser.shoot.select(|_| command == Command::SelectAll),
+            Command::Stars(stars) => self.mark(Mark::Stars(stars)),
+            Command::Reject => self.mark(Mark::Rejected(!is_on)),
+            Command::Filter(show) => self.browser.shoot.set_filter(show),
             Command::Fit => self.canvas.fit(),
             Command::ActualSize => self.canvas.zoom(full, |_| 1.0, None),
             Command::ZoomIn => self.canvas.zoom(full, |scale| next_stop(scale, 1.0), None),
             Command::ZoomOut => self.canvas.zoom(full, |scale| next_stop(scale, -1.0), None),
-            Command::Before => self.canvas.before = !self.canvas.before,
-            Command::Split => self.canvas.split = self.canvas.split.is_none().then_some(0.5),
-            Command::Profiler => self.profiler.open = !self.profiler.open,
-            Command::DisplayProfile => self.carry_out(Action::Choose(Purpose::DisplayProfile)),
-            Command::SrgbDisplay => self.use_display_profile(None, true),
-            Command::SaveTrace => self.carry_out(Action::Choose(Purpose::Trace)),
+            Command::Before => self.canvas.before = !is_on,
+            Command::Split => (self.canvas.split, self.canvas.compared) = ((!is_on).then_some(0.5), None),
+            Command::Side(tab) => self.set_tab((!is_on).then_some(tab)),
+            Command::Filmstrip => self.habits.preferences.panels.hide_filmstrip = is_on,
+            Command::DisplayProfile => self.apply(Action::Choose(Purpose::DisplayProfile)),
+            Command::SrgbDisplay => self.use_display_profile(None),
+            Command::SaveTrace => self.apply(Action::Choose(Purpose::Trace)),
             Command::SelfTest => {
                 self.dialog =
                     self.viewer.device().map(|device| Dialog::SelfTest(SelfTest::start(&self.ctx, device.clone())));
             }
+            Command::Palette => self.dialog = Some(Dialog::Palette(Default::default())),
+            Command::Shortcuts => self.dialog = Some(Dialog::Shortcuts),
+            Command::Dismiss => self.notices.dismiss(),
         }
     }
 
@@ -147,33 +220,44 @@ impl App {
         }
     }
 
-    /// `find` gives the photos to step through, and which of them to open.
-    fn open(&mut self, find: impl FnOnce() -> Result<(Vec<PathBuf>, usize), String> + Send + 'static) {
-        let (ctx, start) = (self.ctx.clone(), std::mem::take(&mut self.start));
-        self.opening = Some(Task::start(&self.ctx, move || {
-            let (photos, position) = find()?;
-            let document = Document::open(&photos[position], &start, move || ctx.request_repaint());
-            Ok(Opened { photos, position, document })
-        }));
+    /// They show what the canvas does: the whole photo, or one spot of it.
+    fn show_proofs(&mut self, proofs: impl FnOnce(Zoom) -> Proofs) {
+        self.proofs = Some(proofs(self.canvas.view().map_or(Zoom::Fit, |view| view.zoom)));
+        // The slider would keep the arrow keys.
+        self.ctx.memory_mut(|memory| memory.stop_text_input());
+    }
+
+    fn ask_how_to_export(&mut self, all_shown: bool) {
+        let (shoot, settings) = (&self.browser.shoot, &self.habits.preferences.export);
+        let photos = shoot.shown().filter(|photo| all_shown || photo.selected);
+        let photos: Vec<PathBuf> = photos.map(|photo| photo.path.clone()).collect();
+        let is_open_one = photos.iter().all(|photo| shoot.current().is_some_and(|current| current.path == *photo));
+        self.dialog = match self.current_document() {
+            Some(document) if is_open_one && !all_shown => {
+                Some(ExportDialog::for_one(document, self.folder(), settings))
+            }
+            _ => (!photos.is_empty()).then(|| ExportDialog::for_batch(photos, self.folder(), settings)),
+        }
+        .map(Dialog::Export);
     }
 
     fn use_path(&mut self, purpose: Purpose, path: PathBuf) {
         match purpose {
-            Purpose::Photo => self.apply(Action::Open(vec![path])),
+            Purpose::Photo | Purpose::Folder => self.apply(Action::Open(vec![path])),
             Purpose::StepFile(id, key, _) => match path.to_str() {
                 Some(text) => self.apply(Action::Step(id, Change::Set(key, Value::Text(text.to_owned())))),
                 None => self.notices.fail(format!("{}: a recipe can only hold paths that are UTF-8", path.display())),
             },
-            Purpose::DisplayProfile => self.use_display_profile(Some(path), true),
+            Purpose::DisplayProfile => self.use_display_profile(Some(path)),
             Purpose::ExportFolder => {
                 if let Some(Dialog::Export(dialog)) = &mut self.dialog {
-                    dialog.folder = path;
+                    dialog.choose_folder(&path);
                 }
             }
             Purpose::Trace => {
                 let device = self.viewer.device().map_or("Device", |device| &device.name);
                 let json = trace(device, self.profiler.frames.iter().map(|frame| &frame.timings)).to_string();
-                let photos = self.photos.clone();
+                let photos: Vec<PathBuf> = self.browser.shoot.all().iter().map(|photo| photo.path.clone()).collect();
                 // Either dialog has asked before choosing a file that exists.
                 self.notices.when_done(&self.ctx, move || {
                     check_target(&path, &photos, true).map_err(|error| error.to_string())?;
@@ -184,21 +268,17 @@ impl App {
         }
     }
 
-    pub fn use_display_profile(&mut self, profile: Option<PathBuf>, remember: bool) {
-        let mut preferences = self.preferences.clone();
-        let file = self.preferences_file.clone().filter(|_| remember);
+    pub fn use_display_profile(&mut self, profile: Option<PathBuf>) {
         self.profiling_display = Some(Task::start(&self.ctx, move || {
             let space =
                 profile.as_deref().map(ColorSpace::from_icc_file).transpose().map_err(|error| error.to_string())?;
-            preferences.display_profile = profile;
-            file.map_or(Ok(()), |file| preferences.store(&file))?;
-            Ok((preferences, space.as_ref().map(OutputColor::new).unwrap_or_default()))
+            Ok((profile, space.as_ref().map(OutputColor::new).unwrap_or_default()))
         }));
     }
 
     /// Where a dialog starts.
     pub fn folder(&self) -> PathBuf {
-        let beside = self.document.as_ref().and_then(|document| document.path.as_ref()?.parent().map(PathBuf::from));
+        let beside = self.browser.shoot.current().and_then(|photo| photo.path.parent().map(PathBuf::from));
         beside.or_else(dirs::picture_dir).or_else(dirs::home_dir).unwrap_or_else(|| ".".into())
     }
 }
@@ -207,9 +287,4 @@ impl App {
 fn next_stop(scale: f64, direction: f64) -> f64 {
     let stop = (scale.log(ZOOM_STEP) + 0.6 * direction).round();
     (stop / 2.0).exp2()
-}
-
-fn raster(image: &ColorImage) -> Raster {
-    let samples = Samples::U8(image.pixels().iter().flat_map(|pixel| pixel.to_srgba_unmultiplied()).collect());
-    Raster { width: image.width() as u32, height: image.height() as u32, channels: 4, samples }
 }

@@ -5,71 +5,88 @@ use std::path::PathBuf;
 use egui::{CentralPanel, Context, Event, Frame, Panel, Ui, ViewportCommand};
 
 use super::action::Action;
+use super::browser::{Browser, Opened};
 use super::chooser::Chooser;
 use super::command::{self, Command};
 use super::develop::{self, Canvas, Stack, Viewer};
 use super::export_dialog::ExportDialog;
 use super::exports::Exports;
+use super::habits::Habits;
 use super::notices::Notices;
+use super::palette::Palette;
 use super::profiler::Profiler;
+use super::proofs::Proofs;
+use super::reuse::Reuse;
 use super::self_test::SelfTest;
+use super::side::Presets;
+use super::steps_dialog::StepsDialog;
 use super::task::Task;
-use super::{Launch, status, theme, welcome};
-use crate::document::export::Options;
-use crate::document::{Document, Preferences, Start};
-use crate::io::Format;
+use super::{Launch, clipboard, shortcut_sheet, status, theme, welcome};
+use crate::document::export::{Job, Options};
+use crate::document::{Autosave, Document, Places, Start};
 use crate::plan::OutputColor;
 use crate::recipe::StepId;
 
-pub struct Opened {
-    pub photos: Vec<PathBuf>,
-    pub position: usize,
-    pub document: Result<Document, String>,
-}
-
 pub enum Dialog {
     Export(ExportDialog),
+    Steps(StepsDialog),
+    Palette(Palette),
+    Shortcuts,
     SelfTest(SelfTest),
     Confirm { question: String, answer: &'static str, action: Option<Action> },
 }
 
+/// A profile, and the way to its colours.
+type Display = (Option<PathBuf>, OutputColor);
+
 pub struct App {
     pub ctx: Context,
-    /// Before the viewer, so that at exit the sidecar is written before anything waits for the device.
+    /// Before the viewer, so that at exit the files are written before anything waits for the device.
+    pub autosave: Autosave,
+    pub habits: Habits,
     pub document: Option<Document>,
     pub exports: Exports,
+    /// In place of the canvas.
+    pub proofs: Option<Proofs>,
     pub viewer: Viewer,
-    /// The photos that were opened together, and which of them is current.
-    pub photos: Vec<PathBuf>,
-    pub position: usize,
+    pub browser: Browser,
+    pub places: Places,
     pub start: Start,
-    pub opening: Option<Task<Result<Opened, String>>>,
+    pub opening: Option<Task<Opened>>,
     /// The step that was changed last, and whether the hand is still on it.
     pub editing: Option<StepId>,
     pub dragging: bool,
     pub canvas: Canvas,
     pub stack: Stack,
     pub profiler: Profiler,
+    pub presets: Presets,
+    pub reuse: Reuse,
     pub notices: Notices,
     pub chooser: Chooser,
     pub dialog: Option<Dialog>,
-    pub export_options: Options,
-    pub preferences: Preferences,
-    pub preferences_file: Option<PathBuf>,
-    pub profiling_display: Option<Task<Result<(Preferences, OutputColor), String>>>,
+    display: OutputColor,
+    pub profiling_display: Option<Task<Result<Display, String>>>,
+    /// The window waits for the last writes, to learn whether they fail.
+    pub wants_to_quit: bool,
     pub quitting: bool,
 }
 
 impl App {
-    pub fn new(ctx: &Context, launch: Launch, preferences_file: Option<PathBuf>) -> Self {
+    pub fn new(ctx: &Context, launch: Launch, places: Places, habits: Habits) -> Self {
         theme::apply(ctx);
+        let (window, viewer) = (ctx.clone(), Viewer::new(ctx, launch.settings));
+        let autosave = Autosave::start(places.clone(), move || window.request_repaint());
         let mut app = Self {
             ctx: ctx.clone(),
+            browser: Browser::new(ctx, &places, &autosave.edits, &viewer.renderer),
+            presets: Presets::new(ctx, places.clone()),
+            autosave,
+            habits,
             document: None,
             exports: Exports::default(),
-            viewer: Viewer::new(ctx, launch.settings),
-            photos: Vec::new(),
-            position: 0,
+            proofs: None,
+            viewer,
+            places,
             start: launch.start,
             opening: None,
             editing: None,
@@ -77,39 +94,45 @@ impl App {
             canvas: Canvas::new(ctx),
             stack: Stack::default(),
             profiler: Profiler::default(),
+            reuse: Reuse::default(),
             notices: Notices::default(),
             chooser: Chooser::default(),
             dialog: None,
-            export_options: Options::new(Format::Jpeg),
-            preferences: Preferences::default(),
-            preferences_file,
+            display: OutputColor::default(),
             profiling_display: None,
+            wants_to_quit: false,
             quitting: false,
         };
         if !launch.paths.is_empty() {
             app.apply(Action::Open(launch.paths));
         }
-        match app.preferences_file.as_deref().map(Preferences::load) {
-            Some(Ok(preferences)) => app.preferences = preferences,
-            Some(Err(problem)) => app.notices.fail(problem),
-            None => {}
-        }
-        if let Some(profile) = app.preferences.display_profile.clone() {
-            app.use_display_profile(Some(profile), false);
+        if let Some(profile) = app.habits.preferences.display_profile.clone() {
+            app.use_display_profile(Some(profile));
         }
         app
     }
 
+    /// One photo and its controls are on show.
+    pub fn is_developing(&self) -> bool {
+        self.document.is_some() && !self.browser.in_grid
+    }
+
+    pub fn shows_canvas(&self) -> bool {
+        self.is_developing() && self.proofs.is_none()
+    }
+
+    pub fn shows_filmstrip(&self) -> bool {
+        self.browser.has_several() && !self.browser.in_grid && !self.habits.preferences.panels.hide_filmstrip
+    }
+
     fn take_results(&mut self, actions: &mut Vec<Action>) {
-        match Task::finished(&mut self.opening) {
-            Some(Ok(opened)) => self.adopt(opened),
-            Some(Err(problem)) => self.notices.fail(problem),
-            None => {}
-        }
+        self.receive_photos();
         match Task::finished(&mut self.profiling_display) {
-            Some(Ok((preferences, color))) => {
-                self.preferences = preferences;
-                self.viewer.use_display(color);
+            Some(Ok((profile, color))) => {
+                self.habits.preferences.display_profile = profile.clone().filter(|file| file.to_str().is_some());
+                self.browser.thumbnails.use_display(profile, color.clone());
+                self.viewer.use_display(color.clone());
+                self.display = color;
             }
             Some(Err(problem)) => self.notices.fail(problem),
             None => {}
@@ -117,34 +140,17 @@ impl App {
         self.viewer.receive(&self.ctx, &mut self.profiler, &mut self.notices);
         if let Some(job) = self.exports.poll(&mut self.notices) {
             let question = format!("{} exists already.", job.output.display());
-            let job = crate::document::export::Job { options: Options { overwrite: true, ..job.options }, ..job };
+            let job = Job { options: Options { overwrite: true, ..job.options }, ..job };
             self.dialog = Some(Dialog::Confirm { question, answer: "Replace it", action: Some(Action::Export(job)) });
         }
-        let autosave = self.document.as_ref().and_then(Document::autosave);
-        autosave.into_iter().flat_map(|autosave| autosave.take_notices()).for_each(|notice| self.notices.warn(notice));
+        self.autosave.edits.take_notices().into_iter().for_each(|notice| self.notices.warn(notice));
+        self.presets.poll(&mut self.notices);
         self.chooser.poll(&self.ctx, actions);
-    }
-
-    fn adopt(&mut self, Opened { photos, position, document }: Opened) {
-        // One bad file among several must not block the way to the next.
-        if document.is_ok() || photos.len() > 1 {
-            (self.photos, self.position) = (photos, position);
-        }
-        match document {
-            Ok(document) => {
-                document.notes.iter().for_each(|note| self.notices.warn(format!("{}: {note}", document.name())));
-                self.ctx.send_viewport_cmd(ViewportCommand::Title(format!("{} – Darkslide", document.name())));
-                (self.document, self.editing) = (Some(document), None);
-                self.viewer.forget();
-                self.canvas.fit();
-            }
-            Err(problem) => self.notices.fail(problem),
-        }
     }
 
     fn take_input(&mut self, actions: &mut Vec<Action>) {
         let ctx = self.ctx.clone();
-        if ctx.input(|input| input.viewport().close_requested()) && !self.quitting && self.would_lose(true).is_some() {
+        if ctx.input(|input| input.viewport().close_requested()) && !self.quitting {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
             actions.push(Action::Do(Command::Quit));
         }
@@ -158,10 +164,28 @@ impl App {
             actions.extend((!dropped.is_empty()).then_some(Action::Open(dropped)));
             actions.extend(input.events.iter().filter(|_| !typing).filter_map(|event| match event {
                 Event::PasteImage(image) => Some(Action::OpenPixels(image.clone())),
-                Event::Paste(text) => Some(pasted(text)),
+                Event::Paste(text) => Some(clipboard::pasted(text)),
                 _ => None,
             }));
         });
+    }
+
+    /// Closes the window once all is written, and asks first if something would be lost.
+    fn quit_when_saved(&mut self) {
+        let edits = &self.autosave.edits;
+        if !self.wants_to_quit || self.reuse.is_busy() || self.presets.is_busy() || edits.is_busy() {
+            return;
+        }
+        self.wants_to_quit = false;
+        let (question, answer) = match edits.unsaved() {
+            Some((photos, problem)) => {
+                (format!("The edits of {photos} could not be saved: {problem}"), "Discard the edits")
+            }
+            None if self.exports.is_busy() => ("An export is still running.".into(), "Cancel it and quit"),
+            None => return self.apply(Action::QuitAnyway),
+        };
+        self.dialog = Some(Dialog::Confirm { question, answer, action: Some(Action::QuitAnyway) });
+        self.ctx.request_repaint();
     }
 
     fn draw(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
@@ -170,36 +194,78 @@ impl App {
             .exact_size(theme::STATUS_HEIGHT)
             .frame(theme::bar())
             .show(ui, |ui| status::show(ui, self, actions));
-        if self.document.is_some() {
-            let side = |panel: Panel, width: f32| {
-                panel.frame(theme::panel()).default_size(width).size_range(width - 30.0..=2.0 * width)
-            };
-            side(Panel::left("stack"), theme::STACK_WIDTH).show(ui, |ui| self.show_controls(ui, actions));
-            if let Some(document) = self.document.as_ref().filter(|_| self.profiler.open) {
-                side(Panel::right("profiler"), theme::PROFILER_WIDTH)
-                    .show(ui, |ui| self.profiler.show(ui, &self.viewer, document.recipe(), actions));
-            }
+        self.draw_sides(ui, actions);
+        if self.shows_filmstrip() {
+            self.show_filmstrip(ui, actions);
         }
         CentralPanel::default().frame(Frame::new().fill(theme::CANVAS)).show(ui, |ui| {
             let area = ui.max_rect();
-            match &self.document {
-                Some(_) if !self.viewer.lacks_opencl() => self.show_photo(ui, actions),
-                _ => welcome::show(ui, self, actions),
+            match (&self.document, &mut self.proofs) {
+                _ if self.viewer.lacks_opencl() => welcome::show(ui, self, actions),
+                _ if self.browser.in_grid => self.show_grid(ui, actions),
+                (Some(document), Some(proofs)) => {
+                    let full = self.viewer.full().unwrap_or(document.picture.size());
+                    if !proofs.show(ui, document, full, (self.viewer.renderer.errands(), &self.display), actions) {
+                        self.proofs = None;
+                        ui.request_repaint();
+                    }
+                }
+                (Some(_), None) => {
+                    self.show_photo(ui, actions);
+                    self.show_stand_in(ui);
+                }
+                (None, _) if self.browser.has_several() && self.opening.is_some() => self.show_stand_in(ui),
+                (None, _) => welcome::show(ui, self, actions),
             }
             self.notices.show(ui.ctx(), area);
         });
-        let stays = match &mut self.dialog {
-            Some(Dialog::Export(dialog)) => {
-                self.document.as_ref().is_some_and(|document| dialog.show(ui.ctx(), document, actions))
-            }
-            Some(Dialog::SelfTest(dialog)) => dialog.show(ui.ctx()),
-            Some(Dialog::Confirm { question, answer, action }) => confirm(ui.ctx(), question, answer, action, actions),
-            None => true,
-        };
-        if !stays {
-            self.dialog = None;
+        if let Some(mut dialog) = self.dialog.take() {
+            self.dialog = self.draw_dialog(ui.ctx(), &mut dialog, actions).then_some(dialog);
         }
         self.chooser.show(ui.ctx(), actions);
+    }
+
+    /// They stay while a folder passes over a bad file, so that the filmstrip does not jump.
+    fn draw_sides(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
+        let side = |panel: Panel, usual: f32, remembered: Option<f32>| {
+            let width = remembered.unwrap_or(usual).clamp(usual - 30.0, 2.0 * usual);
+            panel.frame(theme::panel()).default_size(width).size_range(usual - 30.0..=2.0 * usual)
+        };
+        let (has_photo, mut trial) = (self.document.is_some() || self.browser.has_several(), None);
+        let is_resizing = ui.input(|input| input.pointer.is_decidedly_dragging());
+        if has_photo && !self.browser.in_grid {
+            let panel = side(Panel::left("stack"), theme::STACK_WIDTH, self.habits.preferences.panels.left_width);
+            let shown = panel.show(ui, |ui| {
+                ui.set_min_width(ui.available_width());
+                self.show_controls(ui, actions);
+            });
+            if is_resizing {
+                self.habits.preferences.panels.left_width = Some(shown.response.rect.width().round());
+            }
+        }
+        if let Some(tab) = self.tab().filter(|_| has_photo) {
+            let panel = side(Panel::right("side"), theme::PROFILER_WIDTH, self.habits.preferences.panels.right_width);
+            let shown = panel.show(ui, |ui| self.show_side(ui, tab, actions));
+            if is_resizing {
+                self.habits.preferences.panels.right_width = Some(shown.response.rect.width().round());
+            }
+            trial = shown.inner;
+        }
+        self.canvas.trial = trial;
+    }
+
+    /// Returns whether it stays open.
+    fn draw_dialog(&mut self, ctx: &Context, dialog: &mut Dialog, actions: &mut Vec<Action>) -> bool {
+        match dialog {
+            Dialog::Export(dialog) => {
+                dialog.show(ctx, self.document.as_ref(), &mut self.habits.preferences.export, actions)
+            }
+            Dialog::Steps(dialog) => dialog.show(ctx, &self.presets.list, actions),
+            Dialog::Palette(palette) => palette.show(ctx, self, actions),
+            Dialog::Shortcuts => shortcut_sheet::show(ctx),
+            Dialog::SelfTest(dialog) => dialog.show(ctx),
+            Dialog::Confirm { question, answer, action } => confirm(ctx, question, answer, action, actions),
+        }
     }
 }
 
@@ -222,22 +288,13 @@ impl eframe::App for App {
         if let Some(document) = self.document.as_mut().filter(|_| !self.dragging) {
             document.commit();
         }
-        self.request_pixels();
-    }
-}
-
-/// File managers copy files as lines of paths or `file://` addresses.
-fn pasted(text: &str) -> Action {
-    let path = |line: &str| match line.strip_prefix("file://") {
-        Some(address) => PathBuf::from(&*percent_encoding::percent_decode_str(address).decode_utf8_lossy()),
-        None => PathBuf::from(line),
-    };
-    let paths: Vec<PathBuf> =
-        text.lines().map(|line| path(line.trim().trim_matches('"'))).filter(|path| path.is_absolute()).collect();
-    if paths.is_empty() {
-        Action::Fail("The clipboard holds no image, and no path of one.".into())
-    } else {
-        Action::Open(paths)
+        self.run_bulks();
+        self.request_photos();
+        if self.shows_canvas() {
+            self.request_pixels();
+        }
+        self.habits.keep(ui.ctx(), &mut self.notices);
+        self.quit_when_saved();
     }
 }
 
@@ -255,7 +312,7 @@ fn confirm(
         ui.add_space(theme::GAP);
         theme::from_right(ui, |ui| {
             if ui.button(answer).clicked() {
-                actions.extend(action.take().map(|action| Action::Insist(Box::new(action))));
+                actions.extend(action.take());
             }
             ui.add(theme::primary("Go back")).clicked()
         })

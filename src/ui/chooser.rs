@@ -19,6 +19,7 @@ const TOO_SOON: Duration = Duration::from_millis(400);
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Photo,
+    Folder,
     StepFile(StepId, &'static str, &'static FileKind),
     DisplayProfile,
     ExportFolder,
@@ -29,6 +30,7 @@ impl Purpose {
     pub fn title(self) -> &'static str {
         match self {
             Self::Photo => "Open a photo",
+            Self::Folder => "Open a folder",
             Self::StepFile(..) => "Choose a file",
             Self::DisplayProfile => "Choose the display's ICC profile",
             Self::ExportFolder => "Choose a folder",
@@ -41,9 +43,13 @@ impl Purpose {
             Self::Photo => OPEN_EXTENSIONS,
             Self::StepFile(_, _, kind) => kind.extensions,
             Self::DisplayProfile => &["icc", "icm"],
-            Self::ExportFolder => &[],
+            Self::Folder | Self::ExportFolder => &[],
             Self::Trace => &["json"],
         }
+    }
+
+    pub fn wants_folder(self) -> bool {
+        matches!(self, Self::Folder | Self::ExportFolder)
     }
 
     /// The name to suggest, if a file is to be written.
@@ -126,7 +132,7 @@ fn native(purpose: Purpose, folder: PathBuf) -> Answer {
     let opened = Instant::now();
     let path = match purpose.new_name() {
         Some(name) => dialog.set_file_name(name).save_file(),
-        None if purpose == Purpose::ExportFolder => dialog.pick_folder(),
+        None if purpose.wants_folder() => dialog.pick_folder(),
         None => dialog.pick_file(),
     };
     match path {

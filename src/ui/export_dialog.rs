@@ -2,31 +2,71 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Context, Grid, Key, Label, RichText, Slider, TextEdit, Ui};
+use egui::{Context, DragValue, Grid, Key, Label, RichText, Slider, TextEdit, Ui};
 
 use super::action::Action;
 use super::chooser::Purpose;
+use super::exports::Order;
 use super::theme;
-use crate::document::Document;
-use crate::document::export::{Job, Options};
+use crate::document::export::{Job, MAX_LONG_EDGE, Options};
+use crate::document::{Document, Template, preferences};
 use crate::io::{Depth, Format, MetadataChoice, OutputSpace, Subsampling};
 
+/// Where a batch goes until another folder is chosen, from the photos' own.
+const BATCH_FOLDER: &str = "export";
+const USUAL_LONG_EDGE: u32 = 2048;
+
 pub struct ExportDialog {
-    pub folder: PathBuf,
+    /// Without any, it is for the open photo.
+    photos: Vec<PathBuf>,
+    /// The photo's folder, and the way from there to the chosen one.
+    home: PathBuf,
+    folder: Option<PathBuf>,
+    /// For a batch, the template.
     name: String,
     options: Options,
     focus: bool,
 }
 
 impl ExportDialog {
-    pub fn new(document: &Document, folder: PathBuf, options: Options) -> Self {
-        let name = document.name();
+    pub fn for_one(document: &Document, home: PathBuf, settings: &preferences::Export) -> Self {
+        let (name, dialog) = (document.name(), Self::for_batch(Vec::new(), home, settings));
         let stem = Path::new(&name).file_stem().unwrap_or_default().to_string_lossy();
-        Self {
-            folder,
-            name: format!("{stem}-edit.{}", options.format.extension()),
-            options: Options { overwrite: false, ..options },
-            focus: true,
+        Self { name: format!("{stem}-edit.{}", dialog.options.format.extension()), ..dialog }
+    }
+
+    pub fn for_batch(photos: Vec<PathBuf>, home: PathBuf, settings: &preferences::Export) -> Self {
+        let name = settings.name.clone().unwrap_or("{name}".to_owned());
+        Self { photos, home, folder: settings.folder.clone(), name, options: settings.options(), focus: true }
+    }
+
+    /// A folder among the photos is kept as the way there, so that the next shoot gets its own.
+    pub fn choose_folder(&mut self, folder: &Path) {
+        self.folder = Some(folder.strip_prefix(&self.home).unwrap_or(folder).to_owned());
+    }
+
+    fn folder(&self) -> PathBuf {
+        let usual = if self.photos.is_empty() { "" } else { BATCH_FOLDER };
+        self.home.join(self.folder.as_deref().unwrap_or(usual.as_ref())).components().collect()
+    }
+
+    /// What pressing Export does, or why it cannot be pressed.
+    fn action(&self, document: Option<&Document>) -> Result<Action, String> {
+        let (folder, options) = (self.folder(), self.options.clone());
+        if !self.photos.is_empty() {
+            let template = self.name.trim().parse()?;
+            return Ok(Action::ExportBatch(Order { photos: self.photos.clone(), folder, template, options }));
+        }
+        let document = document.filter(|_| !self.name.trim().is_empty()).ok_or("")?;
+        let (output, inputs) = (folder.join(self.file_name()), document.path.iter().cloned().collect());
+        Ok(Action::Export(Job { edit: document.edit(), inputs, output, options }))
+    }
+
+    fn remember(&self, settings: &mut preferences::Export) {
+        settings.remember(&self.options);
+        settings.folder = self.folder.clone().filter(|folder| folder.to_str().is_some());
+        if !self.photos.is_empty() {
+            settings.name = Some(self.name.trim().to_owned());
         }
     }
 
@@ -45,29 +85,35 @@ impl ExportDialog {
     }
 
     /// Returns whether it stays open.
-    pub fn show(&mut self, ctx: &Context, document: &Document, actions: &mut Vec<Action>) -> bool {
+    pub fn show(
+        &mut self,
+        ctx: &Context,
+        document: Option<&Document>,
+        settings: &mut preferences::Export,
+        actions: &mut Vec<Action>,
+    ) -> bool {
+        let verb = match self.photos.len() {
+            ..=1 => "Export photo".to_owned(),
+            count => format!("Export {count} photos"),
+        };
         let modal = theme::dialog("export").show(ctx, |ui| {
             ui.set_width(theme::DIALOG_WIDTH);
             ui.heading("Export");
             ui.add_space(theme::GAP);
             let grid = Grid::new("options").num_columns(2).spacing([2.0 * theme::GAP, theme::GAP]).show(ui, |ui| {
                 let entered = self.place(ui, actions);
-                self.encoding(ui, document);
+                self.size(ui);
+                self.encoding(ui, document.filter(|_| self.photos.is_empty()));
                 entered
             });
             ui.add_space(2.0 * theme::GAP);
             theme::from_right(ui, |ui| {
-                let named = !self.name.trim().is_empty();
-                let accepted = ui.add_enabled(named, theme::primary("Export photo")).clicked() || (grid.inner && named);
+                let action = self.action(document).ok();
+                let pressed = ui.add_enabled(action.is_some(), theme::primary(&verb)).clicked() || grid.inner;
+                let accepted = pressed && action.is_some();
                 if accepted {
-                    let (output, inputs) =
-                        (self.folder.join(self.file_name()), document.path.iter().cloned().collect());
-                    actions.push(Action::Export(Job {
-                        edit: document.edit(),
-                        inputs,
-                        output,
-                        options: self.options.clone(),
-                    }));
+                    self.remember(settings);
+                    actions.extend(action);
                 }
                 ui.button("Cancel").clicked() || accepted
             })
@@ -83,7 +129,7 @@ impl ExportDialog {
                 actions.push(Action::Choose(Purpose::ExportFolder));
             }
             theme::from_left(ui, |ui| {
-                ui.add(Label::new(RichText::new(self.folder.to_string_lossy()).weak()).truncate())
+                ui.add(Label::new(RichText::new(self.folder().to_string_lossy()).weak()).truncate())
             });
         });
         ui.end_row();
@@ -93,18 +139,55 @@ impl ExportDialog {
         if std::mem::take(&mut self.focus) {
             field.request_focus();
         }
-        self.options.format = self.named_format().unwrap_or(self.options.format);
-        if choice(ui, "Format", &mut self.options.format, &Format::ALL, Format::name) {
+        if self.photos.is_empty() {
+            self.options.format = self.named_format().unwrap_or(self.options.format);
+        } else {
+            self.batch(ui);
+        }
+        if choice(ui, "Format", &mut self.options.format, &Format::ALL, Format::name) && self.photos.is_empty() {
             self.name = self.file_name();
         }
         field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
     }
 
-    fn encoding(&mut self, ui: &mut Ui, document: &Document) {
-        let options = &mut self.options;
-        let (format, mut depth) = (options.format, options.encoding(&document.picture.source).depth);
-        if format.depths().len() > 1 && choice(ui, "Depth", &mut depth, format.depths(), depth_name) {
-            options.depth = Some(depth);
+    fn batch(&mut self, ui: &mut Ui) {
+        let (count, extension) = (self.photos.len(), self.options.format.extension());
+        let example = match self.name.trim().parse::<Template>() {
+            Ok(template) => RichText::new(format!("First: {}", template.example(&self.photos[0], count, extension))),
+            Err(problem) => RichText::new(problem).color(theme::ERROR),
+        };
+        ui.label("");
+        ui.vertical(|ui| {
+            ui.add(Label::new(example).truncate());
+            ui.add(Label::new(RichText::new(Template::HELP).small().weak()).wrap());
+        });
+        ui.end_row();
+        let name = |overwrite| if overwrite { "Replace it" } else { "Skip the photo" };
+        choice(ui, "If a file exists", &mut self.options.overwrite, &[false, true], name);
+    }
+
+    fn size(&mut self, ui: &mut Ui) {
+        let long_edge = &mut self.options.long_edge;
+        ui.label("Size");
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            ui.selectable_value(long_edge, None, "Full");
+            ui.selectable_value(long_edge, long_edge.or(Some(USUAL_LONG_EDGE)), "Long edge at most");
+            if let Some(pixels) = long_edge {
+                ui.add(DragValue::new(pixels).range(1..=MAX_LONG_EDGE).suffix(" px")).accessible_name("Long edge");
+            }
+        });
+        ui.end_row();
+    }
+
+    /// A batch has no one `document` whose depth to start from.
+    fn encoding(&mut self, ui: &mut Ui, document: Option<&Document>) {
+        let (format, options) = (self.options.format, &mut self.options);
+        let own = document.map(|document| document.picture.source.depth);
+        let mut depth = options.depth.or(own).map(|depth| format.nearest_depth(depth));
+        let depths = own.is_none().then_some(None).into_iter().chain(format.depths().iter().copied().map(Some));
+        if format.depths().len() > 1 && choice(ui, "Depth", &mut depth, &depths.collect::<Vec<_>>(), depth_name) {
+            options.depth = depth;
         }
         if format == Format::WebP {
             choice(ui, "Compression", &mut options.lossless, &[false, true], |lossless| {
@@ -157,11 +240,12 @@ fn choice<T: Copy + PartialEq>(
     *value != before
 }
 
-fn depth_name(depth: Depth) -> &'static str {
+fn depth_name(depth: Option<Depth>) -> &'static str {
     match depth {
-        Depth::U8 => "8-bit",
-        Depth::U16 => "16-bit",
-        Depth::F32 => "32-bit float",
+        None => "Each photo's",
+        Some(Depth::U8) => "8-bit",
+        Some(Depth::U16) => "16-bit",
+        Some(Depth::F32) => "32-bit float",
     }
 }
 

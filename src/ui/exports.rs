@@ -1,7 +1,8 @@
 //! Exports that run in the background, with progress and cancel.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use egui::{Context, ProgressBar, Ui};
 
@@ -9,17 +10,49 @@ use super::icon::{self, Icon};
 use super::notices::Notices;
 use super::task::Task;
 use super::theme;
-use crate::document::export::{Error, Job};
-use crate::pipeline::Renderer;
+use crate::document::batch::{Batch, Progress, check_clashes};
+use crate::document::export::{Error, Job, Options};
+use crate::document::{Document, Edits, Template, file_name};
+use crate::pipeline::{Edit, Errands};
 
-/// The share of the bar that rendering fills. Encoding reports no progress.
+/// The share of one photo's bar that rendering fills. Encoding reports no progress.
 const RENDER_SHARE: f32 = 0.8;
+/// How many of a batch's failures its summary explains.
+const MOST_EXPLAINED: usize = 5;
+
+/// Several photos to export.
+pub struct Order {
+    pub photos: Vec<PathBuf>,
+    pub folder: PathBuf,
+    pub template: Template,
+    pub options: Options,
+}
+
+enum Ending {
+    Done(String),
+    Failed(String),
+    /// Its file is in the way.
+    Blocked(Box<Job>),
+}
+
+/// How an export tells the window of its share done, in figures and in words.
+#[derive(Clone)]
+struct Gauge(Context, Arc<Mutex<(f32, String)>>);
+
+impl Gauge {
+    fn set(&self, share: f32, text: String) {
+        let mut reading = self.1.lock().unwrap_or_else(PoisonError::into_inner);
+        if std::mem::replace(&mut *reading, (share, text)) != *reading {
+            drop(reading);
+            self.0.request_repaint();
+        }
+    }
+}
 
 struct Running {
-    job: Job,
     cancel: Arc<AtomicBool>,
-    percent: Arc<AtomicU32>,
-    task: Option<Task<Result<(), Error>>>,
+    gauge: Gauge,
+    task: Option<Task<Ending>>,
 }
 
 #[derive(Default)]
@@ -30,19 +63,52 @@ impl Exports {
         !self.0.is_empty()
     }
 
-    pub fn start(&mut self, ctx: &Context, job: Job, renderer: &Renderer) {
-        let (cancel, percent) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicU32::new(0)));
-        let (window, reported) = (ctx.clone(), Arc::clone(&percent));
-        let render = renderer.exporter(Arc::clone(&cancel), move |share| {
+    pub fn cancel(&self) {
+        self.0.iter().for_each(|running| running.cancel.store(true, Ordering::Relaxed));
+    }
+
+    fn start(&mut self, ctx: &Context, work: impl FnOnce(Arc<AtomicBool>, Gauge) -> Ending + Send + 'static) {
+        let (cancel, gauge) = (Arc::default(), Gauge(ctx.clone(), Arc::new(Mutex::new((0.0, "Exporting".to_owned())))));
+        let theirs = (Arc::clone(&cancel), gauge.clone());
+        self.0.push(Running { cancel, gauge, task: Some(Task::start(ctx, move || work(theirs.0, theirs.1))) });
+    }
+
+    pub fn start_one(&mut self, ctx: &Context, job: Job, errands: Errands) {
+        self.start(ctx, move |cancel, gauge| {
             // In coarse steps, because each repaint takes time from a CPU device.
-            let step = (share * 20.0) as u32 * 5;
-            if reported.swap(step, Ordering::Relaxed) != step {
-                window.request_repaint();
+            let progress = move |share: f32| {
+                let text = if share < 1.0 { "Rendering" } else { "Encoding" };
+                gauge.set(RENDER_SHARE * (share * 20.0).floor() / 20.0, text.to_owned());
+            };
+            // If this fails, so does the export, which says why.
+            job.output.parent().map(std::fs::create_dir_all);
+            match job.clone().run(&cancel, |photo, export| errands.export(photo, export, Arc::clone(&cancel), progress))
+            {
+                Ok(_) => Ending::Done(format!("Exported {}", job.output.display())),
+                Err(Error::Cancelled) => Ending::Done("The export was cancelled. Nothing was written.".into()),
+                Err(Error::Exists(_)) => Ending::Blocked(job.into()),
+                Err(Error::Failed(problem)) => Ending::Failed(problem),
             }
         });
-        let (theirs, cancelled) = (job.clone(), Arc::clone(&cancel));
-        let task = Some(Task::start(ctx, move || theirs.run(&cancelled, render).map(drop)));
-        self.0.push(Running { job, cancel, percent, task });
+    }
+
+    /// The open photo is exported as it shows, and each of the others with its sidecar's edit.
+    pub fn start_batch(
+        &mut self,
+        ctx: &Context,
+        order: Order,
+        open: Option<&Document>,
+        edits: Edits,
+        errands: Errands,
+    ) {
+        let open = open.and_then(|document| Some((document.path.clone()?, document.edit())));
+        self.start(ctx, move |cancel, gauge| {
+            let edit = |photo: &std::path::Path| match &open {
+                Some((path, edit)) if path == photo => Ok(edit.clone()),
+                _ => edits.open(photo),
+            };
+            run_batch(order, edit, &errands, &cancel, &gauge).unwrap_or_else(Ending::Failed)
+        });
     }
 
     /// Reports the exports that have ended. Returns one that found its file in the way.
@@ -50,10 +116,9 @@ impl Exports {
         let mut blocked = None;
         self.0.retain_mut(|running| {
             match Task::finished(&mut running.task) {
-                Some(Ok(())) => notices.tell(format!("Exported {}", running.job.output.display())),
-                Some(Err(Error::Cancelled)) => notices.tell("The export was cancelled. Nothing was written.".into()),
-                Some(Err(Error::Exists(_))) => blocked = Some(running.job.clone()),
-                Some(Err(Error::Failed(problem))) => notices.fail(problem),
+                Some(Ending::Done(news)) => notices.tell(news),
+                Some(Ending::Failed(problem)) => notices.fail(problem),
+                Some(Ending::Blocked(job)) => blocked = Some(*job),
                 None => {}
             }
             running.task.is_some()
@@ -63,26 +128,66 @@ impl Exports {
 
     /// For a row that is laid out from the right.
     pub fn show(&self, ui: &mut Ui) {
-        for Running { job, cancel, percent, .. } in &self.0 {
+        for Running { cancel, gauge, .. } in &self.0 {
             ui.separator();
             if icon::button(ui, Icon::Close, "Cancel the export").clicked() {
                 cancel.store(true, Ordering::Relaxed);
             }
-            let percent = percent.load(Ordering::Relaxed);
-            ui.add(
-                ProgressBar::new(RENDER_SHARE * percent as f32 / 100.0)
-                    .desired_width(100.0)
-                    .desired_height(6.0)
-                    .fill(theme::ACCENT),
-            )
-            .accessible_name("Export progress");
-            ui.label(if percent < 100 { "Rendering" } else { "Encoding" }).on_hover_text(job.output.to_string_lossy());
+            let (share, text) = gauge.1.lock().unwrap_or_else(PoisonError::into_inner).clone();
+            let bar = ProgressBar::new(share).desired_width(100.0).desired_height(6.0).fill(theme::ACCENT);
+            ui.add(bar).accessible_name("Export progress");
+            ui.label(if cancel.load(Ordering::Relaxed) { "Cancelling".to_owned() } else { text });
         }
     }
 }
 
+fn run_batch(
+    Order { photos, folder, template, options }: Order,
+    open: impl Fn(&std::path::Path) -> Result<Edit, String> + Sync,
+    errands: &Errands,
+    cancel: &Arc<AtomicBool>,
+    gauge: &Gauge,
+) -> Result<Ending, String> {
+    let (count, batch) = (photos.len(), Batch::into_folder(photos, &folder, &template, options));
+    check_clashes(batch.names())?;
+    std::fs::create_dir_all(&folder).map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
+    let show = |progress: Progress| gauge.set(progress.done as f32 / count as f32, format!("Exporting: {progress}"));
+    show(Progress::new(count));
+    let (mut exported, mut skipped, mut failures) = (0, 0, Vec::new());
+    let render = |photo, export| errands.export(photo, export, Arc::clone(cancel), |_| {});
+    let report = |index, result, progress| {
+        match result {
+            Ok(_) => exported += 1,
+            Err(Error::Exists(_)) => skipped += 1,
+            Err(Error::Failed(problem)) => failures.push((index, problem)),
+            Err(Error::Cancelled) => {}
+        }
+        show(progress);
+    };
+    batch.run(cancel, open, |_| Ok(()), || Ok::<_, String>(render), report)?;
+
+    let mut summary = format!("Exported {exported} of {count} photos to {}.", folder.display());
+    if skipped > 0 {
+        summary += &format!(" Skipped {skipped} already there.");
+    }
+    if exported + skipped + failures.len() < count {
+        summary += " The rest were cancelled.";
+    }
+    failures.sort();
+    for (number, (index, problem)) in failures.iter().enumerate().take(10 * MOST_EXPLAINED) {
+        summary += &match number {
+            ..MOST_EXPLAINED => format!("\n{problem}"),
+            MOST_EXPLAINED => {
+                format!("\n{} more failed: {}", failures.len() - number, file_name(&batch.inputs[*index]))
+            }
+            _ => format!(", {}", file_name(&batch.inputs[*index])),
+        };
+    }
+    Ok(if failures.is_empty() { Ending::Done(summary) } else { Ending::Failed(summary) })
+}
+
 impl Drop for Exports {
     fn drop(&mut self) {
-        self.0.iter().for_each(|running| running.cancel.store(true, Ordering::Relaxed));
+        self.cancel();
     }
 }

@@ -2,17 +2,26 @@
 
 mod action;
 mod app;
+mod browser;
 mod chooser;
+mod clipboard;
 mod command;
 mod develop;
 mod export_dialog;
 mod exports;
+mod habits;
 mod icon;
 mod notices;
+mod palette;
 mod picker;
 mod profiler;
+mod proofs;
+mod reuse;
 mod self_test;
+mod shortcut_sheet;
+mod side;
 mod status;
+mod steps_dialog;
 mod task;
 #[cfg(test)]
 mod tests;
@@ -21,7 +30,7 @@ mod welcome;
 
 use std::path::PathBuf;
 
-use crate::document::{Preferences, Start};
+use crate::document::{Places, Start};
 use crate::pipeline::Settings;
 
 #[derive(Default)]
@@ -40,10 +49,13 @@ pub fn run(launch: Launch) -> Result<(), String> {
     if let Ok(icon) = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")) {
         viewport = viewport.with_icon(icon);
     }
+    let places = Places::of_user();
+    let habits = habits::Habits::load(&places);
+    let viewport = habits.restore(viewport);
     // Dithering would change the very values that the canvas exists to show.
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     let create: eframe::AppCreator<'_> =
-        Box::new(|creation| Ok(Box::new(app::App::new(&creation.egui_ctx, launch, Preferences::default_file()))));
+        Box::new(|creation| Ok(Box::new(app::App::new(&creation.egui_ctx, launch, places, habits))));
     eframe::run_native("Darkslide", options, create)
         .map_err(|error| format!("cannot open a window: {error}. `darkslide export` works without a display"))
 }

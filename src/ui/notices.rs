@@ -15,10 +15,13 @@ struct Notice {
     text: String,
     color: Color32,
     until: Option<Instant>,
+    /// It goes when the photo is left.
+    is_of_photo: bool,
 }
 
 #[derive(Default)]
 pub struct Notices {
+    pub is_hovered: bool,
     shown: Vec<Notice>,
     awaited: Vec<Option<Task<Result<String, String>>>>,
 }
@@ -32,7 +35,22 @@ impl Notices {
         self.add(text, theme::ACCENT, None);
     }
 
+    pub fn warn_of_photo(&mut self, text: String) {
+        self.warn(text);
+        self.shown.last_mut().into_iter().for_each(|notice| notice.is_of_photo = true);
+    }
+
+    pub fn forget_photo(&mut self) {
+        self.shown.retain(|notice| !notice.is_of_photo);
+    }
+
+    pub fn dismiss(&mut self) {
+        self.shown.clear();
+    }
+
+    /// It takes the place of earlier good news.
     pub fn tell(&mut self, text: String) {
+        self.shown.retain(|notice| notice.until.is_none());
         self.add(text, theme::RAIL, Some(Instant::now() + LINGER));
     }
 
@@ -43,7 +61,7 @@ impl Notices {
 
     fn add(&mut self, text: String, color: Color32, until: Option<Instant>) {
         self.shown.retain(|notice| notice.text != text);
-        self.shown.push(Notice { text, color, until });
+        self.shown.push(Notice { text, color, until, is_of_photo: false });
         self.shown.drain(..self.shown.len().saturating_sub(MOST));
     }
 
@@ -60,6 +78,7 @@ impl Notices {
         if let Some(next) = self.shown.iter().filter_map(|notice| notice.until).min() {
             ctx.request_repaint_after(next - now);
         }
+        self.is_hovered = false;
         if self.shown.is_empty() {
             return;
         }
@@ -76,6 +95,7 @@ impl Notices {
                 });
                 !card.inner
             });
+            self.is_hovered = ui.ui_contains_pointer();
         });
     }
 }

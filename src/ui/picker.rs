@@ -8,7 +8,7 @@ use super::action::Action;
 use super::chooser::Purpose;
 use super::task::Task;
 use super::theme;
-use crate::document::list_folder;
+use crate::document::{file_name, list_folder};
 
 const LIST_HEIGHT: f32 = 300.0;
 
@@ -27,10 +27,6 @@ pub struct Picker {
     accepting: Option<Task<(PathBuf, bool)>>,
     all_files: bool,
     focus: bool,
-}
-
-fn name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 impl Picker {
@@ -69,11 +65,11 @@ impl Picker {
             self.listing = listing;
         }
         match Task::finished(&mut self.accepting) {
-            Some((path, true)) if self.purpose != Purpose::ExportFolder => self.enter(ctx, path),
+            Some((path, true)) if !self.purpose.wants_folder() => self.enter(ctx, path),
             // A file that is to be replaced must be in sight, with the button saying so.
             Some((path, false)) if self.purpose.new_name().is_some() && path.parent() != Some(&self.folder) => {
                 self.enter(ctx, path.parent().unwrap_or(&path).to_owned());
-                self.typed = name(&path);
+                self.typed = file_name(&path);
             }
             Some((path, _)) => {
                 actions.push(Action::Chosen(self.purpose, path));
@@ -88,7 +84,9 @@ impl Picker {
             self.places(ui);
             let opened = self.list(ui);
             let (accepted, cancelled) = self.footer(ui);
-            if opened || accepted {
+            if opened && self.purpose.wants_folder() {
+                self.enter(ctx, self.path());
+            } else if opened || accepted {
                 let path = self.path();
                 self.accepting = Some(Task::start(ctx, move || (path.clone(), path.is_dir())));
             }
@@ -132,7 +130,7 @@ impl Picker {
                 entries.len(),
                 |ui, rows| {
                     for (path, is_folder) in &entries[rows] {
-                        let row = Button::selectable(self.selected.as_ref() == Some(path), name(path)).truncate();
+                        let row = Button::selectable(self.selected.as_ref() == Some(path), file_name(path)).truncate();
                         let row = row.right_text(RichText::new(if *is_folder { "folder" } else { "" }).small().weak());
                         let response = ui.add(row.min_size(vec2(ui.available_width(), height)));
                         if response.clicked() {
@@ -143,7 +141,7 @@ impl Picker {
             );
         });
         if let Some(path) = clicked {
-            (self.typed, self.selected, self.focus) = (name(&path), Some(path), true);
+            (self.typed, self.selected, self.focus) = (file_name(&path), Some(path), true);
         }
         opened
     }
@@ -166,10 +164,10 @@ impl Picker {
         let verb = match self.purpose {
             _ if replaces => "Replace",
             Purpose::Trace => "Save",
-            Purpose::Photo => "Open",
+            Purpose::Photo | Purpose::Folder => "Open",
             _ => "Choose",
         };
-        let ready = (!self.typed.is_empty() || self.purpose == Purpose::ExportFolder) && self.is_listed();
+        let ready = (!self.typed.is_empty() || self.purpose.wants_folder()) && self.is_listed();
         ui.add_space(theme::GAP);
         theme::from_right(ui, |ui| {
             let accepted = ui.add_enabled(ready, theme::primary(verb)).clicked() || (entered && ready && !replaces);

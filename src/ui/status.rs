@@ -6,12 +6,12 @@ use super::action::Action;
 use super::app::App;
 use super::command::Command;
 use super::theme;
-use crate::document::sidecar::SaveState;
+use crate::document::{SaveState, file_name};
 use crate::pipeline::Zoom;
 
 pub fn show(ui: &mut Ui, app: &App, actions: &mut Vec<Action>) {
     theme::from_right(ui, |ui| {
-        if let Some((view, full)) = app.canvas.view().zip(app.viewer.full()) {
+        if let Some((view, full)) = app.canvas.view().zip(app.viewer.full()).filter(|_| app.shows_canvas()) {
             badge(ui, app);
             ui.separator();
             let scale = view.scale(full);
@@ -24,7 +24,7 @@ pub fn show(ui: &mut Ui, app: &App, actions: &mut Vec<Action>) {
             }
             ui.label(RichText::new(format!("{:>4.0}%", scale * 100.0)).monospace().weak());
         }
-        if let Some(([x, y], value)) = app.canvas.pointed {
+        if let Some(([x, y], value)) = app.canvas.pointed.filter(|_| app.shows_canvas()) {
             ui.separator();
             let level = |(name, value): (char, f32)| format!("{name} {:>5.1}", value * 255.0);
             let levels = value.map(|value| "RGBA".chars().zip(value).map(level).collect::<Vec<_>>().join("  "));
@@ -49,24 +49,32 @@ fn badge(ui: &mut Ui, app: &App) {
 fn photo(ui: &mut Ui, app: &App) {
     ui.spacing_mut().item_spacing.x = 12.0;
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
+    let (shoot, edits, document) = (&app.browser.shoot, &app.autosave.edits, app.current_document());
+    let name = shoot.current().map(|photo| file_name(&photo.path)).or(document.map(|document| document.name()));
+    name.into_iter().for_each(|name| _ = ui.label(name));
+    if let Some(position) = shoot.position().filter(|_| app.browser.has_several()) {
+        ui.weak(format!("{} of {}", position + 1, shoot.count()));
+    }
+    // Before the lesser facts, which a narrow window cuts off.
+    match (edits.unsaved(), shoot.current().map(|photo| edits.state(&photo.path))) {
+        (Some((photos, problem)), _) => {
+            ui.colored_label(theme::ERROR, format!("Edits are only in memory: {photos}")).on_hover_text(problem);
+        }
+        _ if app.reuse.is_pasting() => _ = ui.weak("Pasting…"),
+        (_, None) => _ = document.map(|_| ui.weak("The sample's edits are not kept")),
+        (_, Some(SaveState::Saving)) => _ = ui.weak("Saving…"),
+        (_, Some(SaveState::Saved)) => _ = ui.weak("Saved"),
+        (_, Some(SaveState::Elsewhere)) => {
+            let help = "The sidecar could not be written beside the photo. It moves there with the first change after \
+                        that can be.";
+            ui.colored_label(theme::ACCENT, "Saved in your data folder").on_hover_text(help);
+        }
+        (_, Some(SaveState::Untouched | SaveState::Failed(_))) => {}
+    }
     if app.opening.is_some() {
         ui.label("Opening…");
-    }
-    let Some(document) = &app.document else { return };
-    ui.label(document.name());
-    if app.photos.len() > 1 {
-        ui.weak(format!("{} of {}", app.position + 1, app.photos.len()));
-    }
-    let source = &document.picture.source;
-    let space = if source.mosaic.is_some() { "RAW" } else { source.space.name() };
-    ui.weak(format!("{}, {}-bit {space}", app.viewer.full().unwrap_or(document.picture.size()), source.depth.bits()));
-    match document.autosave().map(|autosave| autosave.state()) {
-        None => drop(ui.weak("The sample's edits are not kept")),
-        Some(SaveState::Untouched) => {}
-        Some(SaveState::Saving) => drop(ui.weak("Saving…")),
-        Some(SaveState::Saved) => drop(ui.weak("Saved")),
-        Some(SaveState::Failed(problem)) => {
-            drop(ui.colored_label(theme::ERROR, format!("Edits are only in memory: {problem}")))
-        }
+    } else if let Some(document) = document {
+        let size = app.viewer.full().unwrap_or(document.picture.size());
+        ui.weak(format!("{size}, {}-bit {}", document.picture.source.depth.bits(), document.space_name()));
     }
 }

@@ -15,6 +15,11 @@ impl<T: Send + 'static> Task<T> {
         Self(receiver)
     }
 
+    /// Only for when the window has gone.
+    pub fn wait(self) -> Option<T> {
+        self.0.recv().ok()
+    }
+
     /// The result once it is there, which empties the slot.
     pub fn finished(slot: &mut Option<Self>) -> Option<T> {
         let result = slot.as_ref()?.0.try_recv();

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use turbojpeg::{Colorspace, Decompressor, Image, PixelFormat};
+use turbojpeg::{Colorspace, Decompressor, Image, PixelFormat, ScalingFactor};
 
 use super::Decoded;
 use super::jpeg_segment::{self as segment, APP0, APP14, EOI, SOI, Segments};
@@ -10,7 +10,7 @@ use crate::io::color::Tag;
 use crate::io::error::{Cause, Result};
 use crate::io::metadata::Exif;
 use crate::io::raster::check_dimensions;
-use crate::io::{ColorSpace, Depth, Raster};
+use crate::io::{ColorSpace, Depth, Metadata, Raster};
 
 /// Encoders write about ten scans. Thousands would take minutes to decode.
 const MAX_SCANS: u32 = 500;
@@ -20,6 +20,17 @@ const STRAY_BYTES: &str = "extraneous bytes before marker 0xd9";
 const ODD_SCAN_HEADER: &str = "Invalid SOS parameters for sequential JPEG";
 
 pub fn decode(file: &[u8]) -> Result<Decoded> {
+    decode_reduced(file, u32::MAX)
+}
+
+/// The stored size and the metadata, without decoding a pixel.
+pub fn header(file: &[u8]) -> Result<((u32, u32), Metadata)> {
+    let segments = Segments::parse(file)?;
+    Ok((check_frame(&segments)?, segments.metadata()))
+}
+
+/// At down to an eighth of the size, as long as the long edge keeps `long_edge` pixels.
+pub fn decode_reduced(file: &[u8], long_edge: u32) -> Result<Decoded> {
     let segments = Segments::parse(file)?;
     let (width, height) = check_frame(&segments)?;
 
@@ -41,6 +52,11 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
         Colorspace::CMYK | Colorspace::YCCK => PixelFormat::CMYK,
         _ => PixelFormat::RGB,
     };
+
+    let fits = |divisor: &u32| !header.is_lossless && width.max(height) / divisor >= long_edge;
+    let divisor = [8, 4, 2].into_iter().find(fits).unwrap_or(1);
+    decoder.set_scaling_factor(ScalingFactor::new(1, divisor as usize)).map_err(cause)?;
+    let (width, height) = (width.div_ceil(divisor), height.div_ceil(divisor));
 
     let mut raster = Raster::zeroed(width, height, format.size() as u8, Depth::U8);
     let pitch = raster.row_bytes();

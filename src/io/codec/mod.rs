@@ -64,7 +64,7 @@ pub fn decoder_for(head: &[u8]) -> Result<Decoder> {
         _ if raw_probe::has_signature(head) => decode_raw,
         [0xFF, 0xD8, ..] => jpeg_read::decode,
         [0x89, b'P', b'N', b'G', ..] => png_read::decode,
-        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => decode_tiff_or_raw,
+        _ if is_tiff(head) => decode_tiff_or_raw,
         [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => webp::decode,
         [b'G', b'I', b'F', b'8', ..] => bitmap::decode_gif,
         // Two letters alone would match text, so the top of the header's length is checked too.
@@ -74,6 +74,21 @@ pub fn decoder_for(head: &[u8]) -> Result<Decoder> {
         [_, _, _, _, b'f', b't', b'y', b'p', ..] if heif_read::has_image_brand(head) => heif_read::decode,
         _ => return Err(Cause::NotAnImage),
     })
+}
+
+pub use jpeg_read::{decode_reduced as decode_reduced_jpeg, header as jpeg_header};
+
+pub fn is_jpeg(head: &[u8]) -> bool {
+    head.starts_with(&[0xFF, 0xD8]) && !raw_probe::has_signature(head)
+}
+
+pub fn is_tiff(head: &[u8]) -> bool {
+    matches!(head, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..])
+}
+
+/// Only a TIFF needs more than its first bytes.
+pub fn is_raw(file: &[u8]) -> bool {
+    raw_probe::has_signature(file) || (is_tiff(file) && raw_probe::is_raw_tiff(file))
 }
 
 fn decode_tiff_or_raw(file: &[u8]) -> Result<Decoded> {

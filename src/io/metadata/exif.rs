@@ -46,7 +46,7 @@ fn is_stale(tag: u16) -> bool {
 
 #[derive(Clone, Debug)]
 pub struct Exif {
-    main: Directory,
+    pub(super) main: Directory,
     adobe_rgb: bool,
 }
 

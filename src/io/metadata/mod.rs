@@ -1,5 +1,6 @@
 //! What a photo says about itself, and how much of that an export repeats.
 
+mod details;
 mod exif;
 mod xmp;
 

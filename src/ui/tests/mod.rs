@@ -8,12 +8,14 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
 mod develop;
+mod shoot;
 
 use super::Launch;
 use super::action::Action;
 use super::app::App;
 use super::chooser::Purpose;
-use crate::document::{Start, sidecar};
+use super::habits::Habits;
+use crate::document::{Places, Start, sidecar};
 use crate::pipeline::{RowKind, Settings, Timings};
 use crate::recipe::Recipe;
 use crate::testing::{device, recipe, to_encoded, to_linear, write_photo};
@@ -28,10 +30,15 @@ struct Window {
 }
 
 fn harness(paths: Vec<PathBuf>) -> Harness<'static, App> {
+    harness_in(paths, Places::default())
+}
+
+fn harness_in(paths: Vec<PathBuf>, places: Places) -> Harness<'static, App> {
     let launch =
         Launch { paths, start: Start::default(), settings: Settings { device: device(), memory: Some(256 << 20) } };
     let builder = Harness::builder().with_size(vec2(1280.0, 900.0)).with_step_dt(0.02).allow_missing_glyphs();
-    let mut harness = builder.build_eframe(|creation| App::new(&creation.egui_ctx, launch, None));
+    let habits = Habits::load(&places);
+    let mut harness = builder.build_eframe(|creation| App::new(&creation.egui_ctx, launch, places, habits));
     harness.state_mut().chooser.built_in = true;
     harness
 }
@@ -195,23 +202,23 @@ fn a_dropped_folder_opens_its_first_photo_and_the_keys_step_through_the_rest() {
     let mut window = Window::empty();
     write_photo(window.folder.path(), "Second.JPG");
     window.harness.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(window.folder.path().to_owned())));
-    window.wait_for("photo.png");
+    window.settle();
     window.press(Modifiers::NONE, Key::PageDown);
-    window.wait_for("Second.JPG");
+    window.wait(|window| window.app().document.as_ref().unwrap().name() == "Second.JPG");
     assert!(window.harness.query_by_label("2 of 2").is_some());
 }
 
 #[test]
 fn a_cancelled_export_writes_nothing() {
-    let mut window = Window::editing(&["blur"]);
+    let window = Window::editing(&["blur"]);
     let (edit, output) = (window.app().document.as_ref().unwrap().edit(), window.folder.path().join("out.png"));
     let options = crate::document::export::Options::new(crate::io::Format::Png);
     let job = crate::document::export::Job { edit, inputs: Vec::new(), output: output.clone(), options };
     let cancel = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
     let flag = cancel.clone();
-    let render = window.harness.state_mut().viewer.renderer.exporter(cancel.clone(), move |_| {
-        flag.store(true, std::sync::atomic::Ordering::Relaxed);
-    });
+    let errands = window.app().viewer.renderer.errands();
+    let progress = move |_| flag.store(true, std::sync::atomic::Ordering::Relaxed);
+    let render = |photo, export| errands.export(photo, export, cancel.clone(), progress);
     assert!(matches!(job.run(&cancel, render), Err(crate::document::export::Error::Cancelled)) && !output.exists());
 }
 

@@ -1,0 +1,136 @@
+//! Exporting many photos. While the device works on one, others are decoded and encoded.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::mpsc::{Sender, channel};
+use std::time::{Duration, Instant};
+
+use super::Template;
+use super::export::{Error, Job, Options, check_target};
+pub use super::naming::check_clashes;
+use crate::pipeline::{self, Edit, Export, Timings};
+use crate::plan::Key;
+
+type Rendered = Result<Export, pipeline::Error>;
+
+pub struct Batch {
+    pub inputs: Vec<PathBuf>,
+    pub outputs: Vec<PathBuf>,
+    pub options: Options,
+}
+
+#[derive(Clone, Copy)]
+pub struct Progress {
+    pub done: usize,
+    pub count: usize,
+    started: Instant,
+    /// When the last photo was done.
+    latest: Instant,
+}
+
+enum Message {
+    Render(Key, Export, Sender<Rendered>),
+    Done(usize, Result<Timings, Error>),
+}
+
+impl Batch {
+    pub fn into_folder(inputs: Vec<PathBuf>, folder: &Path, template: &Template, options: Options) -> Self {
+        let (count, extension) = (inputs.len(), options.format.extension());
+        let name = |(index, input): (usize, &PathBuf)| folder.join(template.name(input, index, count, extension));
+        Self { outputs: inputs.iter().enumerate().map(name).collect(), inputs, options }
+    }
+
+    /// For [`check_clashes`].
+    pub fn names(&self) -> impl Iterator<Item = (String, &Path)> {
+        self.inputs.iter().zip(&self.outputs).map(|(input, output)| (input.display().to_string(), output.as_path()))
+    }
+
+    /// `open` gives a photo's edit, and `review` may change or refuse its job. `start` opens the device while the first
+    /// photos decode, and gives the function that renders. `report` hears of each photo that was begun.
+    pub fn run<Render: FnMut(Key, Export) -> Rendered, E>(
+        &self,
+        cancel: &AtomicBool,
+        open: impl Fn(&Path) -> Result<Edit, String> + Sync,
+        review: impl Fn(&mut Job) -> Result<(), Error> + Sync,
+        start: impl FnOnce() -> Result<Render, E>,
+        mut report: impl FnMut(usize, Result<Timings, Error>, Progress),
+    ) -> Result<(), E> {
+        let (next, lengths) = (AtomicUsize::new(0), self.inputs_by_length());
+        let export = |index: usize, messages: &Sender<Message>| {
+            let (input, output) = (&self.inputs[index], self.outputs[index].clone());
+            // Only a file of its length can be the one at the output's path.
+            let inputs = output.metadata().ok().and_then(|file| lengths.get(&file.len()).cloned()).unwrap_or_default();
+            check_target(&output, &inputs, self.options.overwrite)?;
+            let mut job =
+                Job { edit: open(input).map_err(Error::Failed)?, inputs, output, options: self.options.clone() };
+            review(&mut job)?;
+            job.run(cancel, |photo, export| {
+                let (answer, answered) = channel();
+                messages.send(Message::Render(photo, export, answer)).ok();
+                answered.recv().unwrap_or(Err(pipeline::Error::Interrupted))
+            })
+        };
+        let mut progress = Progress::new(self.inputs.len());
+        std::thread::scope(|scope| {
+            let (sender, messages) = channel();
+            for sender in vec![sender; lanes()] {
+                let (next, export) = (&next, &export);
+                scope.spawn(move || {
+                    let claim =
+                        || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < self.inputs.len());
+                    while let Some(index) = claim().filter(|_| !cancel.load(Ordering::Relaxed))
+                        && sender.send(Message::Done(index, export(index, &sender))).is_ok()
+                    {}
+                });
+            }
+            let mut render = start()?;
+            for message in messages {
+                match message {
+                    Message::Render(photo, export, answer) => drop(answer.send(render(photo, export))),
+                    Message::Done(index, result) => {
+                        (progress.done, progress.latest) = (progress.done + 1, Instant::now());
+                        report(index, result, progress);
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn inputs_by_length(&self) -> HashMap<u64, Vec<PathBuf>> {
+        let mut lengths: HashMap<u64, Vec<PathBuf>> = HashMap::new();
+        for (input, file) in self.inputs.iter().filter_map(|input| Some((input, input.metadata().ok()?))) {
+            lengths.entry(file.len()).or_default().push(input.clone());
+        }
+        lengths
+    }
+}
+
+/// The photos in hand at once, which is what bounds memory: one for each stage, and more where cores would idle.
+fn lanes() -> usize {
+    std::thread::available_parallelism().map_or(1, |cores| cores.get() / 2).clamp(3, 6)
+}
+
+impl Progress {
+    pub fn new(count: usize) -> Self {
+        Self { done: 0, count, started: Instant::now(), latest: Instant::now() }
+    }
+
+    /// `None` until the pace is known.
+    fn time_left(&self) -> Option<Duration> {
+        let each = (self.latest - self.started).checked_div(self.done as u32)?;
+        (self.done >= 2 && self.done < self.count).then(|| each * (self.count - self.done) as u32)
+    }
+}
+
+impl std::fmt::Display for Progress {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} of {}", self.done, self.count)?;
+        match self.time_left().map(|left| left.as_secs() + 1) {
+            None => Ok(()),
+            Some(seconds @ ..100) => write!(f, ", {seconds} s left"),
+            Some(seconds) => write!(f, ", {} min left", (seconds + 30) / 60),
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! Edits on their way to the disk and back, with everything that can go wrong between.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use super::bulk::{Bulk, Work};
+use super::*;
+use crate::filters::Value;
+use crate::testing::{recipe, write_photo};
+
+/// One window's part in keeping edits.
+struct Window {
+    document: Document,
+    refusal: Option<String>,
+    autosave: Autosave,
+}
+
+impl Window {
+    fn open(photo: &Path, places: &Places) -> Self {
+        Self::start(photo, places, &Start::default())
+    }
+
+    fn start(photo: &Path, places: &Places, start: &Start) -> Self {
+        let (autosave, picture) = (Autosave::start(places.clone(), || {}), decode(photo).unwrap());
+        let refusal = autosave.edits.load(photo, Recipe::unedited(&picture)).err();
+        Self { document: Document::new(photo.to_owned(), picture, &autosave.edits, None, start), refusal, autosave }
+    }
+
+    fn edit(&mut self, step: &str) -> &mut Self {
+        self.document.replace(recipe(&[step]).steps, step.to_owned());
+        self
+    }
+
+    /// Waits for the write, and says how it went.
+    fn saved(&self) -> SaveState {
+        self.autosave.edits.hurry();
+        while self.autosave.edits.is_busy() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        self.autosave.edits.state(self.document.path.as_ref().unwrap())
+    }
+}
+
+/// A folder with a photo, and the user's folders beside it.
+fn setting() -> (tempfile::TempDir, PathBuf, Places) {
+    let root = tempfile::tempdir().unwrap();
+    std::fs::create_dir(root.path().join("shoot")).unwrap();
+    let (photo, places) = (write_photo(&root.path().join("shoot"), "a.png"), Places::under(root.path()));
+    (root, photo, places)
+}
+
+fn reopened(photo: &Path, places: &Places) -> Recipe {
+    Window::open(photo, places).document.recipe().clone()
+}
+
+fn backups(photo: &Path) -> Vec<Vec<u8>> {
+    let files = list_folder(photo.parent().unwrap()).unwrap().into_iter();
+    files.filter(|(file, _)| file.extension().unwrap() == "bak").map(|(file, _)| std::fs::read(file).unwrap()).collect()
+}
+
+#[test]
+fn viewing_writes_nothing_and_the_last_edit_returns_even_in_a_moved_folder() {
+    let (root, photo, places) = setting();
+    let original = std::fs::read(&photo).unwrap();
+    drop(Window::open(&photo, &places));
+    assert!(!sidecar::path(&photo).exists());
+    let mut window = Window::open(&photo, &places);
+    (1..=9).for_each(|sigma| _ = window.edit(&format!("blur:sigma={sigma}")));
+    window.document.travel(History::undo);
+    drop(window);
+    let moved = root.path().join("moved");
+    std::fs::rename(photo.parent().unwrap(), &moved).unwrap();
+    assert_eq!(reopened(&moved.join("a.png"), &places), recipe(&["blur:sigma=8"]));
+    assert!(moved.join("a.png.darkslide.json").exists() && moved.read_dir().unwrap().count() == 2);
+    assert!(std::fs::read(moved.join("a.png")).unwrap() == original);
+}
+
+#[test]
+fn a_damaged_or_newer_sidecar_is_kept_before_it_is_replaced() {
+    for foreign in ["{ damaged", r#"{"version": 99}"#, ""] {
+        let (_root, photo, places) = setting();
+        std::fs::write(sidecar::path(&photo), foreign).unwrap();
+        let mut window = Window::open(&photo, &places);
+        assert!(window.refusal.as_ref().unwrap().contains("a.png.darkslide.json"));
+        assert_eq!(window.edit("blur").saved(), SaveState::Saved);
+        assert!(window.autosave.edits.take_notices()[0].contains("a.png.darkslide.json.bak"));
+        assert_eq!((backups(&photo), reopened(&photo, &places)), (vec![foreign.into()], recipe(&["blur"])));
+    }
+}
+
+#[test]
+fn neither_of_two_windows_loses_its_edit_to_the_other() {
+    let (_root, photo, places) = setting();
+    let [mut first, mut second] = [(); 2].map(|()| Window::open(&photo, &places));
+    first.edit("canny").saved();
+    let firsts = std::fs::read(sidecar::path(&photo)).unwrap();
+    // Giving stars reads the sidecar afresh, which must not make the other window's edit pass for this one's.
+    Bulk::run(String::new(), Instant::now(), vec![photo.clone()], &Work::Mark(Mark::Stars(0)), &second.autosave.edits);
+    second.edit("blur").saved();
+    assert_eq!((backups(&photo), second.autosave.edits.take_notices().len()), (vec![firsts], 1));
+    first.edit("unsharp").saved();
+    assert_eq!((backups(&photo).len(), reopened(&photo, &places)), (2, recipe(&["unsharp"])));
+}
+
+#[test]
+fn an_edit_that_the_command_line_set_aside_is_kept() {
+    let (_root, photo, places) = setting();
+    Window::open(&photo, &places).edit("canny");
+    let stored = std::fs::read(sidecar::path(&photo)).unwrap();
+    Window::start(&photo, &places, &Start { recipe: None, steps: recipe(&["blur"]).steps }).edit("unsharp");
+    assert_eq!(backups(&photo), [stored]);
+}
+
+#[test]
+fn an_edit_that_cannot_lie_beside_its_photo_goes_to_the_data_folder_and_comes_back() {
+    let (_root, photo, places) = setting();
+    let mut window = Window::open(&photo, &places);
+    // Permissions would not stop a test that runs as root.
+    std::fs::create_dir(sidecar::path(&photo)).unwrap();
+    assert_eq!(window.edit("blur").saved(), SaveState::Elsewhere);
+    assert!(window.autosave.edits.take_notices()[0].contains("data folder"));
+    std::fs::remove_dir(sidecar::path(&photo)).unwrap();
+
+    let mut window = Window::open(&photo, &places);
+    assert_eq!((window.document.recipe(), window.saved()), (&recipe(&["blur"]), SaveState::Elsewhere));
+    assert_eq!(window.edit("canny").saved(), SaveState::Saved);
+    assert_eq!(places.edits().unwrap().read_dir().unwrap().count(), 0);
+    assert_eq!(reopened(&photo, &Places::default()), recipe(&["canny"]));
+}
+
+#[test]
+fn an_edit_with_nowhere_to_go_stays_in_memory_until_there_is_room() {
+    let (_root, photo, places) = setting();
+    let mut window = Window::open(&photo, &places);
+    std::fs::create_dir(sidecar::path(&photo)).unwrap();
+    std::fs::write(places.data.as_ref().unwrap(), "not a folder").unwrap();
+    assert!(matches!(window.edit("blur").saved(), SaveState::Failed(problem) if problem.contains("a.png.darkslide")));
+    let edits = &window.autosave.edits;
+    edits.load(&photo, Recipe::default()).unwrap();
+    assert_eq!((edits.unsaved().unwrap().0.as_str(), edits.find(&photo)), ("a.png", Ok(Some(recipe(&["blur"])))));
+    std::fs::remove_dir(sidecar::path(&photo)).unwrap();
+    drop(window);
+    assert_eq!(reopened(&photo, &places), recipe(&["blur"]));
+}
+
+#[test]
+fn the_fixtures_marks_and_snapshots_load_from_windows_text_and_outlive_edits_and_undo() {
+    let (_root, photo, places) = setting();
+    let fixture = include_str!("../../tests/fixtures/sidecar-v1.json");
+    std::fs::write(sidecar::path(&photo), format!("\u{feff}{}", fixture.replace('\n', "\r\n"))).unwrap();
+    let mut window = Window::open(&photo, &places);
+    window.edit("blur").document.take_snapshot(" ").unwrap();
+    window.document.travel(History::undo);
+    drop(window);
+
+    let Window { document, autosave, .. } = Window::open(&photo, &places);
+    assert_eq!(autosave.edits.read(&photo, Marks::of), Some(Marks { stars: 4, rejected: true }));
+    let snapshots: Vec<_> =
+        document.snapshots.iter().map(|one| (one.name.as_str(), one.steps.clone().unwrap())).collect();
+    assert_eq!(snapshots, [("Darker", recipe(&["exposure:ev=-1"]).steps), ("Snapshot 1", recipe(&["blur"]).steps)]);
+    assert_eq!((document.recipe(), backups(&photo).len()), (&recipe(&["exposure:ev=0.5"]), 0));
+}
+
+#[test]
+fn a_paste_to_many_skips_a_newer_sidecar_and_its_undo_spares_later_edits() {
+    let (_root, photo, places) = setting();
+    let photos = ["a.png", "b.jpg", "c.png", "d.png"].map(|name| write_photo(photo.parent().unwrap(), name));
+    std::fs::write(sidecar::path(&photos[3]), r#"{"version": 99}"#).unwrap();
+    let mut window = Window::open(&photo, &places);
+    let edits = window.edit("canny").autosave.edits.clone();
+    let clip = Clip::copy(&recipe(&["crop:left=10,width=10,height=5"]).steps, Size::new(30, 20), None);
+    let mut bulk = Bulk::run(String::new(), Instant::now(), photos.to_vec(), &Work::Paste(clip), &edits);
+    assert!(bulk.photos().len() == 3 && bulk.failures[0].1.contains("newer Darkslide"));
+    assert_eq!(edits.find(&photos[1]), Ok(Some(recipe(&["crop:left=100,width=100,height=50"]))));
+
+    edits.change(&photos[2], |edited| *edited = recipe(&["blur"]));
+    assert_eq!(bulk.reverse(&edits), 1);
+    drop(window);
+    let expected = [recipe(&["canny"]), recipe(&[]), recipe(&["blur"])];
+    assert!(photos.iter().zip(expected).all(|(photo, expected)| reopened(photo, &places) == expected));
+    assert_eq!(std::fs::read_to_string(sidecar::path(&photos[3])).unwrap(), r#"{"version": 99}"#);
+}
+
+#[cfg(feature = "raw")]
+#[test]
+fn a_raw_keeps_its_first_steps_when_it_gets_stars_and_naming_them_sets_them() {
+    let (root, _, places) = setting();
+    let path = root.path().join("a.dng");
+    std::fs::write(&path, io::fixtures::dng(16, 16, 2, &[0, 1, 1, 2], &[9000; 256])).unwrap();
+    let start = Start { recipe: None, steps: recipe(&["blur", "raw:warmth=20", "look:contrast=5", "look"]).steps };
+    assert_eq!(start.open(&path).unwrap().recipe, recipe(&["raw:warmth=20", "look:contrast=5", "blur", "look"]));
+
+    let autosave = Autosave::start(places.clone(), || {});
+    Bulk::run(String::new(), Instant::now(), vec![path.clone()], &Work::Mark(Mark::Stars(2)), &autosave.edits);
+    drop(autosave);
+    let stored = sidecar::find(&path, &places).unwrap().unwrap();
+    assert_eq!((Marks::of(&stored).stars, stored.steps), (2, recipe(&["raw", "look"]).steps));
+}
+
+const VICTIM: &str = "DARKSLIDE_TEST_VICTIM";
+
+fn count_of(recipe: &Recipe) -> u32 {
+    recipe.steps[0].setting("left").unwrap().1.to_string().parse().unwrap()
+}
+
+/// Counts up in a photo's edit as fast as it can be saved, and prints each count that the window would call saved.
+fn count_until_killed(photo: &Path) -> ! {
+    let mut window = Window::open(photo, &Places::default());
+    loop {
+        let count = count_of(window.document.recipe()) + 1;
+        window.document.change(|recipe| recipe.steps[0].set("left", Value::Number(count.into())).unwrap());
+        assert_eq!(window.saved(), SaveState::Saved);
+        println!("\nsaved {count}");
+    }
+}
+
+/// The process is this test, run again. How old the edit is in seconds is for `benches/shoot.py` to measure.
+#[test]
+fn a_kill_at_200_random_moments_leaves_a_whole_sidecar_and_no_saved_edit_is_lost() {
+    std::env::var_os(VICTIM).into_iter().for_each(|photo| count_until_killed(photo.as_ref()));
+    let (root, _, _) = setting();
+    let photo = root.path().join("small.png");
+    image::RgbImage::new(2, 2).save(&photo).unwrap();
+    Window::open(&photo, &Places::default()).edit("crop");
+    let mut random = fastrand::Rng::with_seed(6);
+    for _ in 0..200 {
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        command.args(["a_kill_at_200_random_moments", "--nocapture"]).env(VICTIM, &photo).stdout(Stdio::piped());
+        let mut victim = command.spawn().unwrap();
+        let lines = BufReader::new(victim.stdout.take().unwrap()).lines().map_while(Result::ok);
+        let mut counts = lines.filter_map(|line| line.strip_prefix("saved ")?.parse::<u32>().ok());
+        let first = counts.next().unwrap();
+        std::thread::sleep(Duration::from_micros(random.u64(..8000)));
+        victim.kill().unwrap();
+        victim.wait().unwrap();
+        let (said, found) = (counts.last().unwrap_or(first), count_of(&reopened(&photo, &Places::default())));
+        assert!((said..=said + 1).contains(&found), "{found} is on disk after {said} was saved");
+    }
+    assert_eq!(backups(&photo).len(), 0);
+}

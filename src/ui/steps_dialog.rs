@@ -1,0 +1,90 @@
+//! Choosing some of the open photo's steps, to copy them or to save them as a preset.
+
+use egui::{Context, Key, ScrollArea, TextEdit, Ui};
+
+use super::action::Action;
+use super::theme;
+use crate::document::presets::{Preset, check_name};
+use crate::document::{Clip, Document};
+use crate::filters::RAW_START;
+use crate::plan::Size;
+use crate::recipe::Step;
+
+pub struct StepsDialog {
+    steps: Vec<Step>,
+    size: Size,
+    chosen: Vec<bool>,
+    /// The preset's, if that is what the steps are for.
+    name: Option<String>,
+    focus: bool,
+}
+
+impl StepsDialog {
+    /// A crop is seldom wanted on another photo, and neither is an untouched development.
+    pub fn new(document: &Document, as_preset: bool) -> Self {
+        let steps = document.recipe().steps.clone();
+        let is_wanted = |step: &Step| !step.moves_pixels() && !RAW_START.map(Step::new).contains(step);
+        let chosen = steps.iter().map(is_wanted).collect();
+        Self { steps, size: document.picture.size(), chosen, name: as_preset.then(String::new), focus: true }
+    }
+
+    /// Returns whether it stays open.
+    pub fn show(&mut self, ctx: &Context, presets: &[Preset], actions: &mut Vec<Action>) -> bool {
+        let modal = theme::dialog("steps").show(ctx, |ui| {
+            ui.set_width(0.75 * theme::DIALOG_WIDTH);
+            ui.heading(if self.name.is_some() { "Save a preset" } else { "Copy steps" });
+            ui.add_space(theme::GAP);
+            let entered = self.name_field(ui);
+            self.list(ui);
+            let name = self.name.as_deref().map(str::trim);
+            let problem = name.and_then(|name| check_name(name).err());
+            problem.iter().for_each(|problem| _ = ui.colored_label(theme::ERROR, problem));
+            let is_taken = |preset: &Preset| Some(preset.name.to_lowercase()) == name.map(str::to_lowercase);
+            let overwrite = presets.iter().any(|preset| preset.file.is_some() && is_taken(preset));
+            let verb = name.map_or("Copy", |_| if overwrite { "Replace" } else { "Save" });
+            let ready = self.chosen.contains(&true) && problem.is_none() && name != Some("");
+            ui.add_space(theme::GAP);
+            theme::from_right(ui, |ui| {
+                let button = ui.add_enabled(ready, theme::primary(verb));
+                if std::mem::take(&mut self.focus) {
+                    button.request_focus();
+                }
+                let accepted = button.clicked() || (entered && ready && !overwrite);
+                if accepted {
+                    let clip = Clip::copy(&self.steps, self.size, Some(&self.chosen));
+                    actions.push(match name {
+                        Some(name) => Action::SavePreset { name: name.to_owned(), clip, overwrite },
+                        None => Action::Copy(clip),
+                    });
+                }
+                ui.button("Cancel").clicked() || accepted
+            })
+        });
+        !modal.inner && !modal.should_close()
+    }
+
+    /// Returns whether Enter was pressed in it.
+    fn name_field(&mut self, ui: &mut Ui) -> bool {
+        let Some(name) = &mut self.name else { return false };
+        let field = TextEdit::singleline(name).hint_text("Name").desired_width(f32::INFINITY);
+        let field = ui.add(field).accessible_name("Preset name");
+        if std::mem::take(&mut self.focus) {
+            field.request_focus();
+        }
+        field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
+    }
+
+    fn list(&mut self, ui: &mut Ui) {
+        let mut all = !self.chosen.contains(&false);
+        if ui.checkbox(&mut all, "All steps").changed() {
+            self.chosen.fill(all);
+        }
+        ui.separator();
+        ScrollArea::vertical().max_height(ui.ctx().content_rect().height() / 2.0).show(ui, |ui| {
+            ui.set_width(ui.available_width());
+            for (number, (step, chosen)) in (1..).zip(self.steps.iter().zip(&mut self.chosen)) {
+                ui.checkbox(chosen, format!("{number}. {}", step.title()));
+            }
+        });
+    }
+}

@@ -1,0 +1,269 @@
+//! A folder in the window: culling, reuse, the test strip, batches and habits.
+
+use egui::{Key, Modifiers};
+use egui_kittest::kittest::{NodeT, Queryable};
+
+use super::{Window, harness, harness_in};
+use crate::document::{Marks, Places, file_name, list_folder, sidecar};
+use crate::pipeline::RowKind;
+use crate::recipe::Recipe;
+use crate::testing::{recipe, write_photo};
+
+const BARE: Modifiers = Modifiers::NONE;
+const CTRL: Modifiers = Modifiers::COMMAND;
+const CTRL_SHIFT: Modifiers = CTRL.plus(Modifiers::SHIFT);
+
+impl Window {
+    /// On a folder of these photos, the first of which has these steps. The user's folders are inside it.
+    fn on_shoot(names: &[&str], steps: &[&str]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let photo = names.iter().map(|name| write_photo(folder.path(), name)).collect::<Vec<_>>().remove(0);
+        if !steps.is_empty() {
+            std::fs::write(sidecar::path(&photo), recipe(steps).to_json(folder.path())).unwrap();
+        }
+        let mut window = Self { harness: harness(Vec::new()), folder, photo };
+        window.restart(true);
+        window.settle();
+        window
+    }
+
+    fn places(&self) -> Places {
+        Places::under(&self.folder.path().join(".user"))
+    }
+
+    fn restart(&mut self, on_folder: bool) {
+        self.harness = harness(Vec::new());
+        self.harness =
+            harness_in(on_folder.then(|| self.folder.path().to_owned()).into_iter().collect(), self.places());
+    }
+
+    #[track_caller]
+    fn wait_on(&mut self, name: &str) {
+        self.wait(|window| window.app().current_document().is_some_and(|document| document.name() == name));
+    }
+
+    /// What is on disk, once all is written.
+    fn stored(&mut self, name: &str) -> Recipe {
+        self.wait(|window| !window.app().reuse.is_busy() && !window.app().autosave.edits.is_busy());
+        sidecar::find(&self.folder.path().join(name), &self.places()).unwrap().unwrap_or_default()
+    }
+
+    fn command(&mut self, words: &str) {
+        self.press(CTRL, Key::K);
+        self.enter(words);
+    }
+}
+
+#[test]
+fn culling_marks_the_photo_that_the_keys_are_on_however_quick_they_are() {
+    let mut window = Window::on_shoot(&["1.png", "2.png", "10.png", "11.png"], &[]);
+    let keys = [Key::Num3, Key::ArrowRight, Key::X, Key::ArrowRight, Key::Num5, Key::ArrowRight];
+    for (key, pressed) in keys.into_iter().flat_map(|key| [(key, true), (key, false)]) {
+        let event = egui::Event::Key { key, physical_key: None, pressed, repeat: false, modifiers: BARE };
+        window.harness.input_mut().events.push(event);
+    }
+    window.wait_on("11.png");
+    let marks = ["1.png", "2.png", "10.png"].map(|name| Marks::of(&window.stored(name)));
+    assert_eq!(marks.map(|marks| (marks.stars, marks.rejected)), [(3, false), (0, true), (5, false)]);
+    assert!(!window.folder.path().join("11.png.darkslide.json").exists());
+
+    window.restart(true);
+    window.wait_for("Photo 10.png, 5 stars");
+    window.press(Modifiers::ALT, Key::Num4);
+    window.wait_on("10.png");
+    window.wait_for("1 of 1");
+    window.press(BARE, Key::X);
+    window.wait_for("No photo passes");
+    window.press(CTRL, Key::Z);
+    assert_eq!(Marks::of(&window.stored("10.png")), Marks { stars: 5, rejected: false });
+}
+
+#[test]
+fn a_bad_file_in_a_folder_is_named_and_passed_and_undo_outlasts_the_trip() {
+    let mut window = Window::on_shoot(&["a.png", "b.png", "c.png"], &["exposure:ev=1"]);
+    std::fs::write(window.folder.path().join("b.png"), "no longer a photo").unwrap();
+    window.command("reset whole");
+    window.press(BARE, Key::ArrowRight);
+    window.wait_for("b.png: it is not an image");
+    window.press(BARE, Key::ArrowRight);
+    window.wait_on("c.png");
+    window.press(BARE, Key::Home);
+    window.wait_on("a.png");
+    window.press(CTRL, Key::Z);
+    assert_eq!(window.stored("a.png"), recipe(&["exposure:ev=1"]));
+}
+
+#[test]
+fn an_edit_is_pasted_to_a_selection_and_one_undo_takes_it_all_back() {
+    let steps = ["exposure:ev=1", "crop:left=150,width=150,height=100"];
+    let mut window = Window::on_shoot(&["a.png", "b.jpg", "c.png"], &steps);
+    image::RgbImage::new(60, 40).save(window.folder.path().join("c.png")).unwrap();
+    window.press(CTRL, Key::C);
+    window.press(BARE, Key::ArrowRight);
+    window.wait_on("b.jpg");
+    window.press(CTRL, Key::A);
+    window.press(CTRL_SHIFT, Key::V);
+    assert_eq!(window.stored("c.png"), recipe(&["exposure:ev=1", "crop:left=30,width=30,height=20"]));
+    assert_eq!(window.recipe(), recipe(&steps));
+    window.press(CTRL, Key::Z);
+    assert_eq!([window.stored("b.jpg"), window.stored("c.png"), window.recipe()], [(); 3].map(|()| recipe(&[])));
+    window.press(CTRL_SHIFT, Key::Z);
+    assert_eq!((window.stored("c.png").steps.len(), window.recipe()), (2, recipe(&steps)));
+
+    window.press(CTRL, Key::D);
+    window.press(CTRL_SHIFT, Key::C);
+    window.click("Copy");
+    window.command("reset whole");
+    window.press(CTRL_SHIFT, Key::V);
+    assert_eq!(window.recipe(), recipe(&["exposure:ev=1"]), "a crop is not chosen unless it is asked for");
+}
+
+#[test]
+fn thumbnails_show_the_edit_leave_the_canvas_its_cache_and_are_kept_on_disk() {
+    let mut window = Window::on_shoot(&["a.png", "b.png"], &[]);
+    let cache = window.places().thumbnails().unwrap();
+    let files = || list_folder(&cache).unwrap_or_default();
+    window.wait(|_| files().len() == 2);
+    let plain = files();
+    window.command("add step value invert");
+    window.wait_for("Photo a.png, edited");
+    window.wait(|_| files().len() == 3);
+    window.settle();
+    assert_eq!(window.last_frame().of(RowKind::Upload).count(), 0);
+
+    let new = files().into_iter().find(|file| !plain.contains(file)).unwrap().0;
+    let mean = |file: &std::path::Path| {
+        let samples = crate::io::open(file).unwrap().raster.samples;
+        samples.bytes().iter().map(|&level| f64::from(level)).sum::<f64>() / samples.bytes().len() as f64
+    };
+    let canvas = window.app().viewer.renderer.errands();
+    let request =
+        crate::testing::request(&window.app().document.as_ref().unwrap().edit(), 320, 320, crate::pipeline::Zoom::Fit);
+    let (_, rgba) = canvas.preview(request, 0, Default::default()).unwrap();
+    let exact = rgba.chunks(4).flat_map(|pixel| &pixel[..3]).map(|&level| f64::from(level)).sum::<f64>() / 180_000.0;
+    assert!((mean(&new) - exact).abs() < 1.0 && (mean(&plain[0].0) - exact).abs() > 5.0);
+}
+
+#[test]
+fn a_preset_shows_under_the_pointer_and_changes_nothing_until_it_is_clicked() {
+    let mut window = Window::on_shoot(&["a.png", "b.png"], &["exposure:ev=1"]);
+    window.press(CTRL_SHIFT, Key::N);
+    window.enter("Brighter");
+    window.wait_for("Saved the preset");
+    window.restart(true);
+    window.settle();
+    window.press(BARE, Key::ArrowRight);
+    window.wait_on("b.png");
+    window.press(BARE, Key::L);
+    window.wait_for("Brighter");
+    window.hover(window.harness.get_by_label("Brighter").rect().center());
+    window.settle();
+    assert_eq!((&window.app().canvas.trial, window.recipe()), (&Some(recipe(&["exposure:ev=1"])), recipe(&[])));
+    window.click("Brighter");
+    assert_eq!(window.stored("b.png"), recipe(&["exposure:ev=1"]));
+    window.press(BARE, Key::N);
+    window.click("As opened");
+    assert_eq!(window.recipe(), recipe(&[]));
+    assert!(window.harness.query_by_label("Preset Brighter").is_some());
+}
+
+#[test]
+fn snapshots_return_with_the_photo_and_one_is_taken_from_beside_the_others() {
+    let mut window = Window::on_shoot(&["a.png"], &["exposure:ev=1"]);
+    window.press(BARE, Key::N);
+    window.click("Snapshot name");
+    window.enter("Bright");
+    window.command("reset whole");
+    window.restart(true);
+    window.settle();
+    window.click("Split with Bright");
+    assert_eq!(window.app().canvas.compared, Some(("Bright".to_owned(), recipe(&["exposure:ev=1"]))));
+    window.click("Side by side");
+    assert!(window.harness.query_by_label("Take Now").is_some());
+    window.click("Take Bright");
+    assert!(window.app().proofs.is_none() && window.recipe() == recipe(&["exposure:ev=1"]));
+}
+
+#[test]
+fn a_test_strip_computes_the_earlier_steps_once_and_a_click_or_the_keys_take_a_value() {
+    let mut window = Window::on_shoot(&["a.png"], &["blur", "unsharp", "exposure"]);
+    window.press(BARE, Key::T);
+    let frames = |window: &Window| -> Option<Vec<crate::pipeline::Frame>> {
+        let proofs = window.app().proofs.as_ref().unwrap().proofs.iter();
+        proofs.map(|proof| Some(proof.shown.clone()?.unwrap().0).filter(|frame| frame.timings.level == 0)).collect()
+    };
+    window.wait(|window| frames(window).is_some());
+    let frames = frames(&window).unwrap();
+    let runs_of =
+        |step| frames.iter().filter(|frame| frame.timings.of(RowKind::Kernel).any(|row| row.step() == step)).count();
+    assert!((5..=9).contains(&frames.len()) && runs_of(3) >= frames.len() - 1 && runs_of(1) <= 1 && runs_of(2) <= 1);
+
+    window.click("Take 1 EV");
+    assert_eq!(window.recipe(), recipe(&["blur", "unsharp", "exposure:ev=1"]));
+    [Key::T, Key::ArrowLeft, Key::Enter].into_iter().for_each(|key| window.press(BARE, key));
+    assert!(window.app().proofs.is_none() && window.recipe() == recipe(&["blur", "unsharp", "exposure:ev=0.5"]));
+}
+
+#[test]
+fn a_batch_reports_a_clash_first_gives_each_photo_its_edit_and_is_remembered() {
+    let mut window = Window::on_shoot(&["a.jpg", "a.png", "bad.png", "c.png"], &["crop:width=100"]);
+    std::fs::write(window.folder.path().join("bad.png"), "").unwrap();
+    let output = window.folder.path().join("export");
+    window.press(CTRL_SHIFT, Key::E);
+    window.enter("{name}");
+    window.wait_for("would both be written");
+    assert!(!output.exists());
+
+    window.press(CTRL_SHIFT, Key::E);
+    window.click("PNG");
+    window.harness.get_by_role_and_label(egui::Role::TextInput, "Name").click();
+    window.harness.run_steps(2);
+    window.enter("{number}-{name}");
+    window.wait_for("Exported 3 of 4");
+    window.wait_for("bad.png: the file is empty");
+    let widths = list_folder(&output)
+        .unwrap()
+        .into_iter()
+        .map(|(file, _)| (file_name(&file), image::open(file).unwrap().width()));
+    assert_eq!(
+        widths.collect::<Vec<_>>(),
+        [("001-a.png".into(), 100), ("002-a.png".into(), 300), ("004-c.png".into(), 300)]
+    );
+
+    window.press(BARE, Key::G);
+    window.restart(false);
+    window.click(&format!("{} {}", file_name(window.folder.path()), window.folder.path().parent().unwrap().display()));
+    window.wait(|window| window.app().browser.in_grid);
+    window.press(CTRL_SHIFT, Key::E);
+    window.click("Export 4 photos");
+    window.wait_for("Skipped 3 already there");
+}
+
+#[test]
+fn damaged_settings_are_reported_and_left_alone() {
+    let mut window = Window::on_shoot(&["a.png"], &[]);
+    let file = window.places().settings().unwrap();
+    window.harness = harness(Vec::new());
+    std::fs::write(&file, "{ damaged").unwrap();
+    window.restart(true);
+    window.wait_for("settings.json");
+    window.settle();
+    window.restart(false);
+    assert_eq!(std::fs::read_to_string(file).unwrap(), "{ damaged");
+}
+
+#[test]
+fn every_control_of_the_folder_and_its_panels_has_a_name() {
+    let mut window = Window::on_shoot(&["a.png", "b.png"], &["exposure"]);
+    window.press(CTRL, Key::N);
+    let views = [(BARE, Key::G), (BARE, Key::L), (BARE, Key::N), (BARE, Key::I), (BARE, Key::F1), (CTRL, Key::K)];
+    for (modifiers, key) in views.into_iter().chain([(CTRL_SHIFT, Key::E), (CTRL_SHIFT, Key::N)]) {
+        window.press(modifiers, key);
+        for node in window.harness.root().children_recursive().map(|node| node.accesskit_node()) {
+            let is_control = node.data().supports_action(egui::accesskit::Action::Focus);
+            let has_name = node.label().or(node.value()).is_some_and(|name| !name.is_empty());
+            assert!(!is_control || has_name, "{key:?}: {:?} at {:?}", node.role(), node.raw_bounds());
+        }
+        window.press(BARE, Key::Escape);
+    }
+}

@@ -35,7 +35,7 @@ pub use pictures::Pictures;
 pub use places::Places;
 pub use preferences::Preferences;
 pub use sample::sample;
-pub use shoot::{Pick, Shoot, Show};
+pub use shoot::{Photo, Pick, Shoot, Show};
 use snapshots::Snapshot;
 
 use crate::filters::{Kind, Param};

@@ -8,13 +8,19 @@ use std::str::FromStr;
 use crate::filters::unknown;
 use crate::io::survey;
 
-const FIELDS: [(&str, Part); 4] =
-    [("name", Part::Name), ("number", Part::Number), ("date", Part::Date), ("folder", Part::Folder)];
+const FIELDS: [(&str, Part); 5] = [
+    ("name", Part::Name),
+    ("ext", Part::Extension),
+    ("number", Part::Number),
+    ("date", Part::Date),
+    ("folder", Part::Folder),
+];
 
 #[derive(Clone, Debug, PartialEq)]
 enum Part {
     Text(String),
     Name,
+    Extension,
     Number,
     Date,
     Folder,
@@ -56,7 +62,7 @@ impl FromStr for Template {
 
 impl Template {
     pub const HELP: &str =
-        "{name} is the photo's name, {number} its place in the batch, {date} the day taken, {folder} its folder";
+        "{name}, {ext} and {folder} are the photo's, {number} is its place in the batch, and {date} the day taken";
 
     /// For the photo at `index` of `count`. It reads the photo if the template has a date.
     pub fn name(&self, photo: &Path, index: usize, count: usize, extension: &str) -> OsString {
@@ -74,6 +80,7 @@ impl Template {
             match part {
                 Part::Text(text) => name.push(text),
                 Part::Name => name.push(photo.file_stem().unwrap_or_default()),
+                Part::Extension => name.push(photo.extension().unwrap_or_default()),
                 // With leading zeros, so that every program sorts them.
                 Part::Number => name.push(format!("{:01$}", index + 1, count.to_string().len().max(3))),
                 Part::Date => name.push(date()),
@@ -112,8 +119,8 @@ mod tests {
 
     #[test]
     fn a_template_fills_its_fields_once_and_a_mistake_is_named() {
-        let template: Template = "{folder} {date}_{number}-{name}".parse().unwrap();
-        assert_eq!(template.name("/gone/Oslo/{n}.v2.png".as_ref(), 6, 1200, "jpg"), "Oslo undated_0007-{n}.v2.jpg");
+        let template: Template = "{folder} {date}_{number}-{name}-{ext}".parse().unwrap();
+        assert_eq!(template.name("/gone/Oslo/{n}.v2.png".as_ref(), 6, 1200, "jpg"), "Oslo undated_0007-{n}.v2-png.jpg");
         for (text, expected) in [("{nmae}", "Did you mean \"name\""), ("{n", "no }"), ("../{n}", "'/'"), (" ", "empty")]
         {
             assert!(text.parse::<Template>().unwrap_err().contains(expected), "{text}");

@@ -74,8 +74,13 @@ impl Shoot {
         }
     }
 
-    pub fn all(&self) -> &[Photo] {
-        &self.photos
+    /// Of all the photos, whatever the filter.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.photos.iter().map(|photo| photo.path.clone()).collect()
+    }
+
+    pub fn has_several(&self) -> bool {
+        self.photos.len() > 1
     }
 
     pub fn current(&self) -> Option<&Photo> {

@@ -56,7 +56,10 @@ fn reopened(photo: &Path, places: &Places) -> Recipe {
 
 fn backups(photo: &Path) -> Vec<Vec<u8>> {
     let files = list_folder(photo.parent().unwrap()).unwrap().into_iter();
-    files.filter(|(file, _)| file.extension().unwrap() == "bak").map(|(file, _)| std::fs::read(file).unwrap()).collect()
+    files
+        .filter(|(file, _)| file.extension().is_some_and(|found| found == "bak"))
+        .map(|(file, _)| std::fs::read(file).unwrap())
+        .collect()
 }
 
 #[test]

@@ -109,6 +109,7 @@ impl App {
             Action::Chosen(purpose, path) => self.use_path(purpose, path),
             Action::Export(job) => self.exports.start_one(&self.ctx, job, errands),
             Action::ExportBatch(order) => {
+                let order = Order { originals: self.browser.shoot.paths(), ..order };
                 self.exports.start_batch(
                     &self.ctx,
                     order,
@@ -229,14 +230,13 @@ impl App {
 
     fn ask_how_to_export(&mut self, all_shown: bool) {
         let (shoot, settings) = (&self.browser.shoot, &self.habits.preferences.export);
-        let photos = shoot.shown().filter(|photo| all_shown || photo.selected);
-        let photos: Vec<PathBuf> = photos.map(|photo| photo.path.clone()).collect();
-        let is_open_one = photos.iter().all(|photo| shoot.current().is_some_and(|current| current.path == *photo));
+        let photos: Vec<_> = shoot.shown().filter(|photo| all_shown || photo.selected).collect();
+        let is_open_one = photos.iter().all(|photo| shoot.current().is_some_and(|current| current.path == photo.path));
         self.dialog = match self.current_document() {
             Some(document) if is_open_one && !all_shown => {
                 Some(ExportDialog::for_one(document, self.folder(), settings))
             }
-            _ => (!photos.is_empty()).then(|| ExportDialog::for_batch(photos, self.folder(), settings)),
+            _ => (!photos.is_empty()).then(|| ExportDialog::for_batch(&photos, self.folder(), settings)),
         }
         .map(Dialog::Export);
     }
@@ -257,7 +257,7 @@ impl App {
             Purpose::Trace => {
                 let device = self.viewer.device().map_or("Device", |device| &device.name);
                 let json = trace(device, self.profiler.frames.iter().map(|frame| &frame.timings)).to_string();
-                let photos: Vec<PathBuf> = self.browser.shoot.all().iter().map(|photo| photo.path.clone()).collect();
+                let photos = self.browser.shoot.paths();
                 // Either dialog has asked before choosing a file that exists.
                 self.notices.when_done(&self.ctx, move || {
                     check_target(&path, &photos, true).map_err(|error| error.to_string())?;

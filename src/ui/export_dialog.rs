@@ -9,7 +9,7 @@ use super::chooser::Purpose;
 use super::exports::Order;
 use super::theme;
 use crate::document::export::{Job, MAX_LONG_EDGE, Options};
-use crate::document::{Document, Template, preferences};
+use crate::document::{Document, Photo, Template, preferences};
 use crate::io::{Depth, Format, MetadataChoice, OutputSpace, Subsampling};
 
 /// Where a batch goes until another folder is chosen, from the photos' own.
@@ -19,6 +19,9 @@ const USUAL_LONG_EDGE: u32 = 2048;
 pub struct ExportDialog {
     /// Without any, it is for the open photo.
     photos: Vec<PathBuf>,
+    /// The same without the rejected ones, and whether those are wanted all the same.
+    kept: Vec<PathBuf>,
+    with_rejected: bool,
     /// The photo's folder, and the way from there to the chosen one.
     home: PathBuf,
     folder: Option<PathBuf>,
@@ -30,14 +33,26 @@ pub struct ExportDialog {
 
 impl ExportDialog {
     pub fn for_one(document: &Document, home: PathBuf, settings: &preferences::Export) -> Self {
-        let (name, dialog) = (document.name(), Self::for_batch(Vec::new(), home, settings));
+        let (name, dialog) = (document.name(), Self::for_batch(&[], home, settings));
         let stem = Path::new(&name).file_stem().unwrap_or_default().to_string_lossy();
         Self { name: format!("{stem}-edit.{}", dialog.options.format.extension()), ..dialog }
     }
 
-    pub fn for_batch(photos: Vec<PathBuf>, home: PathBuf, settings: &preferences::Export) -> Self {
+    pub fn for_batch(photos: &[&Photo], home: PathBuf, settings: &preferences::Export) -> Self {
         let name = settings.name.clone().unwrap_or("{name}".to_owned());
-        Self { photos, home, folder: settings.folder.clone(), name, options: settings.options(), focus: true }
+        let kept: Vec<PathBuf> =
+            photos.iter().filter(|photo| !photo.marks().rejected).map(|photo| photo.path.clone()).collect();
+        let (photos, with_rejected) = (photos.iter().map(|photo| photo.path.clone()).collect(), kept.is_empty());
+        Self {
+            photos,
+            kept,
+            with_rejected,
+            home,
+            folder: settings.folder.clone(),
+            name,
+            options: settings.options(),
+            focus: true,
+        }
     }
 
     /// A folder among the photos is kept as the way there, so that the next shoot gets its own.
@@ -45,21 +60,31 @@ impl ExportDialog {
         self.folder = Some(folder.strip_prefix(&self.home).unwrap_or(folder).to_owned());
     }
 
+    fn chosen(&self) -> &[PathBuf] {
+        if self.with_rejected { &self.photos } else { &self.kept }
+    }
+
     fn folder(&self) -> PathBuf {
         let usual = if self.photos.is_empty() { "" } else { BATCH_FOLDER };
         self.home.join(self.folder.as_deref().unwrap_or(usual.as_ref())).components().collect()
     }
 
-    /// What pressing Export does, or why it cannot be pressed.
-    fn action(&self, document: Option<&Document>) -> Result<Action, String> {
+    /// What pressing Export does, if it can be pressed.
+    fn action(&self, document: Option<&Document>) -> Option<Action> {
         let (folder, options) = (self.folder(), self.options.clone());
         if !self.photos.is_empty() {
-            let template = self.name.trim().parse()?;
-            return Ok(Action::ExportBatch(Order { photos: self.photos.clone(), folder, template, options }));
+            let template = self.name.trim().parse().ok()?;
+            return Some(Action::ExportBatch(Order {
+                photos: self.chosen().to_vec(),
+                originals: Vec::new(),
+                folder,
+                template,
+                options,
+            }));
         }
-        let document = document.filter(|_| !self.name.trim().is_empty()).ok_or("")?;
+        let document = document.filter(|_| !self.name.trim().is_empty())?;
         let (output, inputs) = (folder.join(self.file_name()), document.path.iter().cloned().collect());
-        Ok(Action::Export(Job { edit: document.edit(), inputs, output, options }))
+        Some(Action::Export(Job { edit: document.edit(), inputs, output, options }))
     }
 
     fn remember(&self, settings: &mut preferences::Export) {
@@ -92,7 +117,7 @@ impl ExportDialog {
         settings: &mut preferences::Export,
         actions: &mut Vec<Action>,
     ) -> bool {
-        let verb = match self.photos.len() {
+        let verb = match self.chosen().len() {
             ..=1 => "Export photo".to_owned(),
             count => format!("Export {count} photos"),
         };
@@ -108,7 +133,7 @@ impl ExportDialog {
             });
             ui.add_space(2.0 * theme::GAP);
             theme::from_right(ui, |ui| {
-                let action = self.action(document).ok();
+                let action = self.action(document);
                 let pressed = ui.add_enabled(action.is_some(), theme::primary(&verb)).clicked() || grid.inner;
                 let accepted = pressed && action.is_some();
                 if accepted {
@@ -151,9 +176,9 @@ impl ExportDialog {
     }
 
     fn batch(&mut self, ui: &mut Ui) {
-        let (count, extension) = (self.photos.len(), self.options.format.extension());
+        let (count, extension) = (self.chosen().len(), self.options.format.extension());
         let example = match self.name.trim().parse::<Template>() {
-            Ok(template) => RichText::new(format!("First: {}", template.example(&self.photos[0], count, extension))),
+            Ok(template) => RichText::new(format!("First: {}", template.example(&self.chosen()[0], count, extension))),
             Err(problem) => RichText::new(problem).color(theme::ERROR),
         };
         ui.label("");
@@ -164,6 +189,16 @@ impl ExportDialog {
         ui.end_row();
         let name = |overwrite| if overwrite { "Replace it" } else { "Skip the photo" };
         choice(ui, "If a file exists", &mut self.options.overwrite, &[false, true], name);
+        if (1..self.photos.len()).contains(&self.kept.len()) {
+            let label = format!("{} rejected", self.photos.len() - self.kept.len());
+            choice(
+                ui,
+                &label,
+                &mut self.with_rejected,
+                &[false, true],
+                |with| if with { "Export too" } else { "Leave out" },
+            );
+        }
     }
 
     fn size(&mut self, ui: &mut Ui) {

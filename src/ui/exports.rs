@@ -23,6 +23,8 @@ const MOST_EXPLAINED: usize = 5;
 /// Several photos to export.
 pub struct Order {
     pub photos: Vec<PathBuf>,
+    /// All that were opened with them. A RAW's export must not replace the camera's JPEG beside it.
+    pub originals: Vec<PathBuf>,
     pub folder: PathBuf,
     pub template: Template,
     pub options: Options,
@@ -142,7 +144,7 @@ impl Exports {
 }
 
 fn run_batch(
-    Order { photos, folder, template, options }: Order,
+    Order { photos, originals, folder, template, options }: Order,
     open: impl Fn(&std::path::Path) -> Result<Edit, String> + Sync,
     errands: &Errands,
     cancel: &Arc<AtomicBool>,
@@ -164,7 +166,14 @@ fn run_batch(
         }
         show(progress);
     };
-    batch.run(cancel, open, |_| Ok(()), || Ok::<_, String>(render), report)?;
+    let protect = |job: &mut Job| {
+        let name = job.output.file_name().unwrap_or_default();
+        let namesakes =
+            originals.iter().filter(|photo| photo.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)));
+        job.inputs.extend(namesakes.cloned());
+        Ok(())
+    };
+    batch.run(cancel, open, protect, || Ok::<_, String>(render), report)?;
 
     let mut summary = format!("Exported {exported} of {count} photos to {}.", folder.display());
     if skipped > 0 {

@@ -80,7 +80,10 @@ impl Proofs {
         let Some(Strip { step, param, count, spread }) = self.strip else {
             let snapshots = document.snapshots.iter();
             let readable = snapshots.filter_map(|one| Some((one.name.clone(), Recipe::new(one.steps.clone().ok()?))));
-            return Some(readable.chain([("Now".to_owned(), recipe.clone())]).collect());
+            let mut wanted: Vec<_> = readable.collect();
+            let is_there = wanted.iter().any(|(_, snapshot)| snapshot == recipe);
+            wanted.extend((!is_there).then(|| ("Now".to_owned(), recipe.clone())));
+            return Some(wanted);
         };
         let index = recipe.position(step)?;
         let (Kind::Number(number), Ok((_, Value::Number(now)))) =

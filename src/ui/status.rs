@@ -62,14 +62,15 @@ fn photo(ui: &mut Ui, app: &App) {
         }
         _ if app.reuse.is_pasting() => _ = ui.weak("Pasting…"),
         (_, None) => _ = document.map(|_| ui.weak("The sample's edits are not kept")),
-        (_, Some(SaveState::Saving)) => _ = ui.weak("Saving…"),
-        (_, Some(SaveState::Saved)) => _ = ui.weak("Saved"),
+
         (_, Some(SaveState::Elsewhere)) => {
             let help = "The sidecar could not be written beside the photo. It moves there with the first change after \
                         that can be.";
             ui.colored_label(theme::ACCENT, "Saved in your data folder").on_hover_text(help);
         }
-        (_, Some(SaveState::Untouched | SaveState::Failed(_))) => {}
+        _ if edits.is_busy() => _ = ui.weak("Saving…"),
+        (_, Some(SaveState::Saved)) => _ = ui.weak("Saved"),
+        _ => {}
     }
     if app.opening.is_some() {
         ui.label("Opening…");

@@ -75,7 +75,7 @@ impl Browser {
     }
 
     pub fn has_several(&self) -> bool {
-        self.shoot.all().len() > 1
+        self.shoot.has_several()
     }
 
     /// By so many photos, and so many of the grid's rows.

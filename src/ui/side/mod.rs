@@ -53,8 +53,11 @@ impl App {
     pub fn show_side(&mut self, ui: &mut Ui, tab: Tab, actions: &mut Vec<Action>) -> Option<Recipe> {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
-            for tab in Tab::ALL {
-                ui.push_id(tab.name(), |ui| command::toggle(ui, self, Command::Side(tab), tab.name(), actions));
+            for other in Tab::ALL {
+                // The command of the open tab hides the panel, which a click on that tab should not.
+                let mut pressed = Vec::new();
+                command::toggle(ui, self, Command::Side(other), other.name(), &mut pressed);
+                actions.extend(pressed.pop().filter(|_| other != tab));
             }
         });
         ui.separator();
@@ -74,7 +77,7 @@ impl App {
 
 /// A list's row, as wide as there is room.
 fn row(ui: &mut Ui, is_selected: bool, text: impl Into<egui::WidgetText>) -> Response {
-    let button = Button::selectable(is_selected, text.into()).right_text("").truncate();
+    let button = Button::selectable(is_selected, (text.into(), egui::Atom::grow())).truncate();
     theme::from_left(ui, |ui| ui.add(button.min_size(vec2(ui.available_width(), theme::ROW))))
 }
 

@@ -324,7 +324,7 @@ fn zooming_keeps_the_pixel_under_the_pointer_and_shows_its_value() {
     let mut window = Window::editing(&[]);
     window.press(Modifiers::COMMAND, Key::Num1);
     (0..6).for_each(|_| window.press(Modifiers::COMMAND, Key::Plus));
-    let pointer = window.harness.get_by_label("Photo").rect().center() + vec2(83.0, -61.0);
+    let pointer = window.harness.get_by_role_and_label(Role::Image, "Photo").rect().center() + vec2(83.0, -61.0);
     window.hover(pointer);
     window.wait(|window| window.app().canvas.pointed.is_some_and(|(_, value)| value.is_some()));
     let ([x, y], value) = window.app().canvas.pointed.unwrap();

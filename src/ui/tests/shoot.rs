@@ -240,6 +240,20 @@ fn a_batch_reports_a_clash_first_gives_each_photo_its_edit_and_is_remembered() {
 }
 
 #[test]
+fn a_batch_leaves_out_the_rejected_and_never_replaces_a_photo_of_the_shoot() {
+    let mut window = Window::on_shoot(&["a.jpg", "a.png", "b.png"], &[]);
+    let original = std::fs::read(&window.photo).unwrap();
+    window.press(BARE, Key::X);
+    window.press(CTRL_SHIFT, Key::E);
+    let folder = window.folder.path().to_owned();
+    window.harness.state_mut().apply(super::Action::Chosen(super::Purpose::ExportFolder, folder.clone()));
+    window.click("Replace it");
+    window.click("Export 2 photos");
+    window.wait_for("never replaced");
+    assert!(std::fs::read(&window.photo).unwrap() == original && folder.join("b.jpg").exists());
+}
+
+#[test]
 fn damaged_settings_are_reported_and_left_alone() {
     let mut window = Window::on_shoot(&["a.png"], &[]);
     let file = window.places().settings().unwrap();

@@ -4,6 +4,8 @@ Run it with the Python that `scripts/bench` sets up: `python benches/shoot.py ta
 """
 
 import argparse
+import io
+import itertools
 import json
 import os
 import random
@@ -26,6 +28,7 @@ from window import Screen, running, wait
 # In the grid without a side panel: the first cell's picture, the last one's in sight, and a column of pixels.
 FIRST, LAST = (60, 105), (1320, 800)
 COLUMN = [(60, y) for y in range(40, 240, 5)]
+THUMBNAILS = "home/darkslide/thumbnails"
 LIKE_EDIT = ["exposure:ev=0.5", "unsharp:sigma=2,gain=0.5"]
 
 
@@ -36,6 +39,21 @@ def linked_folder(bench: Bench, photo: Path, count: int) -> Path:
         for number in range(count):
             os.link(photo, folder / f"IMG_{number}.jpg")
     return folder
+
+
+def camera_jpeg(bench: Bench) -> Path:
+    """24 MP, with the small preview in its EXIF that every camera writes."""
+    path, preview = bench.folder / "camera.jpg", io.BytesIO()
+    if not path.exists():
+        Image.open(bench.jpeg()).resize((160, 107)).save(preview, "JPEG")
+        entries = struct.pack("<HHIIHHII", 513, 4, 1, 44, 514, 4, 1, preview.tell())
+        exif = b"Exif\0\0II*\0" + struct.pack("<IHIH", 8, 0, 14, 2) + entries + bytes(4) + preview.getvalue()
+        path.write_bytes(b"\xff\xd8\xff\xe1" + struct.pack(">H", len(exif) + 2) + exif + bench.jpeg().read_bytes()[2:])
+    return path
+
+
+def made(bench: Bench) -> int:
+    return len(list((bench.folder / THUMBNAILS).glob("*.jpg")))
 
 
 def use_panels(bench: Bench, screen: Screen, **panels: bool) -> None:
@@ -60,64 +78,63 @@ def peak_mb(process: subprocess.Popen[bytes]) -> float:
 
 
 def first_screen(bench: Bench, screen: Screen) -> None:
-    folder, thumbnails = linked_folder(bench, bench.jpeg(), 5000), bench.folder / "home/darkslide/thumbnails"
-    # The frame around the current cell is the first thing with a colour.
-    marks: dict[str, list[tuple[int, int]]] = {"cells": [(0, 100)], "first thumbnail": [FIRST], "last": [LAST]}
-    for name, grid, cached in [("photo", False, False), ("grid", True, False), ("grid, cached", True, True)]:
-        times: dict[str, list[float]] = {}
+    folder = linked_folder(bench, camera_jpeg(bench), 5000)
+    pictures = {"every cell has a picture": lambda: has_colour(screen, FIRST) and has_colour(screen, LAST)}
+    cases = [
+        ("editor", {"the photo shows": screen.shows_photo}),
+        ("grid", pictures | {"48 thumbnails are rendered": lambda: made(bench) >= 48}),
+        ("grid, cached", pictures),
+    ]
+    for name, marks in cases:
+        times: dict[str, list[float]] = {mark: [] for mark in marks}
         for _ in range(6):
-            use_panels(bench, screen, grid=grid, hide_side=grid)
-            if not cached:
-                shutil.rmtree(thumbnails, ignore_errors=True)
+            use_panels(bench, screen, grid="grid" in name, hide_side="grid" in name)
+            if "cached" not in name:
+                shutil.rmtree(bench.folder / THUMBNAILS, ignore_errors=True)
+            wait(lambda: not has_colour(screen, FIRST))
             with running([bench.binary, folder], screen):
                 started = time.perf_counter()
-                for mark, places in (marks if grid else {"photo": [(700, 400)]}).items():
-                    wait(lambda places=places: all(has_colour(screen, at) for at in places))  # type: ignore[misc]
-                    times.setdefault(mark, []).append(time.perf_counter() - started)
-                time.sleep(0.5)
-            wait(lambda: not has_colour(screen, FIRST))
-        medians = [f"{mark} {statistics.median(seconds[1:]):.2f} s" for mark, seconds in times.items()]
-        row(f"5,000 photos of 24 MP, start to {name}", ", ".join(medians))
+                for mark, is_reached in marks.items():
+                    wait(is_reached)
+                    times[mark].append(time.perf_counter() - started)
+        medians = [f"{mark} after {statistics.median(seconds[1:]):.2f} s" for mark, seconds in times.items()]
+        row(f"start on 5,000 photos of 24 MP, {name}", ", ".join(medians))
 
 
 def frame_gaps(screen: Screen, clicks: int) -> list[float]:
     """The milliseconds between the changes of the screen while the wheel turns."""
     wheel = threading.Thread(target=screen.send, args=("click", "--repeat", clicks, "--delay", 15, 5))
     wheel.start()
-    changes, last = [], b""
+    changes: list[float] = []
+    last = b""
     while wheel.is_alive():
         now = b"".join(screen.strip(at) for at in COLUMN)
         if now != last and (not changes or time.perf_counter() - changes[-1] > 0.005):
             changes.append(time.perf_counter())
         last = now
         time.sleep(0.002)
-    return [1e3 * (later - earlier) for earlier, later in zip(changes[1:], changes[2:], strict=False)]
+    return [1e3 * (later - earlier) for earlier, later in itertools.pairwise(changes[1:])]
 
 
 def scrolling(bench: Bench, screen: Screen) -> None:
-    thumbnails = bench.folder / "home/darkslide/thumbnails"
-
-    def made() -> int:
-        return len(os.listdir(thumbnails)) if thumbnails.exists() else 0
-
     use_panels(bench, screen, grid=True, hide_side=True)
-    shutil.rmtree(thumbnails, ignore_errors=True)
+    shutil.rmtree(bench.folder / THUMBNAILS, ignore_errors=True)
     with running([bench.binary, linked_folder(bench, bench.jpeg(640, 480), 5000)], screen) as process:
         screen.send("mousemove", 1436, 450)
         peaks: dict[int, float] = {}
-        while made() < 4990:
-            before = made()
+        while made(bench) < 4990:
+            before = made(bench)
             time.sleep(0.3)
-            if made() == before > 0:
+            if made(bench) == before > 0:
                 screen.send("mousemove", 700, 450, "click", "--repeat", 12, "--delay", 1, 5)
-            peaks.setdefault(made() // 500, peak_mb(process))
+            peaks.setdefault(made(bench) // 500, peak_mb(process))
         row(
             "memory, scrolling through 5,000",
             f"{peaks[1]:.0f} MB after 500 thumbnails, {peak_mb(process):.0f} MB after all",
         )
     for name, photo, count in [
         ("cached", bench.jpeg(640, 480), 5000),
-        ("while 24 MP photos decode", bench.jpeg(), 5000),
+        ("while 24 MP photos decode", camera_jpeg(bench), 5000),
     ]:
         with running([bench.binary, linked_folder(bench, photo, count)], screen):
             wait(lambda: has_colour(screen, LAST))
@@ -149,7 +166,7 @@ def kills(bench: Bench, screen: Screen) -> None:
                 copy = ["xclip", "-selection", "clipboard"]
                 subprocess.run(copy, input=json.dumps(edit), env=screen.environment, text=True, check=True)
                 sent.append(time.perf_counter())
-                screen.send("key", "ctrl+v", "sleep", 0.08)
+                screen.send("key", "ctrl+v", "sleep", "0.08")
         kept = round(json.loads(sidecar.read_text())["steps"][0]["params"]["ev"] * 1e4) if sidecar.exists() else -1
         lost = sent[max(kept + 1, first) :]
         ages.append(max(0.0, killed - lost[0]) if lost else 0.0)
@@ -187,7 +204,7 @@ def batches(bench: Bench) -> None:
         return [bench.binary, "export", folder, "-o", out, "--format", "jpg", *flags(LIKE_EDIT)]
 
     def darktable(folder: Path) -> Command:
-        settings = ["--configdir", bench.folder / "darktable", "--conf", "plugins/imageio/format/jpeg/quality=90"]
+        settings = ["--configdir", f"{bench.folder}/darktable", "--conf", "plugins/imageio/format/jpeg/quality=90"]
         return ["darktable-cli", folder, darktable_edit(bench), out, "--out-ext", "jpg", "--core", *settings]
 
     def run(command: Callable[[Path], Command], count: int) -> tuple[float, float, float, float]:

@@ -214,7 +214,7 @@ impl App {
                     self.show_photo(ui, actions);
                     self.show_stand_in(ui);
                 }
-                (None, _) if self.browser.has_several() && self.opening.is_some() => self.show_stand_in(ui),
+                (None, _) if self.browser.has_several() && self.browser.failure.is_none() => self.show_stand_in(ui),
                 (None, _) => welcome::show(ui, self, actions),
             }
             self.notices.show(ui.ctx(), area);

@@ -19,9 +19,12 @@ pub fn show(ui: &mut Ui, app: &App, actions: &mut Vec<Action>) {
         if let Some(problem) = &app.browser.failure {
             return drop(ui.vertical_centered(|ui| ui.colored_label(theme::ERROR, problem)));
         }
+        if app.opening.is_some() || app.browser.shoot.current().is_some() {
+            return drop(ui.vertical_centered(|ui| ui.weak("Opening…")));
+        }
         ui.vertical_centered(|ui| {
             ui.label(RichText::new("Darkslide").size(30.0).color(theme::BRIGHT));
-            ui.weak(if app.opening.is_some() { "Opening…" } else { "Drop a photo or a folder here, or paste one." });
+            ui.weak("Drop a photo or a folder here, or paste one.");
             ui.add_space(2.0 * theme::GAP);
             for (button, command) in [
                 (theme::primary("Open a photo…"), Command::Open),

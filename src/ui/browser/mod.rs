@@ -152,10 +152,18 @@ impl App {
         self.browser.thumbnails.receive();
     }
 
-    /// Call it once a frame, after the actions. One photo opens at a time, so that a held key skips those between.
+    /// Call it once a frame, after the actions.
     pub fn request_photos(&mut self) {
-        let Browser { shoot, requested, pictures, thumbnails, .. } = &mut self.browser;
-        thumbnails.request(self.document.as_ref(), self.dragging);
+        self.open_current();
+        let awaits_picture = self.shows_canvas() && self.viewer.full().is_none() && self.viewer.failure.is_none();
+        // The photo in front of the user comes before any thumbnail.
+        let is_needed = self.dragging || awaits_picture || (self.opening.is_some() && !self.browser.in_grid);
+        self.browser.thumbnails.request(self.document.as_ref(), !is_needed);
+    }
+
+    /// One photo opens at a time, so that a held key skips those between.
+    fn open_current(&mut self) {
+        let Browser { shoot, requested, pictures, .. } = &mut self.browser;
         let wanted = shoot.current().map(|photo| &photo.path).filter(|&path| Some(path) != requested.as_ref());
         let Some(path) = wanted.filter(|_| self.opening.is_none()).cloned() else { return };
         *requested = Some(path.clone());

@@ -9,7 +9,7 @@ use egui::{ColorImage, Context, TextureFilter, TextureHandle, TextureOptions};
 
 use crate::document::thumbnail::{self, Cache};
 use crate::document::{Document, Edits, Places};
-use crate::io::Raster;
+use crate::io::{Raster, survey};
 use crate::pipeline::Errands;
 use crate::plan::{OutputColor, Picture};
 
@@ -41,8 +41,11 @@ pub struct Thumbnail {
     last_seen: u64,
 }
 
-/// `None` if it was not in the cache.
-type Found = Option<Result<ColorImage, String>>;
+enum Found {
+    Thumbnail(Result<ColorImage, String>),
+    /// It is not in the cache. Until it is made, the camera's own may stand in.
+    Missing(Option<ColorImage>),
+}
 
 /// All that another thread needs.
 #[derive(Clone)]
@@ -71,7 +74,11 @@ impl Maker {
         let image = |raster: &Raster| {
             ColorImage::from_rgb([raster.width as usize, raster.height as usize], raster.samples.bytes())
         };
-        let found = raster.as_ref().map(|result| result.as_ref().map(image).map_err(String::clone));
+        let found = match &raster {
+            Some(result) => Found::Thumbnail(result.as_ref().map(image).map_err(String::clone)),
+            None if is_edited => Found::Missing(None),
+            None => Found::Missing(survey::embedded_preview(&photo).as_ref().map(image)),
+        };
         if let (true, Some((cache, file)), Some(Ok(raster))) = (is_new, entry, raster) {
             cache.store(&file, raster);
         }
@@ -131,23 +138,24 @@ impl Thumbnails {
         let options = TextureOptions { mipmap_mode: Some(TextureFilter::Linear), ..TextureOptions::LINEAR };
         for (photo, is_edited, found) in self.answers.try_iter() {
             let thumbnail = self.known.entry(photo).or_default();
-            (thumbnail.is_edited, thumbnail.stage) = (is_edited, found.as_ref().map_or(Stage::Missed, |_| Stage::Done));
-            (thumbnail.texture, thumbnail.problem) = match found {
-                Some(Ok(image)) => (Some(self.maker.ctx.load_texture("thumbnail", image, options)), None),
-                Some(Err(problem)) => (None, Some(problem)),
-                None => continue,
+            let load = |image| self.maker.ctx.load_texture("thumbnail", image, options);
+            thumbnail.is_edited = is_edited;
+            (thumbnail.stage, thumbnail.texture, thumbnail.problem) = match found {
+                Found::Thumbnail(Ok(image)) => (Stage::Done, Some(load(image)), None),
+                Found::Thumbnail(Err(problem)) => (Stage::Done, None, Some(problem)),
+                Found::Missing(stand_in) => (Stage::Missed, thumbnail.texture.take().or(stand_in.map(load)), None),
             };
         }
     }
 
     /// Starts on what this frame asked for, and forgets what has been out of sight for longest.
-    pub fn request(&mut self, open: Option<&Document>, dragging: bool) {
+    pub fn request(&mut self, open: Option<&Document>, may_make: bool) {
         let wanted = std::mem::take(&mut self.wanted);
-        if !dragging {
-            let (maker, photos) = (self.maker.clone(), self.advance(&wanted, Stage::New, Stage::Looking, MOST_LOOKING));
-            if !photos.is_empty() {
-                std::thread::spawn(move || photos.into_iter().for_each(|photo| maker.find(photo, None)));
-            }
+        let (maker, photos) = (self.maker.clone(), self.advance(&wanted, Stage::New, Stage::Looking, MOST_LOOKING));
+        if !photos.is_empty() {
+            std::thread::spawn(move || photos.into_iter().for_each(|photo| maker.find(photo, None)));
+        }
+        if may_make {
             for photo in self.advance(&wanted, Stage::Missed, Stage::Making, MOST_MAKING) {
                 let open = open.filter(|document| document.path.as_ref() == Some(&photo));
                 let (maker, picture) = (self.maker.clone(), open.map(|document| document.picture.clone()));

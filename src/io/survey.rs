@@ -32,20 +32,25 @@ pub fn size(path: &Path) -> Result<(u32, u32), Error> {
 /// The day that it was taken, as `YYYY-MM-DD`.
 pub fn date(path: &Path) -> Option<String> {
     let file = read(path).ok()?;
-    let metadata = match () {
-        _ if codec::is_jpeg(&file) => codec::jpeg_header(&file).ok()?.1,
-        _ if codec::is_tiff(&file) => Metadata { exif: Exif::parse(&file), ..Metadata::default() },
-        _ => decode(&file).ok()?.metadata,
-    };
-    metadata.taken().map(|(date, _)| date)
+    let stated =
+        exif_blocks(&file).find_map(|block| Metadata { exif: Exif::parse(block), ..Default::default() }.taken());
+    // Other formats may hold their EXIF compressed, or without its marker.
+    let is_hidden = !codec::is_jpeg(&file) && !codec::is_tiff(&file);
+    stated.or_else(|| is_hidden.then(|| decode(&file).ok()?.metadata.taken())?).map(|(date, _)| date)
+}
+
+/// Each place where EXIF may start: a TIFF's own start, and after each marker.
+fn exif_blocks(file: &[u8]) -> impl Iterator<Item = &[u8]> {
+    const MARKER: &[u8] = b"Exif\0\0";
+    let marked = (MARKER.len()..file.len()).filter(|&end| file[..end].ends_with(MARKER));
+    [0].into_iter().chain(marked).map(|start| &file[start..]).filter(|block| codec::is_tiff(block))
 }
 
 /// The small picture in a camera's EXIF, upright, as 8-bit RGB. It shows no edit, and its colours are the camera's.
 pub fn embedded_preview(path: &Path) -> Option<Raster> {
     let mut head = Vec::new();
     std::fs::File::open(path).ok()?.take(HEAD).read_to_end(&mut head).ok()?;
-    let marker = || head.windows(6).position(|bytes| bytes == b"Exif\0\0").map(|at| at + 6);
-    let block = &head[if codec::is_tiff(&head) { 0 } else { marker()? }..];
+    let block = exif_blocks(&head).next()?;
     let reader = Reader::new(block)?;
     let (main, second) = (reader.first()?, reader.directory(reader.chain().nth(1)?)?);
     let [start, length] = PREVIEW.map(|tag| usize::try_from(second.number(tag)?).ok());

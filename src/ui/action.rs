@@ -78,6 +78,7 @@ impl App {
     pub fn apply(&mut self, action: Action) {
         let errands = self.viewer.renderer.errands();
         match action {
+            Action::Do(command) if command.must_wait(self) => self.waiting.push(command),
             Action::Do(command) => self.run(command),
             Action::Open(paths) => self.open(move || Ok(paths)),
             Action::OpenPixels(image) => {
@@ -129,6 +130,14 @@ impl App {
                 self.exports.cancel();
                 self.quitting = true;
                 self.ctx.send_viewport_cmd(ViewportCommand::Close);
+            }
+        }
+    }
+
+    pub fn run_waiting(&mut self) {
+        for command in std::mem::take(&mut self.waiting) {
+            if command.must_wait(self) || command.is_enabled(self) {
+                self.apply(Action::Do(command));
             }
         }
     }

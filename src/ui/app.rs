@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::{CentralPanel, Context, Event, Frame, Panel, Ui, ViewportCommand};
 
 use super::action::Action;
-use super::browser::{Browser, Opened};
+use super::browser::{self, Browser, Opened};
 use super::chooser::Chooser;
 use super::command::{self, Command};
 use super::develop::{self, Canvas, Stack, Viewer};
@@ -53,6 +53,8 @@ pub struct App {
     pub places: Places,
     pub start: Start,
     pub opening: Option<Task<Opened>>,
+    /// Commands that were given while a photo was opening, in order.
+    pub waiting: Vec<Command>,
     /// The step that was changed last, and whether the hand is still on it.
     pub editing: Option<StepId>,
     pub dragging: bool,
@@ -89,6 +91,7 @@ impl App {
             places,
             start: launch.start,
             opening: None,
+            waiting: Vec::new(),
             editing: None,
             dragging: false,
             canvas: Canvas::new(ctx),
@@ -127,6 +130,7 @@ impl App {
 
     fn take_results(&mut self, actions: &mut Vec<Action>) {
         self.receive_photos();
+        self.run_waiting();
         match Task::finished(&mut self.profiling_display) {
             Some(Ok((profile, color))) => {
                 self.habits.preferences.display_profile = profile.clone().filter(|file| file.to_str().is_some());
@@ -173,7 +177,12 @@ impl App {
     /// Closes the window once all is written, and asks first if something would be lost.
     fn quit_when_saved(&mut self) {
         let edits = &self.autosave.edits;
-        if !self.wants_to_quit || self.reuse.is_busy() || self.presets.is_busy() || edits.is_busy() {
+        if !self.wants_to_quit
+            || !self.waiting.is_empty()
+            || self.reuse.is_busy()
+            || self.presets.is_busy()
+            || edits.is_busy()
+        {
             return;
         }
         self.wants_to_quit = false;
@@ -195,14 +204,12 @@ impl App {
             .frame(theme::bar())
             .show(ui, |ui| status::show(ui, self, actions));
         self.draw_sides(ui, actions);
-        if self.shows_filmstrip() {
-            self.show_filmstrip(ui, actions);
-        }
+        self.show_shoot_bar(ui, actions);
         CentralPanel::default().frame(Frame::new().fill(theme::CANVAS)).show(ui, |ui| {
             let area = ui.max_rect();
             match (&self.document, &mut self.proofs) {
                 _ if self.viewer.lacks_opencl() => welcome::show(ui, self, actions),
-                _ if self.browser.in_grid => self.show_grid(ui, actions),
+                _ if self.browser.in_grid => browser::grid(ui, self, actions),
                 (Some(document), Some(proofs)) => {
                     let full = self.viewer.full().unwrap_or(document.picture.size());
                     if !proofs.show(ui, document, full, (self.viewer.renderer.errands(), &self.display), actions) {

@@ -255,6 +255,27 @@ impl Command {
         }
     }
 
+    /// Whether it waits for a photo that is still opening, so that it is neither lost nor done to the last one.
+    pub fn must_wait(self, app: &App) -> bool {
+        let needs_photo = matches!(
+            self,
+            Export
+                | CopyPicture
+                | Undo
+                | Redo
+                | CopyEdit
+                | CopySteps
+                | AddStep
+                | TestStrip
+                | ResetAll
+                | SavePreset
+                | Snapshot
+                | CompareSnapshots
+                | Photo(_)
+        );
+        self != Quit && (!app.waiting.is_empty() || (needs_photo && app.is_between_photos()))
+    }
+
     pub fn is_on(self, app: &App) -> bool {
         let shoot = &app.browser.shoot;
         match self {
@@ -334,7 +355,7 @@ pub fn shortcuts(ctx: &Context, app: &App, actions: &mut Vec<Action>) {
             matching.max_by_key(|((modifiers, _), _)| u8::from(modifiers.shift) + u8::from(modifiers.alt))?;
         let is_for_text = !pressed.command || pressed.alt || matches!(command, Undo | Redo | SelectAll | CopyEdit);
         let is_claimed = (typing && is_for_text) || (is_focused && WIDGET_KEYS.contains(&key));
-        (!is_claimed && command != Paste && command.is_enabled(app)).then_some(command)
+        (!is_claimed && command != Paste && (command.is_enabled(app) || command.must_wait(app))).then_some(command)
     };
     let mut events = ctx.input_mut(|input| std::mem::take(&mut input.events));
     events.retain(|event| {

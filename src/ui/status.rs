@@ -10,8 +10,9 @@ use crate::document::{SaveState, file_name};
 use crate::pipeline::Zoom;
 
 pub fn show(ui: &mut Ui, app: &App, actions: &mut Vec<Action>) {
+    let shows_photo = app.shows_canvas() && !app.is_between_photos();
     theme::from_right(ui, |ui| {
-        if let Some((view, full)) = app.canvas.view().zip(app.viewer.full()).filter(|_| app.shows_canvas()) {
+        if let Some((view, full)) = app.canvas.view().zip(app.viewer.full()).filter(|_| shows_photo) {
             badge(ui, app);
             ui.separator();
             let scale = view.scale(full);
@@ -24,7 +25,7 @@ pub fn show(ui: &mut Ui, app: &App, actions: &mut Vec<Action>) {
             }
             ui.label(RichText::new(format!("{:>4.0}%", scale * 100.0)).monospace().weak());
         }
-        if let Some(([x, y], value)) = app.canvas.pointed.filter(|_| app.shows_canvas()) {
+        if let Some(([x, y], value)) = app.canvas.pointed.filter(|_| shows_photo) {
             ui.separator();
             let level = |(name, value): (char, f32)| format!("{name} {:>5.1}", value * 255.0);
             let levels = value.map(|value| "RGBA".chars().zip(value).map(level).collect::<Vec<_>>().join("  "));

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 pub use bar::marks;
+pub use cells::grid;
 use egui::{Context, Panel, Ui, ViewportCommand};
 use thumbnails::Thumbnails;
 
@@ -22,6 +23,7 @@ use crate::plan::Picture;
 use crate::recipe::Recipe;
 
 const FILMSTRIP_HEIGHT: f32 = 118.0;
+const MOST_PASSED: usize = 2;
 
 pub enum Opened {
     Shoot {
@@ -48,6 +50,8 @@ pub struct Browser {
     revealed: Option<(usize, usize)>,
     /// The photo that is open or opening.
     requested: Option<PathBuf>,
+    /// Photos that were still opening when the keys moved on.
+    passed: Vec<Option<Task<Opened>>>,
     backwards: bool,
     pictures: Pictures,
     ahead: Option<Task<()>>,
@@ -66,6 +70,7 @@ impl Browser {
             columns: 1,
             revealed: None,
             requested: None,
+            passed: Vec::new(),
             backwards: false,
             pictures: Pictures::default(),
             ahead: None,
@@ -117,6 +122,7 @@ impl App {
     }
 
     pub fn open_sample(&mut self) {
+        self.browser.requested = None;
         let (start, edits) = (std::mem::take(&mut self.start), self.autosave.edits.clone());
         self.opening = Some(Task::start(&self.ctx, move || Opened::Sample(Document::sample(&start, &edits).into())));
     }
@@ -161,10 +167,14 @@ impl App {
         self.browser.thumbnails.request(self.document.as_ref(), !is_needed);
     }
 
-    /// One photo opens at a time, so that a held key skips those between.
+    /// Only a few photos decode at a time, so that a held key skips those between.
     fn open_current(&mut self) {
-        let Browser { shoot, requested, pictures, .. } = &mut self.browser;
+        let Browser { shoot, requested, pictures, passed, .. } = &mut self.browser;
         let wanted = shoot.current().map(|photo| &photo.path).filter(|&path| Some(path) != requested.as_ref());
+        passed.retain_mut(|task| Task::finished(task).is_none() && task.is_some());
+        if wanted.is_some() && requested.is_some() && passed.len() < MOST_PASSED {
+            passed.extend(self.opening.take().map(Some));
+        }
         let Some(path) = wanted.filter(|_| self.opening.is_none()).cloned() else { return };
         *requested = Some(path.clone());
         let (pictures, edits) = (pictures.clone(), self.autosave.edits.clone());
@@ -228,16 +238,22 @@ impl App {
         self.document.as_ref().filter(|document| document.path.as_ref() == current)
     }
 
-    pub fn show_filmstrip(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
-        Panel::bottom("filmstrip").exact_size(FILMSTRIP_HEIGHT).frame(theme::bar()).show(ui, |ui| {
-            bar::show(ui, self, actions);
-            cells::filmstrip(ui, self, actions);
-        });
+    pub fn is_between_photos(&self) -> bool {
+        let current = self.browser.shoot.current().map(|photo| &photo.path);
+        let is_due = self.opening.is_some() || (current.is_some() && current != self.browser.requested.as_ref());
+        is_due && self.current_document().is_none()
     }
 
-    pub fn show_grid(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
-        Panel::bottom("grid bar").frame(theme::bar()).show(ui, |ui| bar::show(ui, self, actions));
-        cells::grid(ui, self, actions);
+    /// Under the grid, or with the filmstrip under the photo.
+    pub fn show_shoot_bar(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
+        if self.browser.in_grid {
+            Panel::bottom("grid bar").frame(theme::bar()).show(ui, |ui| bar::show(ui, self, actions));
+        } else if self.shows_filmstrip() {
+            Panel::bottom("filmstrip").exact_size(FILMSTRIP_HEIGHT).frame(theme::bar()).show(ui, |ui| {
+                bar::show(ui, self, actions);
+                cells::filmstrip(ui, self, actions);
+            });
+        }
     }
 
     /// Covers the canvas with the current photo's thumbnail, until the photo itself is there.

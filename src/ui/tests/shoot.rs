@@ -48,6 +48,16 @@ impl Window {
         sidecar::find(&self.folder.path().join(name), &self.places()).unwrap().unwrap_or_default()
     }
 
+    /// All in one frame.
+    fn press_at_once(&mut self, keys: impl IntoIterator<Item = (Modifiers, Key)>) {
+        let event =
+            |(modifiers, key), pressed| egui::Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
+        self.harness
+            .input_mut()
+            .events
+            .extend(keys.into_iter().flat_map(|keys| [event(keys, true), event(keys, false)]));
+    }
+
     fn command(&mut self, words: &str) {
         self.press(CTRL, Key::K);
         self.enter(words);
@@ -57,11 +67,9 @@ impl Window {
 #[test]
 fn culling_marks_the_photo_that_the_keys_are_on_however_quick_they_are() {
     let mut window = Window::on_shoot(&["1.png", "2.png", "10.png", "11.png"], &[]);
-    let keys = [Key::Num3, Key::ArrowRight, Key::X, Key::ArrowRight, Key::Num5, Key::ArrowRight];
-    for (key, pressed) in keys.into_iter().flat_map(|key| [(key, true), (key, false)]) {
-        let event = egui::Event::Key { key, physical_key: None, pressed, repeat: false, modifiers: BARE };
-        window.harness.input_mut().events.push(event);
-    }
+    window.press_at_once(
+        [Key::Num3, Key::ArrowRight, Key::X, Key::ArrowRight, Key::Num5, Key::ArrowRight].map(|key| (BARE, key)),
+    );
     window.wait_on("11.png");
     let marks = ["1.png", "2.png", "10.png"].map(|name| Marks::of(&window.stored(name)));
     assert_eq!(marks.map(|marks| (marks.stars, marks.rejected)), [(3, false), (0, true), (5, false)]);
@@ -76,6 +84,16 @@ fn culling_marks_the_photo_that_the_keys_are_on_however_quick_they_are() {
     window.wait_for("No photo passes");
     window.press(CTRL, Key::Z);
     assert_eq!(Marks::of(&window.stored("10.png")), Marks { stars: 5, rejected: false });
+}
+
+#[test]
+fn keys_that_outrun_the_decoder_wait_for_their_photo() {
+    let mut window = Window::on_shoot(&["a.png", "b.png", "c.png"], &["blur"]);
+    std::fs::write(window.folder.path().join("b.png.darkslide.json"), recipe(&["canny"]).to_json("".as_ref())).unwrap();
+    window.press(CTRL, Key::C);
+    window.press_at_once([(BARE, Key::ArrowRight), (CTRL, Key::C), (BARE, Key::ArrowRight), (CTRL_SHIFT, Key::V)]);
+    window.wait_on("c.png");
+    assert_eq!((window.stored("c.png"), window.recipe()), (recipe(&["canny"]), recipe(&["canny"])));
 }
 
 #[test]

@@ -1,31 +1,40 @@
 // Point operations between the stored numbers of a file or display and the working space.
 
-// x^p for a normal, positive x, to within 1e-6 of the result. The built-in pow is several times as slow, and does not
-// vectorize on CPU devices.
+// The logarithm of a normal, positive x, and its inverse for y from -125 to 127, to within 1e-6. The built-in ones are
+// several times as slow, and do not vectorize on CPU devices.
 #if NVIDIA
-INLINE float power(float x, float p) {
-    float logarithm, result;
-    asm("lg2.approx.ftz.f32 %0, %1;" : "=f"(logarithm) : "f"(x));
-    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(logarithm * p));
+INLINE float log_2(float x) {
+    float result;
+    asm("lg2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+    return result;
+}
+
+INLINE float exp_2(float y) {
+    float result;
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(y));
     return result;
 }
 #else
 #define SQRT_HALF_BITS 0x3f3504f3
-// Adding 1.5 * 2^23 leaves a float's nearest integer in its low bits.
-#define ROUNDER 12582912.0f
-INLINE float power(float x, float p) {
-    // x = 2^e (1 + t), with 1 + t between sqrt(1/2) and sqrt(2). Both polynomials are minimax fits.
+INLINE float log_2(float x) {
+    // x = 2^e (1 + t), with 1 + t between sqrt(1/2) and sqrt(2). This polynomial and the next are minimax fits.
     const int bits = as_int(x) - SQRT_HALF_BITS;
     const float t = as_float((bits & 0x7fffff) + SQRT_HALF_BITS) - 1.0f, t2 = t * t;
     const float low = fma(t2, fma(t, -0.360087215f, 0.480939445f), fma(t, -0.721357149f, 1.44269477f));
     const float high = fma(t2, fma(t, -0.145744364f, 0.236890336f), fma(t, -0.250069061f, 0.286707462f));
-    const float y = p * fma(fma(t2 * t2, high, low), t, (float)(bits >> 23));
+    return fma(fma(t2 * t2, high, low), t, (float)(bits >> 23));
+}
 
+// Adding 1.5 * 2^23 leaves a float's nearest integer in its low bits.
+#define ROUNDER 12582912.0f
+INLINE float exp_2(float y) {
     const float whole = y + ROUNDER, f = y - (whole - ROUNDER), f2 = f * f;
     const float tail = fma(f2, fma(f, 0.00132647269f, 0.00967151266f), fma(f, 0.0555073374f, 0.240222421f));
     return as_float(as_uint(fma(f2, tail, fma(f, 0.693146978f, 1.0f))) + (as_uint(whole) << 23));
 }
 #endif
+
+INLINE float power(float x, float p) { return exp_2(p * log_2(x)); }
 
 // One instruction, where copysign takes two.
 INLINE float signed_like(float positive, float v) { return as_float(as_uint(positive) | (as_uint(v) & 0x80000000u)); }

@@ -160,7 +160,7 @@ impl Param {
             (Value::Number(value), Kind::Number(Number { step: Some(_), .. })) => (*value as i64).into(),
             (Value::Number(value), _) => (*value).into(),
             (Value::Text(text), _) => text.as_str().into(),
-            (Value::Rows(rows), _) => rows.to_vec().into(),
+            (Value::Rows(rows), _) => rows.iter().map(|row| row.to_vec()).collect(),
         }
     }
 }

@@ -10,7 +10,10 @@ const SPOTS: usize = 1000;
 
 /// As text, spaces part the numbers and semicolons the rows.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Rows(Arc<[Vec<f64>]>);
+pub struct Rows(Arc<[Row]>);
+
+/// Shared, so that the history of a long brush session holds each stroke once.
+pub type Row = Arc<[f64]>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum RowsKind {
@@ -29,22 +32,22 @@ impl Rows {
 }
 
 impl std::ops::Deref for Rows {
-    type Target = [Vec<f64>];
+    type Target = [Row];
 
     fn deref(&self) -> &Self::Target {
         &self.0
     }
 }
 
-impl FromIterator<Vec<f64>> for Rows {
-    fn from_iter<I: IntoIterator<Item = Vec<f64>>>(rows: I) -> Self {
-        Self(rows.into_iter().collect())
+impl<T: Into<Row>> FromIterator<T> for Rows {
+    fn from_iter<I: IntoIterator<Item = T>>(rows: I) -> Self {
+        Self(rows.into_iter().map(Into::into).collect())
     }
 }
 
 impl std::fmt::Display for Rows {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let row = |row: &Vec<f64>| row.iter().map(f64::to_string).collect::<Vec<_>>().join(" ");
+        let row = |row: &Row| row.iter().map(f64::to_string).collect::<Vec<_>>().join(" ");
         f.write_str(&self.iter().map(row).collect::<Vec<_>>().join(";"))
     }
 }
@@ -68,12 +71,11 @@ impl RowsKind {
                     && rows.is_sorted_by(|a, b| a[0] < b[0])
             }
             Self::Matrix => {
-                let is_row = |row: &Vec<f64>| row.len() == rows[0].len() && within(row, -MATRIX_WEIGHT, MATRIX_WEIGHT);
+                let is_row = |row: &Row| row.len() == rows[0].len() && within(row, -MATRIX_WEIGHT, MATRIX_WEIGHT);
                 side(rows.len()) && side(rows[0].len()) && rows.iter().all(is_row)
             }
             Self::Spots => {
-                let is_spot =
-                    |spot: &Vec<f64>| spot.len() == 5 && within(spot, -1.0, 2.0) && within(&spot[2..3], 0.0, 0.25);
+                let is_spot = |spot: &Row| spot.len() == 5 && within(spot, -1.0, 2.0) && within(&spot[2..3], 0.0, 0.25);
                 rows.len() <= SPOTS && rows.iter().all(is_spot)
             }
         }

@@ -120,7 +120,7 @@ impl<'a> Run<'a> {
             self.copy(job.stage, from, &piece, *common)?;
         }
         for &gap in &job.gaps {
-            let holder = |&(input, reach): &(usize, crate::plan::Reach)| {
+            let holder = |&(input, ref reach): &(usize, crate::plan::Reach)| {
                 let needed = reach.needs(gap, self.stages[input].size);
                 live[input].iter().find(|piece| piece.rect.contains(needed)).map(|piece| &**piece)
             };
@@ -175,7 +175,7 @@ impl<'a> Run<'a> {
             self.check_interrupt()?;
         }
         self.queued_ms += self.engine.pace.ms(work);
-        let read = stage.inputs.iter().map(|&(input, reach)| {
+        let read = stage.inputs.iter().map(|&(input, ref reach)| {
             reach.needs(rect, self.stages[input].size).pixels() * self.stages[input].format.bytes()
         });
         let bytes = read.sum::<usize>() + rect.pixels() * stage.format.bytes();

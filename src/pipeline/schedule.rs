@@ -58,7 +58,8 @@ impl Schedule {
             }
             for rect in missing {
                 let job = job(stages, store, index, rect);
-                for (gap, &(input, reach)) in job.gaps.iter().flat_map(|gap| stage.inputs.iter().map(move |i| (gap, i)))
+                for (gap, &(input, ref reach)) in
+                    job.gaps.iter().flat_map(|gap| stage.inputs.iter().map(move |i| (gap, i)))
                 {
                     wanted[input].push(reach.needs(*gap, stages[input].size));
                 }
@@ -128,7 +129,7 @@ fn job(stages: &[Stage], store: &Store, index: usize, rect: Rect) -> Job {
             gaps = gaps.into_iter().reduce(Rect::union).into_iter().collect();
         }
     }
-    for &(input, reach) in &stage.inputs {
+    for &(input, ref reach) in &stage.inputs {
         gaps = gaps.into_iter().flat_map(|gap| reach.parts(gap, stages[input].size)).collect();
     }
     Job { stage: index, rect, overlaps, gaps }

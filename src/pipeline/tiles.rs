@@ -151,7 +151,7 @@ impl Run<'_> {
     fn waist<'s>(&self, schedule: &'s Schedule, root: usize, limit: usize) -> Option<&'s Job> {
         let spread = |job: &Job| {
             let inputs = self.stages[job.stage].inputs.iter();
-            let read = inputs.map(|&(input, reach)| reach.needs(job.rect, self.stages[input].size).pixels()).max();
+            let read = inputs.map(|&(input, ref reach)| reach.needs(job.rect, self.stages[input].size).pixels()).max();
             read.unwrap_or(0) as f64 / job.rect.pixels() as f64
         };
         let small = schedule.jobs.iter().filter(|job| job.stage != root && job.bytes(self.stages) <= limit);

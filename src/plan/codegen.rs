@@ -25,9 +25,9 @@ pub(super) fn program(graph: &Graph, run: &[Node]) -> (ProgramText, Vec<(Node, R
     let (kernel, fused, inputs) = match &last.op {
         Op::Kernel(kernel) => (kernel, String::new(), last.inputs.clone()),
         Op::Gather(kernel) => {
-            let (result, reach) = last.inputs[0];
-            let (text, inputs) = fused(graph, &run[..run.len() - 1], result);
-            (kernel, text, inputs.into_iter().map(|node| (node, reach)).collect())
+            let (result, reach) = &last.inputs[0];
+            let (text, inputs) = fused(graph, &run[..run.len() - 1], *result);
+            (kernel, text, inputs.into_iter().map(|node| (node, reach.clone())).collect())
         }
         Op::Point { .. } | Op::Upload(_) => {
             let (text, inputs) = fused(graph, run, root);

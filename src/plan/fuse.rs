@@ -45,7 +45,7 @@ pub struct Stage {
 impl Stage {
     /// It can only be computed all at once.
     pub fn is_whole(&self) -> bool {
-        self.inputs.iter().any(|(_, reach)| *reach == Reach::WHOLE)
+        self.inputs.iter().any(|(_, reach)| reach.is_whole())
     }
 }
 

@@ -1,6 +1,7 @@
 //! Which input pixels a pass reads for given output pixels.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Rect, Size};
 
@@ -74,10 +75,12 @@ fn continued(first: i32, last: i32, length: i32, edge: Edge) -> Range<i32> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone)]
 pub struct Reach {
-    pub x: Span,
-    pub y: Span,
+    x: Span,
+    y: Span,
+    /// Applied before the spans, for a reach whose axes depend on each other.
+    map: Option<Arc<dyn Fn(Rect) -> Rect + Send + Sync>>,
 }
 
 impl Reach {
@@ -85,26 +88,40 @@ impl Reach {
     pub const WHOLE: Self = Self::both(Span::Whole);
 
     pub const fn both(span: Span) -> Self {
-        Self { x: span, y: span }
+        Self::new(span, span)
+    }
+
+    pub const fn new(x: Span, y: Span) -> Self {
+        Self { x, y, map: None }
+    }
+
+    /// `map` gives a rectangle that holds all that an output rectangle reads. It may lie past the input's edge.
+    pub fn mapped(map: impl Fn(Rect) -> Rect + Send + Sync + 'static) -> Self {
+        Self { map: Some(Arc::new(map)), ..Self::POINT }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        (self.x, self.y) == (Span::Whole, Span::Whole)
     }
 
     pub const fn halo(x: i32, y: i32) -> Self {
-        Self { x: Span::Halo(x), y: Span::Halo(y) }
+        Self::new(Span::Halo(x), Span::Halo(y))
     }
 
     /// An output of size `output` that covers an input of size `input`.
     pub fn resized(input: Size, output: Size) -> Self {
         // The margin covers the rounding of `scale`.
         let span = |from: i32, to: i32| Span::Scale { scale: f64::from(from) / f64::from(to), offset: 0.0, margin: 1 };
-        Self { x: span(input.width, output.width), y: span(input.height, output.height) }
+        Self::new(span(input.width, output.width), span(input.height, output.height))
     }
 
-    pub fn needs(self, out: Rect, input: Size) -> Rect {
+    pub fn needs(&self, out: Rect, input: Size) -> Rect {
+        let out = self.map.as_ref().map_or(out, |map| map(out));
         Rect::new(self.x.needs(out.xs(), input.width), self.y.needs(out.ys(), input.height))
     }
 
     /// `out`, cut where it would otherwise need both ends of the input.
-    pub fn parts(self, out: Rect, input: Size) -> Vec<Rect> {
+    pub fn parts(&self, out: Rect, input: Size) -> Vec<Rect> {
         let columns = self.x.seam(out.xs(), input.width).map_or(vec![out], |x| out.cut_at_x(x).to_vec());
         match self.y.seam(out.ys(), input.height) {
             Some(y) => columns.into_iter().flat_map(|column| column.cut_at_y(y)).collect(),
@@ -112,7 +129,7 @@ impl Reach {
         }
     }
 
-    pub fn widest_halo(self) -> i32 {
+    pub fn widest_halo(&self) -> i32 {
         [self.x, self.y].into_iter().map(|span| if let Span::Halo(halo) = span { halo } else { 0 }).fold(0, i32::max)
     }
 }

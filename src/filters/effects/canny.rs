@@ -63,7 +63,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
     let to_roots = |input| Span::Blocks { output: 2 * CELL, input };
     let mut pass = Pass::kernel("paint edges", kernel.define("PAINT", shows_input))
         .reading(cells, Reach::both(Span::Blocks { output: 2, input: 1 }))
-        .reading(roots, Reach { x: to_roots(RIM_SLOTS), y: to_roots(1) });
+        .reading(roots, Reach::new(to_roots(RIM_SLOTS), to_roots(1)));
     // A draft's pixel is wider than an edge, so the edge lends it only a share of its light.
     let encoding = if graph.level == 0 { Encoding::Encoded } else { Encoding::Linear };
     if shows_input {
@@ -107,7 +107,7 @@ fn hysteresis(graph: &mut Graph, ridges: Node, squared: bool, low: i32, high: i3
     let grid = blocks.at_level(CELL.ilog2());
     let to_cells = |output| Span::Blocks { output, input: CELL };
     let rims = Pass::kernel("cell rims", kernel("canny_rims", "RIMS", shapes.each_pixel()))
-        .reading(cells, Reach { x: to_cells(RIM_SLOTS), y: to_cells(1) });
+        .reading(cells, Reach::new(to_cells(RIM_SLOTS), to_cells(1)));
     let rims = graph.add(rims.size(Size::new(grid.width * RIM_SLOTS, grid.height)).format(Format::SHORT).scratch());
 
     let seams =

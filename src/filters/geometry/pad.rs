@@ -66,7 +66,7 @@ pub fn place(
     // A draft's rounding must not push the smaller of the two out of the larger.
     let offset = |at: i32, spare: i32| (graph.scaled(at.into()).round() as i32).clamp(spare.min(0), spare.max(0));
     let [x, y] = [offset(corner[0], size.width - inner.width), offset(corner[1], size.height - inner.height)];
-    let reach = Reach { x: Span::Shift { offset: x, edge }, y: Span::Shift { offset: y, edge } };
+    let reach = Reach::new(Span::Shift { offset: x, edge }, Span::Shift { offset: y, edge });
     let pass = Pass::kernel(name, Kernel::new(code!("pad"), "pad", graph.shapes.each_pixel()));
     let pass = pass.reading(image, reach).size(size).arg(inner).arg([x, y]).arg(edge as i32);
     let opaque = image.opaque && color.is_none_or(|color| color[3] == 1.0);

@@ -47,10 +47,8 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
         let taps = TAPS.get((length, wanted, method.to_owned()), || Ok(Taps::new(length, wanted, method)))?;
         let span = Span::Scale { scale: f64::from(length) / f64::from(wanted), offset: 0.0, margin: taps.most / 2 + 1 };
         let (name, reach, size) = match along_rows {
-            true => ("resize rows", Reach { x: span, ..Reach::POINT }, Size { width: wanted, ..graph.size(image) }),
-            false => {
-                ("resize columns", Reach { y: span, ..Reach::POINT }, Size { height: wanted, ..graph.size(image) })
-            }
+            true => ("resize rows", Reach::new(span, Span::Halo(0)), Size { width: wanted, ..graph.size(image) }),
+            false => ("resize columns", Reach::new(Span::Halo(0), span), Size { height: wanted, ..graph.size(image) }),
         };
         let kernel = Kernel::new(code!("resize"), "resize", graph.shapes.each_pixel()).define("ALONG_ROWS", along_rows);
         let pass = Pass::kernel(name, kernel).reading(image, reach).size(size).cost(0.5 + 0.3 * taps.most as f32);

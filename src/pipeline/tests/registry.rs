@@ -9,6 +9,12 @@ use crate::plan::Target;
 use crate::recipe::{Recipe, Step};
 use crate::testing::{Pixels, engine, engines, export, export_as, random_step};
 
+/// Every filter, or those that `DARKSLIDE_FILTERS` names, with commas between.
+fn chosen() -> Vec<&'static filters::Filter> {
+    let named = |names: String| names.split(',').map(|name| filters::find(name).unwrap()).collect();
+    std::env::var("DARKSLIDE_FILTERS").map_or_else(|_| filters::all(), named)
+}
+
 fn edit_of(image: &Pixels, steps: Vec<Step>) -> Edit {
     Edit { picture: image.picture(), recipe: Recipe::new(steps) }
 }
@@ -18,9 +24,8 @@ fn tiled_equals_whole() {
     let mut random = Rng::with_seed(1);
     let photo = Pixels::photo(301, 203, 1);
     for engine in &mut engines() {
-        for (filter, image) in filters::all()
-            .into_iter()
-            .flat_map(|filter| [(filter, photo.clone()), (filter, photo.clone().transparent())])
+        for (filter, image) in
+            chosen().into_iter().flat_map(|filter| [(filter, photo.clone()), (filter, photo.clone().transparent())])
         {
             let edit = edit_of(&image, vec![random_step(filter, &mut random)]);
             engine.store.budget = 256 << 20;
@@ -37,7 +42,7 @@ fn tiled_equals_whole() {
 fn a_view_at_actual_size_is_that_crop_of_the_export() {
     let (mut random, image) = (Rng::with_seed(2), Pixels::photo(301, 203, 2).transparent());
     let engine = &mut engine();
-    for filter in filters::all() {
+    for filter in chosen() {
         let edit = edit_of(&image, vec![random_step(filter, &mut random)]);
         let (file, _) = export_as(engine, &edit, Target::rgba(Depth::U8)).unwrap();
         engine.clear();
@@ -61,7 +66,7 @@ fn cached_equals_cold_after_random_edits_pans_and_evictions() {
     let mut edit = edit_of(&image, Vec::new());
     for _ in 0..80 {
         let steps = &mut edit.recipe.steps;
-        let (at, filter) = (random.usize(..=steps.len()), filters::all()[random.usize(..filters::all().len())]);
+        let (at, filter) = (random.usize(..=steps.len()), chosen()[random.usize(..chosen().len())]);
         let has_room = steps.len() < 5;
         match (random.u8(..6), steps.get_mut(at)) {
             (0, Some(step)) => step.enabled = !step.enabled,
@@ -85,7 +90,7 @@ fn cached_equals_cold_after_random_edits_pans_and_evictions() {
 #[test]
 fn moving_a_parameter_runs_only_its_own_step_and_those_after() {
     let (mut random, image, engine) = (Rng::with_seed(4), Pixels::photo(200, 120, 4), &mut engine());
-    for filter in filters::all() {
+    for filter in chosen() {
         let mut edit = image.edit(&["blur", "exposure:ev=1", "value-invert"]);
         edit.recipe.steps.insert(2, random_step(filter, &mut random));
         if edit.recipe.steps[2].moves_pixels() {
@@ -123,7 +128,7 @@ fn extreme_values_on_awkward_images_give_finite_results() {
     let engine = &mut engine();
     engine.fusion = false;
     for (filter, param) in
-        filters::all().into_iter().flat_map(|filter| filter.params.iter().map(move |param| (filter, param)))
+        chosen().into_iter().flat_map(|filter| filter.params.iter().map(move |param| (filter, param)))
     {
         let values = match param.kind {
             Kind::Number(number) => number.legal.map(Value::Number).to_vec(),
@@ -151,7 +156,7 @@ fn a_draft_has_the_brightness_and_size_of_the_result() {
     let picture = crate::plan::Picture::new(crate::document::sample(Size::new(1536, 1024)));
     let (mut random, engine) = (Rng::with_seed(6), &mut engine());
     let moved = ["crop:left=131,top=77,width=1100", "resize:width=1500", "pad:left=99,top=33,mode=mirror"];
-    let in_place = filters::all().into_iter().filter(|filter| !Step::new(filter).moves_pixels());
+    let in_place = chosen().into_iter().filter(|filter| !Step::new(filter).moves_pixels());
     let singles = in_place.map(|filter| Recipe::new(vec![Step { opacity: 1.0, ..random_step(filter, &mut random) }]));
     for recipe in singles.chain([&TEN_STEPS[..], &["blur:sigma=40"], &moved].map(crate::testing::recipe)) {
         let request = request(&Edit { picture: picture.clone(), recipe }, 96, 96, Zoom::Fit);
@@ -177,7 +182,7 @@ fn a_draft_has_the_brightness_and_size_of_the_result() {
 fn every_shape_of_every_kernel_agrees_on_a_small_image() {
     let (mut random, photo) = (Rng::with_seed(7), Pixels::photo(75, 41, 7));
     let mut recipes: Vec<Recipe> =
-        filters::all().into_iter().map(|filter| Recipe::new(vec![random_step(filter, &mut random)])).collect();
+        chosen().into_iter().map(|filter| Recipe::new(vec![random_step(filter, &mut random)])).collect();
     recipes.push(crate::testing::recipe(&["blur:sigma=1", "canny:low=10,high=200", "pad:left=9,top=3,mode=wrap"]));
     let mut engines = engines();
     // Oclgrind cannot run two queues at once, as compiling in the background would.

@@ -12,3 +12,7 @@ INLINE float4 blend(float4 before, float4 after, float4 amount) {
     return (float4)(between(before.x, after.x, amount.x * weight), between(before.y, after.y, amount.y * weight),
                     between(before.z, after.z, amount.z * weight), before.w == after.w ? after.w : alpha);
 }
+
+INLINE float4 blend_masked(float4 before, float4 after, float4 mask, float4 amount) {
+    return blend(before, after, (float4)(amount.x * mask.x, amount.y * mask.x, amount.z * mask.x, amount.w * mask.x));
+}

@@ -16,14 +16,12 @@ INLINE float look_gain(float light, float steepness) {
 }
 
 INLINE float4 look(float4 v, float exposure, float steepness, float saturation) {
-    const float grey = (1.0f - saturation) * fma(v.x, 0.2126f, fma(v.y, 0.7152f, v.z * 0.0722f));
-    const float r = bounded(fma(saturation, v.x, grey) * exposure, BRIGHTEST);
-    const float g = bounded(fma(saturation, v.y, grey) * exposure, BRIGHTEST);
-    const float b = bounded(fma(saturation, v.z, grey) * exposure, BRIGHTEST);
-    const float high = higher(r, higher(g, b)), low = lower(r, lower(g, b));
+    const float grey = (1.0f - saturation) * luminance(v);
+    const float4 scene = (float4)(bounded(fma(saturation, v.x, grey) * exposure, BRIGHTEST),
+                                  bounded(fma(saturation, v.y, grey) * exposure, BRIGHTEST),
+                                  bounded(fma(saturation, v.z, grey) * exposure, BRIGHTEST), v.w);
+    const float high = highest(scene), low = lowest(scene);
     // A channel below zero is a colour outside sRGB. It is scaled with the highest, so that it stays that colour.
     const float top = high * look_gain(higher(high, 0.0f), steepness);
-    const float bottom = low * look_gain(low < 0.0f ? higher(high, 0.0f) : low, steepness);
-    const float slope = (top - bottom) / higher(high - low, FLT_MIN);
-    return (float4)(fma(r - low, slope, bottom), fma(g - low, slope, bottom), fma(b - low, slope, bottom), v.w);
+    return spanning(scene, low * look_gain(low < 0.0f ? higher(high, 0.0f) : low, steepness), top);
 }

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 
+use crate::filters::mask::{self, Combine, Part};
 use crate::filters::{Channels, Filter, Kind, ORDER_LETTERS, Rows, RowsKind, Value};
 use crate::io::{Depth, Raster, Samples, Source};
 use crate::pipeline::{Edit, Engine, Export, Frame, Settings, Timings, View, ViewRequest, Watch, Zoom};
-use crate::plan::{OutputColor, Picture, Size, Target};
+use crate::plan::{Picture, Size, Target};
 use crate::recipe::{Recipe, Step};
 
 pub fn device() -> Option<String> {
@@ -30,6 +31,31 @@ pub fn engines() -> [Engine; 3] {
 
 pub fn recipe(steps: &[&str]) -> Recipe {
     Recipe::new(steps.iter().map(|step| step.parse().unwrap()).collect())
+}
+
+/// A part of a mask, from `KIND:KEY=VALUE,...`. A leading `-` subtracts it, `&` intersects it and `!` inverts it.
+pub fn part(text: &str) -> Part {
+    let (name, settings) = text.split_once(':').unwrap_or((text, ""));
+    let kind = mask::KINDS.into_iter().find(|kind| name.ends_with(kind.name)).unwrap();
+    let combine =
+        [('-', Combine::Subtract), ('&', Combine::Intersect)].into_iter().find(|(sign, _)| name.contains(*sign));
+    let mut part = Part {
+        combine: combine.map_or(Combine::Add, |(_, combine)| combine),
+        invert: name.contains('!'),
+        ..Part::new(kind)
+    };
+    for (key, value) in settings.split(',').filter_map(|setting| setting.split_once('=')) {
+        part.values
+            .set(key, kind.params.iter().find(|param| param.name == key).unwrap().parse(value).unwrap())
+            .unwrap();
+    }
+    part
+}
+
+/// The edit with a mask of these parts on the step at `index`.
+pub fn masked(mut edit: Edit, index: usize, parts: &[&str]) -> Edit {
+    edit.recipe.change_mask(index, |mask| mask.parts = parts.iter().map(|text| part(text)).collect());
+    edit
 }
 
 /// Encoded RGBA.
@@ -117,8 +143,7 @@ pub fn export(engine: &mut Engine, edit: &Edit) -> Pixels {
 }
 
 pub fn request(edit: &Edit, width: i32, height: i32, zoom: Zoom) -> ViewRequest {
-    let view = View { size: Size::new(width, height), zoom };
-    ViewRequest { edit: edit.clone(), view, display: OutputColor::default(), editing: None, dragging: false }
+    ViewRequest::new(edit.clone(), View { size: Size::new(width, height), zoom })
 }
 
 pub fn show(engine: &mut Engine, request: &ViewRequest, level: u32) -> (Frame, Vec<u8>) {
@@ -162,7 +187,13 @@ fn random_rows(kind: RowsKind, random: &mut Rng) -> Rows {
     let row = |index: usize| match kind {
         RowsKind::Curve => [(); 2].map(|()| (index as f64 + 0.8 * random.f64()) / height as f64).to_vec(),
         RowsKind::Matrix => (0..width).map(|_| (2.4 * random.f64() - 0.2) / (width * height) as f64).collect(),
-        RowsKind::Spots => [1.0, 1.0, 0.06, 1.0, 1.0].map(|most| most * random.f64()).to_vec(),
+        RowsKind::Spots => {
+            [1.0, 1.0, 0.06, 1.0, 1.0].map(|most| most * random.f64()).into_iter().chain([(index % 2) as f64]).collect()
+        }
+        RowsKind::Strokes => {
+            let brush = [0.1 * random.f64(), random.f64(), random.f64(), f64::from(index % 3 == 2)];
+            brush.into_iter().chain((0..2 * width).map(|_| random.f64())).collect()
+        }
     };
     (0..height).map(row).collect()
 }

@@ -7,7 +7,7 @@ use super::{Failure, Stack, print};
 use crate::document::sample;
 use crate::filters::{Kind, Number, Value};
 use crate::pipeline::{Edit, Engine, RowKind, Timings, View, ViewRequest, Watch, Zoom};
-use crate::plan::{OutputColor, Picture, Size, Target};
+use crate::plan::{Picture, Size, Target};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -134,8 +134,7 @@ fn drag(
         size: arguments.view,
         zoom: if arguments.zoom == "fit" { Zoom::Fit } else { Zoom::At { scale: 1.0, centre } },
     };
-    let mut request =
-        ViewRequest { edit, view, display: OutputColor::default(), editing: Some(slider.step), dragging: false };
+    let mut request = ViewRequest { editing: Some(slider.step), ..ViewRequest::new(edit, view) };
     // The picture is on screen before anyone can drag.
     engine.preview(&request, 0, &Watch::NONE)?;
     engine.wait_for_compiles();

@@ -1,7 +1,7 @@
 use serde_json::{Value as Json, json};
 
 use super::{Failure, print};
-use crate::filters::{self, Filter, Kind, OPACITY, Param};
+use crate::filters::{self, BLEND, Filter, Kind, OPACITY, Param};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -29,7 +29,11 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         }
         print("")?;
     }
-    print(format_args!("Every step also takes opacity ({}) and channels (letters of rgba).", OPACITY.expects()))
+    print(format_args!(
+        "Every step also takes opacity ({}), channels (letters of rgba) and blend ({}).",
+        OPACITY.expects(),
+        BLEND.expects()
+    ))
 }
 
 fn filter_json(filter: &Filter) -> Json {

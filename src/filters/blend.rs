@@ -1,10 +1,37 @@
-//! The opacity and channel mask that every step has.
+//! The opacity, blend mode and channel mask that every step has.
 
-use super::{Number, Param};
-use crate::plan::{Encoding, Graph, Image, Pass, code};
+use super::{Kind, Number, Param};
+use crate::plan::{Encoding, Graph, Image, Node, Pass, code};
 
 pub static OPACITY: Param =
     Param::number("opacity", "Opacity", Number::new(1.0, 0.0, 1.0), "How much of the step's result shows.");
+
+/// In the kernel's order.
+pub static BLEND: Param = Param::new(
+    "blend",
+    "Blend",
+    Kind::Choice(&[
+        "normal",
+        "darken",
+        "multiply",
+        "color-burn",
+        "lighten",
+        "screen",
+        "color-dodge",
+        "add",
+        "overlay",
+        "soft-light",
+        "hard-light",
+        "difference",
+        "exclusion",
+        "subtract",
+        "hue",
+        "saturation",
+        "color",
+        "luminosity",
+    ]),
+    "How the step's result is combined with its input.",
+);
 
 /// Which of red, green, blue and alpha a step may change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,17 +56,42 @@ impl std::fmt::Display for Channels {
     }
 }
 
+/// `after` combined with `before` by one of [`BLEND`]'s modes. It keeps its own alpha.
+pub fn blend_mode(graph: &mut Graph, before: Image, after: Image, mode: &str) -> Image {
+    let (mode, first_whole) = (BLEND.position(mode), BLEND.position("hue"));
+    if mode == 0 {
+        return after;
+    }
+    let (function, mode) =
+        if mode < first_whole { ("blend_channels", mode) } else { ("blend_colors", mode - first_whole) };
+    let pass = Pass::point("blend mode", code!("blend_modes"), function).including(code!("light")).arg(mode);
+    let before = graph.convert(before, Encoding::Encoded);
+    graph.apply(after, Encoding::Encoded, pass.input(before).cost(1.5))
+}
+
 /// Mixes encoded values, whatever the filter works in, so that half opacity looks halfway for every filter.
-pub fn blend(graph: &mut Graph, before: Image, after: Image, opacity: f64, channels: Channels) -> Image {
-    if before == after || (opacity == 1.0 && channels == Channels::ALL) {
+pub fn blend(
+    graph: &mut Graph,
+    before: Image,
+    after: Image,
+    opacity: f64,
+    channels: Channels,
+    mask: Option<Node>,
+) -> Image {
+    if before == after || (opacity == 1.0 && channels == Channels::ALL && mask.is_none()) {
         return after;
     }
     let amount = channels.0.map(|on| if on { opacity as f32 } else { 0.0 });
     if amount == [0.0; 4] {
         return before;
     }
+    if mask.is_some() {
+        // So that editing the mask does not run the filter again.
+        graph.keep(after);
+    }
     let (before, after) = (graph.convert(before, Encoding::Encoded), graph.convert(after, Encoding::Encoded));
     let opaque = before.opaque && (after.opaque || amount[3] == 0.0);
-    let pass = Pass::point("blend", code!("blend"), "blend").input(before).input(after).arg(amount);
-    graph.derive(Image { opaque, ..after }, pass)
+    let pass = Pass::point("blend", code!("blend"), if mask.is_some() { "blend_masked" } else { "blend" });
+    let pass = mask.into_iter().fold(pass.input(before).input(after), Pass::input);
+    graph.derive(Image { opaque, ..after }, pass.arg(amount))
 }

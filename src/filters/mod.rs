@@ -1,27 +1,30 @@
 //! One file a filter: its parameters, and the passes that it wants. No filter calls OpenCL.
 
+pub mod basics;
 mod blend;
-mod color;
-mod detail;
+pub mod color;
+pub mod detail;
 mod effects;
 mod files;
 mod gaussian;
 pub mod geometry;
+pub mod mask;
 mod param;
 mod raw;
 mod recent;
 mod rows;
 mod smoothing;
+mod surroundings;
 #[cfg(test)]
 mod tests;
-mod tone;
+pub mod tone;
 
-pub use blend::{Channels, OPACITY, blend};
+pub use blend::{BLEND, Channels, OPACITY, blend, blend_mode};
 pub use param::{FileKind, Kind, Number, ORDER_LETTERS, Param, Value, Values, parse_color};
 pub use raw::develop;
-pub use rows::{Rows, RowsKind};
+pub use rows::{Row, Rows, RowsKind};
 
-use crate::plan::{Graph, Image};
+use crate::plan::{Graph, Image, Layout, Map, Size};
 
 pub static GROUPS: [&Group; 6] =
     [&tone::GROUP, &color::GROUP, &detail::GROUP, &geometry::GROUP, &smoothing::GROUP, &effects::GROUP];
@@ -58,6 +61,7 @@ pub enum Role {
     /// It moves pixels. `backdrop` moves them alike but adds nothing, which is what opacity fades to.
     Geometry {
         backdrop: Build,
+        layout: fn(&Values, Size) -> Layout,
     },
     /// Its values are those of [`develop`]. The first such step that is switched on acts before all others.
     Develop,
@@ -66,6 +70,7 @@ pub enum Role {
 pub struct Context {
     /// The photo after only the geometry steps so far.
     pub original: Image,
+    pub map: Map,
 }
 
 /// One row of encoded pixels and its result, worked out from the formula, for the self-test.

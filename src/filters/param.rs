@@ -9,6 +9,8 @@ pub struct Param {
     pub label: &'static str,
     pub help: &'static str,
     pub kind: Kind,
+    /// A filter with many parameters shows them a tab at a time. Those with none always show.
+    pub tab: &'static str,
 }
 
 pub enum Kind {
@@ -48,11 +50,28 @@ pub struct Number {
     /// For whole numbers: legal values are this far apart.
     pub step: Option<f64>,
     pub unit: &'static str,
+    /// The colours along the rail, as 0xrrggbb, where they tell what the slider does.
+    pub colors: &'static [u32],
+    /// The rail ends at the image's width (0) or height (1).
+    pub side: Option<usize>,
 }
 
 impl Number {
+    /// Less or more of something, where 0 changes nothing.
+    pub const SIGNED: Self = Self::new(0.0, -100.0, 100.0);
+    pub const AMOUNT: Self = Self::new(0.0, 0.0, 100.0);
+
     pub const fn new(default: f64, min: f64, max: f64) -> Self {
-        Self { default, legal: [min, max], slider: [min, max], logarithmic: false, step: None, unit: "" }
+        Self {
+            default,
+            legal: [min, max],
+            slider: [min, max],
+            logarithmic: false,
+            step: None,
+            unit: "",
+            colors: &[],
+            side: None,
+        }
     }
 
     pub const fn slider(self, min: f64, max: f64) -> Self {
@@ -69,6 +88,14 @@ impl Number {
 
     pub const fn unit(self, unit: &'static str) -> Self {
         Self { unit, ..self }
+    }
+
+    pub const fn colors(self, colors: &'static [u32]) -> Self {
+        Self { colors, ..self }
+    }
+
+    pub const fn side(self, axis: usize) -> Self {
+        Self { side: Some(axis), ..self }
     }
 
     /// The legal value nearest to a finite `value`.
@@ -97,7 +124,11 @@ impl std::fmt::Display for Value {
 
 impl Param {
     pub const fn new(name: &'static str, label: &'static str, kind: Kind, help: &'static str) -> Self {
-        Self { name, label, help, kind }
+        Self { name, label, help, kind, tab: "" }
+    }
+
+    pub const fn tab(self, tab: &'static str) -> Self {
+        Self { tab, ..self }
     }
 
     pub const fn number(name: &'static str, label: &'static str, number: Number, help: &'static str) -> Self {
@@ -113,6 +144,12 @@ impl Param {
             Kind::File(kind) => Value::Text(kind.none.to_owned()),
             Kind::Rows { default, .. } => Value::Rows(Rows::parse(default).unwrap_or_default()),
         }
+    }
+
+    /// The place of one of its choices.
+    pub fn position(&self, choice: &str) -> i32 {
+        let Kind::Choice(choices) = self.kind else { return 0 };
+        choices.iter().take_while(|&&other| other != choice).count() as i32
     }
 
     /// What a legal value is, in words.
@@ -152,7 +189,9 @@ impl Param {
             (Kind::Order, Value::Text(text)) => text.len() == 4 && text.chars().all(|c| ORDER_LETTERS.contains(c)),
             (Kind::File(_), Value::Text(text)) => !text.is_empty(),
         };
-        if legal { Ok(value) } else { Err(format!("{} must be {}, not \"{value}\"", self.name, self.expects())) }
+        // Rows may run to megabytes.
+        let shown = || value.to_string().chars().take(200).collect::<String>();
+        if legal { Ok(value) } else { Err(format!("{} must be {}, not \"{}\"", self.name, self.expects(), shown())) }
     }
 
     pub fn to_json(&self, value: &Value) -> serde_json::Value {
@@ -216,6 +255,15 @@ impl Values {
             Some((_, Value::Number(number))) => *number,
             _ => unreachable!("{name} is not a number parameter"),
         }
+    }
+
+    /// A percentage, as a share.
+    pub fn share(&self, name: &str) -> f64 {
+        self.number(name) / 100.0
+    }
+
+    pub fn are_defaults(&self) -> bool {
+        self.iter().all(|(param, value)| param.default() == *value)
     }
 
     pub fn text(&self, name: &str) -> &str {

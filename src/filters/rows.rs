@@ -20,8 +20,10 @@ pub enum RowsKind {
     /// Input and output, by rising input.
     Curve,
     Matrix,
-    /// A spot's x, y and radius, and the x and y of what covers it, in the units of masks.
+    /// A spot's x, y and radius, the x and y of what covers it, and 1 to heal or 0 to clone. Units are those of masks.
     Spots,
+    /// A stroke's radius, feather and flow, 1 to erase or 0 to paint, and the x and y of each of its points.
+    Strokes,
 }
 
 impl Rows {
@@ -57,14 +59,23 @@ impl RowsKind {
         match self {
             Self::Curve => format!("2 to {CURVE_POINTS} points \"x y;x y\" from 0 to 1, with x rising"),
             Self::Matrix => format!("rows \"a b c;d e f;g h i\", an odd number up to {MATRIX_SIDE} each way"),
-            Self::Spots => format!("up to {SPOTS} spots \"x y radius from-x from-y\", with semicolons between"),
+            Self::Spots => format!("up to {SPOTS} spots \"x y radius from-x from-y heal\", with semicolons between"),
+            Self::Strokes => "strokes \"radius feather flow erase x y x y\", with semicolons between".to_owned(),
         }
     }
 
     pub fn allows(self, rows: &Rows) -> bool {
         let within = |values: &[f64], low: f64, high: f64| values.iter().all(|value| (low..=high).contains(value));
         let side = |count: usize| count % 2 == 1 && count <= MATRIX_SIDE;
+        let is_switch = |value: f64| value == 0.0 || value == 1.0;
         match self {
+            Self::Strokes => rows.iter().all(|stroke| {
+                stroke.len() >= 6
+                    && stroke.len() % 2 == 0
+                    && within(&stroke[..3], 0.0, 1.0)
+                    && is_switch(stroke[3])
+                    && within(stroke, -100.0, 100.0)
+            }),
             Self::Curve => {
                 (2..=CURVE_POINTS).contains(&rows.len())
                     && rows.iter().all(|point| point.len() == 2 && within(point, 0.0, 1.0))
@@ -75,7 +86,9 @@ impl RowsKind {
                 side(rows.len()) && side(rows[0].len()) && rows.iter().all(is_row)
             }
             Self::Spots => {
-                let is_spot = |spot: &Row| spot.len() == 5 && within(spot, -1.0, 2.0) && within(&spot[2..3], 0.0, 0.25);
+                let is_spot = |spot: &Row| {
+                    spot.len() == 6 && within(spot, -1.0, 2.0) && within(&spot[2..3], 0.0, 0.25) && is_switch(spot[5])
+                };
                 rows.len() <= SPOTS && rows.iter().all(is_spot)
             }
         }

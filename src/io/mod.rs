@@ -23,7 +23,7 @@ mod tests;
 mod unwind;
 mod write;
 
-pub use color::{CURVE_LEN, ColorSpace, Curve, Matrix};
+pub use color::{CURVE_LEN, ColorSpace, Curve, Matrix, matrix};
 pub use cube::{Cube, Lookup};
 pub use encoding::{Encoding, Format, MetadataChoice, OutputSpace, Subsampling};
 pub use metadata::Metadata;

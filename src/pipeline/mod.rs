@@ -2,8 +2,10 @@
 //!
 //! [`Engine::render`] is the only way from an edit to pixels. The preview, the export and the benchmark all call it.
 
+mod auto;
 mod engine;
 mod execute;
+mod measure;
 mod pace;
 mod preview;
 mod programs;
@@ -18,7 +20,8 @@ mod timings;
 mod worker;
 
 pub use engine::{Engine, Settings};
-pub use preview::{Frame, View, ViewRequest, Zoom};
+pub use measure::Histogram;
+pub use preview::{Frame, Overlay, View, ViewRequest, Zoom};
 pub use render::{Edit, Export, Watch};
 pub use self_test::{Check, self_test};
 pub use timings::{Row, RowKind, Timings, trace};

@@ -3,8 +3,9 @@
 use super::execute::Keep;
 use super::render::{Output, Progress, Render};
 use super::schedule::Schedule;
-use super::{Edit, Engine, Error, Timings, Watch};
+use super::{Edit, Engine, Error, Histogram, Timings, Watch};
 use crate::plan::{Image, OutputColor, Rect, Size, lower};
+use crate::recipe::StepId;
 
 /// The device time that a frame of a drag may take.
 const DRAG_MS: f64 = 30.0;
@@ -68,11 +69,20 @@ impl View {
     }
 }
 
+/// What is painted over the picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Overlay {
+    /// This step's mask.
+    pub mask: Option<StepId>,
+    pub clipping: bool,
+}
+
 #[derive(Clone)]
 pub struct ViewRequest {
     pub edit: Edit,
     pub view: View,
     pub display: OutputColor,
+    pub overlay: Overlay,
     /// The step that was changed last, counted from 1.
     pub editing: Option<usize>,
     /// The hand is still on the slider.
@@ -89,13 +99,34 @@ pub struct Frame {
     pub size: Size,
     pub rect: Rect,
     pub timings: Timings,
+    /// Of the whole edited photo. Only the frames for the canvas have one.
+    pub histogram: Option<Histogram>,
 }
 
 impl ViewRequest {
-    fn render(&self, full: Size, level: u32) -> Render<'_> {
+    /// The edit on an sRGB display, with nothing over it and no slider in hand.
+    pub fn new(edit: Edit, view: View) -> Self {
+        Self {
+            edit,
+            view,
+            display: OutputColor::default(),
+            overlay: Overlay::default(),
+            editing: None,
+            dragging: false,
+        }
+    }
+
+    pub(super) fn render(&self, full: Size, level: u32) -> Render<'_> {
         let (size, rect) = self.view.region(full, level);
         let keep = if self.dragging { Keep::WhileDragging } else { Keep::Results };
-        Render { edit: &self.edit, level, output: Output::View(size, &self.display), rect, editing: self.editing, keep }
+        Render {
+            edit: &self.edit,
+            level,
+            output: Output::View(size, &self.display, self.overlay),
+            rect,
+            editing: self.editing,
+            keep,
+        }
     }
 }
 
@@ -104,7 +135,7 @@ impl Engine {
     pub fn respond(&mut self, request: &ViewRequest) -> Result<Frame, Error> {
         let (asked, image) = (Timings::default(), request.edit.outcome()?);
         let level = self.quick_level(request, image.full)?;
-        self.frame(request, image, level, asked, &Watch::NONE)
+        self.frame(request, image, level, asked, &Watch::NONE).map(|frame| self.with_histogram(request, frame))
     }
 
     /// The next better frame after a draft at `level`.
@@ -113,6 +144,7 @@ impl Engine {
         let sharp = (-request.view.scale(image.full).log2()).floor().max(0.0) as u32;
         let worthwhile = sharp < level && self.estimate(request, image.full, 0)?[0] > SHARP_FIRST_MS;
         self.frame(request, image, if worthwhile { sharp } else { 0 }, asked, watch)
+            .map(|frame| self.with_histogram(request, frame))
     }
 
     pub fn preview(&mut self, request: &ViewRequest, level: u32, watch: &Watch<'_>) -> Result<Frame, Error> {
@@ -147,7 +179,7 @@ impl Engine {
         progress.timings = asked;
         self.render(&render, &mut progress, None, watch)?;
         let (size, rect) = request.view.region(image.full, level);
-        Ok(Frame { full: image.full, opaque: image.opaque, size, rect, timings: progress.timings })
+        Ok(Frame { full: image.full, opaque: image.opaque, size, rect, timings: progress.timings, histogram: None })
     }
 
     /// The device time of a frame at `level`: this one, and each later one of a drag.

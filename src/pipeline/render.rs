@@ -1,7 +1,7 @@
 //! The one path from an edit to pixels on the host.
 
 use super::execute::{Keep, Run};
-use super::{Engine, Error, Timings};
+use super::{Engine, Error, Overlay, Timings};
 use crate::gpu;
 use crate::io::{Raster, Samples};
 use crate::plan::{Fusion, Graph, Image, OutputColor, Picture, Plan, Rect, Size, Stage, Target, Task, lower};
@@ -27,7 +27,9 @@ impl Watch<'_> {
 #[derive(Clone, Copy)]
 pub(super) enum Output<'a> {
     File(&'a Target),
-    View(Size, &'a OutputColor),
+    View(Size, &'a OutputColor, Overlay),
+    /// The counts of an sRGB view of this size.
+    Histogram(Size),
     Probe,
 }
 
@@ -111,10 +113,17 @@ impl Engine {
 
     pub(super) fn plan(&self, render: &Render<'_>) -> Result<Plan, Error> {
         let mut graph = Graph::new(self.shapes, render.level);
-        let image = render.edit.recipe.build(&mut graph, &render.edit.picture).map_err(Error::Recipe)?;
+        let (Edit { picture, recipe }, shown) =
+            (render.edit, if let Output::View(.., overlay) = render.output { overlay.mask } else { None });
+        let (image, mask) = recipe.build_showing(&mut graph, picture, shown).map_err(Error::Recipe)?;
         Ok(match render.output {
             Output::File(target) => graph.into_file(image, target),
-            Output::View(size, color) => graph.into_view(image, size, color),
+            Output::View(size, color, overlay) => {
+                let image = if overlay.clipping { graph.mark_clipping(image) } else { image };
+                let image = mask.map_or(image, |mask| graph.tint(image, mask));
+                graph.into_view(image, size, color)
+            }
+            Output::Histogram(size) => graph.into_view(image, size, &OutputColor::default()).into_histogram(),
             Output::Probe => graph.into_probe(image),
         })
     }
@@ -167,7 +176,7 @@ impl Engine {
             return Err(Error::Recipe("a file that the edit reads changed during the render".to_owned()));
         }
         let (stages, others) = self.choose_stages(&plan, fusion, render);
-        self.store.begin(&stages, render.keep == Keep::WhileDragging);
+        self.store.begin(&stages, render.keep == Keep::WhileDragging, matches!(render.output, Output::Histogram(_)));
         let result = match host {
             Some(host) => self.run_tiles(&stages, render, progress, host, watch),
             None => {

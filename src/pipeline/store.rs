@@ -48,6 +48,7 @@ struct Entry {
     last_use: u64,
     /// Made in the middle of a drag, so undo will never ask for it.
     passing: bool,
+    aside: bool,
 }
 
 impl Entry {
@@ -67,6 +68,7 @@ pub struct Store {
     pool: Rc<RefCell<Vec<Buffer>>>,
     wanted: HashMap<Key, Worth>,
     clock: u64,
+    aside: bool,
 }
 
 impl Store {
@@ -74,25 +76,30 @@ impl Store {
         Self { budget, ..Self::default() }
     }
 
-    /// Notes what the coming render wants, and recycles what a drag has left behind.
-    pub fn begin(&mut self, stages: &[Stage], dragging: bool) {
-        self.clock += 1;
+    /// Notes what the coming render wants, and recycles what a drag has left behind. A render that is `aside`
+    /// goes with the one before it, and neither recycles what the other made.
+    pub fn begin(&mut self, stages: &[Stage], dragging: bool, aside: bool) {
+        (self.clock, self.aside) = (self.clock + 1, aside);
         let worth = |stage: &Stage| match stage.task {
             Task::Upload(_) => Worth::Source,
             _ if stage.frontier.is_some() || stage.is_whole() => Worth::Costly,
             _ => Worth::InPlan,
         };
-        self.wanted = stages.iter().map(|stage| (stage.key, worth(stage))).collect();
+        let wanted: HashMap<Key, Worth> = stages.iter().map(|stage| (stage.key, worth(stage))).collect();
         self.entries.retain(|key, entries| {
-            if self.wanted.contains_key(key) {
+            if wanted.contains_key(key) {
                 for entry in entries.iter_mut() {
                     (entry.last_use, entry.passing) = (self.clock, entry.passing && dragging);
                 }
             } else {
-                entries.retain(|entry| !entry.passing);
+                entries.retain(|entry| !entry.passing || entry.aside != aside);
             }
             !entries.is_empty()
         });
+        if aside {
+            return self.wanted.extend(wanted);
+        }
+        self.wanted = wanted;
         let args = || stages.iter().flat_map(|stage| &stage.args);
         let unused = |key: &Key| !args().any(|arg| matches!(arg, Arg::Table(table) if table.key == *key));
         self.allocated -= self.tables.extract_if(|key, _| unused(key)).map(|(_, table)| table.bytes()).sum::<usize>();
@@ -106,7 +113,7 @@ impl Store {
     pub fn insert(&mut self, stage: &Stage, piece: Rc<Piece>, passing: bool) {
         let entries = self.entries.entry(stage.key).or_default();
         entries.retain(|entry| !piece.rect.contains(entry.piece.rect));
-        entries.push(Entry { piece, last_use: self.clock, passing });
+        entries.push(Entry { piece, last_use: self.clock, passing, aside: self.aside });
         // A long pan leaves many overlapping pieces.
         let area = |entries: &[Entry]| entries.iter().map(|entry| entry.piece.rect.pixels()).sum::<usize>();
         while entries.len() > MAX_PIECES_PER_KEY || area(entries) > 3 * stage.size.pixels() {

@@ -127,7 +127,7 @@ fn roots(entries: &[Entry], settled: &[bool], fusion: Fusion, editing: Option<us
             let last = &entries[root];
             let takes_steps = fusion == Fusion::On && !last.pass.viewing && matches!(last.pass.op, Op::Point { .. });
             matches!(entry.pass.op, Op::Point { .. })
-                && entry.pass.format == Format::RGBA
+                && entry.pass.format == Format::RGBA && !entry.pass.kept
                 && matches!(last.pass.op, Op::Point { .. } | Op::Gather(_))
                 && readers[node].iter().all(|&reader| reader == root)
                 && (takes_steps || (entry.step == 0 && last.step == 0))

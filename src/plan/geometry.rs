@@ -19,6 +19,15 @@ impl Size {
         self.width as usize * self.height as usize
     }
 
+    pub fn sides(self) -> [f64; 2] {
+        [self.width.into(), self.height.into()]
+    }
+
+    /// What each side is multiplied by to give `other`.
+    pub fn scale_to(self, other: Self) -> [f64; 2] {
+        [0, 1].map(|axis| other.sides()[axis] / self.sides()[axis])
+    }
+
     pub fn rect(self) -> Rect {
         Rect::new(0..self.width, 0..self.height)
     }
@@ -60,6 +69,19 @@ pub struct Rect {
 impl Rect {
     pub fn new(x: Range<i32>, y: Range<i32>) -> Self {
         Self { x0: x.start, y0: y.start, x1: x.end, y1: y.end }
+    }
+
+    /// The pixels that hold all of these points, and `margin` more on each side.
+    pub fn around(points: impl IntoIterator<Item = [f64; 2]>, margin: i32) -> Option<Self> {
+        let span = |at: f64| {
+            let pixel = at.floor().clamp(-1e9, 1e9) as i32;
+            pixel - margin..pixel + 1 + margin
+        };
+        points.into_iter().map(|[x, y]| Self::new(span(x), span(y))).reduce(Self::union)
+    }
+
+    pub fn vertices(self) -> [[f64; 2]; 4] {
+        [[self.x0, self.y0], [self.x1, self.y0], [self.x1, self.y1], [self.x0, self.y1]].map(|at| at.map(f64::from))
     }
 
     pub fn xs(self) -> Range<i32> {

@@ -1,7 +1,7 @@
 //! The graph of passes that filters add to.
 
 use super::pass::Op;
-use super::{Format, Key, Node, Pass, Shapes, Size, code};
+use super::{Format, Key, Node, Pass, Reach, Shapes, Size, code};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
@@ -98,6 +98,26 @@ impl Graph {
     /// Adds a pass whose result has the size, encoding and opacity of `like`.
     pub fn derive(&mut self, like: Image, pass: Pass) -> Image {
         Image { node: self.add(pass), ..like }
+    }
+
+    /// Applies a point operation to the image in that encoding. The image is its first input.
+    pub fn apply(&mut self, image: Image, encoding: Encoding, mut pass: Pass) -> Image {
+        let image = self.convert(image, encoding);
+        pass.inputs.insert(0, (image.node, Reach::POINT));
+        self.derive(image, pass)
+    }
+
+    /// Gives the pass a buffer of its own, so that changing what reads it does not run it again.
+    pub fn keep(&mut self, node: impl Into<Node>) {
+        self.entries[node.into().0].pass.kept = true;
+    }
+
+    /// Adds passes that no slider of their step changes.
+    pub fn settled<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
+        let first = self.entries.len();
+        let result = build(self);
+        self.entries[first..].iter_mut().for_each(|entry| entry.pass.conversion = true);
+        result
     }
 
     pub fn convert(&mut self, image: Image, encoding: Encoding) -> Image {

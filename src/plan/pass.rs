@@ -215,6 +215,8 @@ pub struct Pass {
     pub(super) conversion: bool,
     /// It shows a result, and leaves the steps' own passes unfused so that they stay cached.
     pub(super) viewing: bool,
+    /// It is never fused into its reader.
+    pub(super) kept: bool,
 }
 
 impl Pass {
@@ -230,6 +232,7 @@ impl Pass {
             scratch: false,
             conversion: false,
             viewing: false,
+            kept: false,
         }
     }
 

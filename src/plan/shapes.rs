@@ -41,6 +41,11 @@ impl Shapes {
         [width, height]
     }
 
+    /// For an `EACH_PIXEL` kernel that does not read along its rows.
+    pub fn square(self) -> Shape {
+        if self.cpu { Shape::new([1, 1], [64, 64]) } else { Shape::each(self.group([16, 16]), [1, 1]) }
+    }
+
     /// The shape for a kernel written with `EACH_PIXEL`.
     pub fn each_pixel(self) -> Shape {
         if self.cpu { Shape::new([1, 1], [2048, 8]) } else { Shape::each(self.group([128, 2]), [1, 1]) }

@@ -5,8 +5,9 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
 
+use super::mask_format::{self, StoredMask};
 use super::{Effect, Recipe, Step};
-use crate::filters::{self, Channels, Kind, OPACITY, Value};
+use crate::filters::{self, BLEND, Channels, Kind, OPACITY, Param, Value, Values};
 
 const VERSION: u64 = 1;
 
@@ -23,6 +24,8 @@ struct StoredStep {
     enabled: Option<bool>,
     opacity: Option<Json>,
     channels: Option<String>,
+    blend: Option<Json>,
+    mask: Option<StoredMask>,
     #[serde(default)]
     params: Map<String, Json>,
     #[serde(flatten)]
@@ -50,26 +53,52 @@ impl Recipe {
         let steps = (1..)
             .zip(steps)
             .map(|(number, stored)| read_step(stored, folder).map_err(|problem| format!("step {number}: {problem}")));
-        Ok(Self { steps: steps.collect::<Result<_, _>>()?, extra })
+        let (mut steps, shared): (Vec<Step>, Vec<Option<u64>>) = steps.collect::<Result<_, _>>()?;
+        for index in (0..steps.len()).filter(|&index| shared[index].is_some()) {
+            let first =
+                (0..index).find(|&other| shared[other] == shared[index] && steps[other].mask == steps[index].mask);
+            steps[index].mask = steps[first.unwrap_or(index)].mask.clone();
+        }
+        Ok(Self { steps, extra })
     }
 
     /// Files inside `folder` get relative paths, so that the folder can move.
     pub fn to_json(&self, folder: &Path) -> Vec<u8> {
         let mut fields = Map::from_iter([("version".to_owned(), VERSION.into())]);
         fields.extend(self.extra.clone());
-        fields.insert("steps".to_owned(), self.steps.iter().map(|step| write_step(step, folder)).collect());
-        format!("{:#}\n", Json::Object(fields)).into_bytes()
+        let shared = |index| Some(self.sharing(index)).filter(|steps| steps.len() > 1).map(|steps| steps[0] + 1);
+        let steps = self.steps.iter().enumerate().map(|(index, step)| write_step(step, shared(index), folder));
+        fields.insert("steps".to_owned(), steps.collect());
+        (indented(&Json::Object(fields), "\n") + "\n").into_bytes()
     }
 }
 
-fn read_step(stored: Map<String, Json>, folder: &Path) -> Result<Step, String> {
+/// A row of numbers stays on one line, so that a stroke is not a thousand.
+fn indented(json: &Json, margin: &str) -> String {
+    let inner = format!("{margin}  ");
+    let lines = |items: Vec<String>| format!("{inner}{}{margin}", items.join(&format!(",{inner}")));
+    match json {
+        Json::Object(fields) if !fields.is_empty() => {
+            let field =
+                |(key, value): (&String, _)| format!("{}: {}", Json::from(key.as_str()), indented(value, &inner));
+            format!("{{{}}}", lines(fields.iter().map(field).collect()))
+        }
+        Json::Array(items) if !items.iter().all(Json::is_number) => {
+            format!("[{}]", lines(items.iter().map(|item| indented(item, &inner)).collect()))
+        }
+        _ => json.to_string(),
+    }
+}
+
+/// Also gives the number under which its mask is shared.
+fn read_step(stored: Map<String, Json>, folder: &Path) -> Result<(Step, Option<u64>), String> {
     let parsed = StoredStep::deserialize(&stored).map_err(|error| error.to_string())?;
     let mut step = match unknown_part(&parsed) {
         Some(problem) => Step::with(Effect::Unknown { name: parsed.filter.clone(), problem, stored }),
         None => read_known(&parsed, folder).map_err(|problem| format!("{}: {problem}", parsed.filter))?,
     };
     step.enabled = parsed.enabled.unwrap_or(true);
-    Ok(step)
+    Ok((step, parsed.mask.and_then(|mask| mask.shared)))
 }
 
 /// What a later version may have added. That is kept, where a bad value is refused.
@@ -79,29 +108,44 @@ fn unknown_part(stored: &StoredStep) -> Option<String> {
         Err(problem) => return Some(problem),
     };
     let field = stored.extra.keys().next();
-    let problem = field.map(|key| filters::unknown("field", key, ["enabled", "opacity", "channels", "params"]));
-    let problem = problem.or_else(|| {
-        stored.params.iter().find_map(|(key, value)| match filter.params.iter().find(|param| param.name == key) {
-            None => Some(filters::unknown("key", key, filter.params.iter().map(|param| param.name))),
-            Some(param) if matches!(param.kind, Kind::Choice(_)) => param.parse(value.as_str()?).err(),
-            Some(_) => None,
-        })
-    });
+    let problem =
+        field.map(|key| filters::unknown("field", key, ["enabled", "opacity", "channels", "blend", "mask", "params"]));
+    let problem = problem.or_else(|| unknown_param(filter.params, &stored.params));
+    let problem = problem.or_else(|| BLEND.parse(stored.blend.as_ref()?.as_str()?).err());
+    let problem = problem.or_else(|| stored.mask.as_ref()?.unknown_part());
     problem.map(|problem| format!("{}: {problem}", filter.name))
+}
+
+pub(super) fn unknown_param(params: &[Param], stored: &Map<String, Json>) -> Option<String> {
+    stored.iter().find_map(|(key, value)| match params.iter().find(|param| param.name == key) {
+        None => Some(filters::unknown("key", key, params.iter().map(|param| param.name))),
+        Some(param) if matches!(param.kind, Kind::Choice(_)) => param.parse(value.as_str()?).err(),
+        Some(_) => None,
+    })
+}
+
+pub(super) fn read_value(param: &Param, json: &Json) -> Result<Value, String> {
+    match (json.as_f64(), json.as_str()) {
+        (Some(number), _) => Ok(Value::Number(number)),
+        (_, Some(text)) if matches!(param.kind, Kind::Rows { .. }) => param.parse(text),
+        (_, Some(text)) => Ok(Value::Text(text.to_owned())),
+        _ if let Ok(rows) = Vec::<Vec<f64>>::deserialize(json) => Ok(Value::Rows(rows.into_iter().collect())),
+        _ => Err(format!("{} must be {}, not {json}", param.name, param.expects())),
+    }
+}
+
+pub(super) fn write_values(values: &Values) -> Map<String, Json> {
+    values.iter().map(|(param, value)| (param.name.to_owned(), param.to_json(value))).collect()
 }
 
 fn read_known(stored: &StoredStep, folder: &Path) -> Result<Step, String> {
     let mut step = Step::new(filters::find(&stored.filter)?);
     step.channels = stored.channels.as_deref().map_or(Ok(Channels::ALL), Channels::parse)?;
-    let opacity = stored.opacity.iter().map(|json| (OPACITY.name, json));
-    for (key, json) in stored.params.iter().map(|(key, json)| (key.as_str(), json)).chain(opacity) {
-        let value = match (json.as_f64(), json.as_str()) {
-            (Some(number), _) => Value::Number(number),
-            (_, Some(text)) => Value::Text(text.to_owned()),
-            _ if let Ok(rows) = Vec::<Vec<f64>>::deserialize(json) => Value::Rows(rows.into_iter().collect()),
-            _ => return Err(format!("{key} must be {}, not {json}", step.setting(key)?.0.expects())),
-        };
-        step.set(key, value)?;
+    step.mask = stored.mask.as_ref().map(StoredMask::read).transpose()?;
+    let common = [(OPACITY.name, &stored.opacity), (BLEND.name, &stored.blend)];
+    let common = common.into_iter().filter_map(|(key, json)| Some((key, json.as_ref()?)));
+    for (key, json) in stored.params.iter().map(|(key, json)| (key.as_str(), json)).chain(common) {
+        step.set(key, read_value(step.setting(key)?.0, json)?)?;
     }
     for (key, path) in step.files() {
         let whole = folder.join(&path).into_os_string().into_string();
@@ -110,7 +154,7 @@ fn read_known(stored: &StoredStep, folder: &Path) -> Result<Step, String> {
     Ok(step)
 }
 
-fn write_step(step: &Step, folder: &Path) -> Json {
+fn write_step(step: &Step, shared: Option<usize>, folder: &Path) -> Json {
     match &step.effect {
         Effect::Unknown { stored, .. } => {
             let mut stored = stored.clone();
@@ -118,16 +162,23 @@ fn write_step(step: &Step, folder: &Path) -> Json {
             stored.into()
         }
         Effect::Known { filter, values } => {
-            let mut params: Map<String, Json> =
-                values.iter().map(|(param, value)| (param.name.to_owned(), param.to_json(value))).collect();
+            let mut params = write_values(values);
             params.extend(step.files().map(|(key, path)| (key.to_owned(), stored_path(&path, folder).into())));
-            json!({
+            let mut json = json!({
                 "filter": filter.name,
                 "enabled": step.enabled,
                 "opacity": step.opacity,
                 "channels": step.channels.to_string(),
                 "params": params,
-            })
+            });
+            // Left out when unused, so that a build which lacks them still opens the step.
+            if BLEND.position(&step.blend) > 0 {
+                json[BLEND.name] = step.blend.as_str().into();
+            }
+            if let Some(mask) = &step.mask {
+                json["mask"] = mask_format::write(mask, shared);
+            }
+            json
         }
     }
 }
@@ -162,6 +213,18 @@ mod tests {
     }
 
     #[test]
+    fn a_shared_mask_is_still_shared_after_saving_and_an_equal_one_is_not() {
+        let mut recipe = crate::testing::recipe(&["exposure:blend=screen", "blur", "clarity"]);
+        let parts = ["!linear", "-brush:strokes=0.1 0 1 0 0.5 0.25", "&color", "radial", "luminance"];
+        recipe.change_mask(0, |mask| (mask.parts, mask.invert) = (parts.map(crate::testing::part).into(), true));
+        (recipe.steps[1].mask, recipe.steps[2].mask) = (recipe.steps[0].duplicate().mask, recipe.steps[0].mask.clone());
+        let mut stored = Recipe::from_json(&recipe.to_json(Path::new("")), Path::new("")).unwrap();
+        assert_eq!(stored, recipe);
+        stored.change_mask(2, |mask| mask.parts.clear());
+        assert_eq!(stored.steps.iter().map(|step| step.mask.is_some()).collect::<Vec<_>>(), [false, true, false]);
+    }
+
+    #[test]
     fn the_version_1_fixture_opens_whole() {
         let text = include_str!("../../tests/fixtures/recipe-v1.json");
         let recipe = read(text).unwrap();
@@ -178,6 +241,9 @@ mod tests {
             r#"{"filter": "blur", "enabled": true, "params": {"bokeh": 1}}"#,
             r#"{"filter": "blur", "enabled": true, "params": {"space": "oklab"}}"#,
             r#"{"filter": "blur", "enabled": true, "mask": {"kind": "radial"}}"#,
+            r#"{"filter": "blur", "enabled": true, "mask": {"parts": [{"kind": "sky"}]}}"#,
+            r#"{"filter": "blur", "enabled": true, "mask": {"parts": [{"kind": "radial", "combine": "xor"}]}}"#,
+            r#"{"filter": "blur", "enabled": true, "blend": "dissolve"}"#,
         ] {
             let text = format!(r#"{{"version": 1, "stars": 4, "steps": [{step}]}}"#);
             let mut recipe = read(&text).unwrap();
@@ -200,6 +266,12 @@ mod tests {
             (r#"{"version": 1, "steps": [{"filter": "blur", "opacity": "n/a"}]}"#, "opacity must be a number"),
             (r#"{"version": 1, "steps": [{"filter": "blur", "params": {"sigma": -2}}]}"#, "step 1: blur: sigma must"),
             (r#"{"version": 1, "steps": [{"filter": "blur", "params": {"sigma": null}}]}"#, "not null"),
+            (r#"{"version": 1, "steps": [{"filter": "curves", "params": {"red": [[1, 1], [0, 0]]}}]}"#, "x rising"),
+            (r#"{"version": 1, "steps": [{"filter": "blur", "mask": {"parts": []}}]}"#, "no parts"),
+            (
+                r#"{"version": 1, "steps": [{"filter": "blur", "mask": {"parts": [{"kind": "brush", "params": {"strokes": [[1]]}}]}}]}"#,
+                "its brush mask: strokes must",
+            ),
         ] {
             assert!(read(text).unwrap_err().contains(expected), "{text}");
         }

@@ -1,16 +1,28 @@
 //! The stack of steps as data: its file format, its command-line form, and the passes that it stands for.
 
+mod basics;
 mod format;
+mod geometry;
+mod mask;
+mod mask_format;
 mod planning;
 mod step;
 
+pub use mask::Mask;
 pub use step::{Effect, Step, StepId};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Recipe {
     pub steps: Vec<Step>,
     /// Top-level fields that say nothing about pixels, or that this build does not know: kept so that saving loses nothing.
     pub extra: serde_json::Map<String, serde_json::Value>,
+}
+
+impl PartialEq for Recipe {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.steps, &self.extra) == (&other.steps, &other.extra)
+            && (0..self.steps.len()).all(|index| self.sharing(index) == other.sharing(index))
+    }
 }
 
 impl Recipe {
@@ -36,8 +48,19 @@ impl Recipe {
         let mut recipe = self.clone();
         for step in recipe.steps.iter_mut().skip_while(|step| step.id != id).filter(|step| step.moves_pixels()) {
             step.reset();
-            step.enabled = false;
+            (step.enabled, step.mask) = (false, None);
         }
+        recipe
+    }
+
+    /// The input of the step at `index`, moved as the result is: of the steps from there on, only geometry stays.
+    pub fn input_of(&self, index: usize) -> Self {
+        let mut recipe = self.clone();
+        let changes_color = |step: &&mut Step| {
+            !step.moves_pixels()
+                && !step.filter().is_some_and(|filter| matches!(filter.role, crate::filters::Role::Develop))
+        };
+        recipe.steps[index..].iter_mut().filter(changes_color).for_each(|step| step.enabled = false);
         recipe
     }
 

@@ -3,8 +3,9 @@
 use std::str::FromStr;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::filters::{self, Channels, Filter, Kind, OPACITY, Param, Value, Values};
-use crate::plan::{Rect, Size};
+use super::Mask;
+use crate::filters::{self, BLEND, Channels, Filter, Kind, OPACITY, Param, Value, Values};
+use crate::plan::{Layout, Rect, Size};
 
 /// Follows a step through reordering and undo. It is not stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +24,9 @@ pub struct Step {
     pub enabled: bool,
     pub opacity: f64,
     pub channels: Channels,
+    /// One of the choices of [`BLEND`].
+    pub blend: String,
+    pub mask: Option<Mask>,
     pub effect: Effect,
 }
 
@@ -42,8 +46,8 @@ pub enum Effect {
 
 impl PartialEq for Step {
     fn eq(&self, other: &Self) -> bool {
-        (self.enabled, self.opacity, self.channels, &self.effect)
-            == (other.enabled, other.opacity, other.channels, &other.effect)
+        (self.enabled, self.opacity, self.channels, &self.blend, &self.mask, &self.effect)
+            == (other.enabled, other.opacity, other.channels, &other.blend, &other.mask, &other.effect)
     }
 }
 
@@ -53,21 +57,34 @@ impl Step {
     }
 
     pub(super) fn with(effect: Effect) -> Self {
-        Self { id: StepId::new(), enabled: true, opacity: 1.0, channels: Channels::ALL, effect }
+        let blend = BLEND.default().to_string();
+        Self { id: StepId::new(), enabled: true, opacity: 1.0, channels: Channels::ALL, blend, mask: None, effect }
     }
 
+    /// A step of its own, with a mask of its own.
     pub fn duplicate(&self) -> Self {
-        Self { id: StepId::new(), ..self.clone() }
+        Self { id: StepId::new(), mask: self.mask.as_ref().map(Mask::unshared), ..self.clone() }
     }
 
+    /// The mask stays, as it may be much work.
     pub fn reset(&mut self) {
         if let Some(filter) = self.filter() {
-            *self = Self { id: self.id, enabled: self.enabled, ..Self::new(filter) };
+            *self = Self { id: self.id, enabled: self.enabled, mask: self.mask.take(), ..Self::new(filter) };
         }
     }
 
     pub fn filter(&self) -> Option<&'static Filter> {
         if let Effect::Known { filter, .. } = self.effect { Some(filter) } else { None }
+    }
+
+    pub fn values(&self) -> Option<&Values> {
+        if let Effect::Known { values, .. } = &self.effect { Some(values) } else { None }
+    }
+
+    /// For a geometry step that is switched on, what it makes of an image of size `input`.
+    pub fn layout(&self, input: Size) -> Option<Layout> {
+        let filters::Role::Geometry { layout, .. } = self.filter().filter(|_| self.enabled)?.role else { return None };
+        Some(layout(self.values()?, input))
     }
 
     pub fn title(&self) -> &str {
@@ -81,11 +98,11 @@ impl Step {
         if let Effect::Unknown { problem, .. } = &self.effect { Some(problem) } else { None }
     }
 
-    /// The filter's parameters and then opacity, with their values.
+    /// The filter's parameters and then opacity and the blend mode, with their values.
     pub fn settings(&self) -> Vec<(&'static Param, Value)> {
         let Effect::Known { values, .. } = &self.effect else { return Vec::new() };
         let own = values.iter().map(|(param, value)| (param, value.clone()));
-        own.chain([(&OPACITY, Value::Number(self.opacity))]).collect()
+        own.chain([(&OPACITY, Value::Number(self.opacity)), (&BLEND, Value::Text(self.blend.clone()))]).collect()
     }
 
     pub fn setting(&self, key: &str) -> Result<(&'static Param, Value), String> {
@@ -97,6 +114,7 @@ impl Step {
     pub fn set(&mut self, key: &str, value: Value) -> Result<(), String> {
         match (self.setting(key)?.0.check(value)?, &mut self.effect) {
             (Value::Number(opacity), _) if key == OPACITY.name => self.opacity = opacity,
+            (Value::Text(mode), _) if key == BLEND.name => self.blend = mode,
             (value, Effect::Known { values, .. }) => values.set(key, value)?,
             (_, Effect::Unknown { .. }) => {}
         }

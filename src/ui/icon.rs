@@ -11,23 +11,79 @@ pub enum Icon {
     Reset,
     Folded,
     Unfolded,
+    Crop,
+    Level,
+    TurnLeft,
+    TurnRight,
+    FlipAcross,
+    FlipDown,
+    Heal,
+    Picker,
 }
 
 pub fn button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
-    let (rect, response) = ui.allocate_exact_size(Vec2::splat(theme::ROW), Sense::click());
+    sized(ui, icon, name, 1.0, false)
+}
+
+/// A larger one, for a tool that may be in hand.
+pub fn tool(ui: &mut Ui, icon: Icon, name: &str, on: bool) -> Response {
+    sized(ui, icon, name, 1.3, on)
+}
+
+fn sized(ui: &mut Ui, icon: Icon, name: &str, scale: f32, on: bool) -> Response {
+    let (rect, response) = ui.allocate_exact_size(Vec2::splat(scale * theme::ROW), Sense::click());
     response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), name));
-    let (painter, lit) = (ui.painter(), response.hovered() || response.has_focus());
+    let (painter, lit) = (ui.painter(), on || response.hovered() || response.has_focus());
     if lit {
         painter.rect_filled(rect, theme::RADIUS, theme::LINE);
     }
-    let (centre, stroke) = (rect.center(), Stroke::new(1.3, if lit { theme::BRIGHT } else { theme::DIM }));
+    let (centre, stroke) = (
+        rect.center(),
+        Stroke::new(
+            1.3,
+            if on {
+                theme::ACCENT
+            } else if lit {
+                theme::BRIGHT
+            } else {
+                theme::DIM
+            },
+        ),
+    );
     let line = |points: &[(f32, f32)]| {
-        painter.line(points.iter().map(|&(x, y)| centre + vec2(x, y)).collect(), stroke);
+        painter.line(points.iter().map(|&(x, y)| centre + scale * vec2(x, y)).collect(), stroke);
     };
     match icon {
         Icon::Close => [4.0, -4.0].into_iter().for_each(|y| line(&[(-4.0, -y), (4.0, y)])),
         Icon::Folded => line(&[(-2.0, -4.0), (2.0, 0.0), (-2.0, 4.0)]),
         Icon::Unfolded => line(&[(-4.0, -2.0), (0.0, 2.0), (4.0, -2.0)]),
+        Icon::Crop => {
+            [1.0, -1.0].into_iter().for_each(|s| line(&[(-3.5 * s, -6.0 * s), (-3.5 * s, 3.5 * s), (6.0 * s, 3.5 * s)]))
+        }
+        Icon::Level => {
+            line(&[(6.0, 3.5), (-6.0, 3.5), (5.0, -3.5)]);
+            line(&[(1.0, 3.5), (0.8, 1.6), (0.0, -0.3)]);
+        }
+        Icon::TurnLeft | Icon::TurnRight => {
+            let s = if matches!(icon, Icon::TurnRight) { 1.0 } else { -1.0 };
+            line(&[(-4.5 * s, 5.5), (-4.5 * s, 0.5), (-3.6 * s, -1.6), (-1.5 * s, -2.5), (5.0 * s, -2.5)]);
+            line(&[(2.0 * s, -5.5), (5.0 * s, -2.5), (2.0 * s, 0.5)]);
+        }
+        Icon::FlipAcross | Icon::FlipDown => {
+            for s in [1.0, -1.0] {
+                let half = [(1.5 * s, -5.0), (6.0 * s, 4.5), (1.5 * s, 4.5), (1.5 * s, -5.0)];
+                line(&half.map(|(x, y)| if matches!(icon, Icon::FlipDown) { (y, x) } else { (x, y) }));
+            }
+        }
+        Icon::Heal => {
+            line(&[(-6.0, 2.5), (2.5, -6.0), (6.0, -2.5), (-2.5, 6.0), (-6.0, 2.5)]);
+            [1.0, -1.0].into_iter().for_each(|s| line(&[(-3.2 * s, -0.3 * s), (0.3 * s, 3.2 * s)]));
+        }
+        Icon::Picker => {
+            line(&[(0.5, -2.5), (-4.8, 2.8), (-5.5, 5.5), (-2.8, 4.8), (2.5, -0.5)]);
+            line(&[(-0.8, -3.8), (3.8, 0.8)]);
+            line(&[(0.7, -2.3), (3.8, -5.4), (5.4, -3.8), (2.3, -0.7)]);
+        }
         Icon::Duplicate => {
             painter.rect_stroke(
                 Rect::from_min_size(centre - vec2(2.5, 2.5), vec2(7.0, 7.0)),

@@ -18,6 +18,12 @@ pub const ERROR: Color32 = Color32::from_rgb(240, 124, 112);
 pub const VEIL: Color32 = Color32::from_black_alpha(170);
 pub const GUIDE: Color32 = Color32::from_rgba_premultiplied(110, 110, 110, 110);
 pub const CHECKERS: [Color32; 2] = [Color32::from_gray(102), Color32::from_gray(153)];
+/// Red, green and blue in graphs, and then each one's absence: cyan, magenta and yellow.
+pub const CHANNELS: [Color32; 3] =
+    [Color32::from_rgb(206, 78, 72), Color32::from_rgb(84, 168, 88), Color32::from_rgb(76, 122, 214)];
+pub const CHANNEL_PAIRS: [Color32; 3] =
+    [Color32::from_rgb(78, 158, 164), Color32::from_rgb(160, 92, 166), Color32::from_rgb(176, 164, 78)];
+pub const ALL_CHANNELS: Color32 = Color32::from_gray(112);
 pub const UNTINTED: Color32 = Color32::WHITE;
 
 pub const RADIUS: u8 = 4;

@@ -1,8 +1,24 @@
 //! Noise, texture and sharpness.
 
-mod local_contrast;
-mod unsharp;
+pub mod clarity;
+pub mod denoise;
+pub mod grain;
+pub mod heal;
+pub mod local_contrast;
+pub mod sharpen;
+pub mod unsharp;
 
 use super::Group;
 
-pub static GROUP: Group = Group { title: "Detail", filters: &[&local_contrast::FILTER, &unsharp::FILTER] };
+pub static GROUP: Group = Group {
+    title: "Detail",
+    filters: &[
+        &denoise::FILTER,
+        &sharpen::FILTER,
+        &clarity::FILTER,
+        &heal::FILTER,
+        &grain::FILTER,
+        &unsharp::FILTER,
+        &local_contrast::FILTER,
+    ],
+};

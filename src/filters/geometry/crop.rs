@@ -1,6 +1,6 @@
 use super::pad;
 use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
-use crate::plan::{Edge, Graph, Image, Rect, Size};
+use crate::plan::{Edge, Graph, Image, Layout, Link, Rect, Size};
 
 const PIXELS: Number = Number::new(0.0, 0.0, Size::MAX_SIDE as f64).slider(0.0, 6000.0).step(1.0).unit("px");
 
@@ -9,13 +9,13 @@ pub static FILTER: Filter = Filter {
     title: "Crop",
     help: "Keeps a rectangle of the photo. What reaches past the photo's edge is left off.",
     params: &[
-        Param::number("left", "Left", PIXELS, "Pixels cut off on the left."),
-        Param::number("top", "Top", PIXELS, "Pixels cut off above."),
-        Param::number("width", "Width", PIXELS, "0 keeps all up to the right edge."),
-        Param::number("height", "Height", PIXELS, "0 keeps all down to the bottom edge."),
+        Param::number("left", "Left", PIXELS.side(0), "Pixels cut off on the left."),
+        Param::number("top", "Top", PIXELS.side(1), "Pixels cut off above."),
+        Param::number("width", "Width", PIXELS.side(0), "0 keeps all up to the right edge."),
+        Param::number("height", "Height", PIXELS.side(1), "0 keeps all down to the bottom edge."),
     ],
     build,
-    role: Role::Geometry { backdrop: build },
+    role: Role::Geometry { backdrop: build, layout },
     known: KnownAnswer {
         settings: "left=1,width=2",
         input: &[grey(0.1), grey(0.2), grey(0.3), grey(0.4)],
@@ -30,6 +30,11 @@ pub fn kept(values: &Values, full: Size) -> Rect {
         start..if length == 0 { side } else { (start + length).min(side) }
     };
     Rect::new(span("left", "width", full.width), span("top", "height", full.height))
+}
+
+fn layout(values: &Values, input: Size) -> Layout {
+    let rect = kept(values, input);
+    Layout { size: rect.size(), link: Link::scale([1.0; 2], rect.vertices()[0]) }
 }
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {

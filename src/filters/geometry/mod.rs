@@ -1,9 +1,25 @@
 //! Steps that move pixels.
 
 pub mod crop;
-mod pad;
-mod resize;
+pub mod lens;
+pub mod orient;
+pub mod pad;
+pub mod perspective;
+pub mod resize;
+pub mod straighten;
+mod warp;
 
 use super::Group;
 
-pub static GROUP: Group = Group { title: "Geometry", filters: &[&crop::FILTER, &resize::FILTER, &pad::FILTER] };
+pub static GROUP: Group = Group {
+    title: "Geometry",
+    filters: &[
+        &crop::FILTER,
+        &straighten::FILTER,
+        &orient::FILTER,
+        &perspective::FILTER,
+        &lens::FILTER,
+        &resize::FILTER,
+        &pad::FILTER,
+    ],
+};

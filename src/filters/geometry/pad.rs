@@ -1,5 +1,5 @@
 use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
-use crate::plan::{Edge, Encoding, Graph, Image, Kernel, Pass, Reach, Size, Span, code};
+use crate::plan::{Edge, Encoding, Graph, Image, Kernel, Layout, Link, Pass, Reach, Size, Span, code};
 
 const WIDTH: Number = Number::new(0.0, 0.0, 20000.0).slider(0.0, 1000.0).step(1.0).unit("px");
 
@@ -21,7 +21,7 @@ pub static FILTER: Filter = Filter {
         Param::new("color", "Colour", Kind::Color { default: "#000000" }, "The border's colour in constant mode."),
     ],
     build,
-    role: Role::Geometry { backdrop },
+    role: Role::Geometry { backdrop, layout },
     known: KnownAnswer {
         settings: "left=3,right=1,mode=mirror",
         input: &[grey(0.25), grey(0.5)],
@@ -43,9 +43,14 @@ fn backdrop(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Re
 }
 
 fn pad(graph: &mut Graph, image: Image, values: &Values, edge: Edge, color: Option<[f32; 4]>) -> Result<Image, String> {
-    let [left, top, right, bottom] = ["left", "top", "right", "bottom"].map(|side| values.number(side) as i32);
-    let full = Size::new(image.full.width + left + right, image.full.height + top + bottom).check()?;
-    Ok(place(graph, "pad", image, full, [left, top], edge, color))
+    let corner = ["left", "top"].map(|side| values.number(side) as i32);
+    Ok(place(graph, "pad", image, layout(values, image.full).size.check()?, corner, edge, color))
+}
+
+fn layout(values: &Values, input: Size) -> Layout {
+    let [left, top, right, bottom] = ["left", "top", "right", "bottom"].map(|side| values.number(side));
+    let size = Size::new(input.width + (left + right) as i32, input.height + (top + bottom) as i32);
+    Layout { size, link: Link::scale([1.0; 2], [-left, -top]) }
 }
 
 /// The image on a canvas of size `full`, with its corner at `corner`. What it leaves bare is `color`, or else `edge`.

@@ -2,7 +2,7 @@ use std::f64::consts::PI;
 
 use crate::filters::recent::Recent;
 use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
-use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Size, Span, Table, code};
+use crate::plan::{Encoding, Graph, Image, Kernel, Layout, Link, Pass, Reach, Size, Span, Table, code};
 
 const PIXELS: Number = Number::new(0.0, 0.0, 16384.0).slider(0.0, 6000.0).step(1.0).unit("px");
 
@@ -11,8 +11,8 @@ pub static FILTER: Filter = Filter {
     title: "Resize",
     help: "Scales the photo, in linear light.",
     params: &[
-        Param::number("width", "Width", PIXELS, "0 keeps the aspect."),
-        Param::number("height", "Height", PIXELS, "0 keeps the aspect."),
+        Param::number("width", "Width", PIXELS.side(0), "0 keeps the aspect."),
+        Param::number("height", "Height", PIXELS.side(1), "0 keeps the aspect."),
         Param::new(
             "method",
             "Method",
@@ -21,18 +21,22 @@ pub static FILTER: Filter = Filter {
         ),
     ],
     build,
-    role: Role::Geometry { backdrop: build },
+    role: Role::Geometry { backdrop: build, layout },
     known: KnownAnswer { settings: "width=1,method=area", input: &[grey(0.0), grey(1.0)], expected: &[grey(0.735357)] },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
-    let (width, height, method) = (values.number("width"), values.number("height"), values.text("method"));
-    let full = match (width, height) {
-        (0.0, 0.0) => image.full,
-        (_, 0.0) => image.full.scaled(width / f64::from(image.full.width)),
-        (0.0, _) => image.full.scaled(height / f64::from(image.full.height)),
-        _ => Size::new(width as i32, height as i32),
+fn layout(values: &Values, input: Size) -> Layout {
+    let size = match (values.number("width"), values.number("height")) {
+        (0.0, 0.0) => input,
+        (width, 0.0) => input.scaled(width / f64::from(input.width)),
+        (0.0, height) => input.scaled(height / f64::from(input.height)),
+        (width, height) => Size::new(width as i32, height as i32),
     };
+    Layout { size, link: Link::scale(size.scale_to(input), [0.0; 2]) }
+}
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+    let (full, method) = (layout(values, image.full).size, values.text("method"));
     if full.check()? == image.full {
         return Ok(image);
     }

@@ -21,7 +21,6 @@ pub static FILTER: Filter = Filter {
 };
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
-    let image = graph.convert(image, Encoding::Linear);
-    let pass = Pass::point("exposure", code!("exposure"), "exposure").input(image).arg(values.number("ev").exp2());
-    Ok(graph.derive(image, pass.cost(0.3)))
+    let pass = Pass::point("exposure", code!("exposure"), "exposure").arg(values.number("ev").exp2());
+    Ok(graph.apply(image, Encoding::Linear, pass.cost(0.3)))
 }

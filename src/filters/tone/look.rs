@@ -5,8 +5,6 @@ use crate::plan::{Encoding, Graph, Image, Pass, code};
 const STEEPNESS: f64 = 0.35;
 const STEEPNESS_RANGE: f64 = 0.45;
 
-const AMOUNT: Number = Number::new(0.0, -100.0, 100.0);
-
 pub static FILTER: Filter = Filter {
     name: "look",
     title: "Look",
@@ -18,8 +16,13 @@ pub static FILTER: Filter = Filter {
             Number::new(0.0, -20.0, 20.0).slider(-4.0, 4.0).unit("EV"),
             "In stops, before highlights are rolled off: lowering it brings their detail back.",
         ),
-        Param::number("contrast", "Contrast", AMOUNT, "How far tones spread from mid grey. 0 is like a camera."),
-        Param::number("saturation", "Saturation", AMOUNT, "How vivid colours are. -100 is black and white."),
+        Param::number(
+            "contrast",
+            "Contrast",
+            Number::SIGNED,
+            "How far tones spread from mid grey. 0 is like a camera.",
+        ),
+        Param::number("saturation", "Saturation", Number::SIGNED, "How vivid colours are. -100 is black and white."),
     ],
     build,
     role: Role::Pixels,
@@ -33,6 +36,9 @@ pub static FILTER: Filter = Filter {
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
     let image = graph.convert(image, Encoding::Linear);
     let steepness = STEEPNESS + STEEPNESS_RANGE * values.number("contrast") / 100.0;
-    let pass = Pass::point("look", code!("look"), "look").input(image).arg(values.number("exposure").exp2());
+    let pass = Pass::point("look", code!("look"), "look")
+        .including(code!("light"))
+        .input(image)
+        .arg(values.number("exposure").exp2());
     Ok(graph.derive(image, pass.arg(steepness).arg(1.0 + values.number("saturation") / 100.0)))
 }

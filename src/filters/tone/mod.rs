@@ -1,8 +1,25 @@
 //! Brightness and contrast.
 
-mod exposure;
+pub mod curves;
+pub mod dehaze;
+pub mod exposure;
+pub mod levels;
 pub mod look;
+pub mod tone_map;
+pub mod tones;
 
 use super::Group;
 
-pub static GROUP: Group = Group { title: "Tone", filters: &[&exposure::FILTER, &look::FILTER, &super::raw::FILTER] };
+pub static GROUP: Group = Group {
+    title: "Tone",
+    filters: &[
+        &exposure::FILTER,
+        &tones::FILTER,
+        &levels::FILTER,
+        &curves::FILTER,
+        &dehaze::FILTER,
+        &tone_map::FILTER,
+        &look::FILTER,
+        &super::raw::FILTER,
+    ],
+};

@@ -2,7 +2,7 @@
 
 mod convert;
 mod icc;
-pub(super) mod matrix;
+pub mod matrix;
 mod space;
 mod transfer;
 

@@ -1,6 +1,8 @@
 mod cache;
 mod color;
 mod faults;
+mod masks;
+mod measure;
 mod preview;
 mod registry;
 mod tiles;

@@ -48,8 +48,18 @@ impl AddStep {
             ui.spacing_mut().item_spacing.y = 1.0;
             let mut chosen = found.get(self.selected).filter(|_| enter).copied();
             for (index, filter) in found.into_iter().enumerate() {
+                if let Some(group) =
+                    filters::GROUPS.iter().find(|group| self.query.is_empty() && group.filters[0] == filter)
+                {
+                    ui.add_space(4.0);
+                    ui.label(theme::section(group.title));
+                }
                 let row = Button::selectable(index == self.selected, filter.title).right_text("");
-                if ui.add(row.min_size(vec2(ui.available_width(), 0.0))).on_hover_text(filter.help).clicked() {
+                let row = ui.add(row.min_size(vec2(ui.available_width(), 0.0))).on_hover_text(filter.help);
+                if index == self.selected && (up || down) {
+                    row.scroll_to_me(None);
+                }
+                if row.clicked() {
                     chosen = Some(filter);
                 }
             }

@@ -5,9 +5,9 @@ use egui::{
     TextureHandle, TextureOptions, Ui, Vec2, WidgetInfo, pos2, vec2,
 };
 
-use super::crop::CropTool;
+use super::tools::{Stage, Tools};
 use super::viewer::{Layer, Side, Viewer};
-use crate::pipeline::{View, Zoom};
+use crate::pipeline::{Frame, View, Zoom};
 use crate::plan::Size;
 use crate::recipe::Recipe;
 use crate::ui::action::Action;
@@ -32,7 +32,7 @@ pub struct Canvas {
     pub trial: Option<Recipe>,
     /// What the edit is compared with, and its name. Without one, that is the unedited photo.
     pub compared: Option<(String, Recipe)>,
-    pub cropping: Option<CropTool>,
+    pub tools: Tools,
     checkers: TextureHandle,
 }
 
@@ -44,6 +44,26 @@ struct Screen {
 }
 
 impl Screen {
+    /// Where a frame's pixels belong in the present view.
+    fn frame(self, view: View, frame: &Frame) -> Rect {
+        let placed = view.placement(frame.full);
+        let corner = |x: i32, y: i32| {
+            let at = |i: i32, start: i32, shown: i32, size: i32| {
+                f64::from(start) + f64::from(i) * f64::from(shown) / f64::from(size)
+            };
+            self.position(
+                at(x, placed.x0, placed.size().width, frame.size.width),
+                at(y, placed.y0, placed.size().height, frame.size.height),
+            )
+        };
+        Rect::from_min_max(corner(frame.rect.x0, frame.rect.y0), corner(frame.rect.x1, frame.rect.y1))
+    }
+
+    fn picture(self, view: View, full: Size) -> Rect {
+        let [x0, y0, x1, y1] = view.placement(full).corners().map(f64::from);
+        Rect::from_min_max(self.position(x0, y0), self.position(x1, y1))
+    }
+
     fn pixel(self, position: Pos2) -> [f64; 2] {
         let offset = (position - self.area.min) * self.pixels_per_point;
         [offset.x.into(), offset.y.into()]
@@ -68,7 +88,7 @@ impl Canvas {
             pointed: None,
             trial: None,
             compared: None,
-            cropping: None,
+            tools: Tools::default(),
             checkers,
         }
     }
@@ -97,7 +117,7 @@ impl Canvas {
         self.zoom = if fits { Zoom::Fit } else { Zoom::At { scale, centre } };
     }
 
-    pub fn show(&mut self, ui: &mut Ui, viewer: &mut Viewer, recipe: &Recipe, actions: &mut Vec<Action>) {
+    pub fn show(&mut self, ui: &mut Ui, viewer: &mut Viewer, recipe: &Recipe, photo: Size, actions: &mut Vec<Action>) {
         // On whole screen pixels, or every frame would be resampled.
         let (pixels_per_point, whole) = (ui.pixels_per_point(), ui.max_rect());
         let snap = |position: Pos2| (position * pixels_per_point).round() / pixels_per_point;
@@ -109,7 +129,8 @@ impl Canvas {
 
         let response = ui.allocate_rect(screen.area, Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Photo"));
-        self.navigate(ui, &response, screen, viewer.full());
+        let taken = self.tools.takes_pointer(ui, recipe);
+        self.navigate(ui, &response, screen, viewer.full(), taken);
         let (painter, view) = (ui.painter_at(screen.area), View { size: Size::new(width, height), zoom: self.zoom });
         let divider = match self.split {
             _ if self.before || self.held => screen.area.right(),
@@ -135,12 +156,17 @@ impl Canvas {
             painter.circle(pos2(divider, screen.area.center().y), 7.0, theme::VEIL, Stroke::new(1.5, theme::BRIGHT));
         }
 
-        if let Some((tool, full)) =
-            self.cropping.as_mut().zip(viewer.current_full().filter(|_| viewer.failure.is_none()))
+        if let Some(layer) = viewer
+            .after
+            .layer
+            .as_ref()
+            .filter(|_| self.tools.current.is_some() && self.trial.is_none() && viewer.failure.is_none())
         {
-            let [x0, y0, x1, y1] = view.placement(full).corners().map(f64::from);
-            let photo = Rect::from_min_max(screen.position(x0, y0), screen.position(x1, y1));
-            tool.show(ui, recipe, full, photo, screen.area, actions);
+            let map = self.tools.shown(recipe).map_at(usize::MAX, photo);
+            let (picture, pixels) =
+                (screen.picture(view, map.size), Some((&*layer.image, screen.frame(view, &layer.frame))));
+            let stage = Stage { ui, response: taken.then_some(&response), picture, clip: screen.area, map, pixels };
+            self.tools.show(&stage, recipe, actions);
         }
 
         let pixel = response
@@ -163,17 +189,20 @@ impl Canvas {
         }
     }
 
-    fn navigate(&mut self, ui: &Ui, response: &Response, screen: Screen, full: Option<Size>) {
+    /// While the main button is `taken` by a tool, the others still pan.
+    fn navigate(&mut self, ui: &Ui, response: &Response, screen: Screen, full: Option<Size>, taken: bool) {
+        let switched = response.double_clicked() && !taken;
+        let panning = response.dragged() && !(taken && response.dragged_by(egui::PointerButton::Primary));
         let anchor = response.hover_pos().map(|position| screen.pixel(position));
         let (scroll, pinch) = ui.input(|input| (input.smooth_scroll_delta.y, input.zoom_delta()));
         let factor = (f64::from(scroll) / SCROLL_PER_DOUBLING).exp2() * f64::from(pinch);
-        if response.double_clicked() && self.zoom != Zoom::Fit {
+        if switched && self.zoom != Zoom::Fit {
             self.fit();
-        } else if response.double_clicked() {
+        } else if switched {
             self.zoom(full, |scale| if scale < 1.0 { 1.0 } else { 2.0 }, anchor);
         } else if response.hovered() && factor != 1.0 {
             self.zoom(full, |scale| scale * factor, anchor);
-        } else if response.drag_delta() != Vec2::ZERO {
+        } else if panning && response.drag_delta() != Vec2::ZERO {
             // From where the photo really is, so that pushing against an edge builds up no slack.
             self.zoom(full, |scale| scale, None);
             if let Zoom::At { scale, centre } = &mut self.zoom {
@@ -181,7 +210,7 @@ impl Canvas {
                 *centre = [centre[0] - f64::from(moved.x) / *scale, centre[1] - f64::from(moved.y) / *scale];
             }
         }
-        if response.dragged() && self.zoom != Zoom::Fit {
+        if panning && self.zoom != Zoom::Fit {
             ui.set_cursor_icon(CursorIcon::Grabbing);
         }
     }
@@ -200,18 +229,8 @@ impl Canvas {
     /// A frame is drawn where it belongs in the present view, so zoom and pan move at once whatever the device's speed.
     fn paint(&self, painter: &Painter, side: &Side, view: View, screen: Screen) {
         let overview = side.overview.iter().filter(|overview| overview.frame.opaque && self.zoom != Zoom::Fit);
-        for Layer { frame, texture } in overview.chain(&side.layer) {
-            let placed = view.placement(frame.full);
-            let corner = |x: i32, y: i32| {
-                let at = |i: i32, start: i32, shown: i32, size: i32| {
-                    f64::from(start) + f64::from(i) * f64::from(shown) / f64::from(size)
-                };
-                screen.position(
-                    at(x, placed.x0, placed.size().width, frame.size.width),
-                    at(y, placed.y0, placed.size().height, frame.size.height),
-                )
-            };
-            let rect = Rect::from_min_max(corner(frame.rect.x0, frame.rect.y0), corner(frame.rect.x1, frame.rect.y1));
+        for Layer { frame, texture, .. } in overview.chain(&side.layer) {
+            let rect = screen.frame(view, frame);
             if !frame.opaque {
                 let seen = rect.intersect(screen.area);
                 painter.image(self.checkers.id(), seen, seen / (2.0 * theme::CHECKER), theme::UNTINTED);

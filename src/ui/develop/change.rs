@@ -1,12 +1,17 @@
 //! What can be done to one step.
 
+use crate::filters::mask::{Combine, Part};
 use crate::filters::{Channels, Value};
-use crate::recipe::Step;
+use crate::recipe::{Mask, Recipe, StepId};
 
 pub enum Change {
     Set(&'static str, Value),
     Channels(Channels),
     Enabled(bool),
+    Mask(MaskChange),
+    /// Takes that step's mask, and shares it.
+    ShareMask(StepId),
+    UnshareMask,
     Reset,
     Duplicate,
     Delete,
@@ -14,12 +19,32 @@ pub enum Change {
     MoveBefore(usize),
 }
 
+/// The numbers are those of parts.
+pub enum MaskChange {
+    Add(Part),
+    Set(usize, &'static str, Value),
+    Combine(usize, Combine),
+    InvertPart(usize),
+    Remove(usize),
+    Invert,
+}
+
 impl Change {
-    pub fn apply(self, steps: &mut Vec<Step>, index: usize) -> Result<(), String> {
+    pub fn apply(self, recipe: &mut Recipe, index: usize) -> Result<(), String> {
+        let steps = &mut recipe.steps;
         match self {
             Self::Set(key, value) => steps[index].set(key, value)?,
             Self::Channels(channels) => steps[index].channels = channels,
             Self::Enabled(enabled) => steps[index].enabled = enabled,
+            Self::Mask(change) => {
+                let mut result = Ok(());
+                recipe.change_mask(index, |mask| result = change.apply(mask));
+                result?;
+            }
+            Self::ShareMask(id) => {
+                steps[index].mask = steps.iter().find(|step| step.id == id).and_then(|step| step.mask.clone())
+            }
+            Self::UnshareMask => steps[index].mask = steps[index].mask.as_ref().map(Mask::unshared),
             Self::Reset => steps[index].reset(),
             Self::Duplicate => steps.insert(index + 1, steps[index].duplicate()),
             Self::Delete => drop(steps.remove(index)),
@@ -27,6 +52,23 @@ impl Change {
                 let step = steps.remove(index);
                 steps.insert(target - usize::from(target > index), step);
             }
+        }
+        Ok(())
+    }
+}
+
+impl MaskChange {
+    fn apply(self, mask: &mut Mask) -> Result<(), String> {
+        match self {
+            Self::Add(part) => mask.parts.push(part),
+            Self::Invert => mask.invert ^= true,
+            // An undo in the same frame may have taken the part away.
+            Self::Set(part, ..) | Self::Combine(part, _) | Self::InvertPart(part) | Self::Remove(part)
+                if part >= mask.parts.len() => {}
+            Self::Set(part, key, value) => mask.parts[part].values.set(key, value)?,
+            Self::Combine(part, combine) => mask.parts[part].combine = combine,
+            Self::InvertPart(part) => mask.parts[part].invert ^= true,
+            Self::Remove(part) => drop(mask.parts.remove(part)),
         }
         Ok(())
     }

@@ -1,82 +1,73 @@
 //! Editing one photo: the panel of controls, the canvas with its tools, and what their actions do.
 
 mod add_step;
+mod basic;
 mod canvas;
 mod change;
-mod crop;
+mod curve;
+mod histogram;
+mod mask_card;
+mod matrix;
+mod owner;
 mod params;
 mod photo_command;
+mod request;
 mod slider;
 mod stack;
+mod tools;
 mod viewer;
 
 pub use canvas::Canvas;
 pub use change::Change;
-use crop::{Aspect, CropTool};
 use egui::Ui;
 pub use photo_command::{PHOTO_MENU, PhotoCommand};
+pub use request::Request;
 pub use stack::Stack;
 pub use viewer::Viewer;
 
 use super::action::Action;
 use super::app::App;
-use crate::filters::{Filter, geometry};
-use crate::recipe::{Step, StepId};
+use crate::pipeline::Histogram;
+use crate::plan::Size;
+use crate::recipe::Recipe;
 
-pub enum Request {
-    /// Take up the crop tool for this step with this aspect, or put it away.
-    Crop(Option<(StepId, Aspect)>),
+/// What the controls show.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    recipe: &'a Recipe,
+    photo: Size,
+    tools: &'a tools::Tools,
+    histogram: Option<&'a Histogram>,
 }
 
 /// Whether the action is one of many that a held button makes, which form one entry in the history.
 pub fn is_slide(action: &Action) -> bool {
-    matches!(action, Action::Step(_, Change::Set(..)))
+    let (Action::Step(_, change) | Action::Develop(Request::Basic(_, change))) = action else { return false };
+    matches!(change, Change::Set(..) | Change::Mask(change::MaskChange::Set(..)))
 }
 
 impl App {
     pub fn show_controls(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
         let Some(document) = &self.document else { return };
-        self.stack.show(ui, document.recipe(), self.canvas.cropping.as_ref(), actions);
+        let histogram = self.viewer.after.layer.as_ref().and_then(|layer| layer.frame.histogram.as_ref());
+        let scene =
+            Scene { recipe: document.recipe(), photo: document.picture.size(), tools: &self.canvas.tools, histogram };
+        histogram::show(ui, scene, actions);
+        self.stack.show(ui, scene, document.picture.key, actions);
     }
 
     pub fn show_photo(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
+        self.take_findings(actions);
         let Some(document) = &self.document else { return };
-        self.canvas.show(ui, &mut self.viewer, document.recipe(), actions);
+        self.canvas.show(ui, &mut self.viewer, document.recipe(), document.picture.size(), actions);
     }
 
     /// Call it once a frame, after the actions.
     pub fn request_pixels(&mut self) {
         let Some(document) = &self.document else { return };
-        self.canvas.cropping.take_if(|tool| document.recipe().position(tool.step).is_none());
+        self.canvas.tools.check(document);
+        self.stack.drag_start.take_if(|_| !self.dragging);
         let editing = self.editing.and_then(|id| document.recipe().position(id)).map(|index| index + 1);
         self.viewer.request(document, &self.canvas, editing, self.dragging);
-    }
-
-    pub fn add_step(&mut self, filter: &'static Filter) {
-        let step = Step::new(filter);
-        (self.editing, self.stack.reveal) = (Some(step.id), Some(step.id));
-        if filter == &geometry::crop::FILTER {
-            self.develop(Request::Crop(Some((step.id, Aspect::Free))));
-        }
-        self.edit(|recipe| recipe.steps.push(step));
-    }
-
-    pub fn change_step(&mut self, id: StepId, change: Change) {
-        let mut result = Ok(());
-        self.edit(|recipe| result = recipe.position(id).map_or(Ok(()), |at| change.apply(&mut recipe.steps, at)));
-        self.editing = Some(id);
-        result.unwrap_or_else(|problem| self.notices.fail(problem));
-    }
-
-    pub fn develop(&mut self, request: Request) {
-        let Request::Crop(wanted) = request;
-        self.canvas.cropping = wanted.map(|(step, aspect)| CropTool::new(step, aspect));
-        self.canvas.fit();
-    }
-
-    pub fn run_on_photo(&mut self, command: PhotoCommand) {
-        match command {
-            PhotoCommand::Crop => self.add_step(&geometry::crop::FILTER),
-        }
     }
 }

@@ -2,9 +2,9 @@
 
 use egui::{Button, ComboBox, Label, Ui};
 
-use super::Change;
-use super::slider;
-use crate::filters::{FileKind, Kind, ORDER_LETTERS, Param, Value, parse_color};
+use super::owner::Owner;
+use super::{Change, Scene, curve, matrix, slider};
+use crate::filters::{BLEND, FileKind, Kind, OPACITY, ORDER_LETTERS, Param, RowsKind, Value, Values, parse_color};
 use crate::recipe::Step;
 use crate::ui::action::Action;
 use crate::ui::chooser::Purpose;
@@ -12,20 +12,62 @@ use crate::ui::theme;
 
 const CHANNELS: [(&str, &str); 4] = [("R", "Red"), ("G", "Green"), ("B", "Blue"), ("A", "Alpha")];
 
-pub fn show(ui: &mut Ui, step: &Step, actions: &mut Vec<Action>) {
-    for (param, value) in step.settings() {
-        let changed = ui.push_id(param.name, |ui| match (&param.kind, &value) {
-            (Kind::Number(number), Value::Number(value)) => {
-                slider::show(ui, param, *number, *value, || actions.push(Action::TestStrip(step.id, param)))
+/// Every parameter that has no tab, or is on the chosen one.
+pub fn values(ui: &mut Ui, owner: Owner, values: &Values, scene: Scene<'_>, actions: &mut Vec<Action>) {
+    let mut tabs: Vec<&str> = values.iter().map(|(param, _)| param.tab).filter(|tab| !tab.is_empty()).collect();
+    tabs.dedup();
+    let id = ui.make_persistent_id("tab");
+    let mut chosen: &'static str = ui.data(|data| data.get_temp(id)).or(tabs.first().copied()).unwrap_or_default();
+    if !tabs.is_empty() {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 1.0;
+            for tab in tabs {
+                let used = values.iter().any(|(param, value)| param.tab == tab && param.default() != *value);
+                ui.selectable_value(
+                    &mut chosen,
+                    tab,
+                    egui::RichText::new(tab).color(if used { theme::ACCENT } else { theme::TEXT }),
+                );
             }
-            (_, Value::Text(text)) => text_row(ui, step, param, text, actions).map(Ok),
-            _ => None,
         });
-        actions.extend(changed.inner.map(|result| match result {
-            Ok(value) => Action::Step(step.id, Change::Set(param.name, value)),
-            Err(problem) => Action::Fail(format!("{}: {problem}", step.title())),
-        }));
+        ui.data_mut(|data| data.insert_temp(id, chosen));
     }
+    for (param, value) in values.iter().filter(|(param, _)| param.tab.is_empty() || param.tab == chosen) {
+        row(ui, owner, param, value, scene, actions);
+    }
+}
+
+fn row(ui: &mut Ui, owner: Owner, param: &'static Param, value: &Value, scene: Scene<'_>, actions: &mut Vec<Action>) {
+    let changed = ui.push_id(param.name, |ui| match (&param.kind, value) {
+        (&Kind::Number(mut number), Value::Number(value)) => {
+            if let Some((axis, (recipe, index))) =
+                number.side.and_then(|axis| Some((axis, owner.placed(scene.recipe)?)))
+            {
+                number.slider[1] = recipe.map_at(index, scene.photo).size.sides()[axis].min(number.legal[1]);
+            }
+            slider::show(ui, param, number, *value, owner.test_strip(param), actions)
+        }
+        (_, Value::Text(text)) => text_row(ui, owner, param, text, actions).map(Ok),
+        (Kind::Rows { kind, .. }, Value::Rows(rows)) => match kind {
+            RowsKind::Curve => curve::show(ui, param, rows, scene.histogram).map(Value::Rows),
+            RowsKind::Matrix => matrix::show(ui, param, rows).map(Value::Rows),
+            RowsKind::Spots | RowsKind::Strokes => {
+                let clear = |ui: &mut Ui| ui.add_enabled(!rows.is_empty(), Button::new("Clear").small()).clicked();
+                labelled(ui, &format!("{}: {}", param.label, rows.len()), "They are made on the photo.", clear)
+                    .0
+                    .then(|| param.default())
+            }
+        }
+        .map(Ok),
+        _ => None,
+    });
+    actions.extend(changed.inner.map(|result| result.map_or_else(Action::Fail, |value| owner.set(param.name, value))));
+}
+
+/// What every step has: its opacity, blend mode and channels.
+pub fn blending(ui: &mut Ui, step: &Step, scene: Scene<'_>, actions: &mut Vec<Action>) {
+    row(ui, Owner::Step(step.id), &OPACITY, &Value::Number(step.opacity), scene, actions);
+    row(ui, Owner::Step(step.id), &BLEND, &Value::Text(step.blend.clone()), scene, actions);
     labelled(ui, "Channels", "The channels that this step may change.", |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         for (index, (letter, name)) in CHANNELS.into_iter().enumerate().rev() {
@@ -38,7 +80,7 @@ pub fn show(ui: &mut Ui, step: &Step, actions: &mut Vec<Action>) {
 }
 
 /// A row with its controls on the right. Also returns whether the label was double-clicked.
-fn labelled<T>(ui: &mut Ui, label: &str, help: &str, controls: impl FnOnce(&mut Ui) -> T) -> (T, bool) {
+pub fn labelled<T>(ui: &mut Ui, label: &str, help: &str, controls: impl FnOnce(&mut Ui) -> T) -> (T, bool) {
     theme::from_right(ui, |ui| {
         let result = controls(ui);
         let label = theme::from_left(ui, |ui| ui.add(Label::new(label).truncate().sense(egui::Sense::CLICK)));
@@ -46,7 +88,7 @@ fn labelled<T>(ui: &mut Ui, label: &str, help: &str, controls: impl FnOnce(&mut 
     })
 }
 
-fn text_row(ui: &mut Ui, step: &Step, param: &'static Param, text: &str, actions: &mut Vec<Action>) -> Option<Value> {
+fn text_row(ui: &mut Ui, owner: Owner, param: &'static Param, text: &str, actions: &mut Vec<Action>) -> Option<Value> {
     let (changed, reset) = labelled(ui, param.label, param.help, |ui| match param.kind {
         Kind::Choice(choices) => {
             choose(ui, param.label, text, 110.0, choices.iter().map(|&choice| (choice, choice.to_owned())))
@@ -54,7 +96,8 @@ fn text_row(ui: &mut Ui, step: &Step, param: &'static Param, text: &str, actions
         Kind::Color { .. } => color(ui, param, text),
         Kind::Order => order(ui, text),
         Kind::File(kind) => {
-            file(ui, kind, text, || actions.push(Action::Choose(Purpose::StepFile(step.id, param.name, kind))))
+            let Owner::Step(id) = owner else { return None };
+            file(ui, kind, text, || actions.push(Action::Choose(Purpose::StepFile(id, param.name, kind))))
         }
         Kind::Number(_) | Kind::Rows { .. } => None,
     });
@@ -70,14 +113,13 @@ fn choose<'a>(
     options: impl Iterator<Item = (&'a str, String)>,
 ) -> Option<String> {
     let mut chosen = None;
-    let combo =
-        ComboBox::from_id_salt(name).width(width).height(f32::INFINITY).selected_text(current).show_ui(ui, |ui| {
-            for (value, label) in options {
-                if ui.selectable_label(value == current, label).clicked() {
-                    chosen = Some(value.to_owned());
-                }
+    let combo = ComboBox::from_id_salt(name).width(width).height(560.0).selected_text(current).show_ui(ui, |ui| {
+        for (value, label) in options {
+            if ui.selectable_label(value == current, label).clicked() {
+                chosen = Some(value.to_owned());
             }
-        });
+        }
+    });
     combo.response.accessible_name(name);
     chosen
 }

@@ -6,6 +6,7 @@ use egui::{
 };
 
 use crate::filters::{Number, Param, Value};
+use crate::ui::action::Action;
 use crate::ui::theme;
 
 const KNOB: f32 = 5.5;
@@ -56,10 +57,11 @@ pub fn show(
     param: &Param,
     number: Number,
     value: f64,
-    test_strip: impl FnOnce(),
+    test_strip: Option<Action>,
+    actions: &mut Vec<Action>,
 ) -> Option<Result<Value, String>> {
-    let help =
-        format!("{}\nDouble-click to reset. Hold Shift for fine steps. Right-click for a test strip.", param.help);
+    let more = if test_strip.is_some() { " Right-click for a test strip." } else { "" };
+    let help = format!("{}\nDouble-click to reset. Hold Shift for fine steps.{more}", param.help);
     let (typed, label) = theme::from_right(ui, |ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         let (unit, _) = ui.allocate_exact_size(vec2(UNIT_WIDTH, theme::ROW), Sense::hover());
@@ -75,11 +77,10 @@ pub fn show(
     });
     ui.add_space(-ui.spacing().item_spacing.y);
     let (rail, slid) = rail(ui, param, Scale(number), value);
-    (label.clone() | rail.clone()).context_menu(|ui| {
-        if ui.button("Test strip").clicked() {
-            test_strip();
-        }
-    });
+    if let Some(strip) = test_strip {
+        (label.clone() | rail.clone())
+            .context_menu(|ui| actions.extend(ui.button("Test strip").clicked().then_some(strip)));
+    }
     let reset = (label.double_clicked() || rail.double_clicked()).then_some(number.default);
     typed.or(reset.or(slid).filter(|&new| new != value).map(|new| Ok(Value::Number(new))))
 }
@@ -118,8 +119,12 @@ fn rail(ui: &mut Ui, param: &Param, scale: Scale, value: f64) -> (Response, Opti
     let (painter, y, knob) = (ui.painter(), rect.center().y, x(slid.unwrap_or(value)));
     let line = |from: f32, to: f32| Rect::from_x_y_ranges(from.min(to)..=from.max(to), y - 1.5..=y + 1.5);
     let lit = response.hovered() || response.dragged() || response.has_focus();
-    painter.rect_filled(line(rect.left(), rect.right()), 2, theme::RAIL);
-    painter.rect_filled(line(x(scale.0.default), knob), 2, theme::ACCENT);
+    if scale.0.colors.is_empty() {
+        painter.rect_filled(line(rect.left(), rect.right()), 2, theme::RAIL);
+        painter.rect_filled(line(x(scale.0.default), knob), 2, theme::ACCENT);
+    } else {
+        painter.add(gradient(line(rect.left(), rect.right()), scale.0.colors));
+    }
     painter.circle(pos2(knob, y), KNOB, if lit { theme::BRIGHT } else { theme::TEXT }, Stroke::new(1.0, theme::CARD));
     if response.has_focus() {
         painter.circle_stroke(pos2(knob, y), KNOB + 1.0, Stroke::new(1.0, theme::ACCENT));
@@ -127,9 +132,23 @@ fn rail(ui: &mut Ui, param: &Param, scale: Scale, value: f64) -> (Response, Opti
     (response, slid)
 }
 
+fn gradient(rect: Rect, colors: &[u32]) -> egui::Mesh {
+    let mut mesh = egui::Mesh::default();
+    for (index, color) in (0..).zip(colors) {
+        let ([_, r, g, b], x) =
+            (color.to_be_bytes(), egui::lerp(rect.x_range(), index as f32 / (colors.len() - 1) as f32));
+        [rect.top(), rect.bottom()]
+            .into_iter()
+            .for_each(|y| mesh.colored_vertex(pos2(x, y), egui::Color32::from_rgb(r, g, b)));
+    }
+    (2..2 * colors.len() as u32).for_each(|last| mesh.add_triangle(last - 2, last - 1, last));
+    mesh
+}
+
 /// Taking hold of the knob does not move it, so that a double click on it leaves no stray value in the history.
 fn slide(ui: &Ui, response: &Response, span: Rangef, scale: &Scale, value: f64) -> Option<f64> {
-    let pointer = f64::from((response.interact_pointer_pos()?.x - span.min) / span.span());
+    let primary = ui.input(|input| input.pointer.primary_down() || input.pointer.primary_released());
+    let pointer = f64::from((response.interact_pointer_pos().filter(|_| primary)?.x - span.min) / span.span());
     let (pixel, id) = (1.0 / f64::from(span.span()), response.id);
     let (pressed, origin, speed) = ui.input(|input| {
         (input.pointer.any_pressed(), input.pointer.press_origin(), if input.modifiers.shift { FINE } else { 1.0 })

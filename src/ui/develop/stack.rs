@@ -1,4 +1,4 @@
-//! The panel of steps, first at the top.
+//! The panel's two tabs, and the one that lists the steps, first at the top.
 
 use std::collections::HashSet;
 
@@ -6,8 +6,11 @@ use egui::{Checkbox, CursorIcon, Label, Rect, Response, RichText, ScrollArea, Se
 
 use super::Change;
 use super::add_step::AddStep;
-use super::crop::{self, CropTool};
-use super::params;
+use super::basic::{self, Basic};
+use super::owner::Owner;
+use super::request::Finding;
+use super::{Scene, mask_card, params, tools};
+use crate::plan::Key;
 use crate::recipe::{Recipe, Step, StepId};
 use crate::ui::action::Action;
 use crate::ui::icon::{self, Icon};
@@ -16,8 +19,22 @@ use crate::ui::theme;
 /// A step that is dragged this near the list's end scrolls it.
 const SCROLL_EDGE: f32 = 24.0;
 
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Tab {
+    #[default]
+    Basic,
+    Steps,
+}
+
 #[derive(Default)]
 pub struct Stack {
+    pub tab: Tab,
+    /// The recipe as it was when the drag in hand began.
+    pub drag_start: Option<Recipe>,
+    pub finding: Option<Finding>,
+    basic: Basic,
+    /// The photo that the tab was chosen for.
+    photo: Option<Key>,
     pub adding: Option<AddStep>,
     /// A step to scroll to.
     pub reveal: Option<StepId>,
@@ -25,15 +42,40 @@ pub struct Stack {
 }
 
 impl Stack {
-    pub fn show(&mut self, ui: &mut Ui, recipe: &Recipe, tool: Option<&CropTool>, actions: &mut Vec<Action>) {
+    pub fn show(&mut self, ui: &mut Ui, scene: Scene<'_>, photo: Key, actions: &mut Vec<Action>) {
+        let recipe = scene.recipe;
+        // Someone who comes with other steps wants to see those.
+        if self.photo.replace(photo).is_none() && !basic::covers(recipe) || self.adding.is_some() {
+            self.tab = Tab::Steps;
+        }
         theme::from_right(ui, |ui| {
             if ui.add(egui::Button::new("Add step").selected(self.adding.is_some())).clicked() {
                 self.adding = self.adding.is_none().then(AddStep::default);
             }
-            theme::from_left(ui, |ui| ui.label(theme::section("Steps")));
+            theme::from_left(ui, |ui| {
+                ui.spacing_mut().item_spacing.x = 2.0;
+                let steps = if recipe.steps.is_empty() {
+                    "Steps".to_owned()
+                } else {
+                    format!("Steps ({})", recipe.steps.len())
+                };
+                ui.selectable_value(&mut self.tab, Tab::Basic, "Basic");
+                ui.selectable_value(&mut self.tab, Tab::Steps, steps).accessible_name("Steps");
+            });
         });
-        ui.add_space(2.0);
+        if self.tab == Tab::Basic {
+            basic::toolbar(ui, scene, actions);
+            ScrollArea::vertical()
+                .id_salt("basic")
+                .auto_shrink(false)
+                .show(ui, |ui| self.basic.show(ui, scene, actions));
+            return;
+        }
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            // A tool that the Photo menu took up has no card of its own.
+            if scene.tools.current.as_ref().is_some_and(|tool| matches!(tool.owner(), Owner::Basic(_))) {
+                theme::card().show(ui, |ui| tools::settings(ui, scene, actions));
+            }
             if let Some(adding) = &mut self.adding {
                 if !adding.show(ui, actions) {
                     self.adding = None;
@@ -42,7 +84,7 @@ impl Stack {
                 ui.weak("No steps yet. Add one, or press A.");
             }
             let cards: Vec<(Rect, Response)> =
-                (0..recipe.steps.len()).map(|index| self.card(ui, recipe, index, tool, actions)).collect();
+                (0..recipe.steps.len()).map(|index| self.card(ui, scene, index, actions)).collect();
             if let Some((step, (_, title))) =
                 recipe.steps.iter().zip(&cards).find(|(_, (_, title))| title.dragged() || title.drag_stopped())
             {
@@ -53,15 +95,8 @@ impl Stack {
     }
 
     /// The card's place, and its title, by which it is dragged.
-    fn card(
-        &mut self,
-        ui: &mut Ui,
-        recipe: &Recipe,
-        index: usize,
-        tool: Option<&CropTool>,
-        actions: &mut Vec<Action>,
-    ) -> (Rect, Response) {
-        let step = &recipe.steps[index];
+    fn card(&mut self, ui: &mut Ui, scene: Scene<'_>, index: usize, actions: &mut Vec<Action>) -> (Rect, Response) {
+        let (recipe, step) = (scene.recipe, &scene.recipe.steps[index]);
         let card = ui.push_id(step.id, |ui| {
             theme::card().show(ui, |ui| {
                 let title = self.header(ui, step, index, recipe.steps.len(), actions);
@@ -74,10 +109,11 @@ impl Stack {
                         drop(ui.colored_label(theme::ERROR, format!("This step is kept, but cannot run: {problem}")))
                     }
                     None => {
-                        if step.filter() == Some(&crate::filters::geometry::crop::FILTER) {
-                            crop::controls(ui, step.id, tool, actions);
-                        }
-                        params::show(ui, step, actions);
+                        tools::button(ui, step, scene, actions);
+                        step.values()
+                            .inspect(|values| params::values(ui, Owner::Step(step.id), values, scene, actions));
+                        params::blending(ui, step, scene, actions);
+                        mask_card::show(ui, index, scene, actions);
                     }
                 }
                 title

@@ -1,11 +1,13 @@
 //! The window's end of the render thread: asks for pixels when something changed, and holds those that came.
 
+use std::sync::Arc;
+
 use egui::{Color32, ColorImage, Context, TextureFilter, TextureHandle, TextureOptions};
 
 use super::canvas::Canvas;
 use crate::document::Document;
 use crate::gpu::Device;
-use crate::pipeline::{Edit, Error, Frame, Message, Renderer, RowKind, Settings, Shown, View, ViewRequest};
+use crate::pipeline::{Edit, Error, Frame, Message, Overlay, Renderer, RowKind, Settings, Shown, View, ViewRequest};
 use crate::plan::{OutputColor, Size};
 use crate::recipe::Recipe;
 use crate::ui::notices::Notices;
@@ -15,6 +17,7 @@ use crate::ui::profiler::Profiler;
 pub struct Layer {
     pub frame: Frame,
     pub texture: TextureHandle,
+    pub image: Arc<ColorImage>,
 }
 
 /// The edit, or the photo that it is compared with.
@@ -23,7 +26,7 @@ pub struct Side {
     pub layer: Option<Layer>,
     /// The last frame of the whole photo with this edit, which fills the gaps while a pan waits for its pixels.
     pub overview: Option<Layer>,
-    asked: Option<(Recipe, View, bool)>,
+    asked: Option<((Recipe, Overlay), View, bool)>,
     /// The serial numbers of the newest request, of the first with its recipe, and of the one that was last answered.
     newest: u64,
     recipe_since: u64,
@@ -82,11 +85,6 @@ impl Viewer {
             && self.after.layer.as_ref().is_some_and(|layer| layer.frame.timings.level == 0)
     }
 
-    /// The size of the picture on screen, unless that still shows an earlier recipe.
-    pub fn current_full(&self) -> Option<Size> {
-        self.full().filter(|_| self.after.answered >= self.after.recipe_since)
-    }
-
     pub fn forget(&mut self) {
         self.stale = self.stale.max(self.after.newest).max(self.before.newest);
         (self.after, self.before, self.failure) = Default::default();
@@ -118,25 +116,27 @@ impl Viewer {
     pub fn request(&mut self, document: &Document, canvas: &Canvas, editing: Option<usize>, dragging: bool) {
         let Some(view) = canvas.view() else { return };
         let edit = canvas.trial.as_ref().unwrap_or(document.recipe());
-        let after = canvas.cropping.as_ref().map_or_else(|| edit.clone(), |tool| edit.unmoved_from(tool.step));
+        let after = canvas.tools.shown(edit);
         let compared =
             || canvas.compared.as_ref().map_or_else(|| after.before(&document.picture), |(_, recipe)| recipe.clone());
         let before = canvas.shows_before().then(|| (compared(), true));
         for (recipe, is_before) in [(after, false)].into_iter().chain(before) {
             let side = if is_before { &mut self.before } else { &mut self.after };
-            let (editing, dragging) = if is_before { (None, false) } else { (editing, dragging) };
+            let (editing, dragging, overlay) =
+                if is_before { Default::default() } else { (editing, dragging, canvas.tools.overlay()) };
+            let wanted = (recipe.clone(), overlay);
             let (same_recipe, same_view, was_dragging) = side
                 .asked
                 .as_ref()
-                .map_or((false, false, false), |asked| (asked.0 == recipe, asked.1 == view, asked.2));
+                .map_or((false, false, false), |asked| (asked.0 == wanted, asked.1 == view, asked.2));
             if same_recipe && same_view && was_dragging == dragging {
                 continue;
             }
-            side.asked = Some((recipe.clone(), view, dragging));
+            side.asked = Some((wanted, view, dragging));
             let edit = Edit { picture: document.picture.clone(), recipe };
             side.newest = self
                 .renderer
-                .show(ViewRequest { edit, view, display: self.display.clone(), editing, dragging }, is_before);
+                .show(ViewRequest { edit, view, display: self.display.clone(), overlay, editing, dragging }, is_before);
             if !same_recipe {
                 (side.recipe_since, side.overview) = (side.newest, None);
             } else if same_view {
@@ -200,9 +200,14 @@ fn layer(ctx: &Context, Shown { frame, pixels, .. }: Shown) -> Layer {
     // The photo's own pixels show as squares. A draft's are not the photo's, so they are smoothed.
     let magnification = if frame.size == frame.full { TextureFilter::Nearest } else { TextureFilter::Linear };
     let size = frame.rect.size();
-    let image = ColorImage::new([size.width as usize, size.height as usize], pixels);
+    let image = Arc::new(ColorImage::new([size.width as usize, size.height as usize], pixels));
     Layer {
-        texture: ctx.load_texture("view", image, TextureOptions { magnification, ..TextureOptions::LINEAR }),
+        texture: ctx.load_texture(
+            "view",
+            Arc::clone(&image),
+            TextureOptions { magnification, ..TextureOptions::LINEAR },
+        ),
         frame,
+        image,
     }
 }

@@ -2,11 +2,12 @@
 
 use egui::{CursorIcon, Pos2, Rect as Area, Role, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo, vec2};
 
-use super::Change;
+use super::{Request, Stage, Tool};
 use crate::filters::Value;
 use crate::plan::{Rect, Size};
 use crate::recipe::{Recipe, StepId};
 use crate::ui::action::Action;
+use crate::ui::develop::Change;
 use crate::ui::theme;
 
 /// Long side to short side. The frame keeps its orientation.
@@ -36,26 +37,26 @@ pub struct CropTool {
     aspect: Aspect,
     /// The frame has been given that aspect.
     fitted: bool,
+    /// Its sides are to change places first.
+    swapped: bool,
     /// The frame as it was when the drag began.
     grabbed: Option<Rect>,
 }
 
 impl CropTool {
-    pub fn new(step: StepId, aspect: Aspect) -> Self {
-        Self { step, aspect, fitted: false, grabbed: None }
+    pub fn new(step: StepId, aspect: Aspect, swapped: bool) -> Self {
+        Self { step, aspect, swapped, fitted: false, grabbed: None }
     }
 
-    /// `photo` is where the uncropped image, of size `full`, lies in the window.
-    pub fn show(&mut self, ui: &Ui, recipe: &Recipe, full: Size, photo: Area, clip: Area, actions: &mut Vec<Action>) {
+    pub fn show(&mut self, stage: &Stage<'_>, recipe: &Recipe, actions: &mut Vec<Action>) {
+        let (ui, full, photo, clip) = (stage.ui, stage.map.size, stage.picture, stage.clip);
         let Some(rect) = recipe.position(self.step).and_then(|index| recipe.steps[index].crop(full)) else { return };
         let scale = photo.size() / vec2(full.width as f32, full.height as f32);
         let at = |x: i32, y: i32| photo.min + vec2(x as f32, y as f32) * scale;
         let frame = Area::from_min_max(at(rect.x0, rect.y0), at(rect.x1, rect.y1));
-        if !ui.ctx().text_edit_focused() && ui.input(|input| input.key_pressed(egui::Key::Escape)) {
-            actions.push(Action::Develop(super::Request::Crop(None)));
-        }
         let mut wanted = rect;
         if !std::mem::replace(&mut self.fitted, true) {
+            let rect = if self.swapped { swapped(rect, full) } else { rect };
             wanted = self.ratio(rect, full).map_or(rect, |ratio| fitted(rect, ratio));
         }
         // Later ones win where they overlap: the inside, then the edges, then the corners.
@@ -104,24 +105,18 @@ impl CropTool {
         };
         Some(if rect.size().height > rect.size().width { long.recip() } else { long })
     }
-}
 
-/// The rows of a crop step's card. `tool` is the one in use, on this step or another.
-pub fn controls(ui: &mut Ui, step: StepId, tool: Option<&CropTool>, actions: &mut Vec<Action>) {
-    let aspect = tool.filter(|tool| tool.step == step).map(|tool| tool.aspect);
-    let button = if aspect.is_some() { theme::primary("Done") } else { egui::Button::new("Crop on the photo") };
-    if ui.add_sized([ui.available_width(), theme::ROW], button).clicked() {
-        actions.push(Action::Develop(super::Request::Crop(aspect.is_none().then_some((step, Aspect::Free)))));
-    }
-    let Some(current) = aspect else { return };
-    ui.horizontal_wrapped(|ui| {
-        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (1.0, 4.0);
-        for (label, aspect) in ASPECTS {
-            if ui.selectable_label(aspect == current, label).clicked() {
-                actions.push(Action::Develop(super::Request::Crop(Some((step, aspect)))));
+    pub fn aspects(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
+        ui.horizontal_wrapped(|ui| {
+            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (1.0, 4.0);
+            let buttons = ASPECTS.map(|(label, aspect)| (label, aspect, false));
+            for (label, aspect, swap) in buttons.into_iter().chain([("Swap sides", self.aspect, true)]) {
+                if ui.selectable_label(aspect == self.aspect && !swap, label).clicked() {
+                    actions.push(Action::Develop(Request::Tool(Some(Tool::Crop(Self::new(self.step, aspect, swap))))));
+                }
             }
-        }
-    });
+        });
+    }
 }
 
 fn grip(frame: Area, [x, y]: Handle) -> Area {
@@ -183,6 +178,16 @@ fn fitted(rect: Rect, ratio: f64) -> Rect {
     let inner = |side: i32, wanted: f64| (wanted.round() as i32).clamp(1, side);
     let size = Size::new(inner(width, f64::from(height) * ratio), inner(height, f64::from(width) / ratio));
     let (x, y) = (rect.x0 + (width - size.width) / 2, rect.y0 + (height - size.height) / 2);
+    Rect::new(x..x + size.width, y..y + size.height)
+}
+
+/// Upright if it was wide, about the same middle, and as large as fits.
+fn swapped(rect: Rect, full: Size) -> Rect {
+    let ([width, height], room) = (rect.size().sides(), full.sides());
+    let size =
+        Size::new(rect.size().height, rect.size().width).scaled((room[0] / height).min(room[1] / width).min(1.0));
+    let x = (rect.x0.midpoint(rect.x1) - size.width / 2).clamp(0, full.width - size.width);
+    let y = (rect.y0.midpoint(rect.y1) - size.height / 2).clamp(0, full.height - size.height);
     Rect::new(x..x + size.width, y..y + size.height)
 }
 

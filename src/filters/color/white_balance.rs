@@ -1,0 +1,70 @@
+use crate::filters::Value;
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::io::matrix::{self, D65, SRGB};
+use crate::plan::{Encoding, Graph, Image, Pass, code};
+
+const DAYLIGHT: f64 = 6500.0;
+const TEMPERATURE: Number = Number::new(DAYLIGHT, 2000.0, 15000.0).slider(2500.0, 15000.0).logarithmic().unit("K");
+const TINT: Number = Number::new(0.0, -150.0, 150.0).slider(-100.0, 100.0);
+const TINT_PER_STOP: f64 = 400.0;
+
+pub static FILTER: Filter = Filter {
+    name: "white-balance",
+    title: "White balance",
+    help: "Takes out a colour cast, as the eye adapts to the light.",
+    params: &[
+        Param::number(
+            "temperature",
+            "Temperature",
+            TEMPERATURE.colors(&[0x4a7fd0, 0x9a9a9a, 0xd9a441]),
+            "The colour of the light to correct for. Higher makes the photo warmer.",
+        ),
+        Param::number("tint", "Tint", TINT.colors(&[0x4fae5a, 0x9a9a9a, 0xc45cc0]), "From greener to more magenta."),
+    ],
+    build,
+    role: Role::Pixels,
+    known: KnownAnswer {
+        settings: "temperature=4000",
+        input: &[[0.671378, 0.568069, 0.4288, 1.0]],
+        expected: &[grey(0.583831)],
+    },
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+    if values.are_defaults() {
+        return Ok(image);
+    }
+    let to_xyz = matrix::to_xyz(SRGB);
+    let adapt = matrix::adapt(white(values.number("temperature"), values.number("tint")), matrix::xyz(D65));
+    let whole = matrix::multiply(matrix::invert(to_xyz), matrix::multiply(adapt, to_xyz));
+    let pass = Pass::point("white balance", code!("color"), "primaries").matrix(matrix::narrow(whole));
+    Ok(graph.apply(image, Encoding::Linear, pass.cost(0.3)))
+}
+
+/// A black body's XYZ with Y = 1, by Krystek's approximation.
+fn black_body(t: f64) -> [f64; 3] {
+    let u = (0.860117757 + t * (1.54118254e-4 + t * 1.28641212e-7)) / (1.0 + t * (8.42420235e-4 + t * 7.08145163e-7));
+    let v = (0.317398726 + t * (4.22806245e-5 + t * 4.20481691e-8)) / (1.0 + t * (-2.89741816e-5 + t * 1.61456053e-7));
+    [1.5 * u / v, 1.0, (4.0 - u - 10.0 * v) / (2.0 * v)]
+}
+
+/// The light that becomes white. The curve is scaled to pass through sRGB's own white.
+fn white(temperature: f64, tint: f64) -> [f64; 3] {
+    let (light, daylight, green) = (black_body(temperature), black_body(DAYLIGHT), (-tint / TINT_PER_STOP).exp2());
+    [0, 1, 2].map(|c| matrix::xyz(D65)[c] * light[c] / daylight[c] * if c == 1 { 1.0 } else { green })
+}
+
+/// The settings that come nearest to making this linear colour grey. `None` for one that no light has.
+pub fn neutralizing(color: [f64; 3]) -> Option<[(&'static str, Value); 2]> {
+    let [x, y, z] = Some(matrix::apply(matrix::to_xyz(SRGB), color)).filter(|xyz| xyz.iter().all(|&v| v > 1e-5))?;
+    // Tint leaves Z / X alone, and that rises with the temperature.
+    let [temperature, _] = (0..30).fold(TEMPERATURE.legal, |[low, high], _| {
+        let (middle, light) = (low.midpoint(high), white(low.midpoint(high), 0.0));
+        if light[2] / light[0] < z / x { [middle, high] } else { [low, middle] }
+    });
+    let tint = TINT_PER_STOP * (white(temperature, 0.0)[0] * y / x).log2();
+    Some([
+        ("temperature", Value::Number(temperature.round())),
+        ("tint", Value::Number(TINT.nearest((tint * 10.0).round() / 10.0))),
+    ])
+}

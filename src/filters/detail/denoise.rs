@@ -1,0 +1,84 @@
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Shape, Shapes, Span, code};
+
+const STRENGTH: Number = Number::new(0.0, 0.0, 1.0);
+/// The noise's deviation at a strength of 1.
+const DEVIATION: f64 = 30.0 / 255.0;
+/// In deviations: a coefficient is all noise up to the first, and none from the second.
+const LIMITS: [f64; 2] = [2.2, 3.3];
+/// Blotches of colour are looked for at this draft level. A camera's are stronger there than white noise would be.
+const BLOTCH_LEVEL: u32 = 2;
+const BLOTCHES: f64 = 1.3;
+
+pub static FILTER: Filter = Filter {
+    name: "denoise",
+    title: "Denoise",
+    help: "Removes noise and keeps edges and texture. Judge it at 100%.",
+    params: &[
+        Param::number(
+            "luma",
+            "Luma noise",
+            STRENGTH,
+            "Against grain. 0.5 suits noise with a deviation of 15 levels in 255.",
+        ),
+        Param::number("chroma", "Colour noise", STRENGTH, "Against specks and blotches of colour, on the same scale."),
+    ],
+    build,
+    role: Role::Pixels,
+    known: KnownAnswer {
+        settings: "luma=1,chroma=1",
+        input: &[grey(0.49), grey(0.51), grey(0.51), grey(0.49)],
+        expected: &[grey(0.5); 4],
+    },
+};
+
+fn build(graph: &mut Graph, mut image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+    let [luma, chroma] = ["luma", "chroma"].map(|name| DEVIATION * values.number(name));
+    // Averaging pixels lowers their noise as much. Past the blotches' level, a draft has none left to show.
+    if graph.level < BLOTCH_LEVEL && luma + chroma > 0.0 {
+        image = graph.convert(image, Encoding::Encoded);
+        let pass = shrink(graph, image, [luma, chroma].map(|deviation| graph.scaled(deviation)), true);
+        image = graph.derive(image, pass);
+    }
+    if graph.level > BLOTCH_LEVEL || chroma == 0.0 {
+        return Ok(image);
+    }
+    let (image, factor) = (graph.convert(image, Encoding::Encoded), 1 << (BLOTCH_LEVEL - graph.level));
+    let shape = graph.shapes.each_pixel();
+    let kernel = |entry| Kernel::new(code!("denoise_scale"), entry, shape);
+    let reduce = Pass::kernel("reduce for blotches", kernel("denoise_reduce"))
+        .reading(image, Reach::both(Span::Blocks { output: 1, input: factor }));
+    let small = graph.derive(
+        image,
+        reduce.size(image.full.at_level(BLOTCH_LEVEL)).arg(factor).cost(0.5 * (factor * factor) as f32).scratch(),
+    );
+    let noise =
+        graph.add(shrink(graph, small, [0.0, BLOTCHES * chroma / f64::from(1 << BLOTCH_LEVEL)], false).scratch());
+    let scale = f64::from(factor).recip();
+    let pass = Pass::kernel("remove blotches", kernel("denoise_subtract")).input(image);
+    Ok(graph.derive(
+        image,
+        pass.reading(noise, Reach::both(Span::Scale { scale, offset: 0.0, margin: 1 })).arg(scale).cost(1.5),
+    ))
+}
+
+/// The image less its noise, or else the noise, for these deviations of luma and of chroma.
+fn shrink(graph: &Graph, image: Image, deviations: [f64; 2], subtract: bool) -> Pass {
+    let [[a, b], [c, d]] = deviations.map(|deviation| {
+        let [all, none] = LIMITS.map(|limit| (limit * deviation.max(1e-6)).powi(2));
+        if deviation > 0.0 { [none / (none - all), 1.0 / (none - all)] } else { [0.0; 2] }
+    });
+    let shape = shape(graph.shapes);
+    let kernel = Kernel::new(code!("denoise"), "denoise", shape).define("CPU_SHAPE", shape.group == [1, 1]);
+    let pass = Pass::kernel(if subtract { "denoise" } else { "find blotches" }, kernel.define("SUBTRACT", subtract));
+    pass.reading(image, Reach::halo(7, 7)).arg(graph.size(image)).arg([a, b, c, d].map(|limit| limit as f32)).cost(12.0)
+}
+
+fn shape(shapes: Shapes) -> Shape {
+    const HEIGHT: i32 = 16;
+    let fits = |&items: &i32| items <= shapes.max_group && (2 * HEIGHT + 12) * (items + 8) * 4 <= shapes.local_bytes;
+    match [128, 64, 32, 16].into_iter().find(fits).filter(|_| !shapes.cpu) {
+        Some(items) => Shape { group: [items, 1], tile: [items - 8, HEIGHT], aligned: true },
+        None => Shape { group: [1, 1], tile: [128, 48], aligned: true },
+    }
+}

@@ -1,0 +1,60 @@
+use crate::filters::gaussian::Gaussian;
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::plan::{Encoding, Format, Graph, Image, Kernel, Pass, Reach, code};
+
+/// At a setting of 100.
+const GAIN: f64 = 3.0;
+const THRESHOLD: f64 = 0.05;
+
+pub static FILTER: Filter = Filter {
+    name: "sharpen",
+    title: "Sharpen",
+    help: "Sharpens brightness alone, and holds back halos and noise.",
+    params: &[
+        Param::number(
+            "amount",
+            "Sharpen",
+            Number::new(0.0, 0.0, 300.0).slider(0.0, 100.0),
+            "How much. Judge it at 100%.",
+        ),
+        Param::number(
+            "radius",
+            "Radius",
+            Number::new(1.0, 0.3, 20.0).slider(0.5, 3.0).unit("px"),
+            "The size of the detail to sharpen.",
+        ),
+        Param::number(
+            "threshold",
+            "Threshold",
+            Number::new(15.0, 0.0, 100.0),
+            "Fades the effect out on faint detail, such as noise and skin.",
+        ),
+    ],
+    build,
+    role: Role::Pixels,
+    known: KnownAnswer {
+        settings: "amount=100,threshold=0",
+        input: &[grey(0.3), grey(0.7)],
+        expected: &[grey(0.207686), grey(0.792314)],
+    },
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+    let (gain, radius) = (GAIN * values.share("amount"), values.number("radius"));
+    let Some(gaussian) = Gaussian::new(graph, radius, 0.0).filter(|_| gain > 0.0) else { return Ok(image) };
+    let image = graph.convert(image, Encoding::Encoded);
+    let point =
+        |name, function| Pass::point(name, code!("sharpen"), function).including(code!("light")).input(image).cost(0.5);
+    let luma =
+        graph.add(point("luma", "sharpen_luma").format(Format::floats(if image.opaque { 1 } else { 4 })).conversion());
+    let blurred = gaussian.apply(graph, luma, image.opaque);
+    let reach = (graph.scaled(radius).round() as i32).max(1);
+    let kernel = Kernel::new(code!("sharpen_change"), "sharpen_change", graph.shapes.each_pixel())
+        .define("OPAQUE", image.opaque);
+    let pass = Pass::kernel("limit halos", kernel)
+        .reading(luma, Reach::halo(reach, reach))
+        .input(blurred)
+        .format(Format::floats(1));
+    let change = graph.add(pass.arg(gain).arg(THRESHOLD * values.share("threshold")).arg(reach));
+    Ok(graph.derive(image, point("sharpen", "sharpen_add").input(change)))
+}

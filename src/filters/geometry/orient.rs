@@ -1,0 +1,48 @@
+use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::plan::{Graph, Image, Kernel, Layout, Link, Pass, Reach, Rect, Size, code};
+
+pub static FILTER: Filter = Filter {
+    name: "orient",
+    title: "Turn and flip",
+    help: "Turns the photo by quarters and mirrors it, without changing any pixel.",
+    params: &[
+        Param::number("turn", "Turn", Number::new(0.0, 0.0, 270.0).step(90.0).unit("°"), "Clockwise."),
+        Param::new("flip", "Flip", Kind::Choice(&["none", "horizontal", "vertical"]), "Mirrors it after the turn."),
+    ],
+    build,
+    role: Role::Geometry { backdrop: build, layout },
+    known: KnownAnswer {
+        settings: "turn=90,flip=vertical",
+        input: &[grey(0.1), grey(0.2)],
+        expected: &[grey(0.2), grey(0.1)],
+    },
+};
+
+/// The matrix that takes a step in the output to one in the input.
+pub fn steps(turn: f64, flip: &str) -> [[i32; 2]; 2] {
+    let turned = (0..turn as i32 / 90).fold([[1, 0], [0, 1]], |rows, _| rows.map(|[x, y]: [i32; 2]| [-y, x]));
+    turned.map(|[x, y]| [if flip == "horizontal" { -x } else { x }, if flip == "vertical" { -y } else { y }])
+}
+
+fn layout(values: &Values, input: Size) -> Layout {
+    let steps = steps(values.number("turn"), values.text("flip"));
+    let row = |axis: usize| {
+        let [x, y] = steps[axis].map(f64::from);
+        [x, y, if x + y < 0.0 { input.sides()[axis] } else { 0.0 }]
+    };
+    let size = if steps[0][0] == 0 { Size::new(input.height, input.width) } else { input };
+    Layout { size, link: Link::Project([row(0), row(1), [0.0, 0.0, 1.0]]) }
+}
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+    if values.are_defaults() {
+        return Ok(image);
+    }
+    let ([[a, b], [c, d]], Layout { size, link }) =
+        (steps(values.number("turn"), values.text("flip")), layout(values, graph.size(image)));
+    let reach =
+        Reach::mapped(move |out| Rect::around(out.vertices().map(|vertex| link.back(vertex)), 0).unwrap_or(out));
+    let pass = Pass::kernel("turn and flip", Kernel::new(code!("orient"), "orient", graph.shapes.square()));
+    let pass = pass.reading(image, reach).size(size).arg([a, b, c, d]).arg(link.back([0.5; 2]).map(|at| at as i32));
+    Ok(graph.derive(Image { full: layout(values, image.full).size, ..image }, pass))
+}

@@ -1,0 +1,45 @@
+use super::warp::warp;
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::plan::{Graph, Image, Layout, Link, Size};
+
+pub static FILTER: Filter = Filter {
+    name: "straighten",
+    title: "Straighten",
+    help: "Turns the photo by a small angle, and crops it to the largest frame of the same shape.",
+    params: &[Param::number(
+        "angle",
+        "Straighten",
+        Number::new(0.0, -45.0, 45.0).slider(-15.0, 15.0).unit("°"),
+        "Clockwise.",
+    )],
+    build,
+    role: Role::Geometry { backdrop: build, layout },
+    known: KnownAnswer {
+        settings: "angle=5",
+        input: &[grey(0.2), grey(0.4), grey(0.6), grey(0.8), grey(1.0)],
+        expected: &[grey(0.400775), grey(0.6), grey(0.799235)],
+    },
+};
+
+fn layout(values: &Values, input: Size) -> Layout {
+    let ((sine, cosine), [width, height]) = (values.number("angle").to_radians().sin_cos(), input.sides());
+    let scale = (cosine + sine.abs() * (width / height).max(height / width)).recip();
+    // An even number of pixels goes, so that the middle stays on a pixel and a small angle does not soften it.
+    let side = |side: f64| ((side - 2.0 * (side * (1.0 - scale) / 2.0).ceil()) as i32).max(1);
+    let size = Size::new(side(width), side(height));
+    let [x, y] = size.sides().map(|side| side / 2.0);
+    let rows = [
+        [cosine, sine, width / 2.0 - cosine * x - sine * y],
+        [-sine, cosine, height / 2.0 + sine * x - cosine * y],
+        [0.0, 0.0, 1.0],
+    ];
+    Layout { size, link: Link::Project(rows) }
+}
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+    Ok(if values.are_defaults() {
+        image
+    } else {
+        warp(graph, "straighten", image, layout(values, image.full), [1.0; 3])
+    })
+}

@@ -1,0 +1,64 @@
+//! Strokes are painted in layers, so that the one in hand costs the same after any number of others.
+
+use super::{MaskKind, steepness};
+use crate::filters::{Kind, Param, Row, RowsKind, Values};
+use crate::plan::{Format, Graph, Image, Kernel, Map, Node, Pass, Shape, Table, code};
+
+/// Strokes in a finished layer.
+const LAYER: usize = 32;
+
+pub static BRUSH: MaskKind = MaskKind {
+    name: "brush",
+    title: "Brush",
+    help: "Painted and erased by hand.",
+    params: &[Param::new(
+        "strokes",
+        "Strokes",
+        Kind::Rows { kind: RowsKind::Strokes, default: "" },
+        "In the order of painting.",
+    )],
+    build,
+};
+
+fn build(graph: &mut Graph, _: Image, values: &Values, map: &Map) -> Node {
+    let (strokes, places) = (values.rows("strokes"), graph.places(map));
+    let (earlier, last) = strokes.split_at(strokes.len().saturating_sub(1));
+    let shape =
+        if graph.shapes.cpu { Shape::new([1, 1], [32, 8]) } else { Shape::each(graph.shapes.group([32, 4]), [1, 8]) };
+    let layer = |under: Option<Node>, strokes: &[Row]| {
+        let kernel = Kernel::new(code!("mask_brush"), "mask_brush", shape).including(code!("light"));
+        let pass = Pass::kernel("brush", kernel).input(places).input(under.unwrap_or(places)).format(Format::floats(1));
+        pass.arg(under.is_none())
+            .arg(table(strokes, map))
+            .arg(strokes.len() as i32)
+            .cost(0.6 + 0.05 * strokes.len() as f32)
+    };
+    let mut under = None;
+    for (index, strokes) in earlier.chunks(LAYER).enumerate() {
+        let pass = layer(under, strokes).conversion();
+        // Only the top two are ever painted on again.
+        under = Some(graph.add(if (index + 2) * LAYER < earlier.len() { pass.scratch() } else { pass }));
+    }
+    graph.add(layer(under, last))
+}
+
+/// The strokes as the kernel reads them.
+fn table(strokes: &[Row], map: &Map) -> Table {
+    let ([width, height], mut table) = (map.extent(), Vec::new());
+    for stroke in strokes {
+        let ([radius, feather, flow, erase], places) = ([0, 1, 2, 3].map(|index| stroke[index]), &stroke[4..]);
+        // A dab is a segment without length.
+        let points =
+            || places.chunks(2).cycle().take((places.len() / 2).max(2)).map(|at| [at[0] * width, at[1] * height]);
+        let far = [f64::MAX, f64::MAX, f64::MIN, f64::MIN];
+        let bounds = points()
+            .fold(far, |[left, top, right, bottom], [x, y]| [left.min(x), top.min(y), right.max(x), bottom.max(y)]);
+        // Even a hard edge is a pixel wide.
+        let brush =
+            [radius, steepness((radius * feather).max(map.unit().recip())), flow, 1.0 - erase, points().count() as f64];
+        table.extend(bounds.into_iter().chain(brush).chain(points().flatten()).map(|value| value as f32));
+    }
+    // A buffer cannot be empty.
+    table.push(0.0);
+    Table::new(table)
+}

@@ -1,0 +1,68 @@
+use super::{MaskKind, pass, steepness};
+use crate::filters::{Number, Param, Values};
+use crate::plan::{Graph, Image, Map, Node};
+
+const fn place(default: f64) -> Number {
+    Number::new(default, -100.0, 100.0).slider(0.0, 1.0)
+}
+
+const RADIUS: Number = Number::new(0.2, 0.0, 100.0).slider(0.0, 1.0);
+
+pub static LINEAR: MaskKind = MaskKind {
+    name: "linear",
+    title: "Linear gradient",
+    help: "Fades from full at one line to nothing at another.",
+    params: &[
+        Param::number("x0", "Start x", place(0.5), "A place where it is still full."),
+        Param::number("y0", "Start y", place(0.2), "The same place."),
+        Param::number("x1", "End x", place(0.5), "The nearest place where it has gone."),
+        Param::number("y1", "End y", place(0.55), "The same place."),
+    ],
+    build: linear,
+};
+
+pub static RADIAL: MaskKind = MaskKind {
+    name: "radial",
+    title: "Radial gradient",
+    help: "An ellipse that fades out towards its rim.",
+    params: &[
+        Param::number("x", "Centre x", place(0.5), "Its centre."),
+        Param::number("y", "Centre y", place(0.5), "Its centre."),
+        Param::number("width", "Width", RADIUS, "Its radius along its first axis."),
+        Param::number("height", "Height", RADIUS, "Its radius along the other."),
+        Param::number(
+            "angle",
+            "Angle",
+            Number::new(0.0, -180.0, 180.0).unit("°"),
+            "The first axis, clockwise from level.",
+        ),
+        Param::number(
+            "feather",
+            "Feather",
+            Number::new(60.0, 0.0, 100.0),
+            "The share of the radius over which it fades.",
+        ),
+    ],
+    build: radial,
+};
+
+fn in_units(values: &Values, map: &Map, names: [&str; 2]) -> [f64; 2] {
+    [0, 1].map(|axis| values.number(names[axis]) * map.extent()[axis])
+}
+
+fn linear(graph: &mut Graph, _: Image, values: &Values, map: &Map) -> Node {
+    let (start, end) = (in_units(values, map, ["x0", "y0"]), in_units(values, map, ["x1", "y1"]));
+    let [dx, dy] = [start[0] - end[0], start[1] - end[1]];
+    let [x, y] = [dx, dy].map(|along| along * steepness(dx.hypot(dy)).powi(2));
+    let places = graph.places(map);
+    graph.add(pass("linear", "mask_linear").input(places).arg([x, y, -x * end[0] - y * end[1], 0.0].map(|v| v as f32)))
+}
+
+fn radial(graph: &mut Graph, _: Image, values: &Values, map: &Map) -> Node {
+    let ([x, y], (sine, cosine)) = (in_units(values, map, ["x", "y"]), values.number("angle").to_radians().sin_cos());
+    let [across, down] = ["width", "height"].map(|name| steepness(values.number(name)));
+    let vectors = [[x, y, 0.0, 0.0], [cosine * across, sine * across, -sine * down, cosine * down]];
+    let [centre, axes] = vectors.map(|vector| vector.map(|value| value as f32));
+    let places = graph.places(map);
+    graph.add(pass("radial", "mask_radial").input(places).arg(centre).arg(axes).arg(steepness(values.share("feather"))))
+}

@@ -1,0 +1,94 @@
+//! The kinds of part that a mask is made of, and the passes that combine them.
+//!
+//! A place is a share of the photo's width and height, and a length is a share of its longer side.
+
+mod brush;
+mod gradients;
+mod ranges;
+
+pub use brush::BRUSH;
+pub use gradients::{LINEAR, RADIAL};
+pub use ranges::{COLOR, LUMINANCE};
+
+use super::{Param, Values};
+use crate::plan::{Format, Graph, Image, Map, Node, Pass, code};
+
+pub static KINDS: [&MaskKind; 5] = [&LINEAR, &RADIAL, &BRUSH, &LUMINANCE, &COLOR];
+
+pub struct MaskKind {
+    /// As stored in recipes. It never changes.
+    pub name: &'static str,
+    pub title: &'static str,
+    pub help: &'static str,
+    pub params: &'static [Param],
+    /// Adds the passes that give each pixel of the step's input its weight, in the first channel.
+    build: fn(&mut Graph, Image, &Values, &Map) -> Node,
+}
+
+impl PartialEq for MaskKind {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl std::fmt::Debug for MaskKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+/// What a part does to the parts before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Combine {
+    #[default]
+    Add,
+    Subtract,
+    Intersect,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    pub kind: &'static MaskKind,
+    pub combine: Combine,
+    pub invert: bool,
+    pub values: Values,
+}
+
+impl Part {
+    pub fn new(kind: &'static MaskKind) -> Self {
+        Self { kind, combine: Combine::Add, invert: false, values: Values::defaults(kind.params) }
+    }
+}
+
+fn pass(name: &'static str, function: &'static str) -> Pass {
+    let pass = Pass::point(name, code!("mask"), function);
+    pass.including(code!("oklab")).including(code!("light")).including(code!("color")).cost(0.3)
+}
+
+/// The steepness of an edge that is `width` wide.
+fn steepness(width: f64) -> f64 {
+    width.max(1e-6).recip()
+}
+
+/// One float for each pixel of `image`, which `map` leads back to the photo. `None` without parts.
+pub fn weights(graph: &mut Graph, image: Image, map: &Map, parts: &[Part], invert: bool) -> Option<Node> {
+    let mut so_far = None;
+    for (index, part) in parts.iter().enumerate() {
+        let (own, last) = ((part.kind.build)(graph, image, &part.values, map), index + 1 == parts.len());
+        let corners = [(false, false), (false, true), (true, false), (true, true)].map(|(before, inside)| {
+            // A first part is added to nothing, and cut from everything.
+            let (before, inside) =
+                (if index == 0 { part.combine != Combine::Add } else { before }, inside != part.invert);
+            let result = match part.combine {
+                Combine::Add => before || inside,
+                Combine::Subtract => before && !inside,
+                Combine::Intersect => before && inside,
+            };
+            f32::from(result != (last && invert))
+        });
+        let combined = pass("mask", "mask_combine").input(so_far.unwrap_or(own)).input(own).arg(corners);
+        so_far = Some(graph.add(if last { combined.format(Format::floats(1)) } else { combined }));
+    }
+    so_far
+}

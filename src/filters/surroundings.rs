@@ -1,0 +1,46 @@
+//! The edge-aware passes that tone, clarity and dehaze share.
+
+use crate::plan::{Encoding, Format, Graph, Image, Kernel, Node, Pass, Reach, Size, Span, code};
+
+/// Along the image's longer side, whatever its size or the draft's level.
+const CELLS: i32 = 96;
+const SAMPLES: i32 = 6;
+const BINS: u8 = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Signal {
+    Luminance,
+    /// The lowest of red, green and blue.
+    DarkChannel,
+}
+
+/// A point operation that takes the linear image and then, in one channel, how many stops each pixel's signal is above
+/// its surroundings'.
+pub fn with_detail(graph: &mut Graph, image: Image, signal: Signal, pass: Pass) -> Image {
+    let image = graph.convert(image, Encoding::Linear);
+    let detail = graph.settled(|graph| detail(graph, image, signal));
+    let pass = pass.including(code!("stops")).including(code!("light")).including(code!("color"));
+    graph.apply(image, Encoding::Linear, pass.input(detail))
+}
+
+fn detail(graph: &mut Graph, image: Image, signal: Signal) -> Node {
+    let (size, longer) = (graph.size(image), image.full.width.max(image.full.height));
+    let cells = image.full.scaled(f64::from(CELLS.min(longer)) / f64::from(longer));
+    let small = Size::new(size.width.min(cells.width * SAMPLES), size.height.min(cells.height * SAMPLES));
+    let reduced = if small == size { image } else { graph.average("reduce for surroundings", image, small) };
+    let shape = graph.shapes.each_pixel();
+    let pass = |name, stage: i32| {
+        let kernel = Kernel::new(code!("surroundings"), "surroundings", shape);
+        let kernel = kernel.including(code!("stops")).including(code!("light")).including(code!("color"));
+        let kernel = kernel.define("STAGE", stage).define("BINS", BINS).define("SAMPLES", SAMPLES);
+        Pass::kernel(name, kernel.define("DARK_CHANNEL", signal == Signal::DarkChannel && stage != 1))
+    };
+    let format = Format::floats(2 * BINS);
+    let grid = pass("gather surroundings", 0).reading(reduced, Reach::resized(small, cells)).size(cells).format(format);
+    let grid = graph.add(grid.arg(small).arg(cells).cost(100.0).scratch());
+    let grid = graph.add(pass("smooth surroundings", 1).reading(grid, Reach::halo(2, 2)).format(format).cost(30.0));
+    let [x, y] = size.scale_to(cells);
+    let span = |scale| Span::Scale { scale, offset: 0.0, margin: 2 };
+    let detail = pass("detail", 2).input(image).reading(grid, Reach::new(span(x), span(y))).format(Format::floats(1));
+    graph.add(detail.arg([x as f32, y as f32, 0.0, 0.0]).cost(2.0))
+}

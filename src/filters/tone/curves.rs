@@ -1,0 +1,82 @@
+use crate::filters::recent::Recent;
+use crate::filters::{Context, Filter, Kind, KnownAnswer, Param, Role, Row, Rows, RowsKind, Values};
+use crate::plan::{Encoding, Graph, Image, Pass, Table, code};
+
+/// `CURVE_STEPS` in the kernel.
+const STEPS: u32 = 2048;
+
+const fn curve(name: &'static str, tab: &'static str, help: &'static str) -> Param {
+    Param::new(name, tab, Kind::Rows { kind: RowsKind::Curve, default: "0 0;1 1" }, help).tab(tab)
+}
+
+pub static FILTER: Filter = Filter {
+    name: "curves",
+    title: "Curves",
+    help: "Maps each tone to another, along a smooth curve that never overshoots its points.",
+    params: &[
+        curve("master", "RGB", "For all three channels."),
+        curve("red", "Red", "For red, after the master curve."),
+        curve("green", "Green", "For green, after the master curve."),
+        curve("blue", "Blue", "For blue, after the master curve."),
+    ],
+    build,
+    role: Role::Pixels,
+    known: KnownAnswer {
+        settings: "master=0 0.2;1 0.6,blue=0 1;1 0",
+        input: &[[0.0, 0.5, 0.25, 0.5]],
+        expected: &[[0.2, 0.4, 0.7, 0.5]],
+    },
+};
+
+static TABLES: Recent<Values, Table> = Recent::new();
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+    if values.are_defaults() {
+        return Ok(image);
+    }
+    let table = TABLES.get(values.clone(), || {
+        let master = Spline::new(values.rows("master"));
+        let tones: Vec<f64> = (0..=STEPS).map(|i| master.at(f64::from(i) / f64::from(STEPS))).collect();
+        let channels = ["red", "green", "blue"].map(|name| Spline::new(values.rows(name)));
+        let table = channels.iter().flat_map(|channel| tones.iter().map(|&tone| channel.at(tone) as f32));
+        Ok(Table::new(table.collect::<Vec<f32>>()))
+    })?;
+    Ok(graph.apply(image, Encoding::Encoded, Pass::point("curves", code!("curves"), "curves").arg(table).cost(1.5)))
+}
+
+/// A monotone cubic through the points, with Fritsch and Butland's slopes. It is level beyond the first and the last.
+pub struct Spline<'a> {
+    points: &'a Rows,
+    slopes: Vec<f64>,
+}
+
+impl<'a> Spline<'a> {
+    pub fn new(points: &'a Rows) -> Self {
+        // Points may be all but on top of each other.
+        let width = |pair: &[Row]| (pair[1][0] - pair[0][0]).max(1e-12);
+        let chords: Vec<[f64; 2]> =
+            points.windows(2).map(|pair| [width(pair), (pair[1][1] - pair[0][1]) / width(pair)]).collect();
+        let inner = chords.windows(2).map(|pair| {
+            let ([left, before], [right, after]) = (pair[0], pair[1]);
+            let (first, second) = (2.0 * right + left, right + 2.0 * left);
+            if before * after > 0.0 { (first + second) / (first / before + second / after) } else { 0.0 }
+        });
+        let mut slopes: Vec<f64> =
+            [chords[0][1]].into_iter().chain(inner).chain([chords[chords.len() - 1][1]]).collect();
+        if let [[_, first], .., [_, last]] = chords[..] {
+            // The ends do not bend.
+            let end = chords.len();
+            (slopes[0], slopes[end]) = ((3.0 * first - slopes[1]) / 2.0, (3.0 * last - slopes[end - 1]) / 2.0);
+        }
+        Self { points, slopes }
+    }
+
+    pub fn at(&self, x: f64) -> f64 {
+        let next = self.points.partition_point(|point| point[0] < x).clamp(1, self.points.len() - 1);
+        let (from, to) = (&self.points[next - 1], &self.points[next]);
+        let (width, rise) = (to[0] - from[0], to[1] - from[1]);
+        let t = ((x - from[0]) / width).clamp(0.0, 1.0);
+        let bulge = (1.0 - t) * (self.slopes[next - 1] * width - rise) - t * (self.slopes[next] * width - rise);
+        from[1] + t * (rise + (1.0 - t) * bulge)
+    }
+}

@@ -1,0 +1,38 @@
+use crate::filters::surroundings::{Signal, with_detail};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values};
+use crate::plan::{Encoding, Graph, Image, Pass, code};
+
+/// The share of the veil that 100 takes away, and the veil that -100 adds.
+const REMOVED: f64 = 0.9;
+const ADDED: f64 = 0.35;
+
+pub static FILTER: Filter = Filter {
+    name: "dehaze",
+    title: "Dehaze",
+    help: "Takes the veil of haze or mist off distant things.",
+    params: &[Param::number(
+        "amount",
+        "Dehaze",
+        Number::SIGNED,
+        "Above 0 removes haze where there is some, and below 0 adds it.",
+    )],
+    build,
+    role: Role::Pixels,
+    known: KnownAnswer {
+        settings: "amount=100",
+        input: &[[0.6, 0.4, 0.3, 1.0]],
+        expected: &[[0.562492, 0.312106, 0.133689, 1.0]],
+    },
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+    let pass = |function| Pass::point("dehaze", code!("dehaze"), function).cost(1.5);
+    Ok(match values.share("amount") {
+        0.0 => image,
+        amount @ 0.0.. => with_detail(graph, image, Signal::DarkChannel, pass("dehaze").arg(REMOVED * amount)),
+        amount => {
+            let pass = pass("add_haze").including(code!("stops")).including(code!("light")).including(code!("color"));
+            graph.apply(image, Encoding::Linear, pass.arg(-ADDED * amount))
+        }
+    })
+}

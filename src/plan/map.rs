@@ -1,0 +1,152 @@
+//! Where each pixel of an edited image lies in the photo. Masks and spots are stored there, and so stay on their subject.
+
+use super::{Format, Graph, Node, Pass, Size, code};
+use crate::io::matrix::{self, Matrix64};
+
+/// In pixels from an image's top left corner, so the first pixel's centre is (0.5, 0.5).
+pub type Point = [f64; 2];
+
+/// What a geometry step makes of an image of some size.
+pub struct Layout {
+    pub size: Size,
+    pub link: Link,
+}
+
+/// From a step's output back to its input.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Link {
+    Project(Matrix64),
+    Bend(Bend),
+}
+
+/// A lens's distortion. A point moves along its radius by `zoom * (1 + strength * r²)`, with r = 1 at the corners.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bend {
+    pub centre: Point,
+    pub strength: f64,
+    pub zoom: f64,
+}
+
+impl Bend {
+    /// What a squared distance from the centre is multiplied by.
+    pub fn curvature(self) -> f64 {
+        self.strength / (self.centre[0].powi(2) + self.centre[1].powi(2))
+    }
+
+    fn moved(self, point: Point, factor: impl FnOnce(f64) -> f64) -> Point {
+        let factor = factor((point[0] - self.centre[0]).powi(2) + (point[1] - self.centre[1]).powi(2));
+        [0, 1].map(|axis| self.centre[axis] + (point[axis] - self.centre[axis]) * factor)
+    }
+}
+
+impl Link {
+    /// Multiplies by `scale`, and then adds `offset`.
+    pub fn scale(scale: [f64; 2], offset: Point) -> Self {
+        Self::Project(scaling(scale, offset))
+    }
+
+    pub fn back(self, point: Point) -> Point {
+        match self {
+            Self::Project(matrix) => projected(matrix, point),
+            Self::Bend(bend) => bend.moved(point, |squared| bend.zoom * (1.0 + bend.curvature() * squared)),
+        }
+    }
+
+    pub fn forth(self, point: Point) -> Point {
+        match self {
+            Self::Project(matrix) => projected(matrix::invert(matrix), point),
+            Self::Bend(bend) => bend.moved(point, |squared| {
+                // Newton's method. Far outside the picture the curve folds back, so its slope has a floor.
+                let k = bend.curvature() * squared;
+                let better =
+                    |f: f64, _| f - (f * (1.0 + k * f * f) - 1.0 / bend.zoom) / (1.0 + 3.0 * k * f * f).max(0.2);
+                (0..12).fold(1.0, |f, round| better(f, round).clamp(0.25, 4.0))
+            }),
+        }
+    }
+}
+
+fn scaling([x, y]: [f64; 2], [left, top]: Point) -> Matrix64 {
+    [[x, 0.0, left], [0.0, y, top], [0.0, 0.0, 1.0]]
+}
+
+fn projected(matrix: Matrix64, [x, y]: Point) -> Point {
+    let [x, y, w] = matrix::apply(matrix, [x, y, 1.0]);
+    [x, y].map(|value| value / w.max(1e-9))
+}
+
+/// The way from an image, through the geometry steps before it, to the photo.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Map {
+    pub photo: Size,
+    pub size: Size,
+    links: Vec<Link>,
+}
+
+impl Map {
+    pub fn new(photo: Size) -> Self {
+        Self { photo, size: photo, links: Vec::new() }
+    }
+
+    pub fn push(&mut self, Layout { size, link }: Layout) {
+        self.size = size;
+        self.links.push(link);
+    }
+
+    /// The photo's longer side, which is the unit of stored lengths.
+    pub fn unit(&self) -> f64 {
+        f64::from(self.photo.width.max(self.photo.height))
+    }
+
+    /// As shares of the photo's width and height, which is how places are stored.
+    pub fn place(&self, point: Point) -> [f64; 2] {
+        let [x, y] = self.links.iter().rev().fold(point, |point, link| link.back(point));
+        [x / f64::from(self.photo.width), y / f64::from(self.photo.height)]
+    }
+
+    pub fn point(&self, [x, y]: [f64; 2]) -> Point {
+        let point = [x * f64::from(self.photo.width), y * f64::from(self.photo.height)];
+        self.links.iter().fold(point, |point, link| link.forth(point))
+    }
+
+    /// The photo's width and height, in units.
+    pub fn extent(&self) -> [f64; 2] {
+        self.photo.sides().map(|side| side / self.unit())
+    }
+
+    /// This image's pixels for each unit of length near a place.
+    pub fn pixels_per_unit(&self, place: [f64; 2]) -> f64 {
+        const STEP: f64 = 1e-4;
+        let ([x, y], [width, height]) = (self.point(place), self.extent());
+        let across = self.point([place[0] + STEP / width, place[1]]);
+        let down = self.point([place[0], place[1] + STEP / height]);
+        ((across[0] - x) * (down[1] - y) - (across[1] - y) * (down[0] - x)).abs().sqrt() / STEP
+    }
+}
+
+impl Graph {
+    /// Two floats for each pixel: where it lies in the photo, in the map's units along both axes.
+    pub fn places(&mut self, map: &Map) -> Node {
+        let size = map.size.at_level(self.level);
+        let mut matrix = scaling(size.scale_to(map.size), [0.0; 2]);
+        let mut passes = Vec::new();
+        let project = |matrix| Pass::point("places", code!("places"), "place_project").matrix(matrix::narrow(matrix));
+        for link in map.links.iter().rev() {
+            match link {
+                Link::Project(next) => matrix = matrix::multiply(*next, matrix),
+                Link::Bend(bend) => {
+                    let values = [bend.centre[0], bend.centre[1], bend.curvature(), bend.zoom].map(|v| v as f32);
+                    passes.push(project(std::mem::replace(&mut matrix, matrix::IDENTITY)));
+                    passes.push(Pass::point("places", code!("places"), "place_bend").arg(values));
+                }
+            }
+        }
+        let last = matrix::multiply(scaling([map.unit().recip(); 2], [0.0; 2]), matrix);
+        passes.push(project(last).format(Format::floats(2)));
+        self.in_step(0, |graph| {
+            let start =
+                graph.add(Pass::point("places", code!("places"), "place_here").positioned().size(size).cost(0.1));
+            passes.into_iter().fold(start, |node, pass| graph.add(pass.input(node).cost(0.2)))
+        })
+    }
+}

@@ -1,0 +1,75 @@
+//! The steps that the basic controls stand for.
+
+use super::{Recipe, Step};
+use crate::filters::basics::rank;
+use crate::filters::{Filter, Value};
+
+impl Recipe {
+    /// The index of the first step of this filter that acts on the whole photo.
+    pub fn basic(&self, filter: &Filter) -> Option<usize> {
+        self.steps.iter().position(|step| step.filter() == Some(filter) && step.mask.is_none())
+    }
+
+    /// The same, after adding that step or switching it on.
+    pub fn ensure_basic(&mut self, filter: &'static Filter) -> usize {
+        let index = self.basic(filter).unwrap_or_else(|| self.insert_in_order(Step::new(filter)));
+        self.steps[index].enabled = true;
+        index
+    }
+
+    pub fn set_basic(&mut self, filter: &'static Filter, key: &str, value: Value) -> Result<(), String> {
+        let index = self.ensure_basic(filter);
+        self.steps[index].set(key, value)
+    }
+
+    /// Puts the step straight after the last that should come before it, and returns its index.
+    pub fn insert_in_order(&mut self, step: Step) -> usize {
+        // A local adjustment follows the same filter's step for the whole photo.
+        let order = |step: &Step| Some((step.filter().and_then(rank)?, step.mask.is_some()));
+        let own = order(&step).unwrap_or((usize::MAX, true));
+        let end = self.steps.iter().position(|other| order(other) > Some(own)).unwrap_or(self.steps.len());
+        let index = self.steps[..end].iter().rposition(|other| order(other).is_some()).map_or(0, |last| last + 1);
+        self.steps.insert(index, step);
+        index
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::filters::find;
+    use crate::testing::recipe;
+
+    #[test]
+    fn the_order_is_sound_whichever_control_is_touched_first() {
+        let order = [
+            "raw",
+            "denoise",
+            "lens",
+            "white-balance",
+            "exposure",
+            "crop",
+            "tone",
+            "mixer",
+            "look",
+            "sharpen",
+            "grain",
+        ];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..50 {
+            let (mut touched, mut edit) = (order, recipe(&["raw", "look"]));
+            random.shuffle(&mut touched);
+            for name in touched.iter().chain(&touched) {
+                edit.ensure_basic(find(name).unwrap());
+            }
+            assert_eq!(edit, recipe(&order));
+        }
+    }
+
+    #[test]
+    fn the_users_own_order_and_steps_stay() {
+        let mut edit = recipe(&["sharpen", "exposure:ev=1", "blur"]);
+        edit.ensure_basic(find("exposure").unwrap());
+        edit.ensure_basic(find("grain").unwrap());
+        assert_eq!(edit, recipe(&["sharpen", "exposure:ev=1", "grain", "blur"]));
+    }
+}

@@ -1,0 +1,152 @@
+//! Changes of geometry that leave the rest of the edit on its subject.
+
+use super::{Recipe, Step};
+use crate::filters::geometry::{orient, perspective, straighten};
+use crate::filters::{Value, Values};
+use crate::plan::{Map, Rect, Size};
+
+impl Recipe {
+    /// From the input of the step at `index`, or from the result if there is none, back to a photo of this size.
+    pub fn map_at(&self, index: usize, photo: Size) -> Map {
+        let mut map = Map::new(photo);
+        for step in self.steps.iter().take(index) {
+            // Past the limits nothing renders, and sizes would overflow.
+            if let Some(layout) = step.layout(map.size).filter(|layout| layout.size.check().is_ok()) {
+                map.push(layout);
+            }
+        }
+        map
+    }
+
+    /// Moves each crop so that it frames what it did in `old`, where the geometry before it differs from `previous`.
+    /// During a drag, `old` is the recipe at its start, so that the frame does not creep.
+    pub fn follow_crops(&mut self, old: &Self, previous: &Self, photo: Size) {
+        for index in 0..self.steps.len() {
+            let Some(was) = old.position(self.steps[index].id) else { continue };
+            let (from, to) = (old.map_at(was, photo), self.map_at(index, photo));
+            let framed = old.steps[was]
+                .crop(from.size)
+                .filter(|_| old.steps[was].values().is_some_and(|values| !values.are_defaults()));
+            if let Some(rect) = framed
+                .filter(|_| previous.position(old.steps[was].id).is_some_and(|at| previous.map_at(at, photo) != to))
+            {
+                self.steps[index].set_crop(followed(rect, &from, &to));
+            }
+        }
+    }
+
+    /// Turns and then flips the picture as it is seen, by the settings of an `orient` step.
+    pub fn reorient(&mut self, turn: f64, flip: &str) -> Result<(), String> {
+        let (index, by) = (self.ensure_basic(&orient::FILTER), orient::steps(turn, flip));
+        let of = |values: &Values| orient::steps(values.number("turn"), values.text("flip"));
+        let times =
+            |[x, y]: [f64; 2]| [0, 1].map(|column| x * f64::from(by[0][column]) + y * f64::from(by[1][column]) + 0.0);
+        let wanted =
+            self.steps[index].values().map(of).unwrap_or(by).map(|row| times(row.map(f64::from)).map(|v| v as i32));
+        let mut settings = [0.0, 90.0, 270.0, 180.0]
+            .into_iter()
+            .flat_map(|turn| ["none", "horizontal", "vertical"].map(|flip| (turn, flip)));
+        let (turn, flip) = settings
+            .clone()
+            .find(|&(turn, flip)| flip == "none" && orient::steps(turn, flip) == wanted)
+            .or_else(|| settings.find(|&(turn, flip)| orient::steps(turn, flip) == wanted))
+            .unwrap_or((turn, flip));
+        self.steps[index].set("turn", Value::Number(turn))?;
+        self.steps[index].set("flip", Value::Text(flip.to_owned()))?;
+        for step in &mut self.steps[index..] {
+            let Some((filter, values)) = step.filter().zip(step.values().cloned()) else { continue };
+            if filter == &straighten::FILTER {
+                let handedness = f64::from(by[0][0] * by[1][1] - by[0][1] * by[1][0]);
+                step.set("angle", Value::Number(handedness * values.number("angle") + 0.0))?;
+            } else if filter == &perspective::FILTER {
+                let keys = ["horizontal", "vertical"];
+                for (key, value) in keys.into_iter().zip(times(keys.map(|key| values.number(key)))) {
+                    step.set(key, Value::Number(value))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Step {
+    /// Does nothing to a step that is not a crop.
+    pub fn set_crop(&mut self, rect: Rect) {
+        if self.crop(rect.size()).is_some() {
+            for (key, value) in
+                [("left", rect.x0), ("top", rect.y0), ("width", rect.size().width), ("height", rect.size().height)]
+            {
+                // A rectangle within an image is within the keys' ranges.
+                let _ = self.set(key, Value::Number(value.into()));
+            }
+        }
+    }
+}
+
+/// The frame of the same shape around the same subject, shrunk and moved as far as it must be to fit.
+fn followed(rect: Rect, from: &Map, to: &Map) -> Rect {
+    let ([left, top], [width, height]) = (rect.vertices()[0], rect.size().sides());
+    let place = from.place([left + width / 2.0, top + height / 2.0]);
+    let (centre, beside) = (to.point(place), to.point(from.place([left + width / 2.0 + 1.0, top + height / 2.0])));
+    let turned = (beside[0] - centre[0]).abs() < (beside[1] - centre[1]).abs();
+    let (sides, room) = (if turned { [height, width] } else { [width, height] }, to.size.sides());
+    let scale =
+        (to.pixels_per_unit(place) / from.pixels_per_unit(place)).min(room[0] / sides[0]).min(room[1] / sides[1]);
+    let [xs, ys] = [0, 1].map(|axis| {
+        let length = (sides[axis] * scale).round().clamp(1.0, room[axis]);
+        let start = (centre[axis] - length / 2.0).round().clamp(0.0, room[axis] - length) as i32;
+        start..start + length as i32
+    });
+    Rect::new(xs, ys)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::recipe;
+
+    const PHOTO: Size = Size::new(600, 400);
+
+    #[test]
+    fn a_place_and_a_point_are_each_others_inverse() {
+        let steps = [
+            "lens:distortion=100",
+            "orient:turn=90",
+            "straighten:angle=9",
+            "perspective:vertical=60,horizontal=-30",
+            "crop:left=20",
+            "lens:distortion=-100",
+            "resize:width=77",
+            "pad:top=5",
+        ];
+        let map = recipe(&steps).map_at(steps.len(), PHOTO);
+        for point in map.size.rect().vertices().into_iter().chain([[30.0, 50.0]]) {
+            let back = map.point(map.place(point));
+            assert!((back[0] - point[0]).hypot(back[1] - point[1]) < 1e-6, "{point:?} {back:?}");
+        }
+    }
+
+    #[test]
+    fn turning_and_flipping_keep_the_straightened_and_cropped_frame() {
+        let mut edit = recipe(&[
+            "straighten:angle=4",
+            "perspective:vertical=40,horizontal=10",
+            "crop:left=50,top=20,width=200,height=90",
+        ]);
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..40 {
+            let (turn, flip) =
+                (90.0 * f64::from(random.u8(..4)), ["none", "horizontal", "vertical"][random.usize(..3)]);
+            let (old, mut appended) = (edit.clone(), edit.clone());
+            appended.steps.push(format!("orient:turn={turn},flip={flip}").parse().unwrap());
+            edit.reorient(turn, flip).unwrap();
+            edit.follow_crops(&old, &old, PHOTO);
+            let [got, wanted] = [&edit, &appended].map(|recipe| recipe.map_at(usize::MAX, PHOTO));
+            assert_eq!((got.size, edit.steps.len()), (wanted.size, 4));
+            for corner in got.size.rect().vertices() {
+                let [a, b] = [&got, &wanted].map(|map| map.place(corner));
+                assert!((a[0] - b[0]).hypot(a[1] - b[1]) < 1e-9, "{edit:?}");
+            }
+        }
+    }
+}

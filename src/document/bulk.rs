@@ -88,8 +88,8 @@ fn change(photo: &Path, work: &Work, edits: &Edits) -> Result<Option<[Part; 2]>,
     let parts = match work {
         Work::Mark(mark) => [Marks::of(&old), Marks::of(&old).with(*mark)].map(Part::Marks),
         Work::Paste(clip) => {
-            let pasted = clip.paste(&old.steps, Size::new(size.0 as i32, size.1 as i32), is_raw);
-            [old.steps, pasted].map(Part::Steps)
+            let pasted = clip.paste(&old, Size::new(size.0 as i32, size.1 as i32), is_raw);
+            [old.steps, pasted.steps].map(Part::Steps)
         }
     };
     let stored = edits.change(photo, |recipe| parts[1].store(&parts[0], recipe)) == Some(true);

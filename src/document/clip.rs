@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use crate::filters::{RAW_START, Value};
-use crate::io::{Raster, Samples, Source};
-use crate::pipeline::Edit;
-use crate::plan::{Picture, Size};
+use crate::filters::RAW_START;
+use crate::filters::basics::rank;
+use crate::plan::{Rect, Size};
 use crate::recipe::{Recipe, Step};
 
 const WHOLE: &str = "whole";
@@ -13,28 +12,22 @@ const CROP_INPUTS: &str = "crop_inputs";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clip {
-    /// Each crop with the size of the image that it was drawn on.
-    steps: Vec<(Step, Option<Size>)>,
+    recipe: Recipe,
+    /// For each crop, the size of the image that it was drawn on. Masks are relative already.
+    crop_inputs: Vec<Size>,
     /// It replaces an edit. Otherwise it joins one.
     whole: bool,
+    /// Steps that leave the edit which it joins, unless they have been changed.
+    displaced: Vec<Step>,
 }
 
 fn is_crop(step: &Step) -> bool {
     step.crop(Size::new(1, 1)).is_some()
 }
 
-/// The size of a photo after these steps. It reads no file and no pixel.
-fn size_after(steps: &[Step], photo: Size) -> Size {
-    let (width, height) = (photo.width as u32, photo.height as u32);
-    let picture =
-        Picture::new(Source::from_raster(Raster { width, height, channels: 3, samples: Samples::U8(vec![]) }));
-    let recipe = Recipe::new(steps.iter().filter(|step| step.moves_pixels()).cloned().collect());
-    Edit { picture, recipe }.outcome().map_or(photo, |image| image.full)
-}
-
-/// Where the steps that develop a RAW photo stand, if these are a RAW photo's.
-fn raw_start(steps: &[&Step]) -> Vec<usize> {
-    let first = |filter| steps.iter().position(|step| step.filter() == Some(filter));
+/// The steps that develop a RAW photo, if these are a RAW photo's.
+fn development(steps: &[Step]) -> Vec<&Step> {
+    let first = |filter| steps.iter().find(|step| step.filter() == Some(filter) && step.mask.is_none());
     RAW_START.into_iter().map_while(first).collect()
 }
 
@@ -43,59 +36,87 @@ impl Clip {
     pub const NO_FOLDER: &str = "<clipboard>";
 
     /// The steps that `chosen` marks, or without it the whole edit, of a photo of this size.
-    pub fn copy(steps: &[Step], photo: Size, chosen: Option<&[bool]>) -> Self {
-        let wanted = steps.iter().enumerate().filter(|(index, _)| chosen.is_none_or(|chosen| chosen[*index]));
-        let sized =
-            wanted.map(|(index, step)| (step.clone(), is_crop(step).then(|| size_after(&steps[..index], photo))));
-        Self { steps: sized.collect(), whole: chosen.is_none() }
+    pub fn copy(recipe: &Recipe, photo: Size, chosen: Option<&[bool]>) -> Self {
+        let wanted = (0..recipe.steps.len()).filter(|&index| chosen.is_none_or(|chosen| chosen[index]));
+        let crops = wanted.clone().filter(|&index| is_crop(&recipe.steps[index]));
+        Self {
+            recipe: Recipe::new(wanted.map(|index| recipe.steps[index].clone()).collect()),
+            crop_inputs: crops.map(|index| recipe.map_at(index, photo).size).collect(),
+            whole: chosen.is_none(),
+            displaced: Vec::new(),
+        }
     }
 
-    pub fn steps(&self) -> impl Iterator<Item = &Step> {
-        self.steps.iter().map(|(step, _)| step)
+    pub(super) fn displacing(self, displaced: Vec<Step>) -> Self {
+        Self { displaced, ..self }
+    }
+
+    pub fn steps(&self) -> &[Step] {
+        &self.recipe.steps
     }
 
     /// Whether pasting looks at the photo's size.
     pub fn needs_size(&self) -> bool {
-        self.steps.iter().any(|(_, input)| input.is_some())
+        self.steps().iter().any(|step| if self.whole { is_crop(step) } else { step.moves_pixels() })
     }
 
-    /// The steps of a photo after the paste. A step that joins an edit takes the place of one of its own kind.
-    pub fn paste(&self, onto: &[Step], photo: Size, is_raw: bool) -> Vec<Step> {
-        let development = raw_start(&self.steps().collect::<Vec<_>>());
-        let mut steps = match self.whole {
-            // A JPEG's edit must not strip a RAW of its development, nor a RAW's give a JPEG a second tone curve.
-            true if is_raw && development.is_empty() => {
-                raw_start(&onto.iter().collect::<Vec<_>>()).into_iter().map(|index| onto[index].clone()).collect()
-            }
-            true => Vec::new(),
-            false => onto.to_vec(),
-        };
-        let mut landed = Vec::new();
-        for (index, (step, input)) in self.steps.iter().enumerate() {
-            if is_raw || !development.contains(&index) {
-                let is_free = |at: usize| !self.whole && landed.iter().all(|&(taken, _)| taken != at);
-                let twin = (0..steps.len()).find(|&at| is_free(at) && are_alike(&steps[at], step));
-                let at = twin.unwrap_or(steps.len());
-                steps.splice(at..at + usize::from(twin.is_some()), [step.duplicate()]);
-                landed.push((at, *input));
-            }
-        }
-        landed.sort_by_key(|(at, _)| *at);
-        for (at, input) in landed {
-            if let Some(input) = input {
-                let size = size_after(&steps[..at], photo);
-                scale_crop(&mut steps[at], input, size);
+    /// A photo's edit after the paste. A step that joins an edit takes the place of one of its own kind, or else goes
+    /// where the basic controls would put it.
+    pub fn paste(&self, onto: &Recipe, photo: Size, is_raw: bool) -> Recipe {
+        let staying = onto.steps.iter().filter(|step| !self.whole && !self.displaced.contains(step));
+        let mut recipe = Recipe::new(staying.cloned().collect());
+        let copies = self.copies();
+        // A RAW's edit must not give a JPEG a second tone curve, nor a JPEG's strip a RAW of its development.
+        let unwanted = if is_raw { Vec::new() } else { development(&copies) };
+        for step in copies.iter().filter(|step| unwanted.iter().all(|other| other.id != step.id)) {
+            let is_twin = |old: &&mut Step| {
+                onto.position(old.id).is_some()
+                    && old.filter().is_some()
+                    && old.filter() == step.filter()
+                    && old.mask == step.mask
+            };
+            match recipe.steps.iter_mut().find(is_twin) {
+                Some(twin) => *twin = step.clone(),
+                None if self.whole || step.filter().and_then(rank).is_none() => recipe.steps.push(step.clone()),
+                None => _ = recipe.insert_in_order(step.clone()),
             }
         }
-        steps
+        if is_raw && self.whole && development(&copies).is_empty() {
+            for step in development(&onto.steps) {
+                if step.filter().is_some_and(|filter| recipe.basic(filter).is_none()) {
+                    recipe.insert_in_order(step.clone());
+                }
+            }
+        }
+        if self.needs_size() {
+            recipe.follow_crops(onto, onto, photo);
+        }
+        for (crop, &input) in copies.iter().filter(|step| is_crop(step)).zip(&self.crop_inputs) {
+            let Some((index, kept)) = recipe.position(crop.id).zip(crop.crop(input)) else { continue };
+            let size = recipe.map_at(index, photo).size;
+            if size != input {
+                recipe.steps[index].set_crop(scaled(kept, input, size));
+            }
+        }
+        recipe
+    }
+
+    /// New steps, which share masks with each other as the old ones do.
+    fn copies(&self) -> Vec<Step> {
+        let mut copies: Vec<Step> = self.steps().iter().map(Step::duplicate).collect();
+        for index in 0..copies.len() {
+            if let Some(&first) = self.recipe.sharing(index).first() {
+                copies[index].mask = copies[first].mask.clone();
+            }
+        }
+        copies
     }
 
     /// A recipe with two more fields. Paths are stored whole, unless they lie in `folder`.
     pub fn to_json(&self, folder: &Path) -> Vec<u8> {
-        let mut recipe = Recipe::new(self.steps().cloned().collect());
-        let inputs = self.steps.iter().filter_map(|(_, input)| input.map(|size| vec![size.width, size.height]));
+        let (mut recipe, inputs) = (self.recipe.clone(), self.crop_inputs.iter().map(|size| [size.width, size.height]));
         recipe.extra.extend(self.whole.then(|| (WHOLE.to_owned(), true.into())));
-        recipe.extra.extend(self.needs_size().then(|| (CROP_INPUTS.to_owned(), inputs.collect())));
+        recipe.extra.extend((inputs.len() > 0).then(|| (CROP_INPUTS.to_owned(), inputs.collect())));
         recipe.to_json(folder)
     }
 
@@ -104,47 +125,42 @@ impl Clip {
         let inputs: Vec<[i32; 2]> = extra
             .get(CROP_INPUTS)
             .map_or(Some(Vec::new()), |json| serde_json::from_value(json.clone()).ok())
-            .filter(|inputs: &Vec<[i32; 2]>| inputs.as_flattened().iter().all(|&side| side > 0))
+            .filter(|inputs: &Vec<[i32; 2]>| {
+                inputs.as_flattened().iter().all(|side| (1..=Size::MAX_SIDE).contains(side))
+            })
             .ok_or_else(|| format!("\"{CROP_INPUTS}\" must be a list of widths and heights"))?;
-        let mut inputs = inputs.into_iter().map(|[width, height]| Size::new(width, height));
-        let sized = steps.into_iter().map(|step| {
-            let input = is_crop(&step).then(|| inputs.next()).flatten();
-            (step, input)
-        });
-        Ok(Self { steps: sized.collect(), whole: extra.get(WHOLE).is_some_and(|whole| *whole == true) })
+        Ok(Self {
+            recipe: Recipe::new(steps),
+            crop_inputs: inputs.into_iter().map(|[width, height]| Size::new(width, height)).collect(),
+            whole: extra.get(WHOLE).is_some_and(|whole| *whole == true),
+            displaced: Vec::new(),
+        })
     }
 }
 
-fn are_alike(a: &Step, b: &Step) -> bool {
-    a.filter().is_some() && a.filter() == b.filter()
-}
-
-/// Keeps the same share of an image of size `to` as it did of `from`.
-fn scale_crop(step: &mut Step, from: Size, to: Size) {
-    let Some(kept) = step.crop(from).filter(|_| from != to) else { return };
-    let axes =
-        [("left", "width", kept.xs(), from.width, to.width), ("top", "height", kept.ys(), from.height, to.height)];
-    for (start_key, length_key, span, from, to) in axes {
-        let scale = |edge: i32| (f64::from(edge) * f64::from(to) / f64::from(from)).round();
-        let start = scale(span.start).min(f64::from(to - 1));
-        for (key, value) in [(start_key, start), (length_key, (scale(span.end) - start).max(1.0))] {
-            // Whole numbers within an image are always legal.
-            let _ = step.set(key, Value::Number(value));
-        }
-    }
+/// The same share of an image of size `to` as `rect` is of `from`.
+fn scaled(rect: Rect, from: Size, to: Size) -> Rect {
+    let span = |span: std::ops::Range<i32>, from: i32, to: i32| {
+        let scale = |edge: i32| (f64::from(edge) * f64::from(to) / f64::from(from)).round() as i32;
+        let start = scale(span.start).min(to - 1);
+        start..scale(span.end).max(start + 1)
+    };
+    Rect::new(span(rect.xs(), from.width, to.width), span(rect.ys(), from.height, to.height))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::filters::mask::{Part, RADIAL};
+    use crate::recipe::Mask;
     use crate::testing::recipe;
 
     const SIZE: Size = Size::new(400, 200);
 
     fn pasted(from: &[&str], chosen: Option<&[bool]>, onto: &[&str], size: Size, is_raw: bool) -> Recipe {
-        let clip = Clip::copy(&recipe(from).steps, SIZE, chosen);
+        let clip = Clip::copy(&recipe(from), SIZE, chosen);
         assert_eq!(Clip::from_json(&clip.to_json(Path::new("")), Path::new("")).unwrap(), clip);
-        Recipe::new(clip.paste(&recipe(onto).steps, size, is_raw))
+        clip.paste(&recipe(onto), size, is_raw)
     }
 
     #[test]
@@ -155,8 +171,8 @@ mod tests {
             recipe(&["pad:left=400", "crop:left=800,top=150,width=400,height=300"])
         );
         assert_eq!(
-            pasted(&from, Some(&[false, true]), &["resize:width=100"], Size::new(1200, 600), false),
-            recipe(&["resize:width=100", "crop:left=50,top=13,width=25,height=25"])
+            pasted(&from, Some(&[false, true]), &["orient:turn=90"], Size::new(50, 100), false),
+            recipe(&["orient:turn=90", "crop:left=50,top=13,width=25,height=25"])
         );
         assert_eq!(pasted(&from[1..], None, &[], Size::new(1, 1), false), recipe(&["crop:width=1,height=1"]));
     }
@@ -176,5 +192,30 @@ mod tests {
         assert_eq!(pasted(&raw, None, &["canny"], SIZE, false), recipe(&["blur"]));
         assert_eq!(pasted(&raw, None, &other, SIZE, true), recipe(&raw));
         assert_eq!(pasted(&["blur"], None, &other, SIZE, true), recipe(&["raw:tint=5", "look:contrast=5", "blur"]));
+    }
+
+    #[test]
+    fn a_basic_step_lands_in_its_place_and_a_turn_takes_the_photos_crop_along() {
+        assert_eq!(
+            pasted(
+                &["orient:turn=90", "exposure"],
+                Some(&[true; 2]),
+                &["crop:left=300,width=100", "sharpen"],
+                SIZE,
+                false
+            ),
+            recipe(&["exposure", "orient:turn=90", "crop:top=300,width=200,height=100", "sharpen"])
+        );
+    }
+
+    #[test]
+    fn local_steps_keep_their_shared_mask_leave_the_global_one_and_are_not_doubled() {
+        let mut local = recipe(&["exposure:ev=-1", "blur"]);
+        let mask = Mask::new(vec![Part::new(&RADIAL)]);
+        local.steps.iter_mut().for_each(|step| step.mask = Some(mask.clone()));
+        let clip = Clip::copy(&local, SIZE, Some(&[true; 2]));
+        let once = clip.paste(&recipe(&["exposure:ev=2"]), SIZE, false);
+        assert_eq!((&once.steps[0], &once.steps[1..]), (&recipe(&["exposure:ev=2"]).steps[0], &local.steps[..]));
+        assert_eq!((once.sharing(1), &clip.paste(&once, SIZE, false)), (vec![1, 2], &once));
     }
 }

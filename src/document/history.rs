@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use crate::filters::geometry::crop;
 use crate::filters::{Param, Value};
 use crate::recipe::{Recipe, Step, StepId};
 
@@ -125,9 +126,16 @@ fn describe(old: &[Step], new: &[Step]) -> String {
     let added: Vec<&Step> = new.iter().filter(|step| twin(step, old).is_none()).collect();
     let removed: Vec<&Step> = old.iter().filter(|step| twin(step, new).is_none()).collect();
     let pairs = new.iter().filter_map(|step| Some((&old[twin(step, old)?], step)));
-    let changed: Vec<(&Step, &Step)> = pairs.filter(|(old, new)| old != new).collect();
+    let mut changed: Vec<(&Step, &Step)> = pairs.filter(|(old, new)| old != new).collect();
+    if added.len() + removed.len() + changed.len() > 1 {
+        // A crop follows the geometry before it by itself.
+        changed.retain(|(_, new)| new.filter() != Some(&crop::FILTER));
+    }
     match (&added[..], &removed[..], &changed[..]) {
-        ([], [], []) => "Reorder the steps".to_owned(),
+        ([], [], []) if old != new => "Reorder the steps".to_owned(),
+        ([], [], []) => "Share or unshare a mask".to_owned(),
+        ([], [], [(old, new), ..]) if old.mask != new.mask => format!("{}: mask", new.title()),
+        ([step], [], []) if step.mask.is_some() => format!("Add {}, masked", step.title()),
         ([], [step], []) => format!("Delete {}", step.title()),
         ([step], [], []) => {
             let set = step.filter().and_then(|filter| setting(&Step::new(filter), step));
@@ -137,7 +145,10 @@ fn describe(old: &[Step], new: &[Step]) -> String {
             format!("{} {}", new.title(), if new.enabled { "on" } else { "off" })
         }
         ([], [], [(old, new)]) => setting(old, new).unwrap_or_else(|| format!("Change {}", new.title())),
-        _ => "Change several steps".to_owned(),
+        _ => {
+            let steps = added.iter().chain(&removed).chain(changed.iter().map(|(_, new)| new));
+            format!("Change {}", steps.map(|step| step.title()).collect::<Vec<_>>().join(", "))
+        }
     }
 }
 

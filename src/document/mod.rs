@@ -145,7 +145,7 @@ impl Document {
 
     /// The recipe as it would be after pasting.
     pub fn with(&self, clip: &Clip) -> Recipe {
-        Recipe::new(clip.paste(&self.recipe().steps, self.picture.size(), self.picture.source.mosaic.is_some()))
+        clip.paste(self.recipe(), self.picture.size(), self.picture.source.mosaic.is_some())
     }
 
     /// The slider that was moved last, or else the last step's first.
@@ -195,11 +195,11 @@ impl Document {
 
     /// Moves through the history, and saves where that leads.
     pub fn travel(&mut self, travel: impl FnOnce(&mut History)) {
-        let before = self.recipe().steps.clone();
+        let before = self.recipe().clone();
         travel(&mut self.history);
-        if let Some(path) = self.path.as_ref().filter(|_| self.history.current().steps != before) {
+        if let Some(path) = self.path.as_ref().filter(|_| *self.history.current() != before) {
             self.stored = self.history.current().steps.clone();
-            self.edits.replace_steps(path, &before, self.stored.clone());
+            self.edits.replace_steps(path, &before.steps, self.stored.clone());
         }
     }
 

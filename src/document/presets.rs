@@ -11,7 +11,18 @@ macro_rules! shipped {
     };
 }
 
-const SHIPPED: &[(&str, &[u8])] = shipped! {};
+/// Looks, which leave a photo's own exposure, tone and white balance alone.
+const SHIPPED: &[(&str, &[u8])] = shipped! {
+    "Crisp": "crisp",
+    "Slide film": "slide-film",
+    "Portrait": "portrait",
+    "Golden hour": "golden-hour",
+    "Cinema": "cinema",
+    "Faded print": "faded-print",
+    "Silver": "silver",
+    "Red filter": "red-filter",
+    "Sepia": "sepia",
+};
 
 #[derive(Clone)]
 pub struct Preset {
@@ -29,9 +40,12 @@ pub fn list(places: &Places) -> Vec<Preset> {
         clip: read(&file).map_err(|problem| format!("cannot read the preset {}: {problem}", file.display())),
         file: Some(file),
     });
-    let shipped = SHIPPED.iter().map(|(name, json)| Preset {
+    let looks: Vec<_> = SHIPPED.iter().map(|(_, json)| Clip::from_json(json, Path::new(""))).collect();
+    // One look takes the place of another, or a colour one would stay black and white.
+    let all_steps: Vec<_> = looks.iter().flatten().flat_map(Clip::steps).cloned().collect();
+    let shipped = SHIPPED.iter().zip(looks).map(|((name, _), look)| Preset {
         name: (*name).to_owned(),
-        clip: Clip::from_json(json, Path::new("")),
+        clip: look.map(|look| look.displacing(all_steps.clone())),
         file: None,
     });
     own.chain(shipped).collect()
@@ -65,10 +79,14 @@ mod tests {
     use crate::testing::recipe;
 
     #[test]
-    fn every_shipped_preset_is_understood() {
-        for Preset { name, clip, .. } in list(&Places::default()) {
-            let steps = clip.unwrap().paste(&[], Size::new(30, 20), false);
-            assert!(!steps.is_empty() && Recipe::new(steps).check_known().is_ok(), "{name}");
+    fn every_shipped_preset_is_understood_replaces_the_last_and_keeps_the_photos_corrections() {
+        let (own, size) = (recipe(&["white-balance:tint=9", "exposure:ev=1", "tone:shadows=20"]), Size::new(30, 20));
+        let mut edit = own.clone();
+        for Preset { name, clip, .. } in list(&Places::default()).into_iter().rev() {
+            let clip = clip.unwrap();
+            edit = clip.paste(&edit, size, false);
+            assert!(edit.check_known().is_ok() && !clip.steps().is_empty(), "{name}");
+            assert_eq!(edit.steps, [&own.steps, clip.steps()].concat(), "{name}");
         }
     }
 
@@ -76,7 +94,7 @@ mod tests {
     fn the_first_formats_fixture_opens_beside_a_saved_and_a_damaged_preset() {
         let folder = tempfile::tempdir().unwrap();
         let places = Places::under(folder.path());
-        let clip = Clip::copy(&recipe(&["blur"]).steps, Size::new(9, 9), Some(&[true]));
+        let clip = Clip::copy(&recipe(&["blur"]), Size::new(9, 9), Some(&[true]));
         save(&places, "v1.2 柔らか", &clip, false).unwrap();
         assert!(save(&places, "v1.2 柔らか", &clip, false).is_err() && save(&places, "../up", &clip, true).is_err());
         let fixture = include_str!("../../tests/fixtures/preset-v1.json");
@@ -86,8 +104,8 @@ mod tests {
         let [damaged, fixture, saved, ..] = &list(&places)[..] else { panic!("three presets should be listed") };
         assert!(damaged.clip.as_ref().unwrap_err().contains("damaged.json"));
         assert_eq!(
-            fixture.clip.as_ref().unwrap().paste(&[], Size::new(600, 400), false),
-            recipe(&["exposure:ev=0.5", "crop:left=100,width=400,height=400"]).steps
+            fixture.clip.as_ref().unwrap().paste(&Recipe::default(), Size::new(600, 400), false),
+            recipe(&["exposure:ev=0.5", "crop:left=100,width=400,height=400"])
         );
         assert_eq!((saved.name.as_str(), saved.clip.as_ref()), ("v1.2 柔らか", Ok(&clip)));
     }

@@ -172,7 +172,7 @@ fn a_paste_to_many_skips_a_newer_sidecar_and_its_undo_spares_later_edits() {
     std::fs::write(sidecar::path(&photos[3]), r#"{"version": 99}"#).unwrap();
     let mut window = Window::open(&photo, &places);
     let edits = window.edit("canny").autosave.edits.clone();
-    let clip = Clip::copy(&recipe(&["crop:left=10,width=10,height=5"]).steps, Size::new(30, 20), None);
+    let clip = Clip::copy(&recipe(&["crop:left=10,width=10,height=5"]), Size::new(30, 20), None);
     let mut bulk = Bulk::run(String::new(), Instant::now(), photos.to_vec(), &Work::Paste(clip), &edits);
     assert!(bulk.photos().len() == 3 && bulk.failures[0].1.contains("newer Darkslide"));
     assert_eq!(edits.find(&photos[1]), Ok(Some(recipe(&["crop:left=100,width=100,height=50"]))));

@@ -47,7 +47,7 @@ pub fn render(
     let edit = Edit { recipe: recipe.unwrap_or_else(|| Recipe::unedited(&picture)), picture };
     let view = View { size: Size::new(SIDE, SIDE), zoom: Zoom::Fit };
     let level = level_for(view, edit.outcome().map_err(|error| failed(error.to_string()))?.full);
-    let request = ViewRequest { edit, view, display, editing: None, dragging: false };
+    let request = ViewRequest { display, ..ViewRequest::new(edit, view) };
     let (frame, pixels) = errands.preview(request, level, Default::default()).map_err(|e| failed(e.to_string()))?;
     let flattened = pixels.as_chunks().0.iter().flat_map(|&[r, g, b, alpha]| {
         let alpha = u32::from(alpha);

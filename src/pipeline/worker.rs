@@ -54,7 +54,7 @@ type Work = Box<dyn FnMut(Result<&mut Engine, Error>, &dyn Fn() -> bool) -> bool
 struct Errand {
     work: Work,
     /// Work on any photo but the canvas's gets a cache of its own, which goes when it ends.
-    photo: Key,
+    photo: Option<Key>,
     is_chore: bool,
 }
 
@@ -175,7 +175,7 @@ impl Errands {
         progress: impl Fn(f32) + Send + 'static,
     ) -> Result<Export, Error> {
         let mut export = Some(export);
-        self.run(photo, cancel, move |engine, watch| {
+        self.run_on(Some(photo), cancel, move |engine, watch| {
             engine.export(export.as_mut().ok_or(Error::Stopped)?, &Watch { progress: &progress, ..*watch })?;
             export.take().ok_or(Error::Stopped)
         })
@@ -189,7 +189,7 @@ impl Errands {
         cancel: Arc<AtomicBool>,
     ) -> Result<(Frame, Vec<u8>), Error> {
         let is_chore = self.are_chores;
-        self.run(request.edit.picture.key, cancel, move |engine, watch| {
+        self.run_on(Some(request.edit.picture.key), cancel, move |engine, watch| {
             // Every photo's edit would have a fused program of its own to compile, for a few pixels.
             engine.fusion &= !is_chore;
             let frame = engine.preview(&request, level, watch)?;
@@ -198,10 +198,19 @@ impl Errands {
         })
     }
 
-    /// Waits for `work` on `photo` to run on the render thread. After new input has interrupted it, it is called again.
+    /// Waits for `work` on the canvas's photo to run on the render thread. After new input has interrupted it, it is
+    /// called again.
     pub fn run<T: Send + 'static>(
         &self,
-        photo: Key,
+        cancel: Arc<AtomicBool>,
+        work: impl FnMut(&mut Engine, &Watch<'_>) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        self.run_on(None, cancel, work)
+    }
+
+    fn run_on<T: Send + 'static>(
+        &self,
+        photo: Option<Key>,
         cancel: Arc<AtomicBool>,
         mut work: impl FnMut(&mut Engine, &Watch<'_>) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
@@ -374,7 +383,7 @@ impl<'a> Worker<'a> {
     }
 
     fn errand(&mut self, mut errand: Errand) {
-        let is_foreign = self.photo != Some(errand.photo);
+        let is_foreign = errand.photo.is_some() && errand.photo != self.photo;
         let kept = self.engine.as_mut().ok().filter(|_| is_foreign).map(set_cache_aside);
         let engine = self.engine.as_mut().map_err(|error| error.clone());
         let done = (errand.work)(engine, &|| self.shared.inbox().is_urgent());

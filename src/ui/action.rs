@@ -165,7 +165,7 @@ impl App {
             Command::Undo | Command::Redo => self.undo_or_redo(command == Command::Redo),
             Command::CopyEdit => {
                 let Some(document) = &self.document else { return };
-                self.copy(Clip::copy(&document.recipe().steps, document.picture.size(), None));
+                self.copy(Clip::copy(document.recipe(), document.picture.size(), None));
             }
             Command::CopySteps | Command::SavePreset => {
                 let dialog = |document| Dialog::Steps(StepsDialog::new(document, command == Command::SavePreset));

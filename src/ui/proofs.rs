@@ -98,6 +98,7 @@ impl Proofs {
             recipe.steps[index].set(param.name, Value::Number(value)).ok()?;
             // A step that is switched off would look the same in all of them.
             recipe.steps[index].enabled = true;
+            recipe.follow_crops(document.recipe(), document.recipe(), document.picture.size());
             Some((format!("{value} {}", number.unit).trim_end().to_owned(), recipe))
         };
         test_strip::values(*number, now, count, spread).into_iter().map(variant).collect()
@@ -160,7 +161,7 @@ impl Proofs {
         let editing = self.strip.and_then(|strip| document.recipe().position(strip.step)).map(|index| index + 1);
         let request = |proof: &Proof| {
             let edit = Edit { picture: document.picture.clone(), recipe: proof.recipe.clone() };
-            ViewRequest { edit, view, display: display.clone(), editing, dragging: true }
+            ViewRequest { display: display.clone(), editing, dragging: true, ..ViewRequest::new(edit, view) }
         };
         let requests: Vec<ViewRequest> = self.proofs.iter().map(request).collect();
         let ((sender, results), cancel) = (channel(), Arc::<AtomicBool>::default());

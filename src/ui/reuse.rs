@@ -76,7 +76,7 @@ impl App {
 
     /// Also to the system's clipboard, for another window.
     pub fn copy(&mut self, clip: Clip) {
-        let count = clip.steps().count();
+        let count = clip.steps().len();
         self.notices.tell(format!("Copied {count} step{}.", if count == 1 { "" } else { "s" }));
         self.ctx.copy_text(String::from_utf8_lossy(&clip.to_json(Path::new(Clip::NO_FOLDER))).into_owned());
         self.reuse.copied = Some(clip);

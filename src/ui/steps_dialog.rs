@@ -7,11 +7,12 @@ use super::theme;
 use crate::document::presets::{Preset, check_name};
 use crate::document::{Clip, Document};
 use crate::filters::RAW_START;
+use crate::filters::detail::heal;
 use crate::plan::Size;
-use crate::recipe::Step;
+use crate::recipe::{Recipe, Step};
 
 pub struct StepsDialog {
-    steps: Vec<Step>,
+    recipe: Recipe,
     size: Size,
     chosen: Vec<bool>,
     /// The preset's, if that is what the steps are for.
@@ -20,12 +21,17 @@ pub struct StepsDialog {
 }
 
 impl StepsDialog {
-    /// A crop is seldom wanted on another photo, and neither is an untouched development.
+    /// What was drawn on this photo is seldom wanted on another, and neither is an untouched development.
     pub fn new(document: &Document, as_preset: bool) -> Self {
-        let steps = document.recipe().steps.clone();
-        let is_wanted = |step: &Step| !step.moves_pixels() && !RAW_START.map(Step::new).contains(step);
-        let chosen = steps.iter().map(is_wanted).collect();
-        Self { steps, size: document.picture.size(), chosen, name: as_preset.then(String::new), focus: true }
+        let recipe = document.recipe().clone();
+        let is_wanted = |step: &Step| {
+            !step.moves_pixels()
+                && step.mask.is_none()
+                && step.filter() != Some(&heal::FILTER)
+                && !RAW_START.map(Step::new).contains(step)
+        };
+        let chosen = recipe.steps.iter().map(is_wanted).collect();
+        Self { recipe, size: document.picture.size(), chosen, name: as_preset.then(String::new), focus: true }
     }
 
     /// Returns whether it stays open.
@@ -51,7 +57,7 @@ impl StepsDialog {
                 }
                 let accepted = button.clicked() || (entered && ready && !overwrite);
                 if accepted {
-                    let clip = Clip::copy(&self.steps, self.size, Some(&self.chosen));
+                    let clip = Clip::copy(&self.recipe, self.size, Some(&self.chosen));
                     actions.push(match name {
                         Some(name) => Action::SavePreset { name: name.to_owned(), clip, overwrite },
                         None => Action::Copy(clip),
@@ -82,8 +88,11 @@ impl StepsDialog {
         ui.separator();
         ScrollArea::vertical().max_height(ui.ctx().content_rect().height() / 2.0).show(ui, |ui| {
             ui.set_width(ui.available_width());
-            for (number, (step, chosen)) in (1..).zip(self.steps.iter().zip(&mut self.chosen)) {
-                ui.checkbox(chosen, format!("{number}. {}", step.title()));
+            for (number, (step, chosen)) in (1..).zip(self.recipe.steps.iter().zip(&mut self.chosen)) {
+                ui.checkbox(
+                    chosen,
+                    format!("{number}. {}{}", step.title(), if step.mask.is_some() { ", masked" } else { "" }),
+                );
             }
         });
     }

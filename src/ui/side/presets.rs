@@ -92,7 +92,7 @@ fn entry<'a>(ui: &mut Ui, preset: &'a Preset, actions: &mut Vec<Action>) -> Opti
     actions.extend(response.clicked().then(|| Action::preset(preset)));
     let is_tried = is_tried(&response);
     response.on_hover_text(match &preset.clip {
-        Ok(clip) => clip.steps().map(|step| step.title()).collect::<Vec<_>>().join(", "),
+        Ok(clip) => clip.steps().iter().map(|step| step.title()).collect::<Vec<_>>().join(", "),
         Err(problem) => problem.clone(),
     });
     preset.clip.as_ref().ok().filter(|_| is_tried)

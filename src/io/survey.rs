@@ -16,7 +16,16 @@ const PREVIEW: [u16; 2] = [513, 514];
 const PIXELS: [u16; 2] = [0xA002, 0xA003];
 const MAX_PREVIEW_SIDE: u32 = 1024;
 
+fn head(path: &Path) -> Option<Vec<u8>> {
+    let mut head = Vec::new();
+    std::fs::File::open(path).ok()?.take(HEAD).read_to_end(&mut head).ok()?;
+    Some(head)
+}
+
 pub fn is_raw(path: &Path) -> Result<bool, Error> {
+    if head(path).is_some_and(|head| codec::is_raw(&head)) {
+        return Ok(true);
+    }
     read_if(path, codec::is_tiff).map(|file| codec::is_raw(&file)).map_err(|cause| Error::reading(path, cause))
 }
 
@@ -47,9 +56,7 @@ fn exif_blocks(file: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// The small picture in a camera's EXIF, upright, as 8-bit RGB. It shows no edit, and its colours are the camera's.
-pub fn embedded_preview(path: &Path) -> Option<Raster> {
-    let mut head = Vec::new();
-    std::fs::File::open(path).ok()?.take(HEAD).read_to_end(&mut head).ok()?;
+pub fn embedded_preview(path: &Path) -> Option<Raster> { let head = head(path)?;
     let block = exif_blocks(&head).next()?;
     let reader = Reader::new(block)?;
     let (main, second) = (reader.first()?, reader.directory(reader.chain().nth(1)?)?);

@@ -39,6 +39,12 @@ pub enum Dialog {
 /// A profile, and the way to its colours.
 type Display = (Option<PathBuf>, OutputColor);
 
+type Attention = (Option<egui::Pos2>, Option<egui::Id>);
+
+fn attention(ctx: &Context) -> Attention {
+    (ctx.pointer_latest_pos(), ctx.memory(|memory| memory.focused()))
+}
+
 pub struct App {
     pub ctx: Context,
     /// Before the viewer, so that at exit the files are written before anything waits for the device.
@@ -66,8 +72,9 @@ pub struct App {
     pub notices: Notices,
     pub chooser: Chooser,
     pub dialog: Option<Dialog>,
-    display: OutputColor,
-    pub profiling_display: Option<Task<Result<Display, String>>>,
+    /// Where the pointer and the focus were at the last action. A row that they still rest on must not hide its result.
+resting: Attention,
+display: OutputColor, pub profiling_display: Option<Task<Result<Display, String>>>,
     /// The window waits for the last writes, to learn whether they fail.
     pub wants_to_quit: bool,
     pub quitting: bool,
@@ -101,7 +108,7 @@ impl App {
             notices: Notices::default(),
             chooser: Chooser::default(),
             dialog: None,
-            display: OutputColor::default(),
+            resting: Attention::default(), display: OutputColor::default(),
             profiling_display: None,
             wants_to_quit: false,
             quitting: false,
@@ -258,7 +265,7 @@ impl App {
             }
             trial = shown.inner;
         }
-        self.canvas.trial = trial;
+        self.canvas.trial = trial.filter(|_| attention(ui.ctx()) != self.resting);
     }
 
     /// Returns whether it stays open.
@@ -289,6 +296,7 @@ impl eframe::App for App {
         let slid = actions.iter().any(develop::is_slide);
         self.dragging = held && (self.dragging || slid);
         if !actions.is_empty() {
+self.resting = attention(ui.ctx());
             ui.request_repaint();
         }
         actions.into_iter().for_each(|action| self.apply(action));

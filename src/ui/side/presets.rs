@@ -76,10 +76,12 @@ pub fn show(ui: &mut Ui, app: &App, actions: &mut Vec<Action>) -> Option<Recipe>
             ui.label(theme::section(if group[0].file.is_some() { "Yours" } else { "Built in" }));
             ui.add_space(theme::GAP / 2.0);
             for preset in group {
-                tried = theme::from_right(ui, |ui| entry(ui, preset, actions)).or(tried);
-            }
-        }
-    });
+                tried = theme::from_right(ui, |ui| entry(ui, preset, actions)).or(tried); } }
+        // Not in a tooltip, which would cover the next preset.
+        let titles = tried.into_iter().flat_map(Clip::steps).map(|step| step.title());
+        ui.add_space(theme::GAP);
+        ui.weak(titles.collect::<Vec<_>>().join(", "));
+ });
     Some(app.document.as_ref()?.with(tried?))
 }
 
@@ -90,10 +92,5 @@ fn entry<'a>(ui: &mut Ui, preset: &'a Preset, actions: &mut Vec<Action>) -> Opti
     let color = if preset.clip.is_ok() { theme::TEXT } else { theme::ERROR };
     let response = row(ui, false, RichText::new(&preset.name).color(color));
     actions.extend(response.clicked().then(|| Action::preset(preset)));
-    let is_tried = is_tried(&response);
-    response.on_hover_text(match &preset.clip {
-        Ok(clip) => clip.steps().iter().map(|step| step.title()).collect::<Vec<_>>().join(", "),
-        Err(problem) => problem.clone(),
-    });
-    preset.clip.as_ref().ok().filter(|_| is_tried)
+    preset.clip.as_ref().ok().filter(|_| is_tried(&response))
 }

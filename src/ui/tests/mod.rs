@@ -356,7 +356,7 @@ fn the_photo_before_the_edit_shows_while_its_key_is_held_and_in_a_split() {
 #[test]
 fn switching_device_keeps_the_photo_and_the_history_and_the_trace_has_the_kernels() {
     let mut window = Window::editing(&["exposure:ev=1"]);
-    window.click("Reset Exposure");
+    window.click("Reset Light");
     window.settle();
     let uploads = |window: &Window| {
         window.app().profiler.frames.iter().flat_map(|frame| frame.timings.of(RowKind::Upload)).count()

@@ -13,6 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from finishing import denoising, drags, finishing_kernels
 from measure import TEN_STEPS, Bench, Command, flags, percentile, row, run_once, seconds, tiled_photo
 from window import window
 
@@ -110,21 +111,27 @@ def large(bench: Bench) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
-    parser.add_argument("only", nargs="*", help="some of: kernels, drag, exports, large, window")
+    parser.add_argument(
+        "only", nargs="*", help="some of: kernels, finishing, drag, edit, denoise, exports, large, window"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments.binary.resolve(), Path(folder))
         device = next(device for device in bench.json("devices") if device["chosen"])
         on_cpu = device["kind"] == "CPU"
         row("device", f"{device['name']} ({device['platform']} {device['driver']}), {os.cpu_count()} host cores")
+        view = "1280x800" if on_cpu else "3840x2160"
         parts = {
             "kernels": kernels,
-            "drag": lambda bench: drag(bench, "1280x800" if on_cpu else "3840x2160"),
+            "finishing": finishing_kernels,
+            "drag": lambda bench: drag(bench, view),
+            "edit": lambda bench: drags(bench, view),
+            "denoise": denoising,
             "exports": exports,
             "large": large,
             "window": window,
         }
-        for name in arguments.only or [name for name in parts if name != "kernels" or not on_cpu]:
+        for name in arguments.only or [name for name in parts if name not in ("kernels", "finishing") or not on_cpu]:
             parts[name](bench)
 
 

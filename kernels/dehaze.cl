@@ -14,7 +14,9 @@ INLINE float4 dehaze(float4 v, float4 detail, float amount) {
     const float dark = higher(lowest(v), 0.0f), around = higher(exp_2(stops(dark) - detail.x) - STOPS_OFFSET, 0.0f);
     // No more is taken than a pixel has, so that shadows keep their detail.
     const float veil = dehaze_capped(dehaze_capped(amount * around, THICKEST_VEIL), dark);
-    return amplified((float4)(v.x - veil, v.y - veil, v.z - veil, v.w), 1.0f / (1.0f - veil));
+    // Real haze is tinted, and taking white from it would deepen that tint into a cast. So it has half the pixel's colour.
+    const float white = 0.5f * veil, rest = 1.0f - white / higher(luminance(v), higher(dark, 1e-9f));
+    return amplified((float4)(fma(v.x, rest, -white), fma(v.y, rest, -white), fma(v.z, rest, -white), v.w), 1.0f / (1.0f - veil));
 }
 
 #define ADDED_HAZE 0.6f

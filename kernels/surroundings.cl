@@ -8,7 +8,7 @@
 #define CELL(name, x, y) (name + INDEX(name, x, y) * (2 * BINS))
 
 INLINE float level_of(float4 v) {
-    return lower(stops(DARK_CHANNEL ? lowest(v) : luminance(v)), DARKEST + (BINS - 1) * SPACING);
+    return lower(stops(DARK_CHANNEL ? lowest(v) : brightness(v)), DARKEST + (BINS - 1) * SPACING);
 }
 
 #if STAGE == 0

@@ -3,9 +3,9 @@ use std::time::Instant;
 
 use serde_json::json;
 
+use super::gesture::Gesture;
 use super::{Failure, Stack, print};
 use crate::document::sample;
-use crate::filters::{Kind, Number, Value};
 use crate::pipeline::{Edit, Engine, RowKind, Timings, View, ViewRequest, Watch, Zoom};
 use crate::plan::{Picture, Size, Target};
 
@@ -19,7 +19,7 @@ pub struct Arguments {
     /// The size of the generated float RGBA image
     #[arg(long, value_name = "WxH", default_value = "6000x4000", value_parser = parse_size)]
     size: Size,
-    /// Move this slider as the editor would. Steps count from 1
+    /// Move this slider as the editor would. Steps count from 1. The key `brush` paints a stroke in the step's mask
     #[arg(long, value_name = "STEP.KEY")]
     drag: Option<String>,
     /// The view's size during a drag
@@ -61,12 +61,14 @@ pub fn run(arguments: &Arguments, device: Option<String>) -> Result<(), Failure>
         None => start.on(Picture::new(sample(arguments.size))),
     };
     edit.recipe.check_known()?;
-    let slider =
-        arguments.drag.as_deref().map(|drag| Slider::find(&edit, drag)).transpose().map_err(Failure::WrongCall)?;
+    let gesture =
+        arguments.drag.as_deref().map(|drag| Gesture::find(&edit, drag)).transpose().map_err(Failure::WrongCall)?;
     let copy_ms = engine.copy_ms(edit.picture.size())?;
     engine.clear();
-    let (frames, release) = match slider {
-        Some(slider) => drag(&mut engine, edit, &slider, arguments).map(|(frames, release)| (frames, Some(release)))?,
+    let (frames, release) = match gesture {
+        Some(gesture) => {
+            drag(&mut engine, edit, &gesture, arguments).map(|(frames, release)| (frames, Some(release)))?
+        }
         None => (whole(&mut engine, &edit, arguments.frames)?, None),
     };
 
@@ -88,44 +90,10 @@ fn whole(engine: &mut Engine, edit: &Edit, count: u32) -> Result<Vec<Timings>, F
     Ok((0..count).map(|_| frame()).collect::<Result<_, _>>()?)
 }
 
-struct Slider {
-    step: usize,
-    key: &'static str,
-    number: Number,
-    start: f64,
-}
-
-impl Slider {
-    fn find(edit: &Edit, drag: &str) -> Result<Self, String> {
-        let parsed = drag.split_once('.').and_then(|(step, key)| Some((step.parse::<usize>().ok()?, key)));
-        let (step, key) = parsed.ok_or_else(|| format!("--drag takes STEP.KEY, such as 1.sigma, not {drag:?}"))?;
-        let steps = &edit.recipe.steps;
-        let found = steps
-            .get(step.wrapping_sub(1))
-            .ok_or_else(|| format!("--drag: there is no step {step}, of {}", steps.len()))?;
-        match found.setting(key).map_err(|problem| format!("--drag: {problem}"))? {
-            (param, Value::Number(start)) if let Kind::Number(number) = param.kind => {
-                Ok(Self { step, key: param.name, number, start })
-            }
-            _ => Err(format!("--drag: {key} has no slider")),
-        }
-    }
-
-    /// The drag's value number `index` of `count`. They stay near the start, so that it is that value's cost that shows.
-    fn value(&self, index: u32, count: u32) -> f64 {
-        let Number { legal: [min, max], slider: [low, high], logarithmic, step, .. } = self.number;
-        if let Some(step) = step {
-            return min + (self.start - min + step * f64::from(index)) % (max - min + step);
-        }
-        let span = if logarithmic && self.start > 0.0 { self.start / 4.0 } else { (high - low) / 10.0 };
-        self.start + f64::from(index) / f64::from(count) * if self.start + span <= max { span } else { -span }
-    }
-}
-
 fn drag(
     engine: &mut Engine,
     edit: Edit,
-    slider: &Slider,
+    gesture: &Gesture,
     arguments: &Arguments,
 ) -> Result<(Vec<Timings>, Release), Failure> {
     let full = edit.outcome()?.full;
@@ -134,7 +102,7 @@ fn drag(
         size: arguments.view,
         zoom: if arguments.zoom == "fit" { Zoom::Fit } else { Zoom::At { scale: 1.0, centre } },
     };
-    let mut request = ViewRequest { editing: Some(slider.step), ..ViewRequest::new(edit, view) };
+    let mut request = ViewRequest { editing: Some(gesture.step), ..ViewRequest::new(edit, view) };
     // The picture is on screen before anyone can drag.
     engine.preview(&request, 0, &Watch::NONE)?;
     engine.wait_for_compiles();
@@ -142,8 +110,7 @@ fn drag(
     request.dragging = true;
     let mut frames = Vec::new();
     for index in 1..=arguments.frames + 1 {
-        let value = Value::Number(slider.value(index, arguments.frames + 1));
-        request.edit.recipe.steps[slider.step - 1].set(slider.key, value)?;
+        gesture.advance(&mut request.edit.recipe, index, arguments.frames + 1)?;
         frames.push(engine.respond(&request)?.timings);
         if index == 1 {
             engine.wait_for_compiles();

@@ -4,6 +4,7 @@ mod bench;
 mod devices;
 mod export;
 mod filters;
+mod gesture;
 #[cfg(test)]
 mod reference;
 

@@ -9,7 +9,7 @@ const BINS: u8 = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Signal {
-    Luminance,
+    Brightness,
     /// The lowest of red, green and blue.
     DarkChannel,
 }

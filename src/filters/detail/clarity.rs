@@ -31,5 +31,5 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
         return Ok(image);
     }
     let pass = Pass::point("clarity", code!("clarity"), "clarity").arg(amount * if amount > 0.0 { MORE } else { LESS });
-    Ok(with_detail(graph, image, Signal::Luminance, pass))
+    Ok(with_detail(graph, image, Signal::Brightness, pass))
 }

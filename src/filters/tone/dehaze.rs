@@ -4,7 +4,7 @@ use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 /// The share of the veil that 100 takes away, and the veil that -100 adds.
 const REMOVED: f64 = 0.9;
-const ADDED: f64 = 0.35;
+const ADDED: f64 = 0.2;
 
 pub static FILTER: Filter = Filter {
     name: "dehaze",
@@ -21,7 +21,7 @@ pub static FILTER: Filter = Filter {
     known: KnownAnswer {
         settings: "amount=100",
         input: &[[0.6, 0.4, 0.3, 1.0]],
-        expected: &[[0.562492, 0.312106, 0.133689, 1.0]],
+        expected: &[[0.535995, 0.324263, 0.201167, 1.0]],
     },
 };
 

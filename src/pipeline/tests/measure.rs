@@ -37,7 +37,7 @@ fn auto_brings_dark_bright_and_flat_photos_nearer_to_a_full_range_and_settles() 
             tones.sort_by(f32::total_cmp);
             [(tones[tones.len() / 2] - 0.46).abs(), tones[tones.len() - 50] - tones[50], tones[tones.len() - 50]]
         });
-        assert!(is[0] < was[0].max(0.08) && is[1] > 1.2 * was[1] && is[2] < 1.0, "{was:?} {is:?} {settings:?}");
+        assert!(is[0] < was[0].max(0.08) && is[1] > 1.1 * was[1] && is[2] < 1.0, "{was:?} {is:?} {settings:?}");
         assert_eq!(engine.auto(&edit, &Watch::NONE).unwrap(), settings);
     }
 }

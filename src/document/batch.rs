@@ -30,7 +30,7 @@ pub struct Progress {
 }
 
 enum Message {
-    Render(Key, Export, Sender<Rendered>),
+    Render(Key, Box<Export>, Sender<Rendered>),
     Done(usize, Result<Timings, Error>),
 }
 
@@ -67,7 +67,7 @@ impl Batch {
             review(&mut job)?;
             job.run(cancel, |photo, export| {
                 let (answer, answered) = channel();
-                messages.send(Message::Render(photo, export, answer)).ok();
+                messages.send(Message::Render(photo, export.into(), answer)).ok();
                 answered.recv().unwrap_or(Err(pipeline::Error::Interrupted))
             })
         };
@@ -87,7 +87,7 @@ impl Batch {
             let mut render = start()?;
             for message in messages {
                 match message {
-                    Message::Render(photo, export, answer) => drop(answer.send(render(photo, export))),
+                    Message::Render(photo, export, answer) => drop(answer.send(render(photo, *export))),
                     Message::Done(index, result) => {
                         (progress.done, progress.latest) = (progress.done + 1, Instant::now());
                         report(index, result, progress);

@@ -221,7 +221,9 @@ fn count_until_killed(photo: &Path) -> ! {
 /// The process is this test, run again. How old the edit is in seconds is for `benches/shoot.py` to measure.
 #[test]
 fn a_kill_at_200_random_moments_leaves_a_whole_sidecar_and_no_saved_edit_is_lost() {
-    std::env::var_os(VICTIM).into_iter().for_each(|photo| count_until_killed(photo.as_ref()));
+    if let Some(photo) = std::env::var_os(VICTIM) {
+        count_until_killed(photo.as_ref());
+    }
     let (root, _, _) = setting();
     let photo = root.path().join("small.png");
     image::RgbImage::new(2, 2).save(&photo).unwrap();

@@ -56,7 +56,8 @@ fn exif_blocks(file: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// The small picture in a camera's EXIF, upright, as 8-bit RGB. It shows no edit, and its colours are the camera's.
-pub fn embedded_preview(path: &Path) -> Option<Raster> { let head = head(path)?;
+pub fn embedded_preview(path: &Path) -> Option<Raster> {
+    let head = head(path)?;
     let block = exif_blocks(&head).next()?;
     let reader = Reader::new(block)?;
     let (main, second) = (reader.first()?, reader.directory(reader.chain().nth(1)?)?);

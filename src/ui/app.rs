@@ -73,8 +73,9 @@ pub struct App {
     pub chooser: Chooser,
     pub dialog: Option<Dialog>,
     /// Where the pointer and the focus were at the last action. A row that they still rest on must not hide its result.
-resting: Attention,
-display: OutputColor, pub profiling_display: Option<Task<Result<Display, String>>>,
+    resting: Attention,
+    display: OutputColor,
+    pub profiling_display: Option<Task<Result<Display, String>>>,
     /// The window waits for the last writes, to learn whether they fail.
     pub wants_to_quit: bool,
     pub quitting: bool,
@@ -108,7 +109,8 @@ impl App {
             notices: Notices::default(),
             chooser: Chooser::default(),
             dialog: None,
-            resting: Attention::default(), display: OutputColor::default(),
+            resting: Attention::default(),
+            display: OutputColor::default(),
             profiling_display: None,
             wants_to_quit: false,
             quitting: false,
@@ -296,7 +298,7 @@ impl eframe::App for App {
         let slid = actions.iter().any(develop::is_slide);
         self.dragging = held && (self.dragging || slid);
         if !actions.is_empty() {
-self.resting = attention(ui.ctx());
+            self.resting = attention(ui.ctx());
             ui.request_repaint();
         }
         actions.into_iter().for_each(|action| self.apply(action));

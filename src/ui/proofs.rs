@@ -35,11 +35,13 @@ pub struct Proof {
     pub shown: Option<Result<(Frame, TextureHandle), String>>,
 }
 
+type Rendered = Result<(Frame, ColorImage), Error>;
+
 /// A render of all the proofs. Dropping it stops that.
 struct Order {
     view: View,
     cancel: Arc<AtomicBool>,
-    results: Receiver<(usize, Result<(Frame, ColorImage), Error>)>,
+    results: Receiver<(usize, Rendered)>,
 }
 
 impl Drop for Order {

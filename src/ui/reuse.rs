@@ -69,8 +69,10 @@ impl App {
 
     pub fn mark(&mut self, mark: Mark) {
         let photos = self.target_paths();
-        if photos.len() > 1 { self.notices.tell(format!("{mark}: {} photos.", photos.len())); }
-let marks: Vec<Marks> = self.browser.shoot.targets().iter().map(|photo| photo.marks().with(mark)).collect();
+        if photos.len() > 1 {
+            self.notices.tell(format!("{mark}: {} photos.", photos.len()));
+        }
+        let marks: Vec<Marks> = self.browser.shoot.targets().iter().map(|photo| photo.marks().with(mark)).collect();
         self.browser.shoot.set_marks(photos.iter().map(PathBuf::as_path).zip(marks));
         self.reuse.marking.waiting.push_back((mark.to_string(), Instant::now(), photos, Work::Mark(mark)));
     }

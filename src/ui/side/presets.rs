@@ -76,12 +76,14 @@ pub fn show(ui: &mut Ui, app: &App, actions: &mut Vec<Action>) -> Option<Recipe>
             ui.label(theme::section(if group[0].file.is_some() { "Yours" } else { "Built in" }));
             ui.add_space(theme::GAP / 2.0);
             for preset in group {
-                tried = theme::from_right(ui, |ui| entry(ui, preset, actions)).or(tried); } }
+                tried = theme::from_right(ui, |ui| entry(ui, preset, actions)).or(tried);
+            }
+        }
         // Not in a tooltip, which would cover the next preset.
         let titles = tried.into_iter().flat_map(Clip::steps).map(|step| step.title());
         ui.add_space(theme::GAP);
         ui.weak(titles.collect::<Vec<_>>().join(", "));
- });
+    });
     Some(app.document.as_ref()?.with(tried?))
 }
 

@@ -182,7 +182,8 @@ fn a_preset_shows_under_the_pointer_and_changes_nothing_until_it_is_clicked() {
     window.press(CTRL, Key::Z);
     assert_eq!(window.app().canvas.trial, None, "the undo should show, though the pointer has not moved");
     window.press(CTRL_SHIFT, Key::Z);
-window.press(BARE, Key::N); window.click("As opened");
+    window.press(BARE, Key::N);
+    window.click("As opened");
     assert_eq!(window.recipe(), recipe(&[]));
     assert!(window.harness.query_by_label("Preset Brighter").is_some());
 }

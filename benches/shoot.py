@@ -120,18 +120,18 @@ def scrolling(bench: Bench, screen: Screen) -> None:
     use_panels(bench, screen, grid=True, hide_side=True)
     shutil.rmtree(bench.folder / THUMBNAILS, ignore_errors=True)
     with running([bench.binary, linked_folder(bench, bench.jpeg(640, 480), 5000)], screen) as process:
-        screen.send("mousemove", 1436, 450)
-        peaks: dict[int, float] = {}
-        while made(bench) < 4990:
+        wait(lambda: made(bench) > 0)
+        early, fruitless = 0.0, 0
+        # On to the next screen whenever this one is done, until that brings no more.
+        while fruitless < 10:
             before = made(bench)
             time.sleep(0.3)
-            if made(bench) == before > 0:
+            fruitless = fruitless + 1 if made(bench) == before else 0
+            if fruitless:
                 screen.send("mousemove", 700, 450, "click", "--repeat", 12, "--delay", 1, 5)
-            peaks.setdefault(made(bench) // 500, peak_mb(process))
-        row(
-            "memory, scrolling through 5,000",
-            f"{peaks[1]:.0f} MB after 500 thumbnails, {peak_mb(process):.0f} MB after all",
-        )
+            early = peak_mb(process) if before <= 500 else early
+        peaks = f"{early:.0f} MB after 500 thumbnails, {peak_mb(process):.0f} MB after {made(bench)}"
+        row("memory, scrolling through 5,000", peaks)
     for name, photo, count in [
         ("cached", bench.jpeg(640, 480), 5000),
         ("while 24 MP photos decode", camera_jpeg(bench), 5000),

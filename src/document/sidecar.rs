@@ -17,7 +17,9 @@ pub fn path(photo: &Path) -> PathBuf {
 fn stand_in(photo: &Path, places: &Places) -> Option<PathBuf> {
     let (folder, whole) = (places.edits()?, photo.canonicalize().ok()?);
     let identity = [whole.as_os_str().as_encoded_bytes(), &whole.metadata().ok()?.len().to_le_bytes()].concat();
-    Some(path(&folder.join(format!("{:032x}", xxh3_128(&identity)))))
+    // The photo's name is there for whoever looks for the edit of a photo that has moved.
+    let name: String = super::file_name(&whole).chars().take(40).collect();
+    Some(path(&folder.join(format!("{name}-{:032x}", xxh3_128(&identity)))))
 }
 
 pub struct Stored {

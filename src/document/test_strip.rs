@@ -10,7 +10,7 @@ pub const COUNTS: RangeInclusive<usize> = 5..=9;
 /// middle as the slider's ends allow. At a `spread` of 1 they span at most the slider.
 pub fn values(number: Number, current: f64, count: usize, spread: f64) -> Vec<f64> {
     let [low, high] = [number.slider[0].min(current), number.slider[1].max(current)];
-    let share = spread.min(1.0) / count as f64;
+    let share = spread.min(1.0) / (count - 1) as f64;
     // On a logarithmic slider the steps are ratios, as a darkroom's are, but for a knee that lets them reach 0.
     let knee = (high - low) / 200.0;
     let ladder = |rung: f64| match number.logarithmic {
@@ -55,8 +55,8 @@ mod tests {
     #[test]
     fn the_steps_are_round_and_shift_to_stay_on_the_slider() {
         let ev = Number::new(0.0, -20.0, 20.0).slider(-4.0, 4.0);
-        assert_eq!(values(ev, 0.3, 5, 0.5), [-0.7, -0.2, 0.3, 0.8, 1.3]);
-        assert_eq!(values(ev, 3.5, 5, 0.5), [2.0, 2.5, 3.0, 3.5, 4.0]);
+        assert_eq!(values(ev, 0.3, 5, 0.25), [-0.7, -0.2, 0.3, 0.8, 1.3]);
+        assert_eq!(values(ev, 3.5, 5, 0.25), [2.0, 2.5, 3.0, 3.5, 4.0]);
         assert_eq!(values(Number::new(3.0, 3.0, 7.0).step(2.0), 3.0, 9, 0.5), [3.0, 5.0, 7.0]);
     }
 

@@ -420,3 +420,33 @@ fn set_cache_aside(engine: &mut Engine) -> Store {
     store.budget = budget;
     std::mem::replace(store, Store::new(budget.saturating_sub(store.allocated).max(budget / 4)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pipeline::{RowKind, Zoom};
+    use crate::testing::{Pixels, device, request};
+
+    #[test]
+    fn work_on_other_photos_neither_evicts_the_canvas_nor_stays_in_its_cache() {
+        let mut renderer = Renderer::start(Settings { device: device(), memory: Some(8 << 20) }, || {});
+        let view = |seed| request(&Pixels::photo(300, 200, seed).edit(&["exposure:ev=1"]), 300, 200, Zoom::Fit);
+        let (canvas, chores) = (view(0), renderer.chores());
+        let mut show = || {
+            renderer.show(canvas.clone(), false);
+            let exact = |message| match message {
+                Message::After(shown) => Some(shown.frame.timings).filter(|timings| timings.level == 0),
+                Message::Failed(error, _) => panic!("{error}"),
+                _ => None,
+            };
+            renderer.messages.iter().find_map(exact).unwrap()
+        };
+        let before = show();
+        for seed in 1..12 {
+            chores.preview(view(seed), 0, Arc::default()).unwrap();
+        }
+        let after = show();
+        assert_eq!((after.of(RowKind::Upload).count(), after.of(RowKind::Kernel).count()), (0, 0));
+        assert!(after.allocated_bytes <= before.allocated_bytes);
+    }
+}

@@ -221,7 +221,10 @@ impl Command {
     /// Its first shortcut, in words.
     pub fn keys(self, ctx: &Context) -> String {
         match self.entry().1.first() {
-            Some(&(modifiers, key)) => ctx.format_shortcut(&KeyboardShortcut::new(modifiers, key)),
+            Some(&(modifiers, key)) => {
+                let words = ctx.format_shortcut(&KeyboardShortcut::new(modifiers, key));
+                words.replace("OpenBracket", "[").replace("CloseBracket", "]")
+            }
             None if self == Before => "Hold B".to_owned(),
             None => String::new(),
         }

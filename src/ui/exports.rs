@@ -32,6 +32,7 @@ pub struct Order {
 
 enum Ending {
     Done(String),
+    Summary(String),
     Failed(String),
     /// Its file is in the way.
     Blocked(Box<Job>),
@@ -119,6 +120,7 @@ impl Exports {
         self.0.retain_mut(|running| {
             match Task::finished(&mut running.task) {
                 Some(Ending::Done(news)) => notices.tell(news),
+                Some(Ending::Summary(news)) => notices.report(news),
                 Some(Ending::Failed(problem)) => notices.fail(problem),
                 Some(Ending::Blocked(job)) => blocked = Some(*job),
                 None => {}
@@ -192,7 +194,7 @@ fn run_batch(
             _ => format!(", {}", file_name(&batch.inputs[*index])),
         };
     }
-    Ok(if failures.is_empty() { Ending::Done(summary) } else { Ending::Failed(summary) })
+    Ok(if failures.is_empty() { Ending::Summary(summary) } else { Ending::Failed(summary) })
 }
 
 impl Drop for Exports {

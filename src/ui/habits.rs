@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use egui::{Context, ViewportBuilder};
+use egui::{Context, ViewportBuilder, ViewportCommand};
 
 use super::notices::Notices;
 use super::task::Task;
@@ -11,6 +11,9 @@ use crate::document::{Places, Preferences};
 
 /// The least time between two writes, as while the window is being resized.
 const PAUSE: Duration = Duration::from_secs(1);
+/// The window is shown after its first frame, and cannot be maximized before that.
+const SETTLING_FRAMES: u8 = 3;
+const TITLE_BAR: f32 = 20.0;
 
 pub struct Habits {
     pub preferences: Preferences,
@@ -20,6 +23,7 @@ pub struct Habits {
     problem: Option<String>,
     storing: Option<Task<Result<(), String>>>,
     not_before: Instant,
+    frames: u8,
 }
 
 impl Habits {
@@ -31,7 +35,15 @@ impl Habits {
             }
         };
         let file = places.settings().filter(|_| problem.is_none());
-        Self { stored: preferences.clone(), preferences, file, problem, storing: None, not_before: Instant::now() }
+        Self {
+            stored: preferences.clone(),
+            preferences,
+            file,
+            problem,
+            storing: None,
+            not_before: Instant::now(),
+            frames: 0,
+        }
     }
 
     pub fn restore(&self, viewport: ViewportBuilder) -> ViewportBuilder {
@@ -41,14 +53,23 @@ impl Habits {
         ViewportBuilder {
             inner_size: size.or(viewport.inner_size),
             position: window.position.filter(is_sane).map(Into::into),
-            ..viewport.with_maximized(window.maximized)
+            ..viewport
         }
     }
 
     /// Call it once a frame.
     pub fn keep(&mut self, ctx: &Context, notices: &mut Notices) {
         let (window, now) = (&mut self.preferences.window, ctx.input(|input| input.viewport().clone()));
-        if now.minimized != Some(true) && now.fullscreen != Some(true) {
+        if self.frames < SETTLING_FRAMES {
+            self.frames += 1;
+            // A window as tall as the screen has its status bar pushed off it by the title bar.
+            let is_too_tall =
+                now.monitor_size.is_some_and(|screen| ctx.viewport_rect().height() > screen.y - TITLE_BAR);
+            if window.maximized || is_too_tall {
+                ctx.send_viewport_cmd(ViewportCommand::Maximized(true));
+                ctx.request_repaint();
+            }
+        } else if now.minimized != Some(true) && now.fullscreen != Some(true) {
             window.maximized = now.maximized.unwrap_or(false);
             if !window.maximized {
                 window.size = Some(ctx.viewport_rect().size().round().into());

@@ -35,6 +35,11 @@ impl Notices {
         self.add(text, theme::ACCENT, None);
     }
 
+    /// Good news that stays, because the user may be away.
+    pub fn report(&mut self, text: String) {
+        self.add(text, theme::RAIL, None);
+    }
+
     pub fn warn_of_photo(&mut self, text: String) {
         self.warn(text);
         self.shown.last_mut().into_iter().for_each(|notice| notice.is_of_photo = true);

@@ -126,7 +126,8 @@ impl Proofs {
             };
             (self.proofs, self.order) = (wanted.into_iter().map(proof).collect(), None);
         }
-        let cells = layout(ui.available_rect_before_wrap().shrink(theme::GAP), self.proofs.len(), full);
+        let cells =
+            layout(ui.available_rect_before_wrap().shrink(theme::GAP), self.proofs.len(), full, self.centre.is_some());
         let pixels = (picture_area(cells[0]).size() * ui.pixels_per_point()).max(Vec2::splat(1.0));
         let zoom = self.centre.map_or(Zoom::Fit, |centre| Zoom::At { scale: 1.0, centre });
         let view = View { size: Size::new(pixels.x as i32, pixels.y as i32), zoom };
@@ -272,12 +273,13 @@ fn picture_area(cell: Rect) -> Rect {
 }
 
 /// Equal cells in the middle of `area`, in as many columns as show a photo of this size largest.
-fn layout(area: Rect, count: usize, photo: Size) -> Vec<Rect> {
+fn layout(area: Rect, count: usize, photo: Size, is_zoomed: bool) -> Vec<Rect> {
     let photo = vec2(photo.width as f32, photo.height as f32);
     let table = |columns: usize| vec2(columns as f32, count.div_ceil(columns) as f32);
     let scale = |columns: usize| ((area.size() / table(columns) - vec2(0.0, CAPTION)) / photo).min_elem();
     let columns = (1..=count).max_by(|&a, &b| scale(a).total_cmp(&scale(b))).unwrap_or(1);
-    let size = (photo * scale(columns).max(0.0) + vec2(0.0, CAPTION)).floor();
+    let fitted = photo * scale(columns).max(0.0) + vec2(0.0, CAPTION);
+    let size = if is_zoomed { area.size() / table(columns) } else { fitted }.floor();
     let corner = area.center() - size * table(columns) / 2.0;
     let place = |index: usize| vec2((index % columns) as f32, (index / columns) as f32);
     (0..count).map(|index| Rect::from_min_size(corner + size * place(index), size)).collect()

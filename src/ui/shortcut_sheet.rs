@@ -36,8 +36,10 @@ pub fn show(ctx: &Context) -> bool {
         ScrollArea::vertical().max_height(room.y - 110.0).min_scrolled_height(room.y - 110.0).show(ui, |ui| {
             ui.spacing_mut().item_spacing = egui::vec2(3.0 * theme::GAP, 0.0);
             ui.columns(columns, |uis| {
-                for (ui, rows) in uis.iter_mut().zip(rows.chunks(rows.len().div_ceil(columns))) {
-                    rows.iter().for_each(|(label, keys)| row(ui, label, keys.as_deref()));
+                for (index, (label, keys)) in rows.iter().enumerate() {
+                    // A heading goes where its first row does.
+                    let column = (index + usize::from(keys.is_none())) / rows.len().div_ceil(columns);
+                    row(&mut uis[column], label, keys.as_deref());
                 }
             });
         });

@@ -1,6 +1,7 @@
+use super::{SPACE, in_space};
 use crate::filters::gaussian::{Gaussian, RADIUS};
-use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
-use crate::plan::{Encoding, Graph, Image};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::plan::{Graph, Image};
 
 pub static FILTER: Filter = Filter {
     name: "blur",
@@ -14,12 +15,7 @@ pub static FILTER: Filter = Filter {
             "The width of the blur: its standard deviation.",
         ),
         RADIUS,
-        Param::new(
-            "space",
-            "Space",
-            Kind::Choice(&["linear", "encoded"]),
-            "Linear mixes light, as a lens does. Encoded mixes stored values, as most editors do, and darkens edges.",
-        ),
+        SPACE,
     ],
     build,
     role: Role::Pixels,
@@ -34,7 +30,6 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
     let Some(gaussian) = Gaussian::new(graph, values.number("sigma"), values.number("radius")) else {
         return Ok(image);
     };
-    let image =
-        graph.convert(image, if values.text("space") == "linear" { Encoding::Linear } else { Encoding::Encoded });
+    let image = in_space(graph, image, values);
     Ok(Image { node: gaussian.apply(graph, image, image.opaque), ..image })
 }

@@ -1,1 +1,5 @@
 mod canny;
+mod convolve;
+mod luma_levels;
+mod noise;
+mod tone_curves;

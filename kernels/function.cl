@@ -1,0 +1,30 @@
+// A polynomial or a sine wave of each colour.
+
+// `factors` are those of v to v^4. Bounding each partial sum keeps the next product finite.
+INLINE float function_horner(float v, float constant_term, float4 factors) {
+    const float upper = bounded(fma(fma(factors.w, v, factors.z), v, factors.y), MAX_ENCODED);
+    return bounded(fma(bounded(fma(upper, v, factors.x), MAX_ENCODED), v, constant_term), MAX_ENCODED);
+}
+
+INLINE float4 function_polynomial(float4 v, float constant_term, float4 factors) {
+    return (float4)(function_horner(v.x, constant_term, factors), function_horner(v.y, constant_term, factors),
+                    function_horner(v.z, constant_term, factors), v.w);
+}
+
+// Adding and subtracting 1.5 * 2^23 rounds a float that is under 2^22.
+#define FUNCTION_ROUNDER 12582912.0f
+#define FUNCTION_MAX_TURNS 4e6f
+
+// `wave` is the frequency, the phase in turns, the amplitude and the bias. The built-in sine does not vectorize, and in
+// turns the angle folds exactly into the quarter where Taylor's series is good to 6e-8.
+INLINE float function_wave(float v, float4 wave) {
+    const float turns = bounded(fma(v, wave.x, wave.y), FUNCTION_MAX_TURNS);
+    const float part = turns - ((turns + FUNCTION_ROUNDER) - FUNCTION_ROUNDER);
+    const float x = 2.0f * M_PI_F * higher(lower(part, 0.5f - part), -0.5f - part), x2 = x * x;
+    const float tail = fma(x2, fma(x2, -1.0f / 39916800.0f, 1.0f / 362880.0f), -1.0f / 5040.0f);
+    return fma(x * fma(x2, fma(x2, fma(x2, tail, 1.0f / 120.0f), -1.0f / 6.0f), 1.0f), wave.z, wave.w);
+}
+
+INLINE float4 function_sinusoid(float4 v, float4 wave) {
+    return (float4)(function_wave(v.x, wave), function_wave(v.y, wave), function_wave(v.z, wave), v.w);
+}

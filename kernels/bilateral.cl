@@ -8,7 +8,8 @@
 // Lighter weights count for nothing, and their products would be denormal, which slows a CPU.
 #define MIN_EXPONENT -80.0f
 INLINE float weight_of(float dr, float dg, float db, float alpha, float nearness, float by_color) {
-    const float difference = fabs(dr) + fabs(dg) + fabs(db), exponent = fma(difference * by_color, difference, nearness);
+    const float difference = fabs(dr) + fabs(dg) + fabs(db);
+    const float exponent = fma(difference * by_color, difference, nearness);
     const float weight = exp_2(NVIDIA ? exponent : higher(exponent, MIN_EXPONENT));
     return OPAQUE ? weight : weight * alpha;
 }
@@ -47,7 +48,8 @@ KERNEL bilateral(BILATERAL_PARAMS) {
                 const float *r = row[0] + radius + dx, *g = row[1] + radius + dx, *b = row[2] + radius + dx,
                             *alpha = row[3] + radius + dx;
                 VECTORIZE for (int i = 0; i < TILE_W; i++) {
-                    const float dr = r[i] - centres[j][0][i], dg = g[i] - centres[j][1][i], db = b[i] - centres[j][2][i];
+                    const float dr = r[i] - centres[j][0][i], dg = g[i] - centres[j][1][i];
+                    const float db = b[i] - centres[j][2][i];
                     const float weight = weight_of(dr, dg, db, alpha[i], nearness, by_color);
                     sums[j][0][i] = fma(weight, dr, sums[j][0][i]);
                     sums[j][1][i] = fma(weight, dg, sums[j][1][i]);

@@ -1,6 +1,6 @@
 // Equalizing and stretching, from a histogram of luma with a bin for each 16-bit level.
 //
-// Global atomics would queue up on the few bins of a flat sky. So each group counts one band of the image into one range
+// Global atomics would queue up on the few bins of a flat sky. So each group counts one band of the image into a range
 // of bins that fits its local memory, and the groups of a band share its pixels through the cache. A group also counts
 // the pixels below its range, and so can write running totals without waiting for another. Those of the bands add up.
 
@@ -131,7 +131,8 @@ KERNEL stretch(OUTPUT(float), INPUT(float, image), INPUT(float2, limits)) {
     const float black = limits[0].x, white = limits[0].y, gain = white > black ? 1.0f / (white - black) : 0.0f;
     EACH_PIXEL(x, y) {
         const float4 v = LOAD4(float, image, x, y, 1.0f);
-        STORE(x, y, (float4)(stretched(v.x, black, gain), stretched(v.y, black, gain), stretched(v.z, black, gain), v.w));
+        STORE(x, y, (float4)(stretched(v.x, black, gain), stretched(v.y, black, gain),
+                             stretched(v.z, black, gain), v.w));
     }
 }
 #endif

@@ -28,7 +28,8 @@ INLINE uint key_of(float v) { return as_uint(v) ^ ((uint)(as_int(v) >> 31) | 0x8
 // A radix sort of `places` by their keys, a byte at a time.
 INLINE void sort_patch(__local uint *keys, __local ushort *places) {
     ushort starts[4][DIGITS] = {{0}}, halfway[PATCH];
-    for (int i = 0; i < PATCH; i++) UNROLL for (int place = 0; place < 4; place++) starts[place][DIGIT(keys[i], place)]++;
+    for (int i = 0; i < PATCH; i++)
+        UNROLL for (int place = 0; place < 4; place++) starts[place][DIGIT(keys[i], place)]++;
     int totals[4] = {0};
     for (int digit = 0; digit < DIGITS; digit++) {
         UNROLL for (int place = 0; place < 4; place++) {

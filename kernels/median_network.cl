@@ -31,15 +31,15 @@ INLINE float4 finished(float4 v) { return OPAQUE ? (float4)(v.xyz, 1.0f) : strai
 // Batcher's merge of the sorted first m and next n of `v`. It is the network for two lists of HALF, without the
 // comparisons that infinities before and after the real values would take part in.
 #define HALF 16
-#define MERGE(v, m, n)                                                       \
-    UNROLL for (int gap = HALF; gap > 0; gap /= 2) {                         \
-        UNROLL for (int i = 0; i < (m) + (n) - 1; i++) {                     \
+#define MERGE(v, m, n)                                                                     \
+    UNROLL for (int gap = HALF; gap > 0; gap /= 2) {                                       \
+        UNROLL for (int i = 0; i < (m) + (n) - 1; i++) {                                   \
             if (i + gap < (m) + (n) && (((i + HALF - (m)) & gap) != 0) != (gap == HALF)) { \
-                const lanes low = smaller((v)[i], (v)[i + gap]);             \
-                (v)[i + gap] = larger((v)[i], (v)[i + gap]);                 \
-                (v)[i] = low;                                                \
-            }                                                                \
-        }                                                                    \
+                const lanes low = smaller((v)[i], (v)[i + gap]);                           \
+                (v)[i + gap] = larger((v)[i], (v)[i + gap]);                               \
+                (v)[i] = low;                                                              \
+            }                                                                              \
+        }                                                                                  \
     }
 
 INLINE void sort_row(lanes *row) {

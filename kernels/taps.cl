@@ -5,7 +5,7 @@
 // weights are negative, the pixel's own colour makes up what that leaves over, so that a flat colour stays flat.
 
 #define RUN_HEADER 3
-#define TAPS_PARAMS                                                                                                \
+#define TAPS_PARAMS                                                                                               \
     OUTPUT(float4), INPUT(float4, image), TABLE taps, int runs, float total, float per_magnitude, int only_blurs, \
         float bias, float limit
 
@@ -40,19 +40,19 @@ KERNEL sum_taps(TAPS_PARAMS) {
         for (int x = TILE_X; x < x_end; x += STRIP) {
             float8 sums[VECTORS], covers[VECTORS];
             UNROLL for (int k = 0; k < VECTORS; k++) sums[k] = covers[k] = 0.0f;
-#define ADD(PAIR)                                                                             \
-    for (int tap = 0; tap < length; tap++) {                                                  \
-        __global const float4 *row = &AT(image, image_box.x, CLAMP_Y(image, top + tap));      \
-        const float8 weight = run[RUN_HEADER + tap];                                          \
-        UNROLL for (int k = 0; k < VECTORS; k++) {                                            \
-            float8 pair = PAIR;                                                               \
-            if (!OPAQUE) {                                                                    \
-                const float8 alpha = clamp(pair.s33337777, 0.0f, 1.0f);                       \
-                pair = (float8)(pair.s012, 1.0f, pair.s456, 1.0f) * alpha;                    \
-                covers[k] = fma(fabs(weight), alpha, covers[k]);                              \
-            }                                                                                 \
-            sums[k] = fma(weight, pair, sums[k]);                                             \
-        }                                                                                     \
+#define ADD(PAIR)                                                                        \
+    for (int tap = 0; tap < length; tap++) {                                             \
+        __global const float4 *row = &AT(image, image_box.x, CLAMP_Y(image, top + tap)); \
+        const float8 weight = run[RUN_HEADER + tap];                                     \
+        UNROLL for (int k = 0; k < VECTORS; k++) {                                       \
+            float8 pair = PAIR;                                                          \
+            if (!OPAQUE) {                                                               \
+                const float8 alpha = clamp(pair.s33337777, 0.0f, 1.0f);                  \
+                pair = (float8)(pair.s012, 1.0f, pair.s456, 1.0f) * alpha;               \
+                covers[k] = fma(fabs(weight), alpha, covers[k]);                         \
+            }                                                                            \
+            sums[k] = fma(weight, pair, sums[k]);                                        \
+        }                                                                                \
     }
 #define CLAMPED_IN_ROW(i) row[least(most(left + (i), 0), PITCH(image) - 1)]
             __global const float *run = taps;
@@ -79,23 +79,30 @@ KERNEL sum_taps(TAPS_PARAMS) {
 // A work item owns DEPTH pixels in line with the runs. Their samples stay in registers as a run slides along, so a tap
 // after a run's first costs one load for DEPTH pixels.
 #define DEPTH (TILE_W * TILE_H / (GROUP_W * GROUP_H))
-#define START_SUMS         \
-    float4 sums[DEPTH];    \
-    float covers[DEPTH];   \
+#define START_SUMS       \
+    float4 sums[DEPTH];  \
+    float covers[DEPTH]; \
     UNROLL for (int k = 0; k < DEPTH; k++) sums[k] = covers[k] = 0.0f
-#define ADD_RUN(SAMPLE_AT)                                                          \
-    float4 window[DEPTH];                                                           \
-    UNROLL for (int k = 0; k < DEPTH - 1; k++) window[k] = SAMPLE_AT(k);            \
-    for (int block = 0; block < length; block += DEPTH) {                           \
-        UNROLL for (int t = 0; t < DEPTH; t++) {                                    \
-            if (block + t >= length) break;                                         \
-            window[(t + DEPTH - 1) % DEPTH] = SAMPLE_AT(block + t + DEPTH - 1);     \
-            const float weight = taps[RUN_HEADER + block + t];                      \
-            UNROLL for (int k = 0; k < DEPTH; k++) {                                \
-                sums[k] = fma((float4)weight, window[(t + k) % DEPTH], sums[k]);    \
-                covers[k] = fma(fabs(weight), window[(t + k) % DEPTH].w, covers[k]); \
-            }                                                                       \
-        }                                                                           \
+// Weights, and samples from global memory, are fetched one tap early, so that arithmetic hides the wait. With a RING
+// much over 9, NVIDIA's compiler stops unrolling this, and it runs five times as slowly.
+#define RING (DEPTH + !ACROSS)
+#define ADD_RUN(SAMPLE_AT, ENTERING)                                                   \
+    float4 window[RING];                                                               \
+    float next_weight = taps[RUN_HEADER];                                              \
+    UNROLL for (int k = 0; k < RING - 1; k++) window[k] = SAMPLE_AT(k);                \
+    UNROLL for (int k = 0; k < DEPTH - 1; k++) window[k] = ENTERING(window[k]);        \
+    for (int block = 0; block < length; block += RING) {                               \
+        UNROLL for (int t = 0; t < RING; t++) {                                        \
+            if (block + t >= length) break;                                            \
+            window[(t + RING - 1) % RING] = SAMPLE_AT(block + t + RING - 1);           \
+            const float weight = next_weight;                                          \
+            next_weight = taps[RUN_HEADER + block + t + 1];                            \
+            window[(t + DEPTH - 1) % RING] = ENTERING(window[(t + DEPTH - 1) % RING]); \
+            UNROLL for (int k = 0; k < DEPTH; k++) {                                   \
+                sums[k] = fma((float4)weight, window[(t + k) % RING], sums[k]);        \
+                covers[k] = fma(fabs(weight), window[(t + k) % RING].w, covers[k]);    \
+            }                                                                          \
+        }                                                                              \
     }
 
 #if ACROSS
@@ -114,7 +121,7 @@ KERNEL sum_taps(TAPS_PARAMS) {
         for (int at = TILE_W + LOCAL_X; at < TILE_W + length; at += GROUP_W) FETCH(at);
         barrier(CLK_LOCAL_MEM_FENCE);
 #define FROM_ROW(at) mine[at]
-        ADD_RUN(FROM_ROW)
+        ADD_RUN(FROM_ROW, (float4))
         barrier(CLK_LOCAL_MEM_FENCE);
         taps += RUN_HEADER + length;
     }
@@ -136,8 +143,8 @@ KERNEL sum_taps(TAPS_PARAMS) {
     for (int i = 0; i < runs; i++) {
         __global const float4 *column = image + (CLAMP_X(image, x + (int)taps[0]) - image_box.x);
         const int top = y + (int)taps[1] - image_box.y, length = (int)taps[2];
-#define FROM_COLUMN(at) entering(column[least(most(top + (at), 0), last) * PITCH(image)])
-        ADD_RUN(FROM_COLUMN)
+#define FROM_COLUMN(at) column[least(most(top + (at), 0), last) * PITCH(image)]
+        ADD_RUN(FROM_COLUMN, entering)
         taps += RUN_HEADER + length;
     }
     UNROLL for (int k = 0; k < DEPTH; k++)

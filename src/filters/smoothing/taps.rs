@@ -56,7 +56,7 @@ impl Taps {
         let (shape, runs) = match (shapes.cpu, across) {
             (true, _) => (Shape::new([1, 1], [128, 32]), columns),
             (false, true) => (Shape::each(shapes.group([64, 1]), [7, 1]), rows),
-            (false, false) => (Shape::each(shapes.group([32, 4]), [1, 8]), columns),
+            (false, false) => (Shape::each(shapes.group([64, 2]), [1, 8]), columns),
         };
         let mut table = Vec::new();
         for run in &runs {
@@ -64,7 +64,7 @@ impl Taps {
             table.extend([x as f32, y as f32, run.len() as f32]);
             table.extend(run.iter().map(|(_, weight)| *weight as f32));
         }
-        // A buffer cannot be empty.
+        // The kernel reads one weight ahead.
         table.push(0.0);
 
         let pixel = |&[x, y]: &[i32; 2]| Rect::new(x..x + 1, y..y + 1);

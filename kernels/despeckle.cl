@@ -9,38 +9,35 @@
 // How far the sweeps see to each side, which is also how far the result trails the walk.
 #define REACH 6
 
-// `nudge` is how far a sweep may move it. Beyond the image lies black that never moves. A clear pixel's levels are NaN,
-// which fails every comparison.
-typedef struct {
-    float4 levels;
-    float nudge;
-} Spot;
+// Three levels, and in w how far a sweep may move them. Beyond the image lies black that never moves. A clear pixel's
+// levels are NaN, which fails every comparison.
+typedef float4 spot;
 
 // Adding and subtracting 1.5 * 2^23 rounds, at a fraction of what the built-in costs on a CPU.
 #define ROUNDER 12582912.0f
 INLINE float4 levels_of(float4 v) { return (v * FULL_SCALE + ROUNDER) - ROUNDER; }
 
 // `sign` is 1 to fill pits and -1 to flatten peaks.
-INLINE int4 beyond(Spot other, Spot here, float sign, float by) {
-    return (sign > 0.0f ? other.levels - here.levels : here.levels - other.levels) >= by;
+INLINE int4 beyond(spot other, spot here, float sign, float by) {
+    return (sign > 0.0f ? other - here : here - other) >= by;
 }
 
-INLINE Spot towards_one(Spot here, Spot other, float sign) {
-    const int4 moves = beyond(other, here, sign, 2.0f * NUDGE);
-    here.levels = moves ? here.levels + sign * here.nudge : here.levels;
-    return here;
+INLINE spot nudged(spot here, float sign, int4 moves) {
+    return (spot)((moves ? here + sign * here.w : here).xyz, here.w);
 }
 
-INLINE Spot towards_both(Spot here, Spot near, Spot far, float sign) {
-    const int4 moves = beyond(far, here, sign, 2.0f * NUDGE) & beyond(near, here, sign, 1.0f);
-    here.levels = moves ? here.levels + sign * here.nudge : here.levels;
-    return here;
+INLINE spot towards_one(spot here, spot other, float sign) {
+    return nudged(here, sign, beyond(other, here, sign, 2.0f * NUDGE));
+}
+
+INLINE spot towards_both(spot here, spot near, spot far, float sign) {
+    return nudged(here, sign, beyond(far, here, sign, 2.0f * NUDGE) & beyond(near, here, sign, 1.0f));
 }
 
 // Two sweeps, which look ahead or behind. `seen` is their memory, and the result trails `next` by two or by one.
-INLINE Spot hull(Spot next, Spot *seen, bool ahead, float sign) {
-    const Spot after = ahead ? towards_one(seen[0], next, sign) : towards_one(next, seen[0], sign);
-    const Spot here = seen[1], before = seen[2];
+INLINE spot hull(spot next, spot *seen, bool ahead, float sign) {
+    const spot after = ahead ? towards_one(seen[0], next, sign) : towards_one(next, seen[0], sign);
+    const spot here = seen[1], before = seen[2];
     seen[0] = next;
     seen[1] = after;
     seen[2] = here;
@@ -56,8 +53,8 @@ KERNEL despeckle(OUTPUT(float4), INPUT(float4, image), int slant) {
         int x = TILE_X + (ACROSS ? 0 : line - most(slant, 0) * (length - 1)), y = TILE_Y + (ACROSS ? line : 0);
         x -= 2 * REACH * step_x;
         y -= 2 * REACH * step_y;
-        Spot seen[4][3];
-        UNROLL for (int i = 0; i < 12; i++) seen[i / 3][i % 3] = (Spot){(float4)0.0f, 0.0f};
+        spot seen[4][3];
+        UNROLL for (int i = 0; i < 12; i++) seen[i / 3][i % 3] = 0.0f;
 #if !CPU
 #pragma unroll 4
 #endif
@@ -65,12 +62,12 @@ KERNEL despeckle(OUTPUT(float4), INPUT(float4, image), int slant) {
             const int next_x = x + REACH * step_x, next_y = y + REACH * step_y;
             const bool inside = CLAMP_X(image, next_x) == next_x && CLAMP_Y(image, next_y) == next_y;
             const float4 v = CLAMPED(image, next_x, next_y);
-            Spot spot = {!inside ? (float4)0.0f : v.w > 0.0f ? levels_of(v) : (float4)NAN, inside ? NUDGE : 0.0f};
-            spot = hull(hull(spot, seen[0], true, 1.0f), seen[1], false, 1.0f);
-            spot = hull(hull(spot, seen[2], false, -1.0f), seen[3], true, -1.0f);
+            spot swept = !inside ? (spot)0.0f : v.w > 0.0f ? (spot)(levels_of(v).xyz, NUDGE) : (spot)NAN;
+            swept = hull(hull(swept, seen[0], true, 1.0f), seen[1], false, 1.0f);
+            swept = hull(hull(swept, seen[2], false, -1.0f), seen[3], true, -1.0f);
             if (i >= 0 && x >= TILE_X && x < x_end) {
                 const float4 own = AT(image, x, y);
-                const float4 moved = fma(spot.levels - levels_of(own), (float4)(1.0f / FULL_SCALE), own);
+                const float4 moved = fma(swept - levels_of(own), (float4)(1.0f / FULL_SCALE), own);
                 AT(out, x, y) = own.w > 0.0f ? (float4)(moved.xyz, own.w) : own;
             }
         }

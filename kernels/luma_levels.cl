@@ -117,6 +117,7 @@ INLINE int level_reaching(__global const uint *totals, int levels, uint count) {
 
 // The luma below which, and that above which, at most these shares of the pixels lie.
 KERNEL stretch_limits(OUTPUT(float2), INPUT(uint, totals), int2 shares) {
+    if (work.x == work.z) return;
     const uint count = totals[PITCH(totals) - 1];
     const uint dark = (ulong)count * shares.x >> SHARE_BITS, light = (ulong)count * shares.y >> SHARE_BITS;
     const int black = level_reaching(totals, PITCH(totals), dark + 1);

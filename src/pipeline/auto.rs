@@ -40,7 +40,7 @@ const ROUNDS: [fn(&Tones) -> Vec<Setting>; 4] = [
             tone("shadows", (0.3 - seen.at(0.25)) / 0.3, 0.0, 0.7),
         ]
     },
-    |seen| vec![tone("contrast", 1.0 - (seen.at(0.85) - seen.at(0.15)) / 0.5, -0.1, 0.3)],
+    |seen| vec![tone("contrast", 1.0 - (seen.at(0.85) - seen.at(0.15)) / 0.5, -0.1, 0.25)],
     |seen| {
         let (white, black) = (seen.at(0.998), seen.at(0.002).min(0.9));
         vec![

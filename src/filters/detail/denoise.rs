@@ -27,8 +27,8 @@ pub static FILTER: Filter = Filter {
     role: Role::Pixels,
     known: KnownAnswer {
         settings: "luma=1,chroma=1",
-        input: &[grey(0.49), grey(0.51), grey(0.51), grey(0.49)],
-        expected: &[grey(0.5); 4],
+        input: [[grey(0.49), grey(0.51), grey(0.51), grey(0.49)]; 2].as_flattened(),
+        expected: &[grey(0.5); 8],
     },
 };
 

@@ -19,13 +19,13 @@ pub static FILTER: Filter = Filter {
             "feather",
             "Feather",
             Number::new(30.0, 0.0, 100.0),
-            "The share of each spot's radius over which it fades out.",
+            "How far beyond each spot's radius it fades out, as a share of that.",
         ),
     ],
     build,
     role: Role::Pixels,
     known: KnownAnswer {
-        settings: "spots=0.125 0.5 0.25 0.875 0.5 0",
+        settings: "spots=0.125 0.5 0.25 0.875 0.5 0,feather=0",
         input: &[grey(0.1), grey(0.2), grey(0.3), grey(0.4)],
         expected: &[grey(0.4), grey(0.2), grey(0.3), grey(0.4)],
     },
@@ -34,10 +34,11 @@ pub static FILTER: Filter = Filter {
 fn build(graph: &mut Graph, image: Image, values: &Values, Context { map, .. }: &Context) -> Result<Image, String> {
     let (size, scale) = (graph.size(image), image.full.scale_to(graph.size(image)));
     let at = |x, y| [0, 1].map(|axis| map.point([x, y])[axis] * scale[axis]);
+    let outer = 1.0 + values.share("feather");
     // Each spot's row for the kernel, its pixels, and its source's.
     let spots = values.rows("spots").iter().filter_map(|spot| {
         let ([x, y], from) = (at(spot[0], spot[1]), at(spot[3], spot[4]));
-        let radius = graph.scaled(spot[2] * map.pixels_per_unit([spot[0], spot[1]])).min(1e6);
+        let radius = graph.scaled(outer * spot[2] * map.pixels_per_unit([spot[0], spot[1]])).min(1e6);
         // Whole pixels, so that the cover is not softened.
         let [dx, dy] = [from[0] - x, from[1] - y].map(|offset| offset.round().clamp(-1e7, 1e7));
         let disc = |x: f64, y: f64| Rect::around([[x - radius, y - radius], [x + radius, y + radius]], 1);
@@ -66,5 +67,5 @@ fn build(graph: &mut Graph, image: Image, values: &Values, Context { map, .. }: 
     let pass = Pass::kernel("heal", kernel).reading(image, reach(0)).reading(image, reach(1));
     let pass =
         pass.arg(Table::new(rows.as_flattened())).arg(rows.len() as i32).arg(Table::new(rim.collect::<Vec<_>>()));
-    Ok(graph.derive(image, pass.arg(values.share("feather")).cost(1.2)))
+    Ok(graph.derive(image, pass.arg(1.0 - outer.recip()).cost(1.2)))
 }

@@ -136,7 +136,7 @@ fn healing_takes_on_the_light_around_the_spot_and_cloning_does_not() {
     for engine in &mut engines() {
         export(engine, &dusty.edit(&["heal:spots=0.25 0.5 0.06 0.75 0.3 1"])).assert_close(&sky, 1e-5, "heal");
         let cloned = export(engine, &dusty.edit(&["heal:spots=0.25 0.5 0.06 0.75 0.3 0"]));
-        assert_eq!([cloned.at(52, 48), cloned.at(63, 50)], [sky.at(152, 28), sky.at(63, 50)]);
+        assert_eq!([cloned.at(52, 48), cloned.at(66, 50)], [sky.at(152, 28), sky.at(66, 50)]);
     }
     let moved = ["orient:turn=90,flip=vertical", "crop:left=10,top=20"];
     edited(&dusty, &[moved[0], moved[1], "heal:spots=0.25 0.5 0.06 0.75 0.3 1"]).assert_close(

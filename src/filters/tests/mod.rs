@@ -30,7 +30,7 @@ fn lit(step: &str, colors: &[[f64; 3]]) -> Vec<[f64; 3]> {
         let [r, g, b] = colors[x as usize].map(|light| to_encoded(light) as f32);
         [r, g, b, 1.0]
     });
-    let result = export(&mut engine(), &image.edit(&[step]));
+    let result = edited(&image, &[step]);
     result.values.iter().map(|&[r, g, b, _]| [r, g, b].map(|value| to_linear(value.into()))).collect()
 }
 
@@ -44,7 +44,9 @@ fn grey(width: i32, height: i32, mut value: impl FnMut(i32, i32) -> f64) -> Pixe
 }
 
 fn edited(image: &Pixels, steps: &[&str]) -> Pixels {
-    export(&mut engine(), &image.edit(steps))
+    // One for each test, because opening a GPU takes longer than most of them.
+    thread_local!(static ENGINE: std::cell::RefCell<crate::pipeline::Engine> = engine().into());
+    ENGINE.with_borrow_mut(|engine| export(engine, &image.edit(steps)))
 }
 
 /// The mean and the deviation of green, over all rows of these columns.

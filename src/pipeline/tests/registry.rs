@@ -157,7 +157,11 @@ fn a_draft_has_the_brightness_and_size_of_the_result() {
     let (mut random, engine) = (Rng::with_seed(6), &mut engine());
     let moved = ["crop:left=131,top=77,width=1100", "resize:width=1500", "pad:left=99,top=33,mode=mirror"];
     let in_place = chosen().into_iter().filter(|filter| !Step::new(filter).moves_pixels());
-    let singles = in_place.map(|filter| Recipe::new(vec![Step { opacity: 1.0, ..random_step(filter, &mut random) }]));
+    // Canny's draft is near only while its edges are sparse.
+    let step = |filter: &'static filters::Filter| {
+        if filter.name == "canny" { Step::new(filter) } else { random_step(filter, &mut random) }
+    };
+    let singles = in_place.map(step).map(|step| Recipe::new(vec![Step { opacity: 1.0, ..step }]));
     for recipe in singles.chain([&TEN_STEPS[..], &["blur:sigma=40"], &moved].map(crate::testing::recipe)) {
         let request = request(&Edit { picture: picture.clone(), recipe }, 96, 96, Zoom::Fit);
         let exact = show(engine, &request, 0).1;

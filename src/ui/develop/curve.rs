@@ -73,7 +73,7 @@ pub fn show(ui: &mut Ui, param: &Param, rows: &Rows, histogram: Option<&Histogra
     }
     painter.line_segment([graph.left_bottom(), graph.right_top()], (1.0, theme::RAIL));
     paint_curve(painter, graph, changed.as_ref().unwrap_or(rows), color, held.filter(|_| response.has_focus()));
-    let help = "Click to add a point, and double-click one to remove it.\nArrow keys choose and move a point, Enter adds one and Delete removes it.";
+    let help = "Click to add a point. Double-click to remove one.\nArrow keys choose and move a point, Enter adds one and Delete removes it.";
     response.on_hover_cursor(CursorIcon::Crosshair).on_hover_text(help);
     changed
 }

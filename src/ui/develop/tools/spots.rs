@@ -25,7 +25,7 @@ pub static SETTINGS: &[Param] = &[
 
 /// A source is looked for in these directions, at these multiples of the radius.
 const DIRECTIONS: u8 = 16;
-const DISTANCES: [f32; 3] = [2.3, 3.2, 4.5];
+const DISTANCES: [f32; 3] = [2.7, 3.6, 5.0];
 const LEAST_GRIP: f32 = 6.0;
 
 pub fn show(

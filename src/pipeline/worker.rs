@@ -441,12 +441,13 @@ mod tests {
             };
             renderer.messages.iter().find_map(exact).unwrap()
         };
-        let before = show();
+        // The first frame that comes from the cache may still add a buffer to the pool.
+        let before = [show(), show()][1].allocated_bytes;
         for seed in 1..12 {
             chores.preview(view(seed), 0, Arc::default()).unwrap();
         }
         let after = show();
         assert_eq!((after.of(RowKind::Upload).count(), after.of(RowKind::Kernel).count()), (0, 0));
-        assert!(after.allocated_bytes <= before.allocated_bytes);
+        assert_eq!(after.allocated_bytes, before);
     }
 }

@@ -62,6 +62,18 @@ def compare(it: Comparison) -> None:
     pad: Any = np.pad
     for ours, theirs in [("constant", "constant"), ("replicate", "edge"), ("mirror", "symmetric"), ("wrap", "wrap")]:
         it.check(f"pad:left=1100,top=3,bottom=9,mode={ours}", pad(it.floats, ((3, 9), (1100, 0), (0, 0)), theirs), 0)
+    for method in ("rec709-luma", "rec601-luma", "average", "brightness", "lightness", "rms"):
+        expected = it.magick(f"-grayscale {method.replace('-', '')} -type TrueColor -set colorspace sRGB")
+        it.check(f"black-white:method={method}", expected, 3e-6)
+    for method in ("rec709", "rec601"):
+        expected = it.magick(f"-grayscale {method}luminance -colorspace sRGB -type TrueColor")
+        it.check(f"black-white:method={method}-luminance", expected, 3e-6)
+    second = it.source.with_name("second.tif")
+    tifffile.imwrite(second, 0.01 + 0.98 * it.floats[::-1][:200, :300], photometric="rgb")
+    for mode in ("normal", "multiply", "screen", "overlay", "soft-light", "color-dodge", "difference", "exclusion"):
+        theirs = mode.replace("normal", "over").replace("-", "")
+        expected = it.magick(f"{second} -geometry +30+70 -compose {theirs} -composite")
+        it.check(f"composite:size=actual,left=30,top=70,mode={mode},second={second}", expected, 2e-6)
     # GEGL takes a float TIFF for linear light, so it gets 8 bits.
     bytes_in = it.source.with_name("bytes.tif")
     tifffile.imwrite(bytes_in, it.photo, photometric="rgb")

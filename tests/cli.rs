@@ -72,7 +72,10 @@ impl Folder {
     fn run_with(&self, line: &str, prepare: impl FnOnce(&mut Command)) -> Outcome {
         let mut command =
             Command::new(std::env::var_os("DARKSLIDE_BINARY").unwrap_or(env!("CARGO_BIN_EXE_darkslide").into()));
-        prepare(command.args(line.split_whitespace()).current_dir(self.0.path()));
+        // The user's own kernels stay out of it.
+        prepare(
+            command.args(line.split_whitespace()).current_dir(self.0.path()).env("XDG_DATA_HOME", self.path("data")),
+        );
         let output = command.output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Outcome { status: output.status.code(), out, err }
@@ -276,4 +279,52 @@ fn bench_and_timings_list_the_kernels_that_ran() {
     folder.run("export in.png -o o.png -f blur --timings t.json").succeeds();
     let frame: Json = serde_json::from_slice(&std::fs::read(folder.path("t.json")).unwrap()).unwrap();
     assert!(steps(&frame) == [0, 1, 0] && frame["exact"] == true && frame["uploaded_bytes"] == 64 * 48 * 3);
+}
+
+const KERNEL: &str = "// param: level min=0 max=1 default=1\nfloat4 filter(Image image, int x, int y, Params p) {\n    return p.level;\n}\n";
+
+#[test]
+fn a_users_kernel_is_a_filter_and_its_recipe_says_when_it_is_missing_or_changed() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("flat.cl"), KERNEL).unwrap();
+    let listed = folder.run("filters flat --json --filter-file=flat.cl").json();
+    assert_eq!((&listed[0]["params"][0]["name"], &listed[0]["params"][0]["max"]), (&json!("level"), &json!(1.0)));
+    folder
+        .run("export in.png -o a.png -f flat:level=0.2 --filter-file flat.cl --save-recipe in.png.darkslide.json")
+        .succeeds();
+    assert_eq!(folder.image("a.png")[(3, 3)], Rgb([51; 3]));
+
+    // Its source lies beside the photo and the sidecar, and is not run.
+    folder.run("export in.png -o b.png").fails(1, &["\"flat\" is missing", "--filter-file"]);
+    std::fs::write(folder.path("flat.cl"), format!("\u{feff}{}", KERNEL.replace('\n', "\r\n"))).unwrap();
+    assert!(!folder.run("export in.png -o b.png --filter-file flat.cl").succeeds().err.contains("changed"));
+    std::fs::write(folder.path("flat.cl"), KERNEL.replace("return ", "return 2.0f * ")).unwrap();
+    assert!(folder.run("export in.png -o c.png --filter-file flat.cl").succeeds().err.contains("flat.cl has changed"));
+    assert_eq!(folder.image("c.png")[(3, 3)], Rgb([102; 3]));
+    std::fs::write(folder.path("flat.cl"), KERNEL.replace("level", "height")).unwrap();
+    folder.run("export in.png -o d.png --filter-file flat.cl").fails(1, &["its source has changed", "level"]);
+}
+
+#[test]
+fn a_bad_kernel_is_named_with_its_line() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("flat.cl"), KERNEL.replace("p.level", "p.lever")).unwrap();
+    for command in ["export in.png -o a.png -f flat", "bench --size 8x8 -f flat", "filters"] {
+        folder.run(&format!("{command} --filter-file flat.cl")).fails(1, &["flat.cl:3", "lever"]);
+    }
+    std::fs::write(folder.path("flat.cl"), KERNEL.replace("max=1", "max=x")).unwrap();
+    folder.run("filters --filter-file flat.cl").fails(1, &["flat.cl:1", "max must be a number"]);
+    folder.run("filters --filter-file gone.cl").fails(1, &["gone.cl"]);
+    assert_eq!(folder.names(), ["flat.cl", "in.png"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_filters_folder_is_read_and_one_bad_file_in_it_stops_nothing() {
+    let (folder, filters) = (Folder::new(), "data/darkslide/filters");
+    std::fs::create_dir_all(folder.path(filters)).unwrap();
+    std::fs::write(folder.path(filters).join("flat.cl"), KERNEL).unwrap();
+    std::fs::write(folder.path(filters).join("bad.cl"), [0xff, 0xfe, 0]).unwrap();
+    assert!(folder.run("export in.png -o a.png -f flat").succeeds().err.contains("bad.cl: it is not UTF-8"));
+    assert_eq!(folder.image("a.png")[(3, 3)], Rgb([255; 3]));
 }

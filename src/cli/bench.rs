@@ -6,7 +6,7 @@ use serde_json::json;
 use super::gesture::Gesture;
 use super::{Failure, Stack, print};
 use crate::document::sample;
-use crate::pipeline::{Edit, Engine, RowKind, Timings, View, ViewRequest, Watch, Zoom};
+use crate::pipeline::{Edit, Engine, RowKind, Timings, View, ViewRequest, Watch, Zoom, percentile};
 use crate::plan::{Picture, Size, Target};
 
 #[derive(clap::Args)]
@@ -61,6 +61,7 @@ pub fn run(arguments: &Arguments, device: Option<String>) -> Result<(), Failure>
         None => start.on(Picture::new(sample(arguments.size))),
     };
     edit.recipe.check_known()?;
+    edit.recipe.changed_sources().for_each(super::tell);
     let gesture =
         arguments.drag.as_deref().map(|drag| Gesture::find(&edit, drag)).transpose().map_err(Failure::WrongCall)?;
     let copy_ms = engine.copy_ms(edit.picture.size())?;
@@ -131,12 +132,6 @@ fn drag(
         }
         frame = engine.refine(&request, frame.timings.level, &Watch::NONE)?;
     }
-}
-
-fn percentile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values[((values.len() as f64 * share).ceil() as usize).max(1) - 1]
 }
 
 fn report(device: &str, copy_ms: f64, frames: &[Timings], release: Option<Release>) -> String {

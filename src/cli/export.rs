@@ -222,7 +222,8 @@ pub fn run(arguments: &Arguments, device: Option<String>) -> Result<(), Failure>
     let (cancel, recipe, count) = (&*interruption(), OnceLock::new(), batch.inputs.len());
     let open = |input: &Path| {
         let edit = start.open(input)?;
-        edit.picture.source.notes.iter().for_each(|note| tell(format_args!("{}: {note}", input.display())));
+        let notes = edit.picture.source.notes.iter().cloned().chain(edit.recipe.changed_sources());
+        notes.for_each(|note| tell(format_args!("{}: {note}", input.display())));
         Ok(edit)
     };
     let review = |job: &mut Job| {

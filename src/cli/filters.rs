@@ -15,7 +15,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let chosen = match &arguments.name {
         Some(name) => vec![filters::find(name).map_err(Failure::WrongCall)?],
-        None => filters::all(),
+        None => filters::listed(),
     };
     if arguments.json {
         return print(format_args!("{:#}", chosen.into_iter().map(filter_json).collect::<Json>()));

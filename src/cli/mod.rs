@@ -5,6 +5,7 @@ mod devices;
 mod export;
 mod filters;
 mod gesture;
+mod kernels;
 #[cfg(test)]
 mod reference;
 
@@ -31,6 +32,9 @@ struct Cli {
     /// The OpenCL device: its index, or part of its name [default: the best one]
     #[arg(long, global = true, env = "DARKSLIDE_DEVICE", value_name = "INDEX|NAME")]
     device: Option<String>,
+    /// Load this kernel of yours as a filter, beside those in the filters folder
+    #[arg(long, global = true, value_name = "FILE")]
+    filter_file: Vec<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -106,7 +110,7 @@ fn tell(message: impl std::fmt::Display) {
     let _ = writeln!(std::io::stderr(), "{message}");
 }
 
-fn dispatch(Cli { command, paths, stack, device }: Cli) -> Result<(), Failure> {
+fn dispatch(Cli { command, paths, stack, device, filter_file }: Cli) -> Result<(), Failure> {
     match command {
         None => {
             let (start, settings) = (stack.start()?, stack.settings(device));
@@ -116,14 +120,16 @@ fn dispatch(Cli { command, paths, stack, device }: Cli) -> Result<(), Failure> {
             Err(Failure::WrongCall("paths, -f, --recipe and --memory go after the command's name".to_owned()))
         }
         Some(Command::Export(arguments)) => export::run(&arguments, device),
-        Some(Command::Filters(arguments)) => filters::run(&arguments),
+        Some(Command::Filters(arguments)) => {
+            kernels::compile(&filter_file, device).and_then(|()| filters::run(&arguments))
+        }
         Some(Command::Devices(arguments)) => devices::run(&arguments, device),
         Some(Command::Bench(arguments)) => bench::run(&arguments, device),
     }
 }
 
 pub fn run() -> ExitCode {
-    let (message, status) = match dispatch(Cli::parse()) {
+    let (message, status) = match kernels::load().and_then(|()| dispatch(Cli::parse())) {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Failed(message)) => (message, 1),
         Err(Failure::WrongCall(message)) => (message, 2),

@@ -31,6 +31,16 @@ impl Places {
         Some(self.data.as_ref()?.join("presets"))
     }
 
+    /// The user's own kernels.
+    pub fn filters(&self) -> Option<PathBuf> {
+        Some(self.data.as_ref()?.join("filters"))
+    }
+
+    /// Where each editor notes which of those is running.
+    pub fn running(&self) -> Option<PathBuf> {
+        Some(self.data.as_ref()?.join("running"))
+    }
+
     /// For the sidecars that cannot lie beside their photos.
     pub fn edits(&self) -> Option<PathBuf> {
         Some(self.data.as_ref()?.join("edits"))

@@ -7,31 +7,29 @@ pub static OPACITY: Param =
     Param::number("opacity", "Opacity", Number::new(1.0, 0.0, 1.0), "How much of the step's result shows.");
 
 /// In the kernel's order.
-pub static BLEND: Param = Param::new(
-    "blend",
-    "Blend",
-    Kind::Choice(&[
-        "normal",
-        "darken",
-        "multiply",
-        "color-burn",
-        "lighten",
-        "screen",
-        "color-dodge",
-        "add",
-        "overlay",
-        "soft-light",
-        "hard-light",
-        "difference",
-        "exclusion",
-        "subtract",
-        "hue",
-        "saturation",
-        "color",
-        "luminosity",
-    ]),
-    "How the step's result is combined with its input.",
-);
+pub const MODES: &[&str] = &[
+    "normal",
+    "darken",
+    "multiply",
+    "color-burn",
+    "lighten",
+    "screen",
+    "color-dodge",
+    "add",
+    "overlay",
+    "soft-light",
+    "hard-light",
+    "difference",
+    "exclusion",
+    "subtract",
+    "hue",
+    "saturation",
+    "color",
+    "luminosity",
+];
+
+pub static BLEND: Param =
+    Param::new("blend", "Blend", Kind::Choice(MODES), "How the step's result is combined with its input.");
 
 /// Which of red, green, blue and alpha a step may change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -18,6 +18,7 @@ mod surroundings;
 #[cfg(test)]
 mod tests;
 pub mod tone;
+pub mod user;
 
 pub use blend::{BLEND, Channels, OPACITY, blend, blend_mode};
 pub use param::{FileKind, Kind, Number, ORDER_LETTERS, Param, Value, Values, parse_color};
@@ -35,8 +36,15 @@ pub struct Group {
     pub filters: &'static [&'static Filter],
 }
 
+/// The built-in filters.
 pub fn all() -> Vec<&'static Filter> {
     GROUPS.iter().flat_map(|group| group.filters).copied().collect()
+}
+
+/// Those and the user's own, which hide a built-in one of the same name: a later release may add one.
+pub fn listed() -> Vec<&'static Filter> {
+    let own = user::installed().into_iter().map(|(_, filter)| filter);
+    all().into_iter().filter(|filter| user::find(filter.name).is_none()).chain(own).collect()
 }
 
 /// The steps that a RAW photo starts with.
@@ -65,6 +73,8 @@ pub enum Role {
     },
     /// Its values are those of [`develop`]. The first such step that is switched on acts before all others.
     Develop,
+    /// It builds the pass, in place of `build`.
+    User(&'static user::UserKernel),
 }
 
 pub struct Context {
@@ -85,9 +95,16 @@ const fn grey(value: f32) -> [f32; 4] {
     [value, value, value, 1.0]
 }
 
+impl Filter {
+    pub fn user(&self) -> Option<&'static user::UserKernel> {
+        if let Role::User(kernel) = self.role { Some(kernel) } else { None }
+    }
+}
+
 impl PartialEq for Filter {
     fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
+        let hash = |filter: &Self| filter.user().map(|kernel| kernel.origin.hash);
+        (self.name, hash(self)) == (other.name, hash(other))
     }
 }
 
@@ -98,8 +115,12 @@ impl std::fmt::Debug for Filter {
 }
 
 pub fn find(name: &str) -> Result<&'static Filter, String> {
-    let names = all().into_iter().map(|filter| filter.name);
-    all().into_iter().find(|filter| filter.name == name).ok_or_else(|| unknown("filter", name, names))
+    find_among(listed(), name)
+}
+
+pub fn find_among(filters: Vec<&'static Filter>, name: &str) -> Result<&'static Filter, String> {
+    let names = filters.iter().map(|filter| filter.name);
+    filters.iter().copied().find(|filter| filter.name == name).ok_or_else(|| unknown("filter", name, names))
 }
 
 /// Says that `word` is not one of `known`, and suggests the nearest.

@@ -20,6 +20,8 @@ pub struct Program {
     pub(super) kernels: Vec<Kernel>,
     /// The largest work-group that all of them can run with, which may be under the device's limit.
     pub max_group: usize,
+    /// The most local memory that a work-group of one of them takes.
+    pub local_bytes: usize,
 }
 
 #[derive(Clone)]
@@ -74,11 +76,12 @@ impl Compiler {
 
     fn kernels(&self, program: &ClProgram, names: &[&str]) -> opencl3::Result<Program> {
         let kernels = names.iter().map(|name| Kernel::create(program, name)).collect::<opencl3::Result<Vec<_>>>()?;
-        let mut max_group = self.device.max_group;
+        let (mut max_group, mut local_bytes) = (self.device.max_group, 0);
         for kernel in &kernels {
             max_group = max_group.min(kernel.get_work_group_size(self.device.handle.id())?);
+            local_bytes = local_bytes.max(kernel.get_local_mem_size(self.device.handle.id())? as usize);
         }
-        Ok(Program { kernels, max_group })
+        Ok(Program { kernels, max_group, local_bytes })
     }
 
     fn options(&self) -> &'static str {

@@ -180,13 +180,17 @@ impl Gpu {
         self.call(Site::Command, "finish its work", || self.queue.finish())
     }
 
-    /// Start and end on the device's clock, in nanoseconds. Waits for the command, and fails if the command did.
-    pub fn times(&self, Event(event): &Event) -> Result<[u64; 2], Error> {
+    /// When it was queued, started and ended, on the device's clock, in nanoseconds. Waits for the command, and fails if the command did.
+    pub fn times(&self, Event(event): &Event) -> Result<[u64; 3], Error> {
         self.call(Site::Command, "complete a command", || {
             event.wait()?;
             match event.command_execution_status()?.0 {
                 status if status < 0 => Err(ClError(status)),
-                _ => Ok([event.profiling_command_start()?, event.profiling_command_end()?]),
+                _ => Ok([
+                    event.profiling_command_queued()?,
+                    event.profiling_command_start()?,
+                    event.profiling_command_end()?,
+                ]),
             }
         })
     }

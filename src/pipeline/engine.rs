@@ -122,7 +122,7 @@ impl Engine {
             let arguments = [Argument::Buffer(to), Argument::Buffer(from), Argument::Value(&count)];
             let event =
                 self.gpu.launch(&program, kernel, &arguments, [band.pixels().div_ceil(group), 1], [group, 1])?;
-            self.gpu.times(&event).map(|[start, end]| end.saturating_sub(start) as f64 / 1e6)
+            self.gpu.times(&event).map(|[_, start, end]| end.saturating_sub(start) as f64 / 1e6)
         };
         run(0, to.buffer(), from.buffer())?;
         let mut times = (0..RUNS).map(|_| run(1, from.buffer(), to.buffer())).collect::<Result<Vec<f64>, _>>()?;

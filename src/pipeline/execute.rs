@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::schedule::{Job, Schedule};
 use super::store::Piece;
-use super::{Engine, Error, Row, RowKind, Timings, Watch};
+use super::{Engine, Error, Launch, Row, RowKind, Timings, Watch, guard};
 use crate::gpu::{Area, Argument, Event};
 use crate::plan::{Arg, Picture, ProgramText, Rect, Shape, Stage, Task};
 
@@ -97,6 +97,7 @@ impl<'a> Run<'a> {
         if self.engine.programs.get(text).is_none() {
             self.check_interrupt()?;
             let start = self.timings.elapsed_ms();
+            let _running = text.origin.map(guard::enter);
             self.engine.programs.build(&self.engine.gpu, stage, text)?;
             let (ms, row) = (self.timings.elapsed_ms() - start, self.row(RowKind::Compile, index));
             self.timings.rows[row].ms += ms;
@@ -179,13 +180,21 @@ impl<'a> Run<'a> {
             reach.needs(rect, self.stages[input].size).pixels() * self.stages[input].format.bytes()
         });
         let bytes = read.sum::<usize>() + rect.pixels() * stage.format.bytes();
+        // A user's kernel runs alone, so that it is blamed for no other's crash.
+        let running = text.origin.map(|origin| self.settle().map(|()| guard::enter(origin))).transpose()?;
         for entry in 0..text.entries.len() {
             let enqueued_ms = self.timings.elapsed_ms();
             let event = self.enqueue(stage, text, entry, out, rect, inputs)?;
             self.record(RowKind::Kernel, index, rect, bytes, event, enqueued_ms).work =
                 work / text.entries.len() as f64;
         }
-        Ok(())
+        let (group, row) = (text.shape.group.map(|side| side as usize), self.row(RowKind::Kernel, index));
+        let local_bytes = self.engine.programs.get(text).map_or(0, |program| program.local_bytes);
+        let launch =
+            Launch { global: [0, 1].map(|axis| groups(rect, text.shape)[axis] * group[axis]), group, local_bytes };
+        let largest = &mut self.timings.rows[row].launch;
+        *largest = largest.iter().copied().chain([launch]).max_by_key(|launch| launch.global[0] * launch.global[1]);
+        if running.is_some() { self.settle() } else { Ok(()) }
     }
 
     fn enqueue(
@@ -223,12 +232,13 @@ impl<'a> Run<'a> {
         self.queued_ms = 0.0;
         let (mut origin, mut work, mut kernel_ms) = (None, 0.0, 0.0);
         for command in std::mem::take(&mut self.commands) {
-            let [start, end] = self.engine.gpu.times(&command.event)?;
+            let [queued, start, end] = self.engine.gpu.times(&command.event)?;
             // The queue was idle before the first command, which ties the device's clock to ours.
             let (device_origin, host_origin) = *origin.get_or_insert((start, command.enqueued_ms));
             let ms = end.saturating_sub(start) as f64 / 1e6;
             let row = &mut self.timings.rows[command.row];
             row.ms += ms;
+            row.queued_ms += start.saturating_sub(queued) as f64 / 1e6;
             row.spans.push([host_origin + start.saturating_sub(device_origin) as f64 / 1e6, ms]);
             if row.kind == RowKind::Kernel {
                 (work, kernel_ms) = (work + command.work, kernel_ms + ms);
@@ -255,12 +265,24 @@ impl<'a> Run<'a> {
 
     fn row(&mut self, kind: RowKind, stage: usize) -> usize {
         let rows = &mut self.timings.rows;
-        let Stage { name, steps, .. } = &self.stages[stage];
+        let Stage { name, steps, pass, .. } = &self.stages[stage];
         let name = if kind == RowKind::Readback { "read back" } else { name };
         rows.iter().position(|row| (row.kind, row.stage, row.name.as_str()) == (kind, stage, name)).unwrap_or_else(
             || {
                 let (name, steps) = (name.to_owned(), steps.clone());
-                rows.push(Row { kind, name, steps, stage, ms: 0.0, bytes: 0, pixels: 0, spans: Vec::new() });
+                rows.push(Row {
+                    kind,
+                    name,
+                    steps,
+                    stage,
+                    ms: 0.0,
+                    bytes: 0,
+                    pixels: 0,
+                    spans: Vec::new(),
+                    queued_ms: 0.0,
+                    pass: Some(*pass),
+                    launch: None,
+                });
                 rows.len() - 1
             },
         )

@@ -21,6 +21,9 @@ impl Engine {
     /// A view of the whole photo is counted as it is. For a part, the whole is rendered small. The picture matters
     /// more, so a failure only leaves it without a histogram.
     pub(super) fn with_histogram(&mut self, request: &ViewRequest, mut frame: Frame) -> Frame {
+        if request.overlay.pass.is_some() {
+            return frame;
+        }
         let is_whole = frame.rect == frame.size.rect();
         let level = if is_whole { frame.timings.level } else { summary_level(frame.full) };
         let size = if is_whole { frame.size } else { frame.full.at_level(level) };
@@ -44,6 +47,8 @@ impl Engine {
                 name: "histogram".to_owned(),
                 steps: Vec::new(),
                 stage,
+                pass: None,
+                launch: None,
                 ..row
             }));
         }

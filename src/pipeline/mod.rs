@@ -5,6 +5,8 @@
 mod auto;
 mod engine;
 mod execute;
+pub mod guard;
+mod kernel_check;
 mod measure;
 mod pace;
 mod preview;
@@ -20,11 +22,12 @@ mod timings;
 mod worker;
 
 pub use engine::{Engine, Settings};
+pub use kernel_check::Verdict;
 pub use measure::Histogram;
 pub use preview::{Frame, Overlay, View, ViewRequest, Zoom};
 pub use render::{Edit, Export, Watch};
 pub use self_test::{Check, self_test};
-pub use timings::{Row, RowKind, Timings, trace};
+pub use timings::{Launch, Row, RowKind, Timings, percentile, trace};
 pub use worker::{Errands, Message, Renderer, Shown};
 
 #[derive(Clone, Debug, thiserror::Error)]

@@ -4,7 +4,7 @@ use super::execute::Keep;
 use super::render::{Output, Progress, Render};
 use super::schedule::Schedule;
 use super::{Edit, Engine, Error, Histogram, Timings, Watch};
-use crate::plan::{Image, OutputColor, Rect, Size, lower};
+use crate::plan::{Image, OutputColor, PassId, Rect, Size, lower};
 use crate::recipe::StepId;
 
 /// The device time that a frame of a drag may take.
@@ -75,6 +75,8 @@ pub struct Overlay {
     /// This step's mask.
     pub mask: Option<StepId>,
     pub clipping: bool,
+    /// This pass's result in place of the picture, and what its values are multiplied by.
+    pub pass: Option<(PassId, f32)>,
 }
 
 #[derive(Clone)]

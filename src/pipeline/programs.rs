@@ -6,6 +6,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 
+use super::Error;
 use crate::gpu::{self, Argument, DeviceKind, Gpu, Program};
 use crate::plan::{Arg, Key, ProgramText, Stage};
 
@@ -44,6 +45,14 @@ impl Order {
             }
         }
         Ok(program)
+    }
+}
+
+/// A user's kernel that does not compile is the edit's fault, and not the driver's.
+pub fn blamed(text: &ProgramText, error: gpu::Error) -> Error {
+    match (text.origin, error) {
+        (Some(origin), gpu::Error::Build { log, .. }) => Error::Recipe(crate::filters::user::explain(origin, &log)),
+        (_, error) => error.into(),
     }
 }
 
@@ -98,13 +107,13 @@ impl Programs {
             || (!self.ordered.contains(&text.key) && gpu.compiler().has_binary(&text.source))
     }
 
-    pub fn build(&mut self, gpu: &Gpu, stage: &Stage, text: &ProgramText) -> Result<(), gpu::Error> {
-        self.built.insert(text.key, Order::new(stage, text).build(gpu)?);
+    pub fn build(&mut self, gpu: &Gpu, stage: &Stage, text: &ProgramText) -> Result<(), Error> {
+        self.built.insert(text.key, Order::new(stage, text).build(gpu).map_err(|error| blamed(text, error))?);
         Ok(())
     }
 
     pub fn build_later(&mut self, gpu: &Gpu, stage: &Stage, text: &ProgramText) {
-        if !self.is_ready(gpu, text) && self.ordered.insert(text.key) {
+        if text.origin.is_none() && !self.is_ready(gpu, text) && self.ordered.insert(text.key) {
             let orders = self.background.get_or_insert_with(|| Background::start(gpu)).orders.as_ref();
             self.outstanding += usize::from(orders.is_some_and(|orders| orders.send(Order::new(stage, text)).is_ok()));
         }

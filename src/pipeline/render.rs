@@ -119,6 +119,7 @@ impl Engine {
         Ok(match render.output {
             Output::File(target) => graph.into_file(image, target),
             Output::View(size, color, overlay) => {
+                let image = overlay.pass.and_then(|(pass, gain)| graph.inspect(pass, gain, image)).unwrap_or(image);
                 let image = if overlay.clipping { graph.mark_clipping(image) } else { image };
                 let image = mask.map_or(image, |mask| graph.tint(image, mask));
                 graph.into_view(image, size, color)

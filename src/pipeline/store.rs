@@ -182,6 +182,11 @@ impl Store {
         Ok(true)
     }
 
+    /// Frees what it can until at most `bytes` are in use.
+    pub fn shrink_to(&mut self, gpu: &Gpu, bytes: usize) {
+        while self.allocated > bytes && self.relieve(gpu, self.budget - bytes).unwrap_or(false) {}
+    }
+
     fn evict_one(&mut self) -> bool {
         let idle = self.entries.iter().flat_map(|(key, entries)| {
             let worth = self.wanted.get(key).copied();

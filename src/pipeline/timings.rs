@@ -4,6 +4,8 @@ use std::time::Instant;
 
 use serde_json::{Value as Json, json};
 
+use crate::plan::PassId;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RowKind {
     Kernel,
@@ -29,6 +31,20 @@ pub struct Row {
     pub pixels: usize,
     /// Start and duration of each command, in milliseconds from the frame's start.
     pub spans: Vec<[f64; 2]>,
+    /// How long its commands waited in the queue before they ran.
+    pub queued_ms: f64,
+    /// The pass whose result it is about.
+    pub pass: Option<PassId>,
+    pub launch: Option<Launch>,
+}
+
+/// A kernel's largest launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Launch {
+    /// Work items, in all and in one work-group.
+    pub global: [usize; 2],
+    pub group: [usize; 2],
+    pub local_bytes: usize,
 }
 
 impl Row {
@@ -74,7 +90,14 @@ impl Timings {
     }
 
     pub fn to_json(&self) -> Json {
-        let kernel = |row: &Row| json!({"step": row.step(), "name": row.name, "ms": row.ms, "steps": row.steps});
+        let kernel = |row: &Row| {
+            let mut json = json!({"step": row.step(), "name": row.name, "ms": row.ms, "steps": row.steps, "queued_ms": row.queued_ms});
+            if let Some(Launch { global, group, local_bytes }) = row.launch {
+                (json["global_size"], json["group_size"], json["local_bytes"]) =
+                    (json!(global), json!(group), json!(local_bytes));
+            }
+            json
+        };
         json!({
             "wall_ms": self.wall_ms,
             "exact": self.level == 0,
@@ -84,6 +107,13 @@ impl Timings {
             "kernels": self.of(RowKind::Kernel).map(kernel).collect::<Vec<_>>(),
         })
     }
+}
+
+/// Of at least one value.
+pub fn percentile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[((values.len() as f64 * share).ceil() as usize).max(1) - 1]
 }
 
 /// Frames in the Trace Event format, which Perfetto and Chrome open.

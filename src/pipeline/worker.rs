@@ -12,10 +12,12 @@ use std::time::{Duration, Instant};
 use super::store::Store;
 use super::{Engine, Error, Export, Frame, Settings, ViewRequest, Watch};
 use crate::gpu::{self, Device};
-use crate::plan::{Key, Size};
+use crate::plan::Key;
 
 /// A hand that rests this long on a slider counts as stopped.
 const REST: Duration = Duration::from_millis(150);
+/// On quitting, a user's kernel that has run this long counts as hung.
+const LAST_KERNEL: Duration = Duration::from_secs(3);
 /// Chores wait until the canvas has asked for nothing for this long.
 const QUIET: Duration = Duration::from_millis(300);
 
@@ -240,7 +242,13 @@ impl Errands {
 impl Drop for Renderer {
     fn drop(&mut self) {
         self.shared.post(|inbox| inbox.quit = true);
-        let _ = self.thread.take().map(JoinHandle::join);
+        while self.thread.as_ref().is_some_and(|thread| !thread.is_finished()) {
+            // A user's kernel may never end, and the driver would wait for it at exit too. Edits are saved by now.
+            if super::guard::running().is_some_and(|(_, time)| time > LAST_KERNEL) {
+                signal_hook::low_level::exit(1);
+            }
+            std::thread::sleep(Duration::from_millis(2));
+        }
     }
 }
 
@@ -409,15 +417,7 @@ impl<'a> Worker<'a> {
 fn set_cache_aside(engine: &mut Engine) -> Store {
     let Engine { store, gpu, .. } = engine;
     let budget = store.budget;
-    store.budget -= budget / 4;
-    // Any allocation first evicts down to the budget.
-    let mut held = Vec::new();
-    while store.allocated > store.budget
-        && let Ok(piece) = store.piece(gpu, Size::new(1, 1).rect(), 1)
-    {
-        held.push(piece);
-    }
-    store.budget = budget;
+    store.shrink_to(gpu, budget - budget / 4);
     std::mem::replace(store, Store::new(budget.saturating_sub(store.allocated).max(budget / 4)))
 }
 

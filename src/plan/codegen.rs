@@ -1,7 +1,8 @@
-//! The OpenCL C of one stage. It is made of embedded files, fixed names and integers: never of a user's text.
+//! The OpenCL C of one stage. It is made of embedded files, fixed names and integers. The only text from a user is a
+//! kernel that they installed.
 
 use super::pass::{Op, Scalar};
-use super::{Arg, Code, Format, Graph, Kernel, Key, Node, Reach, Shape, code};
+use super::{Arg, Code, Format, Graph, Kernel, Key, Node, Origin, Reach, Shape, code};
 
 /// A run this long is bound by arithmetic, so each work item takes several pixels and shares its set-up among them.
 const LONG_RUN: usize = 12;
@@ -12,6 +13,7 @@ pub struct ProgramText {
     pub source: String,
     pub entries: Vec<&'static str>,
     pub shape: Shape,
+    pub origin: Option<Origin>,
 }
 
 /// The program for `run` (passes in order, the stage's own last), and the inputs that its kernels take.
@@ -47,11 +49,11 @@ pub(super) fn program(graph: &Graph, run: &[Node]) -> (ProgramText, Vec<(Node, R
     let mut source: String =
         constants.iter().chain(&kernel.defines).map(|(name, value)| format!("#define {name} {value}\n")).collect();
     source += &format!("#define SAMPLE {}\n", scalar(last.format));
-    source += code!("prelude").text;
+    source += if kernel.origin.is_none() { code!("prelude").text } else { "" };
     source += &fused;
     source.extend(kernel.code.iter().map(|code| code.text));
     let key = Key::of((Key::of_bytes(source.as_bytes()), &kernel.entries));
-    (ProgramText { key, source, entries: kernel.entries.clone(), shape: kernel.shape }, inputs)
+    (ProgramText { key, source, entries: kernel.entries.clone(), shape: kernel.shape, origin: kernel.origin }, inputs)
 }
 
 /// Defines `FUSED_PARAMS` and `FUSED_AT(x, y)`, which computes `result` through the point operations `run`.

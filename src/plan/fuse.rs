@@ -3,7 +3,7 @@
 use super::codegen::{self, ProgramText};
 use super::graph::Entry;
 use super::pass::Op;
-use super::{Arg, Format, Key, Node, Picture, Plan, Reach, Size};
+use super::{Arg, Format, Key, Node, PassId, Picture, Plan, Reach, Size};
 
 /// OpenCL promises 1024 bytes of kernel arguments. The rest is for the output's and the alignment.
 const MAX_ARGUMENT_BYTES: usize = 900;
@@ -26,6 +26,8 @@ pub enum Task {
 pub struct Stage {
     pub key: Key,
     pub name: String,
+    /// The pass whose result it holds.
+    pub pass: PassId,
     /// The steps whose work it does, in order.
     pub steps: Vec<usize>,
     pub task: Task,
@@ -82,6 +84,7 @@ pub fn lower(plan: &Plan, fusion: Fusion, editing: Option<usize>) -> Vec<Stage> 
         stages.push(Stage {
             key: entry.key,
             name: named.iter().map(|member| member.pass.name).collect::<Vec<_>>().join(" + "),
+            pass: plan.graph.id(Node(root)),
             steps,
             task,
             inputs: inputs.into_iter().map(|(node, reach)| (stage_of[node.0], reach)).collect(),

@@ -34,6 +34,8 @@ pub(super) struct Entry {
     pub key: Key,
     /// Counted from 1. Passes that belong to no step have 0.
     pub step: usize,
+    /// For showing it. A pass that is not an [`Image`] is taken to be like its first input.
+    pub encoding: Encoding,
 }
 
 pub struct Graph {
@@ -85,19 +87,24 @@ impl Graph {
         let op = match &pass.op {
             Op::Upload(picture) => picture.key,
             Op::Point { code, function, .. } => Key::of((code.last().map(|code| code.name), function)),
-            Op::Kernel(kernel) | Op::Gather(kernel) => Key::of((&kernel.entries, &kernel.defines)),
+            Op::Kernel(kernel) | Op::Gather(kernel) => {
+                Key::of((&kernel.entries, &kernel.defines, kernel.origin.map(|origin| origin.hash)))
+            }
         };
         let inputs: Vec<Key> = pass.inputs.iter().map(|(node, _)| self.entries[node.0].key).collect();
         let key = Key::of((op, inputs, &pass.args, size, pass.format));
         Node(self.entries.iter().position(|entry| entry.key == key).unwrap_or_else(|| {
-            self.entries.push(Entry { pass, size, key, step: self.step });
+            let encoding = pass.inputs.first().map_or(Encoding::Encoded, |(input, _)| self.entries[input.0].encoding);
+            self.entries.push(Entry { pass, size, key, step: self.step, encoding });
             self.entries.len() - 1
         }))
     }
 
     /// Adds a pass whose result has the size, encoding and opacity of `like`.
     pub fn derive(&mut self, like: Image, pass: Pass) -> Image {
-        Image { node: self.add(pass), ..like }
+        let node = self.add(pass);
+        self.entries[node.0].encoding = like.encoding;
+        Image { node, ..like }
     }
 
     /// Applies a point operation to the image in that encoding. The image is its first input.
@@ -131,7 +138,7 @@ impl Graph {
         let pass = pass.input(image).conversion();
         // Converting the source is part of reading it, not of the step that happens to come first.
         let step = if self.entries[image.node.0].step == 0 { 0 } else { self.step };
-        Image { node: self.in_step(step, |graph| graph.add(pass)), encoding, ..image }
+        self.in_step(step, |graph| graph.derive(Image { encoding, ..image }, pass))
     }
 
     pub fn in_step<T>(&mut self, step: usize, build: impl FnOnce(&mut Self) -> T) -> T {

@@ -19,6 +19,10 @@ impl Key {
         Self(hasher.digest128())
     }
 
+    pub fn hex(self) -> String {
+        format!("{:032x}", self.0)
+    }
+
     pub fn of_bytes(bytes: &[u8]) -> Self {
         Self(xxh3_128(bytes))
     }
@@ -80,7 +84,7 @@ impl Format {
     }
 }
 
-/// OpenCL C, embedded by [`code!`](super::code).
+/// OpenCL C, embedded by [`code!`](super::code) or read from a user's kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Code {
     pub name: &'static str,
@@ -159,11 +163,20 @@ pub struct Kernel {
     pub entries: Vec<&'static str>,
     pub defines: Vec<(&'static str, i32)>,
     pub shape: Shape,
+    /// A user's kernel. It is compiled without the prelude, whose names must stay free for the user.
+    pub origin: Option<Origin>,
+}
+
+/// The file that a user's kernel came from, and the hash of its source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Origin {
+    pub file: &'static str,
+    pub hash: &'static str,
 }
 
 impl Kernel {
     pub fn new(code: Code, entry: &'static str, shape: Shape) -> Self {
-        Self { code: vec![code], entries: vec![entry], defines: Vec::new(), shape }
+        Self { code: vec![code], entries: vec![entry], defines: Vec::new(), shape, origin: None }
     }
 
     /// Puts shared functions before the kernel's own file.

@@ -7,7 +7,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::mask_format::{self, StoredMask};
 use super::{Effect, Recipe, Step};
-use crate::filters::{self, BLEND, Channels, Kind, OPACITY, Param, Value, Values};
+use crate::filters::{self, BLEND, Channels, Filter, Kind, OPACITY, Param, Value, Values};
 
 const VERSION: u64 = 1;
 
@@ -21,6 +21,8 @@ struct StoredRecipe {
 #[derive(Deserialize)]
 struct StoredStep {
     filter: String,
+    /// Only a user's kernel has one: the hash of its source.
+    source: Option<String>,
     enabled: Option<bool>,
     opacity: Option<Json>,
     channels: Option<String>,
@@ -30,6 +32,17 @@ struct StoredStep {
     params: Map<String, Json>,
     #[serde(flatten)]
     extra: Map<String, Json>,
+}
+
+impl StoredStep {
+    fn find(&self) -> Result<&'static Filter, String> {
+        let (name, own) = (&self.filter, filters::user::find(&self.filter));
+        match self.source {
+            Some(_) => own.ok_or_else(|| format!("the user's kernel {name:?} is missing: put its .cl file in the filters folder, or name it with --filter-file")),
+            // A recipe that was written by hand may leave the hash out.
+            None => filters::find_among(filters::all(), name).or_else(|problem| own.ok_or(problem)),
+        }
+    }
 }
 
 impl Recipe {
@@ -91,29 +104,37 @@ fn indented(json: &Json, margin: &str) -> String {
 }
 
 /// Also gives the number under which its mask is shared.
-fn read_step(stored: Map<String, Json>, folder: &Path) -> Result<(Step, Option<u64>), String> {
+pub(super) fn read_step(stored: Map<String, Json>, folder: &Path) -> Result<(Step, Option<u64>), String> {
     let parsed = StoredStep::deserialize(&stored).map_err(|error| error.to_string())?;
-    let mut step = match unknown_part(&parsed) {
-        Some(problem) => Step::with(Effect::Unknown { name: parsed.filter.clone(), problem, stored }),
-        None => read_known(&parsed, folder).map_err(|problem| format!("{}: {problem}", parsed.filter))?,
+    let unknown =
+        |problem| Step::with(Effect::Unknown { name: parsed.filter.clone(), problem, stored: stored.clone() });
+    let mut step = match parsed.find() {
+        Err(problem) => unknown(problem),
+        Ok(filter) => {
+            let made_with =
+                parsed.source.clone().filter(|hash| filter.user().is_some_and(|kernel| kernel.origin.hash != hash));
+            let named = |problem| format!("{}: {problem}", filter.name);
+            match (unknown_part(filter, &parsed), read_known(filter, &parsed, folder)) {
+                (Some(problem), _) | (_, Err(problem)) if made_with.is_some() => {
+                    unknown(named(format!("its source has changed since this edit was made, and now: {problem}")))
+                }
+                (Some(problem), _) => unknown(named(problem)),
+                (None, known) => Step { made_with, ..known.map_err(named)? },
+            }
+        }
     };
     step.enabled = parsed.enabled.unwrap_or(true);
     Ok((step, parsed.mask.and_then(|mask| mask.shared)))
 }
 
 /// What a later version may have added. That is kept, where a bad value is refused.
-fn unknown_part(stored: &StoredStep) -> Option<String> {
-    let filter = match filters::find(&stored.filter) {
-        Ok(filter) => filter,
-        Err(problem) => return Some(problem),
-    };
+fn unknown_part(filter: &Filter, stored: &StoredStep) -> Option<String> {
     let field = stored.extra.keys().next();
     let problem =
         field.map(|key| filters::unknown("field", key, ["enabled", "opacity", "channels", "blend", "mask", "params"]));
     let problem = problem.or_else(|| unknown_param(filter.params, &stored.params));
     let problem = problem.or_else(|| BLEND.parse(stored.blend.as_ref()?.as_str()?).err());
-    let problem = problem.or_else(|| stored.mask.as_ref()?.unknown_part());
-    problem.map(|problem| format!("{}: {problem}", filter.name))
+    problem.or_else(|| stored.mask.as_ref()?.unknown_part())
 }
 
 pub(super) fn unknown_param(params: &[Param], stored: &Map<String, Json>) -> Option<String> {
@@ -138,8 +159,8 @@ pub(super) fn write_values(values: &Values) -> Map<String, Json> {
     values.iter().map(|(param, value)| (param.name.to_owned(), param.to_json(value))).collect()
 }
 
-fn read_known(stored: &StoredStep, folder: &Path) -> Result<Step, String> {
-    let mut step = Step::new(filters::find(&stored.filter)?);
+fn read_known(filter: &'static Filter, stored: &StoredStep, folder: &Path) -> Result<Step, String> {
+    let mut step = Step::new(filter);
     step.channels = stored.channels.as_deref().map_or(Ok(Channels::ALL), Channels::parse)?;
     step.mask = stored.mask.as_ref().map(StoredMask::read).transpose()?;
     let common = [(OPACITY.name, &stored.opacity), (BLEND.name, &stored.blend)];
@@ -171,6 +192,9 @@ fn write_step(step: &Step, shared: Option<usize>, folder: &Path) -> Json {
                 "channels": step.channels.to_string(),
                 "params": params,
             });
+            if let Some(kernel) = filter.user() {
+                json["source"] = step.made_with.as_deref().unwrap_or(kernel.origin.hash).into();
+            }
             // Left out when unused, so that a build which lacks them still opens the step.
             if BLEND.position(&step.blend) > 0 {
                 json[BLEND.name] = step.blend.as_str().into();

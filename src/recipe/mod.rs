@@ -7,6 +7,7 @@ mod mask;
 mod mask_format;
 mod planning;
 mod step;
+mod user;
 
 pub use mask::Mask;
 pub use step::{Effect, Step, StepId};

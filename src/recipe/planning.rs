@@ -34,7 +34,10 @@ impl Recipe {
             self.running().filter(|(_, _, filter, _)| !matches!(filter.role, Role::Develop))
         {
             let built = graph.in_step(number, |graph| {
-                let (mut before, after) = (image, (filter.build)(graph, image, values, &context)?);
+                let (mut before, after) = match filter.user() {
+                    Some(kernel) => (image, kernel.build(graph, image, values)?),
+                    None => (image, (filter.build)(graph, image, values, &context)?),
+                };
                 if let Role::Geometry { backdrop, layout } = filter.role {
                     before = if step.is_blended() { backdrop(graph, image, values, &context)? } else { after };
                     context.original = (filter.build)(graph, context.original, values, &context)?;

@@ -27,6 +27,8 @@ pub struct Step {
     /// One of the choices of [`BLEND`].
     pub blend: String,
     pub mask: Option<Mask>,
+    /// For a user's kernel: the hash of the source that the step was made with, if the installed one differs.
+    pub made_with: Option<String>,
     pub effect: Effect,
 }
 
@@ -46,8 +48,16 @@ pub enum Effect {
 
 impl PartialEq for Step {
     fn eq(&self, other: &Self) -> bool {
-        (self.enabled, self.opacity, self.channels, &self.blend, &self.mask, &self.effect)
-            == (other.enabled, other.opacity, other.channels, &other.blend, &other.mask, &other.effect)
+        (self.enabled, self.opacity, self.channels, &self.blend, &self.mask, &self.made_with, &self.effect)
+            == (
+                other.enabled,
+                other.opacity,
+                other.channels,
+                &other.blend,
+                &other.mask,
+                &other.made_with,
+                &other.effect,
+            )
     }
 }
 
@@ -58,7 +68,16 @@ impl Step {
 
     pub(super) fn with(effect: Effect) -> Self {
         let blend = BLEND.default().to_string();
-        Self { id: StepId::new(), enabled: true, opacity: 1.0, channels: Channels::ALL, blend, mask: None, effect }
+        Self {
+            id: StepId::new(),
+            enabled: true,
+            opacity: 1.0,
+            channels: Channels::ALL,
+            blend,
+            mask: None,
+            made_with: None,
+            effect,
+        }
     }
 
     /// A step of its own, with a mask of its own.

@@ -36,6 +36,7 @@ pub enum Action {
     Add(&'static Filter),
     Step(StepId, Change),
     Develop(Request),
+    Kernel(super::kernels::Request),
     /// Show the photo at several values of this step's slider.
     TestStrip(StepId, &'static Param),
     /// Go to the photo at this position among those that show.
@@ -87,6 +88,7 @@ impl App {
             }
             Action::Add(filter) => self.add_step(filter),
             Action::Step(id, change) => self.change_step(id, change),
+            Action::Kernel(request) => self.on_kernel(request),
             Action::Develop(request) => self.develop(request),
             Action::TestStrip(step, param) => self.show_proofs(|zoom| Proofs::test_strip(step, param, zoom)),
             Action::Pick(position, pick) => self.browser.shoot.pick(position, pick),
@@ -213,6 +215,7 @@ impl App {
             Command::Filmstrip => self.habits.preferences.panels.hide_filmstrip = is_on,
             Command::DisplayProfile => self.apply(Action::Choose(Purpose::DisplayProfile)),
             Command::SrgbDisplay => self.use_display_profile(None),
+            Command::NewKernel => self.new_kernel(),
             Command::SaveTrace => self.apply(Action::Choose(Purpose::Trace)),
             Command::SelfTest => {
                 self.dialog =

@@ -12,6 +12,7 @@ use super::develop::{self, Canvas, Stack, Viewer};
 use super::export_dialog::ExportDialog;
 use super::exports::Exports;
 use super::habits::Habits;
+use super::kernels::Kernels;
 use super::notices::Notices;
 use super::palette::Palette;
 use super::profiler::Profiler;
@@ -68,6 +69,7 @@ pub struct App {
     pub stack: Stack,
     pub profiler: Profiler,
     pub presets: Presets,
+    pub kernels: Kernels,
     pub reuse: Reuse,
     pub notices: Notices,
     pub chooser: Chooser,
@@ -90,6 +92,7 @@ impl App {
             ctx: ctx.clone(),
             browser: Browser::new(ctx, &places, &autosave.edits, &viewer.renderer),
             presets: Presets::new(ctx, places.clone()),
+            kernels: Kernels::new(ctx, &places, viewer.renderer.errands()),
             autosave,
             habits,
             document: None,
@@ -139,6 +142,7 @@ impl App {
 
     fn take_results(&mut self, actions: &mut Vec<Action>) {
         self.receive_photos();
+        self.receive_kernels();
         self.run_waiting();
         match Task::finished(&mut self.profiling_display) {
             Some(Ok((profile, color))) => {
@@ -170,6 +174,7 @@ impl App {
         if self.dialog.is_some() || self.chooser.picker.is_some() {
             return;
         }
+        self.kernels.take_keys(&ctx, actions);
         command::shortcuts(&ctx, self, actions);
         let typing = ctx.text_edit_focused();
         ctx.input(|input| {
@@ -198,6 +203,9 @@ impl App {
         let (question, answer) = match edits.unsaved() {
             Some((photos, problem)) => {
                 (format!("The edits of {photos} could not be saved: {problem}"), "Discard the edits")
+            }
+            None if let Some(name) = self.kernels.unsaved() => {
+                (format!("The changes to {name} have not been saved."), "Discard them")
             }
             None if self.exports.is_busy() => ("An export is still running.".into(), "Cancel it and quit"),
             None => return self.apply(Action::QuitAnyway),
@@ -235,6 +243,7 @@ impl App {
             }
             self.notices.show(ui.ctx(), area);
         });
+        self.kernels.show(ui.ctx(), actions);
         if let Some(mut dialog) = self.dialog.take() {
             self.dialog = self.draw_dialog(ui.ctx(), &mut dialog, actions).then_some(dialog);
         }

@@ -60,6 +60,7 @@ pub enum Command {
     SrgbDisplay,
     SaveTrace,
     SelfTest,
+    NewKernel,
     Palette,
     Shortcuts,
     Dismiss,
@@ -103,7 +104,7 @@ pub const MENUS: [Menu; 7] = [
             &[DisplayProfile, SrgbDisplay],
         ],
     ),
-    ("Device", &[&[SaveTrace, SelfTest]]),
+    ("Device", &[&[NewKernel], &[SaveTrace, SelfTest]]),
     ("Help", &[&[Palette, Shortcuts]]),
 ];
 
@@ -207,6 +208,7 @@ impl Command {
             DisplayProfile => ("Choose a display profile…", &[]),
             SrgbDisplay => ("Treat the display as sRGB", &[]),
             SaveTrace => ("Save a trace…", &[]),
+            NewKernel => ("New kernel", &[]),
             SelfTest => ("Test the driver…", &[]),
             Palette => ("Find a command…", &[(CTRL, Key::K), (CTRL_SHIFT, Key::P)]),
             Shortcuts => ("Keyboard shortcuts", &[(BARE, Key::F1), (BARE, Key::Questionmark)]),
@@ -252,6 +254,7 @@ impl Command {
             CopySteps | SavePreset => document.is_some_and(|document| !document.recipe().steps.is_empty()),
             TestStrip => !browser.in_grid && document.is_some_and(|document| document.last_slider().is_some()),
             CompareSnapshots => !browser.in_grid && document.is_some_and(|document| !document.snapshots.is_empty()),
+            NewKernel => app.is_developing(),
             SelfTest => app.viewer.device().is_some(),
             SaveTrace => !app.profiler.frames.is_empty(),
             Photo(_) | AddStep | Fit | ActualSize | ZoomIn | ZoomOut | Before | Split => app.is_developing(),

@@ -11,6 +11,7 @@ mod export_dialog;
 mod exports;
 mod habits;
 mod icon;
+mod kernels;
 mod notices;
 mod palette;
 mod picker;
@@ -50,6 +51,9 @@ pub fn run(launch: Launch) -> Result<(), String> {
         viewport = viewport.with_icon(icon);
     }
     let places = Places::of_user();
+    if let Some(Err(error)) = places.running().map(|folder| crate::pipeline::guard::start(&folder)) {
+        eprintln!("warning: a kernel that crashes cannot be remembered in the data folder: {error}");
+    }
     let habits = habits::Habits::load(&places);
     let viewport = habits.restore(viewport);
     // Dithering would change the very values that the canvas exists to show.

@@ -49,6 +49,11 @@ impl Notices {
         self.shown.retain(|notice| !notice.is_of_photo);
     }
 
+    /// For a problem that has been mended.
+    pub fn withdraw(&mut self, text: &str) {
+        self.shown.retain(|notice| notice.text != text);
+    }
+
     pub fn dismiss(&mut self) {
         self.shown.clear();
     }

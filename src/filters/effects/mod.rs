@@ -1,6 +1,7 @@
 //! The classic operations of image processing.
 
 mod canny;
+mod composite;
 mod contrast_stretch;
 mod convolve;
 mod equalize;
@@ -8,6 +9,7 @@ mod function;
 mod luma_levels;
 mod modulate;
 mod noise;
+mod second;
 mod shuffle;
 mod sigmoid_contrast;
 mod value_invert;
@@ -21,6 +23,7 @@ pub static GROUP: Group = Group {
         &canny::FILTER,
         &value_invert::FILTER,
         &shuffle::FILTER,
+        &composite::FILTER,
         &convolve::FILTER,
         &equalize::FILTER,
         &contrast_stretch::FILTER,

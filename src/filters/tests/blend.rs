@@ -75,3 +75,28 @@ fn each_blend_mode_follows_the_w3cs_formula() {
         edited(&image, &[&step]).assert_close(&expected, 5e-5, mode);
     }
 }
+
+#[test]
+fn composite_lays_a_half_clear_file_over_a_half_clear_photo_at_its_place() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, image) = (folder.path().join("mark.png"), Pixels::photo(60, 40, 1).transparent());
+    let mark =
+        image::RgbaImage::from_fn(30, 50, |x, y| image::Rgba([8 * x as u8, 5 * y as u8, 99, (9 * x).min(255) as u8]));
+    mark.save(&file).unwrap();
+    let seen = |pixels: &Pixels| pixels.map(|_, _, [r, g, b, a]| [r * a, g * a, b * a, a]);
+    for mode in ["normal", "multiply", "soft-light"] {
+        let expected = image.map(|x, y, under| {
+            let top = mark
+                .get_pixel_checked((x - 7) as u32, (y - 5) as u32)
+                .map_or([0.0; 4], |top| top.0.map(|level| f64::from(level) / 255.0));
+            let (under, (above, below)) = (under.map(f64::from), (top[3], f64::from(under[3])));
+            let color = |c: usize| {
+                above * ((1.0 - below) * top[c] + below * channel(mode, under[c], top[c]))
+                    + (1.0 - above) * below * under[c]
+            };
+            [color(0), color(1), color(2), above + below - above * below].map(|value| value as f32)
+        });
+        let step = format!("composite:size=actual,left=7,top=5,mode={mode},second={}", file.display());
+        seen(&edited(&image, &[&step])).assert_close(&expected, 2e-6, mode);
+    }
+}

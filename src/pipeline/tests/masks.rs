@@ -66,9 +66,10 @@ fn the_overlay_follows_later_geometry_and_clipping_is_marked() {
         let view = show(&mut engine(), &ViewRequest { overlay, ..request(&edit, 40, 20, Zoom::Fit) }, 0).1;
         xs.map(|x| [view[4 * x], view[4 * x + 1], view[4 * x + 2]])
     };
-    let [outside, inside, _] = pixels(Overlay { mask: Some(edit.recipe.steps[0].id), clipping: false }, [5, 30, 0]);
+    let [outside, inside, _] =
+        pixels(Overlay { mask: Some(edit.recipe.steps[0].id), ..Overlay::default() }, [5, 30, 0]);
     assert!(outside[1] == 255 && inside[0] > inside[1] + 50, "{outside:?} {inside:?}");
-    let [black, middle, bright] = pixels(Overlay { mask: None, clipping: true }, [39, 38, 37]);
+    let [black, middle, bright] = pixels(Overlay { clipping: true, ..Overlay::default() }, [39, 38, 37]);
     assert!(black[2] == 255 && middle[0] == middle[2] && bright == [255, 0, 0], "{black:?} {middle:?} {bright:?}");
 }
 

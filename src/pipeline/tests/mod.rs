@@ -1,6 +1,8 @@
 mod cache;
 mod color;
 mod faults;
+mod fixture;
+mod kernels;
 mod masks;
 mod measure;
 mod preview;

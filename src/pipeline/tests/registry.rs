@@ -170,8 +170,13 @@ fn a_draft_has_the_brightness_and_size_of_the_result() {
             let differences =
                 || draft.iter().zip(&exact).map(|(&a, &b)| (f64::from(a) - f64::from(b)) / exact.len() as f64);
             let (bias, spread) = (differences().sum::<f64>().abs(), differences().map(f64::abs).sum::<f64>());
-            // Which fine edges pass a threshold cannot be known from a reduced image.
-            let slack = if request.edit.recipe.steps[0].title().starts_with("Canny") { 8.0 } else { 1.0 };
+            let slack = match request.edit.recipe.steps[0].filter().unwrap().name {
+                // Which fine edges pass a threshold cannot be known from a reduced image.
+                "canny" => 8.0,
+                // A steep curve magnifies the difference, and noise is another pattern.
+                "function" | "contrast-stretch" | "noise" => 4.0,
+                _ => 1.0,
+            };
             assert!(
                 bias < slack && spread < 2.0 * slack,
                 "{:?} at level {level}: {bias}, {spread}",

@@ -21,7 +21,7 @@ fn matches(query: &str) -> Vec<&'static Filter> {
         let names = format!("{} {}", filter.title, filter.name);
         [has_all(names.clone()), has_all(names + " " + filter.help)].iter().position(|&found| found)
     };
-    let mut found: Vec<&Filter> = filters::all().into_iter().filter(|filter| rank(filter).is_some()).collect();
+    let mut found: Vec<&Filter> = filters::listed().into_iter().filter(|filter| rank(filter).is_some()).collect();
     found.sort_by_key(|filter| rank(filter));
     found
 }
@@ -46,13 +46,16 @@ impl AddStep {
                 ui.weak("No filter matches.");
             }
             ui.spacing_mut().item_spacing.y = 1.0;
+            let mut heading = "";
             let mut chosen = found.get(self.selected).filter(|_| enter).copied();
             for (index, filter) in found.into_iter().enumerate() {
-                if let Some(group) =
-                    filters::GROUPS.iter().find(|group| self.query.is_empty() && group.filters[0] == filter)
-                {
+                let group = filters::GROUPS
+                    .iter()
+                    .find(|group| group.filters.contains(&filter))
+                    .map_or("Your kernels", |group| group.title);
+                if self.query.is_empty() && std::mem::replace(&mut heading, group) != group {
                     ui.add_space(4.0);
-                    ui.label(theme::section(group.title));
+                    ui.label(theme::section(group));
                 }
                 let row = Button::selectable(index == self.selected, filter.title).right_text("");
                 let row = ui.add(row.min_size(vec2(ui.available_width(), 0.0))).on_hover_text(filter.help);

@@ -73,10 +73,13 @@ fn kinds(ui: &mut Ui, step: StepId, combine: Combine, actions: &mut Vec<Action>)
 }
 
 fn steps(ui: &mut Ui, step: StepId, actions: &mut Vec<Action>) {
-    for group in filters::GROUPS {
-        let mut usable = group.filters.iter().filter(|filter| matches!(filter.role, Role::Pixels)).peekable();
+    let own: Vec<_> = filters::user::installed().into_iter().map(|(_, filter)| filter).collect();
+    for (title, group) in
+        filters::GROUPS.iter().map(|group| (group.title, group.filters)).chain([("Your kernels", &own[..])])
+    {
+        let mut usable = group.iter().filter(|filter| matches!(filter.role, Role::Pixels | Role::User(_))).peekable();
         if usable.peek().is_some() {
-            ui.menu_button(group.title, |ui| {
+            ui.menu_button(title, |ui| {
                 let chosen = usable.filter(|filter| ui.button(filter.title).on_hover_text(filter.help).clicked());
                 actions.extend(chosen.map(|filter| Action::Develop(Request::AddSharing(step, filter))));
             });

@@ -38,6 +38,7 @@ pub struct Scene<'a> {
     photo: Size,
     tools: &'a tools::Tools,
     histogram: Option<&'a Histogram>,
+    kernels: &'a super::kernels::Kernels,
 }
 
 /// Whether the action is one of many that a held button makes, which form one entry in the history.
@@ -50,8 +51,13 @@ impl App {
     pub fn show_controls(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
         let Some(document) = &self.document else { return };
         let histogram = self.viewer.after.layer.as_ref().and_then(|layer| layer.frame.histogram.as_ref());
-        let scene =
-            Scene { recipe: document.recipe(), photo: document.picture.size(), tools: &self.canvas.tools, histogram };
+        let scene = Scene {
+            recipe: document.recipe(),
+            photo: document.picture.size(),
+            tools: &self.canvas.tools,
+            kernels: &self.kernels,
+            histogram,
+        };
         histogram::show(ui, scene, actions);
         self.stack.show(ui, scene, document.picture.key, actions);
     }
@@ -60,12 +66,14 @@ impl App {
         self.take_findings(actions);
         let Some(document) = &self.document else { return };
         self.canvas.show(ui, &mut self.viewer, document.recipe(), document.picture.size(), actions);
+        self.profiler.pass_bar(ui);
     }
 
     /// Call it once a frame, after the actions.
     pub fn request_pixels(&mut self) {
         let Some(document) = &self.document else { return };
         self.canvas.tools.check(document);
+        self.canvas.tools.pass = self.profiler.shown_pass(document);
         self.stack.drag_start.take_if(|_| !self.dragging);
         let editing = self.editing.and_then(|id| document.recipe().position(id)).map(|index| index + 1);
         self.viewer.request(document, &self.canvas, editing, self.dragging);

@@ -58,11 +58,15 @@ impl App {
     pub fn add_step(&mut self, filter: &'static Filter) {
         let step = Step::new(filter);
         self.reveal(step.id);
+        Self::allow(Some(filter));
         self.take_up(Tool::for_new(&step));
         self.revise(|recipe| Ok(Some(recipe.steps.push_mut(step).id)));
     }
 
     pub fn change_step(&mut self, id: StepId, change: Change) {
+        if let (Change::Enabled(true), Some(document)) = (&change, &self.document) {
+            Self::allow(document.recipe().steps.iter().find(|step| step.id == id).and_then(Step::filter));
+        }
         if matches!(change, Change::Set(..)) {
             // The overlay would hide what the slider does.
             self.canvas.tools.shows_mask = false;

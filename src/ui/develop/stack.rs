@@ -110,6 +110,7 @@ impl Stack {
                     }
                     None => {
                         tools::button(ui, step, scene, actions);
+                        scene.kernels.card(ui, step, actions);
                         step.values()
                             .inspect(|values| params::values(ui, Owner::Step(step.id), values, scene, actions));
                         params::blending(ui, step, scene, actions);

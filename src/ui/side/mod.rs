@@ -61,14 +61,11 @@ impl App {
             }
         });
         ui.separator();
-        self.profiler.open = tab == Tab::Profiler;
         match (tab, &self.document) {
             (Tab::Presets, _) => return presets::show(ui, self, actions),
             (Tab::History, Some(document)) => return history::show(ui, self, document, actions),
             (Tab::Info, _) => info::show(ui, self, actions),
-            (_, Some(document)) if self.profiler.open => {
-                self.profiler.show(ui, &self.viewer, document.recipe(), actions)
-            }
+            (Tab::Profiler, Some(document)) => self.profiler.show(ui, &self.viewer, document.recipe(), actions),
             _ => {}
         }
         None

@@ -8,6 +8,7 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
 mod develop;
+mod kernels;
 mod shoot;
 
 use super::Launch;

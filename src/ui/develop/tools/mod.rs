@@ -96,6 +96,7 @@ pub struct Tools {
     pub current: Option<Tool>,
     pub shows_mask: bool,
     pub shows_clipping: bool,
+    pub pass: Option<(crate::plan::PassId, f32)>,
     brush: Values,
     spot: Values,
     /// The button that is down has begun a stroke or a spot.
@@ -106,7 +107,16 @@ pub struct Tools {
 impl Default for Tools {
     fn default() -> Self {
         let (brush, spot) = (Values::defaults(brush::SETTINGS), Values::defaults(spots::SETTINGS));
-        Self { current: None, shows_mask: false, shows_clipping: false, brush, spot, drawing: false, photo: None }
+        Self {
+            current: None,
+            shows_mask: false,
+            shows_clipping: false,
+            pass: None,
+            brush,
+            spot,
+            drawing: false,
+            photo: None,
+        }
     }
 }
 
@@ -124,7 +134,7 @@ impl Tools {
 
     pub fn overlay(&self) -> Overlay {
         let mask = if let Some(Tool::Mask(step, _)) = self.current { Some(step) } else { None };
-        Overlay { mask: mask.filter(|_| self.shows_mask), clipping: self.shows_clipping }
+        Overlay { mask: mask.filter(|_| self.shows_mask), clipping: self.shows_clipping, pass: self.pass }
     }
 
     /// Whether the main button is the tool's, and does not pan or zoom.

@@ -59,7 +59,8 @@ pub fn show(
             }
             removed = removed.or(grip.secondary_clicked().then_some(index));
         }
-        let rim = stage.place(own + Vec2::angled(std::f32::consts::FRAC_PI_4) * radius.max(2.0 * LEAST_GRIP));
+        let rim = stage.place(own + Vec2::angled(std::f32::consts::FRAC_PI_4) * radius.max(4.0 * LEAST_GRIP));
+        // The handle of a tiny spot stands off, so that it does not cover the spot.
         if let Some(to) = in_hand.then(|| stage.handle("Spot size", rim)).flatten() {
             spot[2] = rounded(f64::from(stage.position(to).distance(own) / stage.length(1.0, to))).clamp(1e-4, 0.25);
         }

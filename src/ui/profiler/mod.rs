@@ -1,24 +1,25 @@
 //! What the last frame cost, kernel by kernel.
 
+mod detail;
+mod rows;
+
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
-use egui::{Align2, Color32, ComboBox, Label, Rect, RichText, ScrollArea, Sense, TextStyle, Ui, pos2, vec2};
+use egui::{Align2, ComboBox, Rect, RichText, ScrollArea, Sense, TextStyle, Ui, pos2, vec2};
 
 use super::action::Action;
 use super::command::Command;
 use super::develop::Viewer;
+use super::task::Task;
 use super::theme;
-use crate::pipeline::{Row, RowKind, Timings};
+use crate::pipeline::{Error, RowKind, Timings};
+use crate::plan::{Key, PassId};
 use crate::recipe::Recipe;
 
 const FRAMES: usize = 100;
 const PLOT_HEIGHT: f32 = 52.0;
 const FRAME_AT_60_HZ_MS: f64 = 1000.0 / 60.0;
-/// The widths of the columns of figures.
-const TIME: f32 = 62.0;
-const SPEED: f32 = 46.0;
-const STATE: f32 = 52.0;
 
 pub struct Recorded {
     pub timings: Timings,
@@ -27,16 +28,34 @@ pub struct Recorded {
 }
 
 pub struct Profiler {
-    pub open: bool,
     pub fusion: bool,
     pub frames: VecDeque<Recorded>,
     /// What each kernel took when it last ran, by level, step and name.
-    last_ms: HashMap<(u32, usize, String), f64>,
+    last: HashMap<(u32, usize, String), crate::pipeline::Row>,
+    /// The row whose details show, by step and name.
+    expanded: Option<(usize, String)>,
+    pinned: Option<rows::Pinned>,
+    /// The pass that the canvas shows, its gain in stops, and the photo and the count of steps that it was chosen for.
+    pass: Option<(PassId, f32)>,
+    pass_chosen_for: Option<(Key, usize)>,
+    /// A device's index, and the gigabytes a second of a plain copy on it.
+    bandwidth: Option<(usize, Result<f64, Error>)>,
+    measuring: Option<Task<(usize, Result<f64, Error>)>>,
 }
 
 impl Default for Profiler {
     fn default() -> Self {
-        Self { open: true, fusion: true, frames: VecDeque::new(), last_ms: HashMap::new() }
+        Self {
+            fusion: true,
+            frames: VecDeque::new(),
+            last: HashMap::new(),
+            expanded: None,
+            pinned: None,
+            pass: None,
+            pass_chosen_for: None,
+            bandwidth: None,
+            measuring: None,
+        }
     }
 }
 
@@ -65,15 +84,16 @@ fn bytes(count: usize) -> String {
 
 impl Profiler {
     pub fn record(&mut self, timings: Timings, latency: Option<Duration>) {
-        self.last_ms
-            .extend(timings.of(RowKind::Kernel).map(|row| ((timings.level, row.step(), row.name.clone()), row.ms)));
+        self.last.extend(
+            timings.of(RowKind::Kernel).map(|row| ((timings.level, row.step(), row.name.clone()), row.clone())),
+        );
         if self.frames.len() == FRAMES {
             self.frames.pop_front();
         }
         self.frames.push_back(Recorded { timings, latency });
     }
 
-    pub fn show(&self, ui: &mut Ui, viewer: &Viewer, recipe: &Recipe, actions: &mut Vec<Action>) {
+    pub fn show(&mut self, ui: &mut Ui, viewer: &Viewer, recipe: &Recipe, actions: &mut Vec<Action>) {
         theme::from_right(ui, |ui| {
             if ui
                 .add_enabled(!self.frames.is_empty(), egui::Button::new("Save trace"))
@@ -93,12 +113,13 @@ impl Profiler {
             theme::from_left(ui, |ui| ui.label(theme::section("Profiler")));
         });
         device_picker(ui, viewer, actions);
-        let Some(Recorded { timings, .. }) = self.frames.back() else { return };
+        let Some(timings) = &self.frames.back().map(|frame| frame.timings.clone()) else { return };
         ui.add_space(2.0);
         self.plot(ui);
         self.totals(ui, timings);
         ui.separator();
-        figures(ui, RichText::new("Kernel").small().weak(), ["ms", "GB/s", ""], theme::DIM);
+        self.measure_copy(ui.ctx(), viewer);
+        self.pin_bar(ui, timings, recipe);
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.rows(ui, timings, recipe));
     }
 
@@ -152,74 +173,6 @@ impl Profiler {
             }
         });
     }
-
-    fn rows(&self, ui: &mut Ui, timings: &Timings, recipe: &Recipe) {
-        let longest =
-            timings.rows.iter().filter(|row| row.kind != RowKind::Compile).map(|row| row.ms).fold(1e-9, f64::max);
-        let title = |&step: &usize| format!("{step}  {}", recipe.steps.get(step - 1).map_or("", |step| step.title()));
-        let last_step = timings.rows.iter().rposition(|row| row.step() > 0).unwrap_or(0);
-        ui.spacing_mut().item_spacing.y = 0.0;
-        let mut heading = String::new();
-        for (index, row) in timings.rows.iter().enumerate().filter(|(_, row)| row.kind != RowKind::Copy) {
-            let group = match row.steps.as_slice() {
-                [] if index < last_step || row.kind == RowKind::Upload => "Source".to_owned(),
-                [] => "View".to_owned(),
-                [step] => title(step),
-                steps => format!("Fused: {}", steps.iter().map(title).collect::<Vec<_>>().join(",  ")),
-            };
-            if group != heading {
-                ui.add_space(if index == 0 { 0.0 } else { theme::GAP });
-                ui.add(Label::new(RichText::new(&group).color(theme::BRIGHT)).wrap());
-                heading = group;
-            }
-            self.row(ui, row, timings.level, longest);
-        }
-        // Tiles copy a little at every stage, which would bury the kernels.
-        if let Some(first) = timings.of(RowKind::Copy).next() {
-            let (ms, bytes) = (timings.ms(RowKind::Copy), timings.of(RowKind::Copy).map(|row| row.bytes).sum());
-            self.row(
-                ui,
-                &Row { name: "copy from cache".to_owned(), ms, bytes, ..first.clone() },
-                timings.level,
-                longest,
-            );
-        }
-    }
-
-    fn row(&self, ui: &mut Ui, row: &Row, level: u32, longest: f64) {
-        let (state, bar) = match row.kind {
-            RowKind::Kernel => ("ran", theme::ACCENT),
-            RowKind::Cached => ("cached", theme::RAIL),
-            RowKind::Upload | RowKind::Readback | RowKind::Copy => ("transfer", theme::TRANSFER),
-            RowKind::Compile => ("compile", theme::RAIL),
-        };
-        let cached = row.kind == RowKind::Cached;
-        let ms = if cached { self.last_ms.get(&(level, row.step(), row.name.clone())).copied() } else { Some(row.ms) };
-        let time = ms.map(milliseconds).map(|ms| if cached { format!("({ms})") } else { ms }).unwrap_or_default();
-        let speed = row
-            .gigabytes_per_second()
-            .map(|speed| format!("{speed:.*}", usize::from(speed < 100.0)))
-            .unwrap_or_default();
-        let color = if cached { theme::DIM } else { theme::TEXT };
-        figures(ui, RichText::new(&row.name).color(color), [&time, &speed, state], color);
-        let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 3.0), Sense::hover());
-        ui.painter().rect_filled(rect, 1, theme::WELL);
-        ui.painter().rect_filled(rect.split_left_right_at_fraction((row.ms / longest).min(1.0) as f32).0, 1, bar);
-    }
-}
-
-/// A name, and its time, speed and state in columns.
-fn figures(ui: &mut Ui, name: RichText, [time, speed, state]: [&str; 3], color: Color32) {
-    theme::from_right(ui, |ui| {
-        ui.spacing_mut().item_spacing.x = 0.0;
-        let state = RichText::new(state).small().color(theme::DIM);
-        let [time, speed] = [time, speed].map(|text| RichText::new(text).monospace().color(color));
-        for (text, width) in [(state, STATE), (speed, SPEED), (time, TIME)] {
-            let used = ui.label(text).rect.width();
-            ui.add_space((width - used).max(0.0));
-        }
-        theme::from_left(ui, |ui| ui.add(Label::new(name).truncate()));
-    });
 }
 
 fn device_picker(ui: &mut Ui, viewer: &Viewer, actions: &mut Vec<Action>) {

@@ -1,0 +1,44 @@
+//! The second image that shuffle and composite read.
+
+use crate::filters::files::Files;
+use crate::filters::{self, Context, FileKind, Kind, Values};
+use crate::io;
+use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Picture, Reach, Size, Span, code};
+
+const ORIGINAL: &str = "original";
+pub const KIND: Kind = Kind::File(&FileKind { none: ORIGINAL, noun: "an image file", extensions: io::OPEN_EXTENSIONS });
+
+static PICTURES: Files<Picture> = Files::new();
+
+/// The image that the parameter `second` names, at its own size.
+pub fn load(graph: &mut Graph, values: &Values, context: &Context) -> Result<Image, String> {
+    if values.text("second") == ORIGINAL {
+        return Ok(context.original);
+    }
+    let open = |path: &std::path::Path| io::open(path).map(Picture::by_content).map_err(|error| error.to_string());
+    Ok(filters::photo(graph, &PICTURES.get(values.text("second"), open)?))
+}
+
+/// `image`, scaled and centred so that it covers `full`.
+pub fn covering(graph: &mut Graph, mut image: Image, full: Size) -> Image {
+    if image.full == full {
+        return image;
+    }
+    let (size, mut from) = (full.at_level(graph.level), graph.size(image));
+    let ratio = |to: i32, from: i32| f64::from(to) / f64::from(from);
+    let scale = |from: Size| ratio(size.width, from.width).max(ratio(size.height, from.height));
+    if scale(from) < 1.0 {
+        from = from.scaled(scale(from));
+        image = graph.average("scale second", image, from);
+    }
+    let step = scale(from).recip();
+    // Whole pixels where nothing is scaled, so that centring does not soften.
+    let offset = |from: i32, to: i32| (f64::from(from) - f64::from(to) * step) / 2.0;
+    let [x, y] = [offset(from.width, size.width), offset(from.height, size.height)]
+        .map(|offset| if step == 1.0 { offset.floor() } else { offset });
+    let span = |offset| Span::Scale { scale: step, offset, margin: 2 };
+    let image = graph.convert(image, Encoding::Linear);
+    let pass = Pass::kernel("cover", Kernel::new(code!("cover"), "cover", graph.shapes.each_pixel()));
+    let pass = pass.reading(image, Reach::new(span(x), span(y))).size(size).cost(3.0);
+    graph.derive(Image { full, ..image }, pass.arg([step, step, x, y].map(|value| value as f32)))
+}

@@ -1,0 +1,221 @@
+//! The comment at the top of a user's kernel, which declares it.
+
+use crate::filters::{BLEND, Number, OPACITY, unknown};
+use crate::plan::Encoding;
+
+const KEYS: [&str; 7] = ["name", "title", "help", "encoding", "reach", "alpha", "param"];
+const PARAM_KEYS: [&str; 6] = ["min", "max", "default", "unit", "step", "help"];
+const MOST_PARAMS: usize = 32;
+const WIDEST_REACH: f64 = 1000.0;
+/// A float holds this, and a slider can still span it.
+const LARGEST: f64 = 1e9;
+
+/// The line, counted from 1, and what is wrong there.
+pub type Problem = (usize, String);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Halo {
+    Pixels(i32),
+    /// The value of the parameter with this index.
+    Param(usize),
+}
+
+pub struct Declared {
+    pub line: usize,
+    pub name: String,
+    pub help: String,
+    pub unit: String,
+    pub number: Number,
+}
+
+pub struct Header {
+    pub name: String,
+    pub title: Option<String>,
+    pub help: String,
+    pub encoding: Encoding,
+    pub halo: Halo,
+    pub keeps_alpha: bool,
+    pub params: Vec<Declared>,
+}
+
+/// Each `key: value` line of the opening comments. Their other lines are prose.
+fn fields(source: &str) -> Result<Vec<(usize, &str, &str)>, Problem> {
+    let (mut fields, mut in_block) = (Vec::<(usize, &str, &str)>::new(), false);
+    for (line, text) in (1..).zip(source.lines().map(str::trim)) {
+        in_block |= text.starts_with("/*");
+        if !in_block && !text.is_empty() && !text.starts_with("//") {
+            break;
+        }
+        in_block &= !text.contains("*/");
+        let Some((word, value)) = text.trim_end_matches("*/").trim_start_matches(['/', '*']).split_once(':') else {
+            continue;
+        };
+        let word = word.trim().to_lowercase();
+        match KEYS.into_iter().find(|&key| key == word) {
+            Some(key) if key != "param" && fields.iter().any(|field| field.1 == key) => {
+                return Err((line, format!("{key} is given twice")));
+            }
+            Some(key) => fields.push((line, key, value.trim())),
+            // A slip of the finger must not quietly leave the default in force.
+            None if KEYS.iter().any(|key| strsim::damerau_levenshtein(key, &word) == 1) => {
+                return Err((line, unknown("key", &word, KEYS)));
+            }
+            None => {}
+        }
+    }
+    Ok(fields)
+}
+
+fn is_name(name: &str, joiners: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_lowercase())
+        && name.chars().all(|letter| letter.is_ascii_lowercase() || letter.is_ascii_digit() || joiners.contains(letter))
+}
+
+impl Header {
+    /// Without a `name` line, the filter is called `fallback`.
+    pub fn parse(source: &str, fallback: &str) -> Result<Self, Problem> {
+        let fields = fields(source)?;
+        let field = |key: &str| fields.iter().find(|field| field.1 == key).map(|&(line, _, value)| (line, value));
+        let is_second = |key: &str, choices: [&str; 2]| match field(key) {
+            Some((line, value)) if !choices.contains(&value) => Err((line, unknown(key, value, choices))),
+            found => Ok(found.is_some_and(|(_, value)| value == choices[1])),
+        };
+        let (line, name) = field("name").unwrap_or((1, fallback));
+        if !is_name(name, "-_") {
+            return Err((
+                line,
+                format!("the name {name:?} must be small letters, digits, - and _, as in \"// name: soft-glow\""),
+            ));
+        }
+        let mut params: Vec<Declared> = Vec::new();
+        for &(line, _, text) in fields.iter().filter(|field| field.1 == "param") {
+            let param = declared(line, text).map_err(|problem| (line, problem))?;
+            if params
+                .iter()
+                .map(|other| other.name.as_str())
+                .chain([OPACITY.name, BLEND.name, "channels"])
+                .any(|other| other == param.name)
+            {
+                return Err((line, format!("the step has a key named {} already", param.name)));
+            } else if params.len() == MOST_PARAMS {
+                return Err((line, format!("a kernel may have {MOST_PARAMS} parameters")));
+            }
+            params.push(param);
+        }
+        Ok(Self {
+            name: name.to_owned(),
+            title: field("title").map(|(_, title)| title.to_owned()).filter(|title| !title.is_empty()),
+            help: field("help").map_or("Your own kernel.", |(_, help)| help).to_owned(),
+            encoding: if is_second("encoding", ["encoded", "linear"])? { Encoding::Linear } else { Encoding::Encoded },
+            halo: field("reach")
+                .map_or(Ok(Halo::Pixels(0)), |(line, reach)| halo(reach, &params).map_err(|problem| (line, problem)))?,
+            keeps_alpha: !is_second("alpha", ["kept", "changed"])?,
+            params,
+        })
+    }
+}
+
+fn halo(reach: &str, params: &[Declared]) -> Result<Halo, String> {
+    let (halo, widest) = match (reach.parse::<u16>(), params.iter().position(|param| param.name == reach)) {
+        _ if reach == "point" => (Halo::Pixels(0), 0.0),
+        (Ok(pixels), _) => (Halo::Pixels(pixels.into()), pixels.into()),
+        (_, Some(index)) => {
+            (Halo::Param(index), params[index].number.legal.map(f64::abs).into_iter().fold(0.0, f64::max))
+        }
+        _ => return Err(format!("reach must be point, a whole number of pixels or a parameter's name, not {reach:?}")),
+    };
+    if widest <= WIDEST_REACH { Ok(halo) } else { Err(format!("the reach may be {WIDEST_REACH} pixels at most")) }
+}
+
+/// `NAME min=A max=B default=C unit=U step=S help=TEXT`, where the help runs to the end of the line.
+fn declared(line: usize, text: &str) -> Result<Declared, String> {
+    let (settings, help) = text.split_once("help=").unwrap_or((text, ""));
+    let mut words = settings.split_whitespace();
+    let name = words.next().filter(|name| is_name(name, "_"));
+    let name = name.ok_or(
+        "a parameter starts with its name in small letters, as in \"// param: amount min=0 max=1 default=0.5\"",
+    )?;
+    let pair = |word| match str::split_once(word, '=') {
+        Some((key, _)) if !PARAM_KEYS.contains(&key) => Err(unknown("key", key, PARAM_KEYS)),
+        pair => pair.ok_or_else(|| format!("{word:?} is not KEY=VALUE")),
+    };
+    let pairs: Vec<(&str, &str)> = words.map(pair).collect::<Result<_, _>>()?;
+    let text = |key: &str| pairs.iter().rfind(|pair| pair.0 == key).map(|pair| pair.1);
+    let number = |key: &str| {
+        let parsed = |value: &str| {
+            value
+                .parse::<f64>()
+                .ok()
+                .filter(|number| number.abs() <= LARGEST)
+                .ok_or_else(|| format!("{key} must be a number up to {LARGEST:e}, not {value:?}"))
+        };
+        text(key).map(parsed).transpose()
+    };
+    let (Some(min), Some(max), step) = (number("min")?, number("max")?, number("step")?) else {
+        return Err(format!("{name} needs a min and a max"));
+    };
+    let number = Number { step, ..Number::new(number("default")?.unwrap_or(min), min, max) };
+    if min >= max {
+        Err(format!("{name}'s min must be below its max"))
+    } else if step.is_some_and(|step| step < 1.0 || [step, min, max].iter().any(|value| value.fract() != 0.0)) {
+        Err(format!("with a step, {name}'s step, min and max must be whole numbers"))
+    } else if number.nearest(number.default) != number.default {
+        Err(format!("{name}'s default is not among its values"))
+    } else {
+        Ok(Declared {
+            line,
+            name: name.to_owned(),
+            help: help.trim().to_owned(),
+            unit: text("unit").unwrap_or_default().to_owned(),
+            number,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_header_is_read_from_either_kind_of_comment_and_ends_with_the_code() {
+        let lines = "Name: soft-glow\n see: https://example.org\n\tencoding : linear\nreach: size\nparam: size  min=0\tmax=9 default=3 unit=px step=3 help=How far: a=b.";
+        for comment in [format!("/* {lines} */"), format!("//{}", lines.replace('\n', "\n\n// "))] {
+            let header = Header::parse(&format!("{comment}\nint a;\n// alpha: changed"), "file").unwrap();
+            assert_eq!(
+                (header.name.as_str(), header.encoding, header.halo, header.keeps_alpha),
+                ("soft-glow", Encoding::Linear, Halo::Param(0), true)
+            );
+            let Declared { help, unit, number, .. } = &header.params[0];
+            assert_eq!(
+                (help.as_str(), unit.as_str(), number.legal, number.default),
+                ("How far: a=b.", "px", [0.0, 9.0], 3.0)
+            );
+        }
+    }
+
+    #[test]
+    fn a_mistake_is_named_with_its_line() {
+        for (text, expected) in [
+            ("reech: 2", "Did you mean \"reach\""),
+            ("reach: -1", "reach must be point"),
+            ("reach: 5000", "1000 pixels at most"),
+            ("encoding: srgb", "Choose from: encoded, linear"),
+            ("name: My Glow", "small letters"),
+            ("param: a;b min=0 max=1", "starts with its name"),
+            ("param: a min=0", "needs a min and a max"),
+            ("param: a min=0 max=NaN", "not \"NaN\""),
+            ("param: a min=0 max=0,5", "not \"0,5\""),
+            ("param: a min=1 max=1", "below its max"),
+            ("param: a min=0 max=1 default=2", "not among its values"),
+            ("param: a min=0 max=1 step=0.1", "whole numbers"),
+            ("param: a min=0 max=1 defualt=1", "Did you mean \"default\""),
+            ("param: opacity min=0 max=1", "already"),
+            ("help: again", "given twice"),
+        ] {
+            let Err((line, problem)) = Header::parse(&format!("// help: some\n// {text}"), "file") else {
+                panic!("{text}")
+            };
+            assert!(line == 2 && problem.contains(expected), "{text}: {problem}");
+        }
+    }
+}

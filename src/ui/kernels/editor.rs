@@ -1,0 +1,125 @@
+//! The window in which a kernel's source is edited.
+
+use std::path::PathBuf;
+
+use egui::{Button, Context, Label, RichText, ScrollArea, TextEdit, TextStyle, Ui, Window, pos2};
+use egui_extras::syntax_highlighting::{CodeTheme, highlight};
+
+use super::Request;
+use crate::document::file_name;
+use crate::ui::action::Action;
+use crate::ui::theme;
+
+const GUTTER: f32 = 28.0;
+
+pub struct Editor {
+    pub file: PathBuf,
+    pub text: String,
+    /// The file's text when it was last read or written.
+    stored: String,
+    /// Another program saved the file while there were changes here.
+    outdated: bool,
+    pub open: bool,
+}
+
+impl Editor {
+    pub fn new(file: PathBuf, text: String) -> Self {
+        Self { file, stored: text.clone(), text, outdated: false, open: true }
+    }
+
+    pub fn is_changed(&self) -> bool {
+        self.text != self.stored
+    }
+
+    /// Takes in what the file holds now, unless that would lose what was typed.
+    pub fn follow(&mut self, text: String, is_own_save: bool) {
+        if !self.is_changed() {
+            self.text.clone_from(&text);
+        }
+        self.outdated = !is_own_save && self.text != text && (self.outdated || text != self.stored);
+        self.stored = text;
+    }
+
+    pub fn id(&self) -> egui::Id {
+        egui::Id::unique(("kernel source", &self.file))
+    }
+
+    pub fn show(&mut self, ctx: &Context, problem: Option<&String>, actions: &mut Vec<Action>) {
+        let (mut open, corner) = (self.open, ctx.content_rect().right_bottom() - egui::vec2(640.0, 460.0));
+        let window = Window::new(file_name(&self.file)).id(self.id().with("window")).open(&mut open).collapsible(false);
+        window.default_size([600.0, 340.0]).default_pos(corner).show(ctx, |ui| {
+            theme::from_right(ui, |ui| {
+                let save = ui.add_enabled(self.is_changed(), theme::primary("Save")).on_hover_text("Ctrl+S");
+                actions.extend(save.clicked().then(|| Action::Kernel(Request::Save(self.file.clone()))));
+                if ui.add_enabled(self.is_changed(), Button::new("Revert")).clicked() {
+                    (self.text, self.outdated) = (self.stored.clone(), false);
+                }
+                theme::from_left(ui, |ui| {
+                    ui.add(Label::new(RichText::new(self.file.display().to_string()).weak()).truncate())
+                });
+            });
+            if self.outdated {
+                ui.colored_label(
+                    theme::ACCENT,
+                    "Another program has saved this file. Revert shows that version, and Save replaces it.",
+                );
+            }
+            egui::Panel::bottom(self.id().with("problem")).frame(egui::Frame::new().inner_margin(4)).show(ui, |ui| {
+                match problem {
+                    Some(problem) => drop(
+                        ui.add(
+                            Label::new(RichText::new(self.short(problem)).monospace().color(theme::ERROR))
+                                .wrap()
+                                .selectable(true),
+                        ),
+                    ),
+                    None => drop(ui.weak(if self.is_changed() { "Save to see it on the photo." } else { "Saved." })),
+                }
+            });
+            ScrollArea::both().auto_shrink(false).show(ui, |ui| self.source(ui, problem));
+        });
+        self.open = open;
+    }
+
+    /// The first few errors, by the file's name alone.
+    fn short(&self, problem: &str) -> String {
+        problem
+            .replace(&self.file.display().to_string(), &file_name(&self.file))
+            .lines()
+            .take(4)
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    fn source(&mut self, ui: &mut Ui, problem: Option<&String>) {
+        let (path, id, colors) = (format!("{}:", self.file.display()), self.id(), CodeTheme::from_style(ui.style()));
+        let line_of = |message: &str| message.strip_prefix(&path)?.split(':').next()?.parse::<usize>().ok();
+        let wrong: Vec<usize> = problem.iter().flat_map(|problem| problem.lines()).filter_map(line_of).collect();
+        let mut layout = |ui: &Ui, text: &dyn egui::TextBuffer, _: f32| {
+            let job = highlight(ui.ctx(), ui.style(), &colors, text.as_str(), "c");
+            ui.fonts_mut(|fonts| fonts.layout_job(job))
+        };
+        ui.horizontal_top(|ui| {
+            ui.add_space(GUTTER);
+            let edit =
+                TextEdit::multiline(&mut self.text).id(id).code_editor().desired_rows(18).desired_width(f32::INFINITY);
+            let output = edit.layouter(&mut layout).show(ui);
+            output.response.response.clone().accessible_name("Kernel source");
+            for (number, row) in (1..).zip(&output.galley.rows) {
+                let (line, is_wrong) = (row.rect().translate(output.galley_pos.to_vec2()), wrong.contains(&number));
+                let (font, color) =
+                    (TextStyle::Monospace.resolve(ui.style()), if is_wrong { theme::ERROR } else { theme::RAIL });
+                ui.painter().text(
+                    pos2(output.galley_pos.x - 10.0, line.center().y),
+                    egui::Align2::RIGHT_CENTER,
+                    number,
+                    font,
+                    color,
+                );
+                if is_wrong {
+                    ui.painter().hline(line.x_range(), line.bottom(), (1.0, theme::ERROR));
+                }
+            }
+        });
+    }
+}

@@ -22,7 +22,7 @@ fn a_new_kernel_follows_each_save_and_keeps_its_last_good_picture() {
     window.harness = harness_in(vec![window.photo.clone()], places);
     window.settle();
     window.click("Device");
-    window.click("New kernel");
+    window.click("New kernel ");
     window.wait_for("Kernel source");
     window.settle();
     assert_eq!(window.recipe().steps[0].values().unwrap().number("amount"), 0.7);

@@ -23,7 +23,7 @@ from pathlib import Path
 from PIL import Image, ImageStat
 
 from measure import Bench, Command, flags, percentile, row, run_once
-from window import Screen, running, wait
+from window import Screen, running, use_panels, wait
 
 # In the grid without a side panel: the first cell's picture, the last one's in sight, and a column of pixels.
 FIRST, LAST = (60, 105), (1320, 800)
@@ -54,18 +54,6 @@ def camera_jpeg(bench: Bench) -> Path:
 
 def made(bench: Bench) -> int:
     return len(list((bench.folder / THUMBNAILS).glob("*.jpg")))
-
-
-def use_panels(bench: Bench, screen: Screen, **panels: bool) -> None:
-    """Gives the window settings, data and thumbnails of its own, and the user's compiled kernels."""
-    home, caches = bench.folder / "home", Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
-    if not home.exists():
-        (home / "darkslide").mkdir(parents=True)
-        for cache in ("pocl", "mesa_shader_cache", "fontconfig", "darkslide/kernels"):
-            (caches / cache).mkdir(parents=True, exist_ok=True)
-            (home / cache).symlink_to(caches / cache)
-    (home / "darkslide/settings.json").write_text(json.dumps({"panels": panels}))
-    screen.environment |= {f"XDG_{kind}_HOME": str(home) for kind in ("CONFIG", "DATA", "CACHE")}
 
 
 def has_colour(screen: Screen, at: tuple[int, int]) -> bool:

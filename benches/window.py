@@ -1,5 +1,6 @@
 """Times the real window from outside, under Xvfb, by watching the screen's memory."""
 
+import json
 import mmap
 import os
 import shutil
@@ -17,7 +18,7 @@ from measure import TEN_STEPS, Bench, flags, percentile, row
 
 WIDTH, HEIGHT = 1440, 900
 # The middle of the photo, and the first step's first rail.
-PHOTO, RAIL = (700, 450), (146, 126)
+PHOTO, RAIL = (700, 450), (146, 205)
 # The start of the status bar's badge.
 BADGE = (1380, 886)
 
@@ -46,6 +47,18 @@ class Screen:
         subprocess.run(["xdotool", *map(str, words)], env=self.environment, check=True)
 
 
+def use_panels(bench: Bench, screen: Screen, **panels: bool) -> None:
+    """Gives the window settings, data and thumbnails of its own, and the user's compiled kernels."""
+    home, caches = bench.folder / "home", Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    if not home.exists():
+        (home / "darkslide").mkdir(parents=True)
+        for cache in ("pocl", "mesa_shader_cache", "fontconfig", "darkslide/kernels"):
+            (caches / cache).mkdir(parents=True, exist_ok=True)
+            (home / cache).symlink_to(caches / cache)
+    (home / "darkslide/settings.json").write_text(json.dumps({"panels": panels}))
+    screen.environment |= {f"XDG_{kind}_HOME": str(home) for kind in ("CONFIG", "DATA", "CACHE")}
+
+
 def wait(done: Callable[[], bool]) -> float:
     started = time.perf_counter()
     while not done():
@@ -69,20 +82,20 @@ def busy_ticks(process: subprocess.Popen[bytes]) -> int:
     return sum(map(int, Path(f"/proc/{process.pid}/stat").read_text().split()[13:15]))
 
 
-def first_picture(bench: Bench, screen: Screen) -> None:
+def first_picture(bench: Bench, screen: Screen, photo: Path) -> None:
     times, decodes = [], []
     for _ in range(6):
-        with running([bench.binary, bench.jpeg()], screen):
+        with running([bench.binary, photo], screen):
             times.append(wait(screen.shows_photo))
         started = time.perf_counter()
-        Image.open(bench.jpeg()).load()
+        Image.open(photo).load()
         decodes.append(time.perf_counter() - started)
     first, decode = statistics.median(times[1:]), statistics.median(decodes)
     row("start to first picture", f"{first:.2f} s; libjpeg-turbo decodes it in {decode:.2f} s")
 
 
-def dragging(bench: Bench, screen: Screen) -> None:
-    with running([bench.binary, bench.jpeg(), *flags(TEN_STEPS)], screen) as process:
+def dragging(bench: Bench, screen: Screen, photo: Path) -> None:
+    with running([bench.binary, photo, *flags(TEN_STEPS)], screen) as process:
         wait(screen.shows_photo)
         screen.send("mousemove", *RAIL, "mousedown", 1, "mousemove_relative", 10, 0, "sleep", 1, "mouseup", 1)
         time.sleep(1)
@@ -114,7 +127,11 @@ def window(bench: Bench) -> None:
             display = f":{server.stdout.readline().strip()}"
             screen = Screen(bench.folder / "Xvfb_screen0", display)
             screen.send("mousemove", 700, 5)
-            first_picture(bench, screen)
-            dragging(bench, screen)
+            use_panels(bench, screen)
+            # Alone in its folder, or the others' thumbnails would be timed too.
+            (bench.folder / "alone").mkdir()
+            photo = Path(shutil.copy(bench.jpeg(), bench.folder / "alone"))
+            first_picture(bench, screen, photo)
+            dragging(bench, screen, photo)
         finally:
             server.terminate()

@@ -2,7 +2,9 @@
 // turn over outside 0 to 1 see their inputs clipped. `top` is the step's result, and `under` its input.
 
 INLINE float screened(float a, float b) { return a + b - a * b; }
-INLINE float hard_lit(float under, float top) { return top <= 0.5f ? 2.0f * under * top : screened(under, fma(top, 2.0f, -1.0f)); }
+INLINE float hard_lit(float under, float top) {
+    return top <= 0.5f ? 2.0f * under * top : screened(under, fma(top, 2.0f, -1.0f));
+}
 
 INLINE float soft_lit(float under, float top) {
     const float raised = under <= 0.25f ? fma(fma(under, 16.0f, -12.0f), under, 4.0f) * under : sqrt(under);
@@ -40,7 +42,8 @@ INLINE float4 blend_colors(float4 above, float4 below, int mode) {
     const float4 under = (float4)(saturated(below.x), saturated(below.y), saturated(below.z), 1.0f);
     const bool own_hue = mode % 2 == 0, own_saturation = mode == 1 || mode == 2;
     const float4 hue = (float4)(own_hue ? top.x : under.x, own_hue ? top.y : under.y, own_hue ? top.z : under.z, 1.0f);
-    const float4 shape = spanning(hue, 0.0f, own_saturation ? highest(top) - lowest(top) : highest(under) - lowest(under));
+    const float4 shape =
+        spanning(hue, 0.0f, own_saturation ? highest(top) - lowest(top) : highest(under) - lowest(under));
     const float luma = mode == 3 ? blend_luma(top) : blend_luma(under), middle = blend_luma(shape);
     // The colour is drawn towards its grey until it fits.
     const float room = lower(luma / higher(middle, 1e-20f), (1.0f - luma) / higher(highest(shape) - middle, 1e-20f));

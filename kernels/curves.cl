@@ -9,5 +9,6 @@ INLINE float along_curve(float v, TABLE curve) {
 
 INLINE float4 curves(float4 v, TABLE tables) {
     const int length = CURVE_STEPS + 1;
-    return (float4)(along_curve(v.x, tables), along_curve(v.y, tables + length), along_curve(v.z, tables + 2 * length), v.w);
+    return (float4)(along_curve(v.x, tables), along_curve(v.y, tables + length), along_curve(v.z, tables + 2 * length),
+                    v.w);
 }

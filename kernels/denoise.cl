@@ -133,7 +133,8 @@ DENOISE {
 
 // The group is 8 items wider than its tile, because the blocks of an offset start up to 6 pixels to the left.
 DENOISE {
-    __local float plane[ROWS][GROUP_W + 8] __attribute__((aligned(16))), lines[TILE_H][GROUP_W + 8] __attribute__((aligned(16)));
+    __local float plane[ROWS][GROUP_W + 8] __attribute__((aligned(16))),
+        lines[TILE_H][GROUP_W + 8] __attribute__((aligned(16)));
     const int left = LEFT, top = TOP, item = LOCAL_X, frequency = item % 8;
     float rgb[3][TILE_H], forward[8];
     UNROLL for (int j = 0; j < TILE_H; j++) rgb[0][j] = rgb[1][j] = rgb[2][j] = 0.0f;
@@ -159,7 +160,8 @@ DENOISE {
                     line[j] = fma(forward[2 * i + 1], pair.y, fma(forward[2 * i], pair.x, line[j]));
                 }
             }
-            UNROLL for (int j = 0; j + 8 <= ROWS; j += 2) shrink(line + j, noise + j, frequency ? most_noise : 0.0f, most_noise, slope);
+            UNROLL for (int j = 0; j + 8 <= ROWS; j += 2)
+                shrink(line + j, noise + j, frequency ? most_noise : 0.0f, most_noise, slope);
             UNROLL for (int j = 0; j < TILE_H; j++) lines[j][item] = noise[HALO + j];
             barrier(CLK_LOCAL_MEM_FENCE);
 

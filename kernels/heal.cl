@@ -6,7 +6,8 @@
 #define BLOCK_W (TILE_W / GROUP_W)
 #define BLOCK_H (TILE_H / GROUP_H)
 
-KERNEL heal(OUTPUT(float4), INPUT(float4, image), INPUT(float4, source), TABLE spots, int count, TABLE rim, float feather) {
+KERNEL heal(OUTPUT(float4), INPUT(float4, image), INPUT(float4, source), TABLE spots, int count, TABLE rim,
+            float feather) {
     const int x0 = TILE_X + LOCAL_X * BLOCK_W, x1 = least(x0 + BLOCK_W, work.z);
     const int y0 = TILE_Y + LOCAL_Y * BLOCK_H, y1 = least(y0 + BLOCK_H, work.w);
     for (int y = y0; y < y1; y++)
@@ -28,7 +29,8 @@ KERNEL heal(OUTPUT(float4), INPUT(float4, image), INPUT(float4, source), TABLE s
                     const int i = (int)floor(fma(ru, radius, cx)), j = (int)floor(fma(rv, radius, cy));
                     const float4 here = CLAMPED(image, i, j), there = CLAMPED(source, i + dx, j + dy);
                     // The added term spreads a noisy sample over its neighbours, which would otherwise leave a ray.
-                    const float weight = saturated(here.w) * saturated(there.w) / ((u - ru) * (u - ru) + (v - rv) * (v - rv) + 0.01f);
+                    const float weight =
+                        saturated(here.w) * saturated(there.w) / ((u - ru) * (u - ru) + (v - rv) * (v - rv) + 0.01f);
                     surface += weight * (here - there);
                     total += weight;
                 }

@@ -7,5 +7,6 @@ INLINE float levels_of(float v, float4 ends, float exponent) {
 }
 
 INLINE float4 levels(float4 v, float4 ends, float exponent) {
-    return (float4)(levels_of(v.x, ends, exponent), levels_of(v.y, ends, exponent), levels_of(v.z, ends, exponent), v.w);
+    return (float4)(levels_of(v.x, ends, exponent), levels_of(v.y, ends, exponent), levels_of(v.z, ends, exponent),
+                    v.w);
 }

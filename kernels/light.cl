@@ -11,11 +11,13 @@ INLINE float eased(float share) {
 }
 
 INLINE float4 amplified(float4 v, float gain) {
-    return (float4)(bounded(v.x * gain, MAX_LINEAR), bounded(v.y * gain, MAX_LINEAR), bounded(v.z * gain, MAX_LINEAR), v.w);
+    return (float4)(bounded(v.x * gain, MAX_LINEAR), bounded(v.y * gain, MAX_LINEAR), bounded(v.z * gain, MAX_LINEAR),
+                    v.w);
 }
 
 INLINE float4 lifted(float4 v, float by) {
-    return (float4)(bounded(v.x + by, MAX_ENCODED), bounded(v.y + by, MAX_ENCODED), bounded(v.z + by, MAX_ENCODED), v.w);
+    return (float4)(bounded(v.x + by, MAX_ENCODED), bounded(v.y + by, MAX_ENCODED), bounded(v.z + by, MAX_ENCODED),
+                    v.w);
 }
 
 // Moves the lowest channel to `bottom` and the highest to `top`. The third keeps its place between them, so hue stays.

@@ -31,6 +31,7 @@ INLINE float4 mask_color(float4 v, float4 encoded_color, float range, float stee
 // Adding, subtracting, intersecting and inverting are all bilinear. `corners` holds the result for (so far, part) at
 // (0, 0), (0, 1), (1, 0) and (1, 1).
 INLINE float4 mask_combine(float4 so_far, float4 part, float4 corners) {
-    const float without = fma(part.x, corners.y - corners.x, corners.x), with = fma(part.x, corners.w - corners.z, corners.z);
+    const float without = fma(part.x, corners.y - corners.x, corners.x),
+                with = fma(part.x, corners.w - corners.z, corners.z);
     return grey_pixel(saturated(fma(so_far.x, with - without, without)), 1.0f);
 }

@@ -1,5 +1,6 @@
-// Paints strokes over the earlier ones. A stroke is its bounds, its radius, 1 / its feather's width, its flow, 1 to paint
-// or 0 to erase, the count of its points, and then those. Its cover depends on the distance to its nearest segment alone.
+// Paints strokes over the earlier ones. A stroke is its bounds, its radius, 1 / its feather's width, its flow, 1 to
+// paint or 0 to erase, the count of its points, and then those. Its cover depends on the distance to its nearest
+// segment alone.
 //
 // A work item owns a block of pixels, and skips each stroke and segment that cannot reach it. That changes no bit.
 #define BLOCK_W (TILE_W / GROUP_W)
@@ -51,7 +52,8 @@ KERNEL mask_brush(OUTPUT(float), INPUT(float2, places), INPUT(float, earlier), i
         }
         if (!met) continue;
         const float steepness = stroke[5], flow = stroke[6], target = stroke[7];
-        EACH_IN_BLOCK(i) mask[i] = fma(flow * eased((radius - sqrt(nearest[i])) * steepness), target - mask[i], mask[i]);
+        EACH_IN_BLOCK(i)
+            mask[i] = fma(flow * eased((radius - sqrt(nearest[i])) * steepness), target - mask[i], mask[i]);
     }
     EACH_IN_BLOCK(i) {
         const int x = x0 + i % BLOCK_W, y = y0 + i / BLOCK_W;

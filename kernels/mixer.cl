@@ -1,5 +1,5 @@
-// Eight bands of Oklab hue. Each band's argument is its turn, its change of chroma, its change of lightness and its hue.
-// Between two bands the settings ease from one to the other, so no colour is in a seam.
+// Eight bands of Oklab hue. Each band's argument is its turn, its change of chroma, its change of lightness and its
+// hue. Between two bands the settings ease from one to the other, so no colour is in a seam.
 #define TURN 6.2831853f
 // A colour this pure has the whole change of lightness. Greys have none, so their noise is not brought out.
 #define COLOURED 0.12f
@@ -7,8 +7,10 @@
 // From 0 to TURN, within 2e-5. The built-in atan2 does not vectorize on CPU devices.
 INLINE float mixer_hue(float a, float b) {
     const float t = lower(fabs(a), fabs(b)) / higher(higher(fabs(a), fabs(b)), 1e-20f), s = t * t;
-    const float eighth = t * fma(s, fma(s, fma(s, fma(s, 0.0208351f, -0.0851330f), 0.1801410f), -0.3302995f), 0.9998660f);
-    const float quarter = fabs(b) > fabs(a) ? 0.25f * TURN - eighth : eighth, halved = a < 0.0f ? 0.5f * TURN - quarter : quarter;
+    const float eighth =
+        t * fma(s, fma(s, fma(s, fma(s, 0.0208351f, -0.0851330f), 0.1801410f), -0.3302995f), 0.9998660f);
+    const float quarter = fabs(b) > fabs(a) ? 0.25f * TURN - eighth : eighth,
+                halved = a < 0.0f ? 0.5f * TURN - quarter : quarter;
     return b < 0.0f ? TURN - halved : halved;
 }
 

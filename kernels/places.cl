@@ -9,8 +9,8 @@ INLINE float place_row(float4 p, float4 row) { return fma(p.x, row.x, fma(p.y, r
 
 INLINE float4 place_project(float4 p, float4 across, float4 down, float4 depth) {
     const float scale = 1.0f / higher(place_row(p, depth), 1e-9f);
-    return (float4)(bounded(place_row(p, across) * scale, FAR_AWAY), bounded(place_row(p, down) * scale, FAR_AWAY), 0.0f,
-                    0.0f);
+    return (float4)(bounded(place_row(p, across) * scale, FAR_AWAY), bounded(place_row(p, down) * scale, FAR_AWAY),
+                    0.0f, 0.0f);
 }
 
 // `bend` is the centre, the curvature and the zoom.

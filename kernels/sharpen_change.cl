@@ -7,7 +7,8 @@
 #define LUMA(name, x, y) LOAD4(float, name, x, y, 1.0f)
 #endif
 
-KERNEL sharpen_change(OUTPUT(float), INPUT(float, luma), INPUT(float, blurred), float gain, float threshold, int reach) {
+KERNEL sharpen_change(OUTPUT(float), INPUT(float, luma), INPUT(float, blurred), float gain, float threshold,
+                      int reach) {
     EACH_PIXEL(x, y) {
         const float here = LUMA(luma, x, y).x, detail = here - LUMA(blurred, x, y).x, squared = detail * detail;
         float low = 0.0f, high = 0.0f;

@@ -1,6 +1,7 @@
 // How far each pixel stands, in stops, from the pixels around it that are like it: an unnormalized bilateral filter,
 // computed in a grid (Chen, Paris and Durand, 2007; Aubry and others, 2014). A pixel across a strong edge has no weight
-// at all, so nothing that is built on this can glow there. Each cell holds, for BINS levels, a weight and a weighted sum.
+// at all, so nothing that is built on this can glow there. Each cell holds, for BINS levels, a weight and a weighted
+// sum.
 #define DARKEST -8.0f
 #define SPACING 0.8f
 // Pixels further apart than this many stops do not see each other.
@@ -41,7 +42,8 @@ KERNEL surroundings(OUTPUT(float), INPUT(float, grid)) {
         float16 low = 0.0f, high = 0.0f;
         for (int j = -2; j <= 2; j++)
             for (int i = -2; i <= 2; i++) {
-                __global const float16 *cell = (__global const float16 *)CELL(grid, CLAMP_X(grid, x + i), CLAMP_Y(grid, y + j));
+                __global const float16 *cell =
+                    (__global const float16 *)CELL(grid, CLAMP_X(grid, x + i), CLAMP_Y(grid, y + j));
                 const float weight = (3 - most(i, -i)) * (3 - most(j, -j)) * (1.0f / 81.0f);
                 low += weight * cell[0];
                 high += weight * cell[1];

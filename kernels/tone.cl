@@ -9,7 +9,8 @@ INLINE float4 tone_areas(float4 v, float4 detail, float shadows, float highlight
     const float area = stops(brightness(v)) - detail.x, over = higher(area - HIGHLIGHTS_START, 0.0f);
     const float knee = lower(over, HIGHLIGHTS_KNEE), bright = fma(knee, knee * (0.5f / HIGHLIGHTS_KNEE), over - knee);
     // What is all but black moves less, or lifted shadows would be milky.
-    const float dark = eased((SHADOWS_END - area) * (1.0f / SHADOWS_WIDTH)) * fma(eased((area + 8.0f) * (1.0f / 3.0f)), 0.7f, 0.3f);
+    const float dark =
+        eased((SHADOWS_END - area) * (1.0f / SHADOWS_WIDTH)) * fma(eased((area + 8.0f) * (1.0f / 3.0f)), 0.7f, 0.3f);
     return amplified(v, exp_2(lower(fma(shadows, dark, highlights * bright), 16.0f)));
 }
 

@@ -12,7 +12,8 @@ typedef struct {
 // Clamps to what the buffer holds: the image's edge, or in a tile the declared reach.
 static inline __attribute__((always_inline)) float4 pixel_at(Image image, int x, int y) {
     const int4 box = image.darkslide_box;
-    const int column = x < box.x ? box.x : x < box.z ? x : box.z - 1, row = y < box.y ? box.y : y < box.w ? y : box.w - 1;
+    const int column = x < box.x ? box.x : x < box.z ? x : box.z - 1;
+    const int row = y < box.y ? box.y : y < box.w ? y : box.w - 1;
     return image.darkslide_pixels[(long)((row - box.y) * (box.z - box.x)) + (column - box.x)];
 }
 
@@ -33,7 +34,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP_W, GROUP_H, 1))) void darksli
             const float4 limit = 1e12f, none = 0.0f, number = v == v ? v : none;
             const float4 mended = number > limit ? limit : number < -limit ? -limit : number;
             const float flag = report && !all(isfinite(v)) ? 1.0f : 0.0f;
-            out[(long)((y - box.y) * (box.z - box.x)) + (x - box.x)] = report ? (float4)(flag, flag, flag, 1.0f) : mended;
+            out[(long)((y - box.y) * (box.z - box.x)) + (x - box.x)] =
+                report ? (float4)(flag, flag, flag, 1.0f) : mended;
         }
 }
 

@@ -27,7 +27,7 @@ fn detail(graph: &mut Graph, image: Image, signal: Signal) -> Node {
     let (size, longer) = (graph.size(image), image.full.width.max(image.full.height));
     let cells = image.full.scaled(f64::from(CELLS.min(longer)) / f64::from(longer));
     let small = Size::new(size.width.min(cells.width * SAMPLES), size.height.min(cells.height * SAMPLES));
-    let reduced = if small == size { image } else { graph.average("reduce for surroundings", image, small) };
+    let reduced = if small == size { image } else { graph.average("reduce", image, small) };
     let shape = graph.shapes.each_pixel();
     let pass = |name, stage: i32| {
         let kernel = Kernel::new(code!("surroundings"), "surroundings", shape);
@@ -36,9 +36,9 @@ fn detail(graph: &mut Graph, image: Image, signal: Signal) -> Node {
         Pass::kernel(name, kernel.define("DARK_CHANNEL", signal == Signal::DarkChannel && stage != 1))
     };
     let format = Format::floats(2 * BINS);
-    let grid = pass("gather surroundings", 0).reading(reduced, Reach::resized(small, cells)).size(cells).format(format);
+    let grid = pass("gather grid", 0).reading(reduced, Reach::resized(small, cells)).size(cells).format(format);
     let grid = graph.add(grid.arg(small).arg(cells).cost(100.0).scratch());
-    let grid = graph.add(pass("smooth surroundings", 1).reading(grid, Reach::halo(2, 2)).format(format).cost(30.0));
+    let grid = graph.add(pass("smooth grid", 1).reading(grid, Reach::halo(2, 2)).format(format).cost(30.0));
     let [x, y] = size.scale_to(cells);
     let span = |scale| Span::Scale { scale, offset: 0.0, margin: 2 };
     let detail = pass("detail", 2).input(image).reading(grid, Reach::new(span(x), span(y))).format(Format::floats(1));

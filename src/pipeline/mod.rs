@@ -12,6 +12,7 @@ mod pace;
 mod preview;
 mod programs;
 mod render;
+mod renderer;
 mod schedule;
 mod self_test;
 mod store;
@@ -19,16 +20,15 @@ mod store;
 mod tests;
 mod tiles;
 mod timings;
-mod worker;
 
 pub use engine::{Engine, Settings};
 pub use kernel_check::Verdict;
 pub use measure::Histogram;
 pub use preview::{Frame, Overlay, View, ViewRequest, Zoom};
 pub use render::{Edit, Export, Watch};
+pub use renderer::{Errands, Message, Renderer, Shown};
 pub use self_test::{Check, self_test};
 pub use timings::{Launch, Row, RowKind, Timings, percentile, trace};
-pub use worker::{Errands, Message, Renderer, Shown};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {

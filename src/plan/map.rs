@@ -1,4 +1,4 @@
-//! Where each pixel of an edited image lies in the photo. Masks and spots are stored there, and so stay on their subject.
+//! Where each pixel of an edited image lies in the photo. Masks and spots are stored there, to stay on their subject.
 
 use super::{Format, Graph, Node, Pass, Size, code};
 use crate::io::matrix::{self, Matrix64};

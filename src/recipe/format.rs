@@ -66,7 +66,7 @@ impl Recipe {
         let steps = (1..)
             .zip(steps)
             .map(|(number, stored)| read_step(stored, folder).map_err(|problem| format!("step {number}: {problem}")));
-        let (mut steps, shared): (Vec<Step>, Vec<Option<u64>>) = steps.collect::<Result<_, _>>()?;
+        let (mut steps, shared): (Vec<Step>, Vec<Option<f64>>) = steps.collect::<Result<_, _>>()?;
         for index in (0..steps.len()).filter(|&index| shared[index].is_some()) {
             let first =
                 (0..index).find(|&other| shared[other] == shared[index] && steps[other].mask == steps[index].mask);
@@ -104,7 +104,7 @@ fn indented(json: &Json, margin: &str) -> String {
 }
 
 /// Also gives the number under which its mask is shared.
-pub(super) fn read_step(stored: Map<String, Json>, folder: &Path) -> Result<(Step, Option<u64>), String> {
+pub(super) fn read_step(stored: Map<String, Json>, folder: &Path) -> Result<(Step, Option<f64>), String> {
     let parsed = StoredStep::deserialize(&stored).map_err(|error| error.to_string())?;
     let unknown =
         |problem| Step::with(Effect::Unknown { name: parsed.filter.clone(), problem, stored: stored.clone() });

@@ -11,7 +11,7 @@ use crate::filters::unknown;
 #[derive(Deserialize)]
 pub struct StoredMask {
     /// Equal masks with the same number are one mask.
-    pub shared: Option<u64>,
+    pub shared: Option<f64>,
     #[serde(default)]
     invert: bool,
     #[serde(default)]

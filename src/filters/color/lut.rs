@@ -32,8 +32,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
         let curves = curves.map(|curves| pass("1D lookup", "lut_curves", curves));
         Ok(curves.into_iter().chain(lattice.map(|lattice| pass("3D lookup", "lut_lattice", lattice))).collect())
     })?;
-    let image = graph.convert(image, Encoding::Encoded);
-    Ok(passes.into_iter().fold(image, |image, pass| graph.derive(image, pass.input(image))))
+    Ok(passes.into_iter().fold(image, |image, pass| graph.apply(image, Encoding::Encoded, pass)))
 }
 
 fn pass(name: &'static str, function: &'static str, Lookup { size, domain: [low, high], values }: Lookup) -> Pass {

@@ -1,5 +1,5 @@
 use crate::filters::Value;
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::io::matrix::{self, D65, SRGB};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
@@ -20,6 +20,12 @@ pub static FILTER: Filter = Filter {
             "The colour of the light to correct for. Higher makes the photo warmer.",
         ),
         Param::number("tint", "Tint", TINT.colors(&[0x4fae5a, 0x9a9a9a, 0xc45cc0]), "From greener to more magenta."),
+        Param::new(
+            "clipped",
+            "Clipped whites",
+            Kind::Choice(&["keep", "adapt"]),
+            "Keep leaves lamps and burnt-out skies their colour. Adapt suits HDR, where nothing has clipped.",
+        ),
     ],
     build,
     role: Role::Pixels,
@@ -37,8 +43,11 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
     let to_xyz = matrix::to_xyz(SRGB);
     let adapt = matrix::adapt(white(values.number("temperature"), values.number("tint")), matrix::xyz(D65));
     let whole = matrix::multiply(matrix::invert(to_xyz), matrix::multiply(adapt, to_xyz));
-    let pass = Pass::point("white balance", code!("color"), "primaries").matrix(matrix::narrow(whole));
-    Ok(graph.apply(image, Encoding::Linear, pass.cost(0.3)))
+    let pass = Pass::point("white balance", code!("white_balance"), "white_balance")
+        .including(code!("light"))
+        .including(code!("color"));
+    let pass = pass.matrix(matrix::narrow(whole)).arg(f32::from(values.text("clipped") == "keep"));
+    Ok(graph.apply(image, Encoding::Linear, pass.cost(0.5)))
 }
 
 /// A black body's XYZ with Y = 1, by Krystek's approximation.

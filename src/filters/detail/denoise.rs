@@ -46,7 +46,7 @@ fn build(graph: &mut Graph, mut image: Image, values: &Values, _: &Context) -> R
     let (image, factor) = (graph.convert(image, Encoding::Encoded), 1 << (BLOTCH_LEVEL - graph.level));
     let shape = graph.shapes.each_pixel();
     let kernel = |entry| Kernel::new(code!("denoise_scale"), entry, shape);
-    let reduce = Pass::kernel("reduce for blotches", kernel("denoise_reduce"))
+    let reduce = Pass::kernel("reduce", kernel("denoise_reduce"))
         .reading(image, Reach::both(Span::Blocks { output: 1, input: factor }));
     let small = graph.derive(
         image,

@@ -54,6 +54,5 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
         let wave = [number("frequency"), number("phase") / 360.0, number("amplitude"), number("bias")];
         Pass::point("sinusoid", code!("function"), "function_sinusoid").arg(wave)
     };
-    let image = graph.convert(image, Encoding::Encoded);
-    Ok(graph.derive(image, pass.input(image).cost(0.6)))
+    Ok(graph.apply(image, Encoding::Encoded, pass.cost(0.6)))
 }

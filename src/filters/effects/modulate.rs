@@ -24,12 +24,11 @@ pub static FILTER: Filter = Filter {
 const DEGREES_IN_A_SIXTH: f64 = 60.0;
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
-    let [brightness, saturation] = ["brightness", "saturation"].map(|name| values.number(name) / 100.0);
+    let [brightness, saturation] = ["brightness", "saturation"].map(|name| values.share(name));
     let turn = values.number("hue") / DEGREES_IN_A_SIXTH;
     if (brightness, saturation, turn) == (1.0, 1.0, 0.0) {
         return Ok(image);
     }
-    let image = graph.convert(image, Encoding::Encoded);
-    let pass = Pass::point("modulate", code!("modulate"), "modulate").input(image);
-    Ok(graph.derive(image, pass.arg(brightness).arg(saturation).arg(turn)))
+    let pass = Pass::point("modulate", code!("modulate"), "modulate");
+    Ok(graph.apply(image, Encoding::Encoded, pass.arg(brightness).arg(saturation).arg(turn)))
 }

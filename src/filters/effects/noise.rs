@@ -45,7 +45,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
     if amount < MIN_AMOUNT {
         return Ok(image);
     }
-    let kind = KINDS.iter().position(|&kind| kind == values.text("kind")).unwrap_or_default();
+    let kind = FILTER.params[0].position(values.text("kind")) as usize;
     // Shot noise grows as the root of a photon's value.
     let scale = SCALES[kind] * if KINDS[kind] == "poisson" { amount * amount } else { amount };
     let image = graph.convert(image, Encoding::Encoded);

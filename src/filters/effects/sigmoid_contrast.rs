@@ -41,6 +41,5 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
         let ends = [low, high - low, 1.0 + low, 1.0 - high].map(|value| value as f32);
         pass("sigmoid_lower").arg(slope.recip()).arg(midpoint).arg(ends)
     };
-    let image = graph.convert(image, Encoding::Encoded);
-    Ok(graph.derive(image, pass.input(image)))
+    Ok(graph.apply(image, Encoding::Encoded, pass))
 }

@@ -36,15 +36,21 @@ fn assert_lch(step: &str, color: [f64; 3], expected: [f64; 3]) {
 fn white_balance_makes_a_tungsten_lamp_white() {
     // CIE illuminant A, a black body at 2856 K. D65 lies a little to the green of that curve.
     let lamp = matrix::apply(matrix::invert(matrix::to_xyz(matrix::SRGB)), [1.0985, 1.0, 0.35585]);
-    let [r, g, b] = lit("white-balance:temperature=2856,tint=-11", &[lamp])[0];
+    let [r, g, b] = lit("white-balance:temperature=2856,tint=-11,clipped=adapt", &[lamp])[0];
     assert!([r, g, b].iter().all(|light| (light - 1.0).abs() < 0.03), "{r} {g} {b}");
     let [r, g, b] = lit("white-balance:temperature=8000,tint=30", &[[0.5; 3]])[0];
     assert!(r > g && r > b, "warmer and more magenta: {r} {g} {b}");
 }
 
 #[test]
+fn white_balance_does_not_tint_a_burnt_out_lamp() {
+    let [lamp, wall] = lit("white-balance:temperature=3000", &[[1.0; 3], [0.7; 3]])[..] else { unreachable!() };
+    assert!(lamp.iter().all(|light| (light - 1.0).abs() < 1e-5) && wall[2] > 2.0 * wall[0], "{lamp:?} {wall:?}");
+}
+
+#[test]
 fn the_picked_colour_becomes_grey() {
-    for color in [[0.5, 0.4, 0.2], [0.1, 0.13, 0.16], [0.3, 0.36, 0.3], [2.0, 1.2, 0.7]] {
+    for color in [[0.5, 0.4, 0.2], [0.1, 0.13, 0.16], [0.3, 0.36, 0.3], [0.8, 0.7, 0.5]] {
         let [(_, temperature), (_, tint)] = neutralizing(color).unwrap();
         let [r, g, b] = lit(&format!("white-balance:temperature={temperature},tint={tint}"), &[color])[0];
         assert!((r / g - 1.0).abs() + (b / g - 1.0).abs() < 2e-3, "{color:?}: {r} {g} {b}");

@@ -31,7 +31,7 @@ pub static FILTER: Filter = Filter {
 fn build(graph: &mut Graph, mut image: Image, values: &Values, _: &Context) -> Result<Image, String> {
     let (shadows, highlights) = (SHADOWS * values.share("shadows"), HIGHLIGHTS * values.share("highlights"));
     if (shadows, highlights) != (0.0, 0.0) {
-        let pass = Pass::point("shadows and highlights", code!("tone"), "tone_areas").arg(shadows).arg(highlights);
+        let pass = Pass::point("areas", code!("tone"), "tone_areas").arg(shadows).arg(highlights);
         image = with_detail(graph, image, Signal::Brightness, pass);
     }
     let [contrast, whites, blacks] = ENDS.map(|(name, most)| (most * values.share(name)) as f32);

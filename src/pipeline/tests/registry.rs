@@ -30,10 +30,15 @@ fn tiled_equals_whole() {
             let edit = edit_of(&image, vec![random_step(filter, &mut random)]);
             engine.store.budget = 256 << 20;
             let whole = export(engine, &edit);
-            engine.store.budget = 512 << 10;
+            // An arc's or a spot's pixels cannot be had in parts. Either budget is less than the image in floats.
+            let budget = if ["rotational-blur", "heal"].contains(&filter.name) { 900 << 10 } else { 512 << 10 };
+            engine.store.budget = budget;
+            engine.clear();
+            export_as(engine, &edit, Target::rgba(Depth::U8))
+                .unwrap_or_else(|error| panic!("{:?}: {error}", edit.recipe));
             engine.clear();
             export(engine, &edit).assert_close(&whole, 0.0, &edit.recipe);
-            assert!(engine.store.peak <= 512 << 10);
+            assert!(engine.store.peak <= budget);
         }
     }
 }
@@ -125,7 +130,7 @@ fn extreme_values_on_awkward_images_give_finite_results() {
     let wild = Pixels::from_fn(13, 7, |x, y| wild[((x + y) % 4) as usize]);
     let images =
         [Pixels::photo(1, 1, 5), Pixels::photo(37, 1, 5), Pixels::photo(13, 7, 5).transparent().out_of_range(), wild];
-    let engine = &mut engine();
+    let (engine, mut random) = (&mut engine(), Rng::with_seed(5));
     engine.fusion = false;
     for (filter, param) in
         chosen().into_iter().flat_map(|filter| filter.params.iter().map(move |param| (filter, param)))
@@ -137,7 +142,10 @@ fn extreme_values_on_awkward_images_give_finite_results() {
         };
         for (value, image) in values.iter().flat_map(|value| images.iter().map(move |image| (value, image))) {
             let mut edit = image.edit(&["value-invert", "blur"]);
-            edit.recipe.steps.insert(0, Step::new(filter));
+            // Beside other values that are in use, since many defaults switch a filter off.
+            let others =
+                if Step::new(filter).moves_pixels() { Step::new(filter) } else { random_step(filter, &mut random) };
+            edit.recipe.steps.insert(0, others);
             edit.recipe.steps[0].set(param.name, value.clone()).unwrap();
             // Geometry may be refused, as a crop outside the image is, or make gigabytes of a pixel.
             if edit.recipe.steps[0].moves_pixels()
@@ -175,6 +183,8 @@ fn a_draft_has_the_brightness_and_size_of_the_result() {
                 "canny" => 8.0,
                 // A steep curve magnifies the difference, and noise is another pattern.
                 "function" | "contrast-stretch" | "noise" => 4.0,
+                // Its offset is rounded to a draft's pixels.
+                "composite" => 4.0,
                 _ => 1.0,
             };
             assert!(

@@ -51,7 +51,9 @@ impl Order {
 /// A user's kernel that does not compile is the edit's fault, and not the driver's.
 pub fn blamed(text: &ProgramText, error: gpu::Error) -> Error {
     match (text.origin, error) {
-        (Some(origin), gpu::Error::Build { log, .. }) => Error::Recipe(crate::filters::user::explain(origin, &log)),
+        (Some(origin), gpu::Error::Build { log, .. }) => {
+            Error::Recipe(crate::filters::user::explain(origin, &text.source, &log))
+        }
         (_, error) => error.into(),
     }
 }

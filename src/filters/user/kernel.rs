@@ -108,16 +108,31 @@ pub fn reporting(of: &Filter) -> Option<&'static Filter> {
     Some(filter(of.name, of.title, of.help, of.params, UserKernel { reports: true, ..*of.user()? }))
 }
 
-/// A compiler's log as `FILE:LINE:COLUMN: message` lines.
-pub fn explain(origin: Origin, log: &str) -> String {
+/// The user's own line for a line of the whole program, if it is one of theirs.
+fn own_line(program: &str, line: usize) -> Option<usize> {
+    let before: Vec<&str> = program.lines().take(line.checked_sub(1)?).collect();
+    let (since, mark) =
+        before.iter().rev().enumerate().find_map(|(since, text)| Some((since, text.strip_prefix("#line ")?)))?;
+    let (first, _) = mark.split_once(' ').filter(|(_, file)| file.contains(MARKER))?;
+    Some(first.parse::<usize>().ok()? + since)
+}
+
+/// The log from compiling `program`, as `FILE:LINE:COLUMN: message` lines.
+pub fn explain(origin: Origin, program: &str, log: &str) -> String {
     let place = |line: &str| {
+        let (place, rest) = line.trim_start_matches("error: ").split_once(' ')?;
+        let [column, number, file] = place.trim_end_matches(':').rsplitn(3, ':').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        // NVIDIA's compiler ignores #line.
+        let number = number
+            .parse()
+            .ok()
+            .and_then(|number| if file.ends_with(MARKER) { Some(number) } else { own_line(program, number) })?;
         // An error inside a macro also says where that was spelt.
-        let (number, rest) = line.split_once(MARKER)?.1.strip_prefix(':')?.split_once(' ')?;
         let message = if rest.starts_with("<Spelling") { rest.split_once(">: ")?.1 } else { rest };
         let is_note = message.starts_with("note:") || message.starts_with("warning:");
-        (!is_note).then(|| {
-            format!("{}:{}: {}", origin.file, number.trim_end_matches(':'), message.trim_start_matches("error: "))
-        })
+        (!is_note).then(|| format!("{}:{number}:{column}: {}", origin.file, message.trim_start_matches("error: ")))
     };
     match log.lines().filter_map(place).collect::<Vec<_>>() {
         lines if lines.is_empty() => format!(
@@ -159,5 +174,22 @@ impl UserKernel {
             .arg(graph.scaled(1.0));
         let pass = numbers.into_iter().fold(pass.arg(self.keeps_alpha).arg(self.reports), Pass::arg);
         Ok(graph.derive(Image { opaque: image.opaque && self.keeps_alpha, ..image }, pass))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_compilers_way_of_naming_a_line_leads_to_the_users() {
+        let (origin, program) =
+            (Origin { file: "a.cl", hash: "" }, format!("ours\nours\n#line 1 \"{MARKER}\"\none\ntwo\n"));
+        for log in [
+            format!("error: {MARKER}:2:8: oops"),
+            "<kernel>:5:8: error: oops\nreturn a:1:2 ;\n<kernel>:1:1: note: here".to_owned(),
+        ] {
+            assert_eq!(explain(origin, &program, &log), "a.cl:2:8: oops");
+        }
     }
 }

@@ -328,3 +328,23 @@ fn the_filters_folder_is_read_and_one_bad_file_in_it_stops_nothing() {
     assert!(folder.run("export in.png -o a.png -f flat").succeeds().err.contains("bad.cl: it is not UTF-8"));
     assert_eq!(folder.image("a.png")[(3, 3)], Rgb([255; 3]));
 }
+
+#[test]
+fn the_manual_pages_and_completions_cover_the_commands() {
+    let folder = Folder::new();
+    folder.run("--generate made").succeeds();
+    for (name, expected) in [
+        ("darkslide.1", r"darkslide\-export(1)"),
+        ("darkslide-export.1", r"\-\-color\-space"),
+        ("darkslide.bash", "display-p3"),
+        ("_darkslide", "display-p3"),
+        ("darkslide.fish", "display-p3"),
+    ] {
+        assert!(std::fs::read_to_string(folder.path("made").join(name)).unwrap().contains(expected), "{name}");
+    }
+    folder.run("--generate in.png").fails(1, &["cannot write into in.png"]);
+    for line in ["--generate other in.png", "--generate other -f blur", "--generate other devices"] {
+        folder.run(line).fails(2, &["--generate"]);
+    }
+    assert!(!folder.path("other").exists());
+}

@@ -4,6 +4,7 @@ mod bench;
 mod devices;
 mod export;
 mod filters;
+mod generate;
 mod gesture;
 mod kernels;
 #[cfg(test)]
@@ -13,7 +14,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::document::{Start, sidecar};
 use crate::pipeline::{self, Settings};
@@ -35,6 +36,9 @@ struct Cli {
     /// Load this kernel of yours as a filter, beside those in the filters folder
     #[arg(long, global = true, value_name = "FILE")]
     filter_file: Vec<PathBuf>,
+    /// Write the manual pages, and completions for bash, zsh and fish, into this folder
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["paths", "Stack"])]
+    generate: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -110,7 +114,13 @@ fn tell(message: impl std::fmt::Display) {
     let _ = writeln!(std::io::stderr(), "{message}");
 }
 
-fn dispatch(Cli { command, paths, stack, device, filter_file }: Cli) -> Result<(), Failure> {
+fn dispatch(Cli { command, paths, stack, device, filter_file, generate }: Cli) -> Result<(), Failure> {
+    if let Some(folder) = generate {
+        return match command {
+            None => generate::run(&Cli::command(), &folder),
+            Some(_) => Err(Failure::WrongCall("--generate goes without a command".to_owned())),
+        };
+    }
     match command {
         None => {
             let (start, settings) = (stack.start()?, stack.settings(device));

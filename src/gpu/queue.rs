@@ -180,7 +180,8 @@ impl Gpu {
         self.call(Site::Command, "finish its work", || self.queue.finish())
     }
 
-    /// When it was queued, started and ended, on the device's clock, in nanoseconds. Waits for the command, and fails if the command did.
+    /// When it was queued, started and ended, on the device's clock, in nanoseconds.
+    /// Waits for the command, and fails if the command did.
     pub fn times(&self, Event(event): &Event) -> Result<[u64; 3], Error> {
         self.call(Site::Command, "complete a command", || {
             event.wait()?;

@@ -14,7 +14,6 @@ pub mod tag {
     pub const COMPRESSION: u16 = 259;
     pub const PHOTOMETRIC: u16 = 262;
     pub const MAKE: u16 = 271;
-    #[cfg(feature = "raw")]
     pub const MODEL: u16 = 272;
     pub const STRIP_OFFSETS: u16 = 273;
     pub const ORIENTATION: u16 = 274;
@@ -33,6 +32,8 @@ pub mod tag {
     pub const EXIF: u16 = 34665;
     pub const ICC: u16 = 34675;
     pub const GPS: u16 = 34853;
+    pub const PIXEL_WIDTH: u16 = 40962;
+    pub const PIXEL_HEIGHT: u16 = 40963;
     pub const INTEROP: u16 = 40965;
 }
 
@@ -43,7 +44,6 @@ pub mod kind {
     pub const LONG: u16 = 4;
     pub const RATIONAL: u16 = 5;
     pub const UNDEFINED: u16 = 7;
-
     pub const LONG8: u16 = 16;
 }
 

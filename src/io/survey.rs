@@ -13,7 +13,7 @@ use super::{Metadata, Raster, codec};
 /// Cameras put their EXIF and its preview within this much of the file's start.
 const HEAD: u64 = 192 << 10;
 const PREVIEW: [u16; 2] = [513, 514];
-const PIXELS: [u16; 2] = [0xA002, 0xA003];
+const PIXELS: [u16; 2] = [tag::PIXEL_WIDTH, tag::PIXEL_HEIGHT];
 const MAX_PREVIEW_SIDE: u32 = 1024;
 
 fn head(path: &Path) -> Option<Vec<u8>> {
@@ -50,8 +50,7 @@ pub fn date(path: &Path) -> Option<String> {
 
 /// Each place where EXIF may start: a TIFF's own start, and after each marker.
 fn exif_blocks(file: &[u8]) -> impl Iterator<Item = &[u8]> {
-    const MARKER: &[u8] = b"Exif\0\0";
-    let marked = (MARKER.len()..file.len()).filter(|&end| file[..end].ends_with(MARKER));
+    let marked = (Exif::MARKER.len()..file.len()).filter(|&end| file[..end].ends_with(Exif::MARKER));
     [0].into_iter().chain(marked).map(|start| &file[start..]).filter(|block| codec::is_tiff(block))
 }
 

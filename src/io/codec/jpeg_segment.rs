@@ -17,7 +17,6 @@ const APP13: u8 = 0xED;
 pub const APP14: u8 = 0xEE;
 
 const MAX_PAYLOAD: usize = 65533;
-const EXIF_ID: &[u8] = b"Exif\0\0";
 const XMP_ID: &[u8] = b"http://ns.adobe.com/xap/1.0/\0";
 const XMP_EXTENSION_ID: &[u8] = b"http://ns.adobe.com/xmp/extension/\0";
 const ICC_ID: &[u8] = b"ICC_PROFILE\0";
@@ -68,7 +67,7 @@ impl<'a> Segments<'a> {
     }
 
     pub fn metadata(&self) -> Metadata {
-        Metadata { exif: self.find(APP1, EXIF_ID).find_map(Exif::parse), xmp: self.xmp(), iptc: self.iptc() }
+        Metadata { exif: self.find(APP1, Exif::MARKER).find_map(Exif::parse), xmp: self.xmp(), iptc: self.iptc() }
     }
 
     fn xmp(&self) -> Option<Vec<u8>> {
@@ -105,7 +104,7 @@ pub fn write(file: &mut Vec<u8>, marker: u8, parts: &[&[u8]]) {
 pub fn write_metadata(file: &mut Vec<u8>, metadata: &Metadata, icc: &[u8]) -> Result<()> {
     // EXIF and JFIF both claim the first segment.
     match &metadata.exif {
-        Some(exif) => write(file, APP1, &[EXIF_ID, &exif.to_jpeg_block(MAX_PAYLOAD - EXIF_ID.len())]),
+        Some(exif) => write(file, APP1, &[Exif::MARKER, &exif.to_jpeg_block(MAX_PAYLOAD - Exif::MARKER.len())]),
         None => write(file, APP0, &[b"JFIF\0\x01\x01\0\0\x01\0\x01\0\0"]),
     }
     if let Some(xmp) = &metadata.xmp {

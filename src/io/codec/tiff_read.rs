@@ -23,15 +23,15 @@ const TILE_BYTE_COUNTS: u16 = 325;
 
 const WHITE_IS_ZERO: u64 = 0;
 const BLACK_IS_ZERO: u64 = 1;
-const RGB: u64 = 2;
+pub const RGB: u64 = 2;
 const PALETTE: u64 = 3;
 const CMYK: u64 = 5;
 const YCBCR: u64 = 6;
 
-const UNSIGNED: u64 = 1;
-const FLOAT: u64 = 3;
+pub const UNSIGNED: u64 = 1;
+pub const FLOAT: u64 = 3;
 const PREMULTIPLIED: u64 = 1;
-const STRAIGHT: u64 = 2;
+pub const STRAIGHT: u64 = 2;
 const MAX_SAMPLES: u64 = 16;
 
 pub fn decode(file: &[u8]) -> Result<Decoded> {

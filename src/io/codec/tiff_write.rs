@@ -7,6 +7,7 @@ use flate2::write::ZlibEncoder;
 use rayon::prelude::*;
 
 use super::Export;
+use super::tiff_read::{FLOAT, RGB, STRAIGHT, UNSIGNED};
 use crate::io::Samples;
 use crate::io::error::Result;
 use crate::io::ifd::{Writer, kind, tag};
@@ -18,9 +19,9 @@ const LEVEL: Compression = Compression::new(3);
 const BIG_TIFF_FROM: u64 = 4_000_000_000;
 
 const PREDICTOR: u16 = 317;
+const DIFFERENCES: u64 = 2;
+const FLOAT_DIFFERENCES: u64 = 3;
 const DEFLATE: u64 = 8;
-const RGB: u64 = 2;
-const STRAIGHT_ALPHA: u64 = 2;
 
 pub fn encode(export: &Export) -> Result<Vec<u8>> {
     let raster = export.raster;
@@ -40,7 +41,8 @@ pub fn encode(export: &Export) -> Result<Vec<u8>> {
     let mut writer = Writer::new(lengths.iter().sum::<u64>() >= BIG_TIFF_FROM);
     let offsets: Vec<u64> = strips.into_iter().map(|strip| writer.append(&strip)).collect();
 
-    let (sample_format, predictor) = if matches!(raster.samples, Samples::F32(_)) { (3, 3) } else { (1, 2) };
+    let (sample_format, predictor) =
+        if matches!(raster.samples, Samples::F32(_)) { (FLOAT, FLOAT_DIFFERENCES) } else { (UNSIGNED, DIFFERENCES) };
     let mut main = export.metadata.exif.as_ref().map(Exif::to_directory).unwrap_or_default();
     main.set(tag::WIDTH, kind::LONG, &[raster.width.into()]);
     main.set(tag::HEIGHT, kind::LONG, &[raster.height.into()]);
@@ -56,7 +58,7 @@ pub fn encode(export: &Export) -> Result<Vec<u8>> {
     main.set(tag::STRIP_BYTE_COUNTS, writer.offset_kind(), &lengths);
     main.set_bytes(tag::ICC, kind::UNDEFINED, &export.icc);
     if raster.has_alpha() {
-        main.set(tag::EXTRA_SAMPLES, kind::SHORT, &[STRAIGHT_ALPHA]);
+        main.set(tag::EXTRA_SAMPLES, kind::SHORT, &[STRAIGHT]);
     }
     if main.number(tag::X_RESOLUTION).is_none() {
         main.set(tag::X_RESOLUTION, kind::RATIONAL, &[72, 1]);

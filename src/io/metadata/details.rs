@@ -4,7 +4,6 @@ use super::Metadata;
 use crate::io::ifd::{Directory, kind, tag};
 
 const DESCRIPTION: u16 = 270;
-const MODEL: u16 = 272;
 const ARTIST: u16 = 315;
 const COPYRIGHT: u16 = 0x8298;
 const EXPOSURE_TIME: u16 = 0x829A;
@@ -89,7 +88,7 @@ fn shutter(seconds: f64) -> String {
 
 /// Many models repeat the maker's name.
 fn camera(main: &Directory) -> Option<String> {
-    let (make, model) = (text(main, tag::MAKE), text(main, MODEL));
+    let (make, model) = (text(main, tag::MAKE), text(main, tag::MODEL));
     let (Some(make), Some(model)) = (&make, &model) else { return model.or(make) };
     let repeats = model.to_lowercase().starts_with(make.to_lowercase().split(' ').next()?);
     Some(if repeats { model.clone() } else { format!("{make} {model}") })
@@ -113,7 +112,7 @@ mod tests {
     fn the_cameras_numbers_read_as_a_photographer_writes_them() {
         let [mut main, mut photo, mut gps] = [(); 3].map(|()| Directory::default());
         main.set_bytes(tag::MAKE, 2, b"NIKON CORPORATION\0");
-        main.set_bytes(MODEL, 2, b"NIKON D70\x1b \0junk");
+        main.set_bytes(tag::MODEL, 2, b"NIKON D70\x1b \0junk");
         photo.set(EXPOSURE_TIME, kind::RATIONAL, &[10, 2500]);
         photo.set(F_NUMBER, kind::RATIONAL, &[28, 10]);
         photo.set(FOCAL_LENGTH, kind::RATIONAL, &[50, 0]);

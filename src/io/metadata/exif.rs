@@ -10,8 +10,6 @@ const COMPONENTS: u16 = 0x9101;
 const USER_COMMENT: u16 = 0x9286;
 const FLASHPIX_VERSION: u16 = 0xA000;
 const COLOR_SPACE: u16 = 0xA001;
-const PIXEL_WIDTH: u16 = 0xA002;
-const PIXEL_HEIGHT: u16 = 0xA003;
 const INTEROP_INDEX: u16 = 1;
 const UNCALIBRATED: u64 = 0xFFFF;
 
@@ -51,9 +49,12 @@ pub struct Exif {
 }
 
 impl Exif {
+    /// What comes before a block in a JPEG, and often in other formats too.
+    pub const MARKER: &[u8] = b"Exif\0\0";
+
     /// Takes an EXIF block, with or without its JPEG prefix, or a whole TIFF file.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
-        let reader = Reader::new(bytes.strip_prefix(b"Exif\0\0").unwrap_or(bytes))?;
+        let reader = Reader::new(bytes.strip_prefix(Self::MARKER).unwrap_or(bytes))?;
         let main = reader.first()?;
         let child = |parent: &Directory, tag| reader.directory(parent.number(tag)?);
         let (photo, gps) = (child(&main, tag::EXIF).unwrap_or_default(), child(&main, tag::GPS));
@@ -105,8 +106,8 @@ impl Exif {
             photo.set_bytes(EXIF_VERSION, kind::UNDEFINED, b"0232");
         }
         photo.set(COLOR_SPACE, kind::SHORT, &[if space.is_srgb() { 1 } else { UNCALIBRATED }]);
-        photo.set(PIXEL_WIDTH, kind::LONG, &[raster.width.into()]);
-        photo.set(PIXEL_HEIGHT, kind::LONG, &[raster.height.into()]);
+        photo.set(tag::PIXEL_WIDTH, kind::LONG, &[raster.width.into()]);
+        photo.set(tag::PIXEL_HEIGHT, kind::LONG, &[raster.height.into()]);
         Self { main, adobe_rgb: false }
     }
 
@@ -115,7 +116,7 @@ impl Exif {
         let mut main = self.main.clone();
         if let Some(photo) = main.children.get_mut(&tag::EXIF) {
             // The standard keeps these for compressed data.
-            photo.fields.retain(|tag, _| ![COMPONENTS, PIXEL_WIDTH, PIXEL_HEIGHT].contains(tag));
+            photo.fields.retain(|tag, _| ![COMPONENTS, tag::PIXEL_WIDTH, tag::PIXEL_HEIGHT].contains(tag));
         }
         main
     }

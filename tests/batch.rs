@@ -1,6 +1,5 @@
 //! Exporting a folder from the command line.
 
-use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -76,6 +75,8 @@ fn a_clash_or_a_bad_template_writes_nothing_and_a_bad_sidecar_stops_only_its_pho
 #[cfg(unix)]
 #[test]
 fn ctrl_c_stops_a_batch_and_leaves_only_whole_files() {
+    use std::io::{BufRead, BufReader, Read};
+
     // Their lines of progress overfill the pipe, so the batch cannot end before it is interrupted.
     let names: Vec<String> = (0..400).map(|number| format!("{number:0200}.png")).collect();
     let folder = shoot(&names.iter().map(|name| (name.as_str(), 4, 4, r#""steps": []"#)).collect::<Vec<_>>());

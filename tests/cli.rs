@@ -342,6 +342,9 @@ fn the_manual_pages_and_completions_cover_the_commands() {
     ] {
         assert!(std::fs::read_to_string(folder.path("made").join(name)).unwrap().contains(expected), "{name}");
     }
+    // zsh must look for the command in the first word, and offer files there too.
+    let zsh = std::fs::read_to_string(folder.path("made/_darkslide")).unwrap();
+    assert!(zsh.contains("_darkslide_commands; _files") && !zsh.contains("$line[2]") && !zsh.contains("::paths"));
     folder.run("--generate in.png").fails(1, &["cannot write into in.png"]);
     for line in ["--generate other in.png", "--generate other -f blur", "--generate other devices"] {
         folder.run(line).fails(2, &["--generate"]);

@@ -33,6 +33,8 @@ struct Entry {
     known: Known,
     /// The next write must keep what it finds, because the edit did not start from that.
     sets_aside: bool,
+    /// The photo was missing at the last write, and the user has been told.
+    is_gone: bool,
     state: SaveState,
     /// The clock at the last change, and at the change that is on disk.
     changed: u64,
@@ -204,6 +206,7 @@ impl Edits {
         while let Some((photo, recipe, mut known, clock)) = self.next() {
             let (started, mut news) = (Instant::now(), Vec::new());
             let result = sidecar::store(&photo, &recipe, &self.0.places, &mut known, &mut news);
+            let is_gone = matches!(photo.try_exists(), Ok(false));
             let mut ledger = self.ledger();
             let Ledger { entries, notices, unwritable, closing, .. } = &mut *ledger;
             let Some(entry) = entries.get_mut(&photo) else { continue };
@@ -215,6 +218,12 @@ impl Edits {
                 news.push(format!(
                     "Edits go to your data folder, {}, since the sidecar failed: {problem}",
                     folder.display()
+                ));
+            }
+            if !std::mem::replace(&mut entry.is_gone, is_gone) && is_gone {
+                news.push(format!(
+                    "{} has been moved or deleted. While it is open, it can be exported.",
+                    photo.display()
                 ));
             }
             entry.known = known;

@@ -244,3 +244,14 @@ fn a_kill_at_200_random_moments_leaves_a_whole_sidecar_and_no_saved_edit_is_lost
     }
     assert_eq!(backups(&photo).len(), 0);
 }
+
+#[test]
+fn a_photo_that_goes_while_it_is_edited_is_reported_once_and_its_edit_is_kept() {
+    let (_root, photo, places) = setting();
+    let mut window = Window::open(&photo, &places);
+    std::fs::remove_file(&photo).unwrap();
+    assert_eq!(["blur", "unsharp"].map(|step| window.edit(step).saved()), [SaveState::Saved, SaveState::Saved]);
+    let notices = window.autosave.edits.take_notices();
+    assert!(notices.len() == 1 && notices[0].contains("a.png has been moved or deleted"), "{notices:?}");
+    assert_eq!(sidecar::find(&photo, &places), Ok(Some(recipe(&["unsharp"]))));
+}

@@ -9,7 +9,7 @@ use super::app::{App, Dialog};
 use super::chooser::Purpose;
 use super::clipboard;
 use super::command::Command;
-use super::develop::{Change, Request};
+use super::develop::{Change, Owner, Request};
 use super::export_dialog::ExportDialog;
 use super::exports::Order;
 use super::picker::Picker;
@@ -38,7 +38,7 @@ pub enum Action {
     Develop(Request),
     Kernel(super::kernels::Request),
     /// Show the photo at several values of this step's slider.
-    TestStrip(StepId, &'static Param),
+    TestStrip(Owner, &'static Param),
     /// Go to the photo at this position among those that show.
     Pick(usize, Pick),
     Copy(Clip),
@@ -90,7 +90,7 @@ impl App {
             Action::Step(id, change) => self.change_step(id, change),
             Action::Kernel(request) => self.on_kernel(request),
             Action::Develop(request) => self.develop(request),
-            Action::TestStrip(step, param) => self.show_proofs(|zoom| Proofs::test_strip(step, param, zoom)),
+            Action::TestStrip(owner, param) => self.show_proofs(|zoom| Proofs::test_strip(owner, param, zoom)),
             Action::Pick(position, pick) => self.browser.shoot.pick(position, pick),
             Action::Copy(clip) => self.copy(clip),
             Action::Paste(clip, label) => self.paste(clip, label),
@@ -162,7 +162,8 @@ impl App {
             }
             Command::Quit => {
                 self.autosave.edits.hurry();
-                self.wants_to_quit = true;
+                // The device may hang, and commands that wait for it would keep the window open.
+                (self.wants_to_quit, self.stack.finding) = (true, None);
             }
             Command::Undo | Command::Redo => self.undo_or_redo(command == Command::Redo),
             Command::CopyEdit => {
@@ -178,7 +179,7 @@ impl App {
             Command::TestStrip | Command::CompareSnapshots if is_on => self.proofs = None,
             Command::TestStrip => {
                 let slider = self.document.as_ref().and_then(|document| document.last_slider());
-                slider.into_iter().for_each(|(step, param)| self.apply(Action::TestStrip(step, param)));
+                slider.into_iter().for_each(|(step, param)| self.apply(Action::TestStrip(Owner::Step(step), param)));
             }
             Command::CompareSnapshots => self.show_proofs(Proofs::of_snapshots),
             Command::Snapshot => self.apply(Action::TakeSnapshot(String::new())),

@@ -143,6 +143,7 @@ impl App {
     fn take_results(&mut self, actions: &mut Vec<Action>) {
         self.receive_photos();
         self.receive_kernels();
+        self.take_findings();
         self.run_waiting();
         match Task::finished(&mut self.profiling_display) {
             Some(Ok((profile, color))) => {

@@ -279,7 +279,12 @@ impl Command {
                 | CompareSnapshots
                 | Photo(_)
         );
-        self != Quit && (!app.waiting.is_empty() || (needs_photo && app.is_between_photos()))
+        // Nor may it leave, copy or export an edit that Auto or a paste has yet to change.
+        let takes_edit = matches!(self, Export | ExportShown | CopyPicture | CopyEdit | CopySteps | Snapshot);
+        let is_early = (needs_photo && app.is_between_photos())
+            || ((takes_edit || matches!(self, Previous | Next | First | Last)) && app.stack.finding.is_some())
+            || (takes_edit && app.reuse.is_pasting());
+        self != Quit && (is_early || !app.waiting.is_empty())
     }
 
     pub fn is_on(self, app: &App) -> bool {
@@ -326,8 +331,9 @@ pub fn menu(ui: &mut Ui, app: &App, groups: &[&[Command]], actions: &mut Vec<Act
         for &command in *group {
             let label =
                 if command.is_on(app) { format!("{}  ✔", command.label()) } else { command.label().to_owned() };
-            let item = Button::new(label).shortcut_text(command.keys(ui.ctx())).frame_when_inactive(false);
-            actions.extend(ui.add_enabled(command.is_enabled(app), item).clicked().then_some(Action::Do(command)));
+            let item = Button::new(&label).shortcut_text(command.keys(ui.ctx())).frame_when_inactive(false);
+            let item = ui.add_enabled(command.is_enabled(app), item).accessible_name(&label);
+            actions.extend(item.clicked().then_some(Action::Do(command)));
             if command == OpenFolder {
                 ui.add_enabled_ui(!app.habits.preferences.recent.is_empty(), |ui| {
                     ui.menu_button("Open recent", |ui| super::welcome::recent(ui, app, actions))

@@ -93,6 +93,8 @@ impl Notices {
             return;
         }
         let area = Area::new(Id::unique("notices")).order(Order::Middle).pivot(Align2::CENTER_BOTTOM);
+        // Or a kernel's editor would cover what its Check has found.
+        ctx.move_to_top(area.layer());
         area.fixed_pos(over.center_bottom() - vec2(0.0, 3.0 * theme::GAP)).show(ctx, |ui| {
             ui.set_width(theme::DIALOG_WIDTH);
             self.shown.retain(|notice| {

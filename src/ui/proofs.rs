@@ -10,20 +10,22 @@ use egui::{
 };
 
 use super::action::Action;
+use super::develop::Owner;
 use super::theme;
 use crate::document::thumbnail::level_for;
 use crate::document::{Document, test_strip};
 use crate::filters::{Kind, Param, Value};
 use crate::pipeline::{Edit, Errands, Error, Frame, View, ViewRequest, Zoom};
 use crate::plan::{OutputColor, Size};
-use crate::recipe::{Recipe, StepId};
+use crate::recipe::Recipe;
 
 const CAPTION: f32 = 24.0;
 const NARROWEST: f64 = 1.0 / 64.0;
 
 #[derive(Clone, Copy)]
 pub struct Strip {
-    step: StepId,
+    /// A basic control's step is added only with the value that is taken.
+    owner: Owner,
     param: &'static Param,
     count: usize,
     spread: f64,
@@ -68,8 +70,8 @@ impl Proofs {
         Self { strip: None, proofs: Vec::new(), title: "Snapshots".to_owned(), pointed: None, centre, order: None }
     }
 
-    pub fn test_strip(step: StepId, param: &'static Param, zoom: Zoom) -> Self {
-        Self { strip: Some(Strip { step, param, count: 6, spread: 0.5 }), ..Self::of_snapshots(zoom) }
+    pub fn test_strip(owner: Owner, param: &'static Param, zoom: Zoom) -> Self {
+        Self { strip: Some(Strip { owner, param, count: 6, spread: 0.5 }), ..Self::of_snapshots(zoom) }
     }
 
     pub fn is_test_strip(&self) -> bool {
@@ -79,7 +81,7 @@ impl Proofs {
     /// Each proof's caption and recipe. `None` if the step has gone.
     fn wanted(&mut self, document: &Document) -> Option<Vec<(String, Recipe)>> {
         let recipe = document.recipe();
-        let Some(Strip { step, param, count, spread }) = self.strip else {
+        let Some(Strip { owner, param, count, spread }) = self.strip else {
             let snapshots = document.snapshots.iter();
             let readable = snapshots.filter_map(|one| Some((one.name.clone(), Recipe::new(one.steps.clone().ok()?))));
             let mut wanted: Vec<_> = readable.collect();
@@ -87,7 +89,7 @@ impl Proofs {
             wanted.extend((!is_there).then(|| ("Now".to_owned(), recipe.clone())));
             return Some(wanted);
         };
-        let index = recipe.position(step)?;
+        let (recipe, index) = owner.placed(recipe)?;
         let (Kind::Number(number), Ok((_, Value::Number(now)))) =
             (&param.kind, recipe.steps[index].setting(param.name))
         else {
@@ -139,7 +141,9 @@ impl Proofs {
             self.proofs[index].shown = Some(result.map(load).map_err(|error| error.to_string()));
         }
 
-        let now = self.proofs.iter().rposition(|proof| proof.recipe == *document.recipe());
+        let placed = self.strip.and_then(|strip| strip.owner.placed(document.recipe()));
+        let present = placed.as_ref().map_or(document.recipe(), |(recipe, _)| recipe);
+        let now = self.proofs.iter().rposition(|proof| proof.recipe == *present);
         let (mut taken, escaped) = self.keys(ui, now);
         for (index, &cell) in cells.iter().enumerate() {
             taken = taken.or(self.cell(ui, index, cell, (view, full), now == Some(index)).then_some(index));
@@ -161,7 +165,7 @@ impl Proofs {
         errands: Errands,
         display: &OutputColor,
     ) -> Order {
-        let editing = self.strip.and_then(|strip| document.recipe().position(strip.step)).map(|index| index + 1);
+        let editing = self.strip.and_then(|strip| strip.owner.placed(document.recipe())).map(|(_, index)| index + 1);
         let request = |proof: &Proof| {
             let edit = Edit { picture: document.picture.clone(), recipe: proof.recipe.clone() };
             ViewRequest { display: display.clone(), editing, dragging: true, ..ViewRequest::new(edit, view) }

@@ -61,9 +61,9 @@ fn photo(ui: &mut Ui, app: &App) {
         (Some((photos, problem)), _) => {
             ui.colored_label(theme::ERROR, format!("Edits are only in memory: {photos}")).on_hover_text(problem);
         }
+        _ if app.stack.finding.is_some() => _ = ui.label("Measuring the photo…"),
         _ if app.reuse.is_pasting() => _ = ui.weak("Pasting…"),
         (_, None) => _ = document.map(|_| ui.weak("The sample's edits are not kept")),
-
         (_, Some(SaveState::Elsewhere)) => {
             let help = "The sidecar could not be written beside the photo. It moves there with the first change after \
                         that can be.";

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use egui::{Button, Label, RichText, Sense, Ui};
+use egui::{Button, RichText, Ui};
 
 use super::owner::Owner;
 use super::tools::Tool;
@@ -124,10 +124,7 @@ impl Basic {
             .filter_map(|filter| scene.recipe.basic(filter))
             .map(|at| &scene.recipe.steps[at])
             .collect();
-        let toggle = theme::from_right(ui, |ui| {
-            ui.spacing_mut().item_spacing.x = 2.0;
-            let (icon, verb) = if open { (Icon::Unfolded, "Fold") } else { (Icon::Folded, "Unfold") };
-            let fold = icon::button(ui, icon, &format!("{verb} {title}")).clicked();
+        let buttons = |ui: &mut Ui| {
             if !steps.is_empty() && icon::button(ui, Icon::Reset, &format!("Reset {title}")).clicked() {
                 actions.extend(steps.iter().map(|step| Action::Step(step.id, Change::Delete)));
             }
@@ -139,14 +136,10 @@ impl Basic {
                 let picker = icon::button(ui, Icon::Picker, PhotoCommand::PickWhite.entry().0);
                 actions.extend(picker.clicked().then(|| command(PhotoCommand::PickWhite)));
             }
-            theme::from_left(ui, |ui| {
-                let (rest, used) = (ui.available_rect_before_wrap(), steps.iter().any(|step| step.enabled));
-                ui.add(
-                    Label::new(RichText::new(title).color(if used { theme::ACCENT } else { theme::BRIGHT })).truncate(),
-                );
-                ui.interact(rest, ui.make_persistent_id("title"), Sense::CLICK).clicked() || fold
-            })
-        });
+        };
+        let color = if steps.iter().any(|step| step.enabled) { theme::ACCENT } else { theme::BRIGHT };
+        let text = RichText::new(title).color(color);
+        let toggle = theme::from_right(ui, |ui| params::fold_header(ui, open, title, text, buttons));
         if toggle && !self.toggled.remove(title) {
             self.toggled.insert(title);
         }

@@ -5,6 +5,9 @@ use egui::{Button, DragValue, Grid, ScrollArea, Ui};
 use crate::filters::{Param, Rows, RowsKind};
 use crate::ui::theme;
 
+/// Five fit across a card.
+const CELL_WIDTH: f32 = 49.0;
+
 /// The new weights, if they changed.
 pub fn show(ui: &mut Ui, param: &Param, rows: &Rows) -> Option<Rows> {
     let (height, width) = (rows.len() as isize, rows[0].len() as isize);
@@ -27,7 +30,7 @@ pub fn show(ui: &mut Ui, param: &Param, rows: &Rows) -> Option<Rows> {
         Grid::new("weights").spacing([2.0, 2.0]).show(ui, |ui| {
             for (y, row) in (1..).zip(&mut weights) {
                 for (x, weight) in (1..).zip(row) {
-                    ui.add(DragValue::new(weight).speed(0.05).max_decimals(4))
+                    ui.add_sized([CELL_WIDTH, theme::ROW], DragValue::new(weight).speed(0.05).max_decimals(4))
                         .accessible_name(format!("Row {y}, column {x}"));
                 }
                 ui.end_row();

@@ -20,6 +20,7 @@ mod viewer;
 pub use canvas::Canvas;
 pub use change::Change;
 use egui::Ui;
+pub use owner::Owner;
 pub use photo_command::{PHOTO_MENU, PhotoCommand};
 pub use request::Request;
 pub use stack::Stack;
@@ -63,7 +64,6 @@ impl App {
     }
 
     pub fn show_photo(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
-        self.take_findings(actions);
         let Some(document) = &self.document else { return };
         self.canvas.show(ui, &mut self.viewer, document.recipe(), document.picture.size(), actions);
         self.profiler.pass_bar(ui);

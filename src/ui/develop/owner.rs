@@ -29,11 +29,7 @@ impl Owner {
 
     /// Only a step's own sliders have one.
     pub fn test_strip(self, param: &'static Param) -> Option<Action> {
-        match self {
-            Self::Step(id) => Some(Action::TestStrip(id, param)),
-            Self::Basic(filter) => Some(Action::Develop(Request::TestStrip(filter, param))),
-            Self::Part(..) | Self::Tool => None,
-        }
+        matches!(self, Self::Step(_) | Self::Basic(_)).then_some(Action::TestStrip(self, param))
     }
 
     /// The recipe as it is once this has been changed, and the index of its step there.

@@ -1,13 +1,16 @@
 //! One widget for each kind of parameter. A new filter needs nothing here unless it brings a new kind.
 
-use egui::{Button, ComboBox, Label, Ui};
+use egui::{Button, ComboBox, Label, RichText, Sense, Ui};
 
 use super::owner::Owner;
 use super::{Change, Scene, curve, matrix, slider};
-use crate::filters::{BLEND, FileKind, Kind, OPACITY, ORDER_LETTERS, Param, RowsKind, Value, Values, parse_color};
+use crate::filters::{
+    BLEND, Channels, FileKind, Kind, OPACITY, ORDER_LETTERS, Param, RowsKind, Value, Values, parse_color,
+};
 use crate::recipe::Step;
 use crate::ui::action::Action;
 use crate::ui::chooser::Purpose;
+use crate::ui::icon::{self, Icon};
 use crate::ui::theme;
 
 const CHANNELS: [(&str, &str); 4] = [("R", "Red"), ("G", "Green"), ("B", "Blue"), ("A", "Alpha")];
@@ -26,7 +29,7 @@ pub fn values(ui: &mut Ui, owner: Owner, values: &Values, scene: Scene<'_>, acti
                 ui.selectable_value(
                     &mut chosen,
                     tab,
-                    egui::RichText::new(tab).color(if used { theme::ACCENT } else { theme::TEXT }),
+                    RichText::new(tab).color(if used { theme::ACCENT } else { theme::TEXT }),
                 );
             }
         });
@@ -64,8 +67,23 @@ fn row(ui: &mut Ui, owner: Owner, param: &'static Param, value: &Value, scene: S
     actions.extend(changed.inner.map(|result| result.map_or_else(Action::Fail, |value| owner.set(param.name, value))));
 }
 
-/// What every step has: its opacity, blend mode and channels.
+/// What every step has: its opacity, blend mode and channels. They are folded away until they are used.
 pub fn blending(ui: &mut Ui, step: &Step, scene: Scene<'_>, actions: &mut Vec<Action>) {
+    let is_used = step.opacity != 1.0 || step.blend != BLEND.default().to_string() || step.channels != Channels::ALL;
+    let id = ui.make_persistent_id("blending");
+    let choice: Option<bool> = ui.data(|data| data.get_temp(id));
+    let open = choice.unwrap_or(is_used);
+    let toggled = theme::from_right(ui, |ui| {
+        let text = RichText::new("Opacity and blend").color(if is_used { theme::ACCENT } else { theme::DIM });
+        fold_header(ui, open, &format!("the blending of {}", step.title()), text, |_| {})
+    });
+    // Once open they stay so, or they would fold under a hand that returns to the defaults.
+    if toggled || open {
+        ui.data_mut(|data| data.insert_temp(id, open != toggled));
+    }
+    if !open {
+        return;
+    }
     row(ui, Owner::Step(step.id), &OPACITY, &Value::Number(step.opacity), scene, actions);
     row(ui, Owner::Step(step.id), &BLEND, &Value::Text(step.blend.clone()), scene, actions);
     labelled(ui, "Channels", "The channels that this step may change.", |ui| {
@@ -79,11 +97,24 @@ pub fn blending(ui: &mut Ui, step: &Step, scene: Scene<'_>, actions: &mut Vec<Ac
     });
 }
 
+/// Fills a row from the right with a fold button, other `buttons` and a title. Returns whether it is to fold or unfold.
+pub fn fold_header(ui: &mut Ui, open: bool, name: &str, title: RichText, buttons: impl FnOnce(&mut Ui)) -> bool {
+    ui.spacing_mut().item_spacing.x = 2.0;
+    let (icon, verb) = if open { (Icon::Unfolded, "Fold") } else { (Icon::Folded, "Unfold") };
+    let fold = icon::button(ui, icon, &format!("{verb} {name}")).clicked();
+    buttons(ui);
+    theme::from_left(ui, |ui| {
+        let rest = ui.available_rect_before_wrap();
+        ui.add(Label::new(title).truncate());
+        ui.interact(rest, ui.make_persistent_id(("fold", name)), Sense::CLICK).clicked() || fold
+    })
+}
+
 /// A row with its controls on the right. Also returns whether the label was double-clicked.
 pub fn labelled<T>(ui: &mut Ui, label: &str, help: &str, controls: impl FnOnce(&mut Ui) -> T) -> (T, bool) {
     theme::from_right(ui, |ui| {
         let result = controls(ui);
-        let label = theme::from_left(ui, |ui| ui.add(Label::new(label).truncate().sense(egui::Sense::CLICK)));
+        let label = theme::from_left(ui, |ui| ui.add(Label::new(label).truncate().sense(Sense::CLICK)));
         (result, label.on_hover_text(help).double_clicked())
     })
 }
@@ -127,7 +158,7 @@ fn choose<'a>(
 fn color(ui: &mut Ui, param: &Param, text: &str) -> Option<String> {
     let mut color = parse_color(text)?;
     let changed = ui.color_edit_button_srgba_unmultiplied(&mut color).accessible_name(param.label).changed();
-    ui.label(egui::RichText::new(text).monospace().weak());
+    ui.label(RichText::new(text).monospace().weak());
     let digits = color.iter().take(if color[3] == 255 { 3 } else { 4 }).map(|level| format!("{level:02x}"));
     changed.then(|| format!("#{}", digits.collect::<String>()))
 }

@@ -90,8 +90,10 @@ impl App {
             Level => self.take_up(Some(Tool::Level(Owner::Basic(&straighten::FILTER)))),
             Heal => self.take_up(Some(Tool::spots(Owner::Basic(&heal::FILTER)))),
             Crop => {
-                let step = self.basic_step(&crop::FILTER);
-                self.take_up(step.map(Tool::crop));
+                // The step is added by the first drag, so that only looking edits nothing.
+                let exists = self.document.as_ref().is_some_and(|open| open.recipe().basic(&crop::FILTER).is_some());
+                let step = exists.then(|| self.basic_step(&crop::FILTER)).flatten();
+                self.take_up(Some(Tool::crop(step.map_or(Owner::Basic(&crop::FILTER), Owner::Step))));
             }
             TurnLeft => self.reorient(270.0, "none"),
             TurnRight => self.reorient(90.0, "none"),

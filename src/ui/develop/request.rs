@@ -8,12 +8,12 @@ use super::tools::{self, Tool};
 use crate::filters::color::white_balance;
 use crate::filters::mask::{Combine, MaskKind, Part};
 use crate::filters::tone::exposure;
-use crate::filters::{Filter, Param, Value};
+use crate::filters::{Filter, Value};
 use crate::pipeline::{Edit, Engine, Error, Watch};
 use crate::plan::{Key, Point};
 use crate::recipe::{Mask, Recipe, Step, StepId};
-use crate::ui::action::Action;
 use crate::ui::app::App;
+use crate::ui::kernels;
 use crate::ui::task::Task;
 
 /// A picked colour is the mean of the pixels within this share of the photo's longer side.
@@ -22,7 +22,6 @@ const PICK_RADIUS: f64 = 0.001;
 pub enum Request {
     /// A change to the filter's step for the whole photo, which is added if there is none.
     Basic(&'static Filter, Change),
-    TestStrip(&'static Filter, &'static Param),
     /// Take up this tool, or put the one in hand away.
     Tool(Option<Tool>),
     SetTool(&'static str, Value),
@@ -58,14 +57,14 @@ impl App {
     pub fn add_step(&mut self, filter: &'static Filter) {
         let step = Step::new(filter);
         self.reveal(step.id);
-        Self::allow(Some(filter));
+        kernels::allow(Some(filter));
         self.take_up(Tool::for_new(&step));
         self.revise(|recipe| Ok(Some(recipe.steps.push_mut(step).id)));
     }
 
     pub fn change_step(&mut self, id: StepId, change: Change) {
         if let (Change::Enabled(true), Some(document)) = (&change, &self.document) {
-            Self::allow(document.recipe().steps.iter().find(|step| step.id == id).and_then(Step::filter));
+            kernels::allow(document.recipe().steps.iter().find(|step| step.id == id).and_then(Step::filter));
         }
         if matches!(change, Change::Set(..)) {
             // The overlay would hide what the slider does.
@@ -87,9 +86,6 @@ impl App {
         match request {
             Request::Basic(filter, change) => {
                 self.basic_step(filter).into_iter().zip([change]).for_each(|(id, change)| self.change_step(id, change))
-            }
-            Request::TestStrip(filter, param) => {
-                self.basic_step(filter).into_iter().for_each(|id| self.apply(Action::TestStrip(id, param)))
             }
             Request::Tool(tool) => self.take_up(tool),
             Request::SetTool(key, value) => {
@@ -119,6 +115,7 @@ impl App {
     fn add_local(&mut self, filter: &'static Filter, mask: impl FnOnce(&Recipe) -> Option<Mask>) {
         let step = Step::new(filter);
         self.reveal(step.id);
+        kernels::allow(Some(filter));
         self.revise(|recipe| {
             let index = recipe.insert_in_order(Step { mask: mask(recipe), ..step });
             Ok(Some(recipe.steps[index].id))
@@ -172,10 +169,10 @@ impl App {
         self.stack.finding = Some(Task::start(&self.ctx, move || (photo, errands.run(Default::default(), work))));
     }
 
-    pub(super) fn take_findings(&mut self, actions: &mut Vec<Action>) {
+    pub fn take_findings(&mut self) {
         let current = self.document.as_ref().map(|document| document.picture.key);
         match Task::finished(&mut self.stack.finding).filter(|(photo, _)| Some(*photo) == current) {
-            Some((_, Ok(found))) => actions.extend(found.into_iter().map(|(owner, key, value)| owner.set(key, value))),
+            Some((_, Ok(found))) => found.into_iter().for_each(|(owner, key, value)| self.apply(owner.set(key, value))),
             Some((_, Err(error))) => self.notices.fail(error.to_string()),
             None => {}
         }

@@ -12,6 +12,7 @@ use crate::ui::theme;
 const KNOB: f32 = 5.5;
 const RAIL_HEIGHT: f32 = 14.0;
 const FIELD_WIDTH: f32 = 54.0;
+const FIELD_CHARACTERS: usize = 6;
 const UNIT_WIDTH: f32 = 16.0;
 /// Shares of the rail: one press of an arrow key, and the pull of the default value.
 const KEY_STEP: f64 = 0.01;
@@ -85,9 +86,16 @@ pub fn show(
     typed.or(reset.or(slid).filter(|&new| new != value).map(|new| Ok(Value::Number(new))))
 }
 
+/// With as many decimals as the field has room for, unless that would show a small value as 0.
+fn fitted(value: f64) -> String {
+    let rounded = |decimals| (value * 10f64.powi(decimals)).round() / 10f64.powi(decimals);
+    let mut shorter = (0..=6).rev().map(rounded).filter(|&near| near != 0.0);
+    shorter.find(|near| near.to_string().len() <= FIELD_CHARACTERS).unwrap_or(rounded(6)).to_string()
+}
+
 fn field(ui: &mut Ui, param: &Param, value: f64) -> Option<Result<Value, String>> {
     let id = ui.make_persistent_id((param.name, "field"));
-    let shown = ((value * 1e6).round() / 1e6).to_string();
+    let shown = fitted(value);
     let mut text: String = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| shown.clone());
     let edit = TextEdit::singleline(&mut text).id(id).desired_width(FIELD_WIDTH).align(egui::Align2::RIGHT_CENTER);
     let mut output = edit.margin(vec2(4.0, 1.0)).show(ui);
@@ -188,6 +196,12 @@ fn nudge(ui: &Ui, response: &Response, scale: &Scale, value: f64) -> Option<f64>
 mod tests {
     use super::*;
     use crate::filters::{self, Kind};
+
+    #[test]
+    fn a_long_value_is_rounded_to_fit_its_field_but_never_to_nothing() {
+        let shown = [0.0, 0.21098, -12.3456, 0.00002, 1234567.0].map(fitted);
+        assert_eq!(shown, ["0", "0.211", "-12.35", "0.00002", "1234567"]);
+    }
 
     #[test]
     fn every_rail_rises_through_legal_values_from_end_to_end() {

@@ -71,11 +71,11 @@ impl Stack {
                 .show(ui, |ui| self.basic.show(ui, scene, actions));
             return;
         }
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            // A tool that the Photo menu took up has no card of its own.
-            if scene.tools.current.as_ref().is_some_and(|tool| matches!(tool.owner(), Owner::Basic(_))) {
-                theme::card().show(ui, |ui| tools::settings(ui, scene, actions));
-            }
+        // A tool that the Photo menu took up has no card of its own, and its Done must not scroll away.
+        if scene.tools.current.as_ref().is_some_and(|tool| matches!(tool.owner(), Owner::Basic(_))) {
+            theme::card().show(ui, |ui| tools::settings(ui, scene, actions));
+        }
+        ScrollArea::vertical().id_salt("steps").auto_shrink(false).show(ui, |ui| {
             if let Some(adding) = &mut self.adding {
                 if !adding.show(ui, actions) {
                     self.adding = None;
@@ -100,17 +100,21 @@ impl Stack {
         let card = ui.push_id(step.id, |ui| {
             theme::card().show(ui, |ui| {
                 let title = self.header(ui, step, index, recipe.steps.len(), actions);
+                let is_folded = self.folded.contains(&step.id);
+                if !is_folded {
+                    // Not dimmed with the rest: a step that is off may be waiting for its source to be mended.
+                    scene.kernels.card(ui, step, actions);
+                }
                 if !step.enabled || title.dragged() {
                     ui.multiply_opacity(0.45);
                 }
                 match step.problem() {
-                    _ if self.folded.contains(&step.id) => {}
+                    _ if is_folded => {}
                     Some(problem) => {
                         drop(ui.colored_label(theme::ERROR, format!("This step is kept, but cannot run: {problem}")))
                     }
                     None => {
                         tools::button(ui, step, scene, actions);
-                        scene.kernels.card(ui, step, actions);
                         step.values()
                             .inspect(|values| params::values(ui, Owner::Step(step.id), values, scene, actions));
                         params::blending(ui, step, scene, actions);
@@ -156,6 +160,11 @@ impl Stack {
                     theme::DIM
                 });
                 ui.add(Label::new(text).truncate());
+                // Local adjustments would otherwise all read “Exposure”.
+                if let Some(part) = step.mask.as_ref().and_then(|mask| mask.parts.first()) {
+                    let kind = part.kind.title.split(' ').next().unwrap_or_default().to_lowercase();
+                    ui.add(Label::new(RichText::new(format!("  {kind}")).weak()).truncate());
+                }
                 ui.interact(rest, ui.make_persistent_id("title"), Sense::click_and_drag())
             });
             title.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Move {name}")));

@@ -47,6 +47,8 @@ pub struct Viewer {
     stale: u64,
     /// The request that only said that a drag had ended.
     release: u64,
+    /// The recipes that may yet be answered, each with the serial number of its first request.
+    recipes: Vec<(u64, Recipe)>,
     probe: Option<([i32; 2], u64, Option<[f32; 4]>)>,
 }
 
@@ -63,6 +65,7 @@ impl Viewer {
             display: OutputColor::default(),
             stale: 0,
             release: 0,
+            recipes: Vec::new(),
             probe: None,
         }
     }
@@ -87,7 +90,7 @@ impl Viewer {
 
     pub fn forget(&mut self) {
         self.stale = self.stale.max(self.after.newest).max(self.before.newest);
-        (self.after, self.before, self.failure) = Default::default();
+        (self.after, self.before, self.failure, self.recipes) = Default::default();
     }
 
     pub fn refresh(&mut self) {
@@ -133,10 +136,12 @@ impl Viewer {
                 continue;
             }
             side.asked = Some((wanted, view, dragging));
+            let new_edit = (!same_recipe && !is_before).then(|| recipe.clone());
             let edit = Edit { picture: document.picture.clone(), recipe };
             side.newest = self
                 .renderer
                 .show(ViewRequest { edit, view, display: self.display.clone(), overlay, editing, dragging }, is_before);
+            self.recipes.extend(new_edit.map(|recipe| (side.newest, recipe)));
             if !same_recipe {
                 (side.recipe_since, side.overview) = (side.newest, None);
             } else if same_view {
@@ -156,13 +161,14 @@ impl Viewer {
                     self.current = current;
                 }
                 Message::After(shown) if shown.serial > self.stale => {
+                    let answered = self.recipes.iter().rposition(|(since, _)| *since <= shown.serial);
+                    self.recipes.drain(..answered.unwrap_or(0));
                     // Letting go of a slider should leave the drag's costs on show.
                     let timings = &shown.frame.timings;
-                    if shown.serial != self.release || timings.of(RowKind::Kernel).next().is_some() {
-                        profiler.record(
-                            timings.clone(),
-                            (shown.serial != self.after.answered).then(|| shown.asked.elapsed()),
-                        );
+                    let is_news = shown.serial != self.release || timings.of(RowKind::Kernel).next().is_some();
+                    if let Some((_, recipe)) = self.recipes.first().filter(|_| is_news) {
+                        let latency = (shown.serial != self.after.answered).then(|| shown.asked.elapsed());
+                        profiler.record(timings.clone(), recipe.clone(), latency);
                     }
                     (self.after.answered, self.failure) = (shown.serial, None);
                     after = Some(shown);

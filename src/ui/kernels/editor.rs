@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::{Button, Context, Label, RichText, ScrollArea, TextEdit, TextStyle, Ui, Window, pos2};
 use egui_extras::syntax_highlighting::{CodeTheme, highlight};
 
-use super::Request;
+use super::{Request, short};
 use crate::document::file_name;
 use crate::ui::action::Action;
 use crate::ui::theme;
@@ -14,9 +14,11 @@ const GUTTER: f32 = 28.0;
 
 pub struct Editor {
     pub file: PathBuf,
-    pub text: String,
+    text: String,
     /// The file's text when it was last read or written.
     stored: String,
+    /// The text that is being written from here.
+    saving: Option<String>,
     /// Another program saved the file while there were changes here.
     outdated: bool,
     pub open: bool,
@@ -24,15 +26,21 @@ pub struct Editor {
 
 impl Editor {
     pub fn new(file: PathBuf, text: String) -> Self {
-        Self { file, stored: text.clone(), text, outdated: false, open: true }
+        Self { file, stored: text.clone(), text, saving: None, outdated: false, open: true }
     }
 
     pub fn is_changed(&self) -> bool {
         self.text != self.stored
     }
 
+    /// The text to write. It counts as saved once it has been read back.
+    pub fn begin_saving(&mut self) -> String {
+        self.saving.insert(self.text.clone()).clone()
+    }
+
     /// Takes in what the file holds now, unless that would lose what was typed.
-    pub fn follow(&mut self, text: String, is_own_save: bool) {
+    pub fn follow(&mut self, text: String) {
+        let is_own_save = self.saving.take_if(|saved| *saved == text).is_some();
         if !self.is_changed() {
             self.text.clone_from(&text);
         }
@@ -44,7 +52,7 @@ impl Editor {
         egui::Id::unique(("kernel source", &self.file))
     }
 
-    pub fn show(&mut self, ctx: &Context, problem: Option<&String>, actions: &mut Vec<Action>) {
+    pub fn show(&mut self, ctx: &Context, problem: Option<&str>, actions: &mut Vec<Action>) {
         let (mut open, corner) = (self.open, ctx.content_rect().right_bottom() - egui::vec2(640.0, 460.0));
         let window = Window::new(file_name(&self.file)).id(self.id().with("window")).open(&mut open).collapsible(false);
         window.default_size([600.0, 340.0]).default_pos(corner).show(ctx, |ui| {
@@ -65,33 +73,19 @@ impl Editor {
                 );
             }
             egui::Panel::bottom(self.id().with("problem")).frame(egui::Frame::new().inner_margin(4)).show(ui, |ui| {
-                match problem {
-                    Some(problem) => drop(
-                        ui.add(
-                            Label::new(RichText::new(self.short(problem)).monospace().color(theme::ERROR))
-                                .wrap()
-                                .selectable(true),
-                        ),
-                    ),
-                    None => drop(ui.weak(if self.is_changed() { "Save to see it on the photo." } else { "Saved." })),
-                }
+                let text = match problem {
+                    Some(problem) => RichText::new(short(problem, &self.file, 4)).monospace().color(theme::ERROR),
+                    None if self.is_changed() => RichText::new("Save to see it on the photo.").weak(),
+                    None => RichText::new("Saved.").weak(),
+                };
+                ui.add(Label::new(text).wrap().selectable(true));
             });
             ScrollArea::both().auto_shrink(false).show(ui, |ui| self.source(ui, problem));
         });
         self.open = open;
     }
 
-    /// The first few errors, by the file's name alone.
-    fn short(&self, problem: &str) -> String {
-        problem
-            .replace(&self.file.display().to_string(), &file_name(&self.file))
-            .lines()
-            .take(4)
-            .collect::<Vec<_>>()
-            .join("\n")
-    }
-
-    fn source(&mut self, ui: &mut Ui, problem: Option<&String>) {
+    fn source(&mut self, ui: &mut Ui, problem: Option<&str>) {
         let (path, id, colors) = (format!("{}:", self.file.display()), self.id(), CodeTheme::from_style(ui.style()));
         let line_of = |message: &str| message.strip_prefix(&path)?.split(':').next()?.parse::<usize>().ok();
         let wrong: Vec<usize> = problem.iter().flat_map(|problem| problem.lines()).filter_map(line_of).collect();
@@ -108,7 +102,7 @@ impl Editor {
             for (number, row) in (1..).zip(&output.galley.rows) {
                 let (line, is_wrong) = (row.rect().translate(output.galley_pos.to_vec2()), wrong.contains(&number));
                 let (font, color) =
-                    (TextStyle::Monospace.resolve(ui.style()), if is_wrong { theme::ERROR } else { theme::RAIL });
+                    (TextStyle::Monospace.resolve(ui.style()), if is_wrong { theme::ERROR } else { theme::DIM });
                 ui.painter().text(
                     pos2(output.galley_pos.x - 10.0, line.center().y),
                     egui::Align2::RIGHT_CENTER,

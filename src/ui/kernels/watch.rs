@@ -1,9 +1,9 @@
-//! The thread that notices when a kernel's file is saved, and compiles it.
+//! The threads that notice when a kernel's file is saved, and compile it, and when a kernel hangs.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use crate::filters::{Filter, user};
 use crate::pipeline::{Errands, guard};
@@ -14,50 +14,76 @@ const INTERVAL: Duration = Duration::from_millis(250);
 const HUNG: Duration = Duration::from_secs(15);
 
 pub enum News {
-    /// A file's text, and the filter that it now stands for or why it was not taken.
-    Saved(PathBuf, Option<String>, Result<&'static Filter, String>),
+    /// It comes before the file is compiled, which waits for the device.
+    Read(PathBuf, String),
+    /// The filter that a file now stands for, or why it was not taken. It `is_edited` if it has changed in this run.
+    Loaded {
+        file: PathBuf,
+        filter: Result<&'static Filter, String>,
+        is_edited: bool,
+    },
     Hung(&'static str),
 }
 
-/// The thread ends when this is dropped.
+/// The threads end when this is dropped.
 pub struct Watcher {
     nudge: Sender<()>,
+    _alive: Sender<()>,
     pub news: Receiver<News>,
 }
 
 impl Watcher {
     pub fn start(ctx: egui::Context, folder: Option<PathBuf>, errands: Errands) -> Self {
-        let ((nudge, nudges), (outbox, news)) = (channel(), channel());
-        std::thread::spawn(move || {
-            let send = |news| outbox.send(news).is_ok().then(|| ctx.request_repaint());
-            let (mut stamps, mut was_hung) = (HashMap::<PathBuf, (u64, Option<SystemTime>)>::new(), false);
-            while nudges.recv_timeout(INTERVAL) != Err(RecvTimeoutError::Disconnected) {
-                let hung = guard::running().filter(|(_, time)| *time > HUNG);
-                if let Some((origin, _)) = hung.filter(|_| !was_hung) {
-                    send(News::Hung(origin.file));
-                }
-                was_hung = hung.is_some();
-                let named = user::installed().into_iter().map(|(file, _)| file);
-                for file in named.chain(folder.iter().flat_map(|folder| user::files_in(folder))) {
-                    // A file that is gone may be in the middle of being saved.
-                    let Ok(stamp) = file.metadata().map(|metadata| (metadata.len(), metadata.modified().ok())) else {
-                        continue;
-                    };
-                    if stamps.insert(file.clone(), stamp) != Some(stamp) {
-                        let source = user::read_source(&file);
-                        let filter = source.clone().and_then(|source| reload(&file, &source, &errands));
-                        send(News::Saved(file, source.ok(), filter));
-                    }
-                }
-            }
-        });
-        Self { nudge, news }
+        let ((nudge, nudges), (_alive, ending), (outbox, news)) = (channel(), channel(), channel());
+        let send = move |news| outbox.send(news).map_or((), |()| ctx.request_repaint());
+        let send_too = send.clone();
+        std::thread::spawn(move || watch_files(folder.as_deref(), &errands, &nudges, send));
+        // On its own thread, because the other waits for the very device that hangs.
+        std::thread::spawn(move || watch_for_hangs(&ending, send_too));
+        Self { nudge, _alive, news }
     }
 
     /// For the thread that saves a file, so that it is seen at once.
     pub fn nudger(&self) -> impl FnOnce() + Send + use<> {
         let nudge = self.nudge.clone();
         move || nudge.send(()).unwrap_or_default()
+    }
+}
+
+fn watch_files(folder: Option<&Path>, errands: &Errands, nudges: &Receiver<()>, send: impl Fn(News)) {
+    let (mut stamps, mut sources) = (HashMap::new(), HashMap::new());
+    for look in 0u64.. {
+        let named = user::installed().into_iter().map(|(file, _)| file);
+        for file in named.chain(folder.into_iter().flat_map(user::files_in)) {
+            // A file that is gone may be in the middle of being saved.
+            let Ok(stamp) = file.metadata().map(|metadata| (metadata.len(), metadata.modified().ok())) else {
+                continue;
+            };
+            if stamps.insert(file.clone(), stamp) == Some(stamp) {
+                continue;
+            }
+            let source = user::read_source(&file);
+            let is_edited = sources.insert(file.clone(), source.clone()).map_or(look > 0, |old| old != source);
+            let filter = source.and_then(|source| {
+                send(News::Read(file.clone(), source.clone()));
+                reload(&file, &source, errands)
+            });
+            send(News::Loaded { file, filter, is_edited });
+        }
+        if nudges.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Disconnected) {
+            return;
+        }
+    }
+}
+
+fn watch_for_hangs(ending: &Receiver<()>, send: impl Fn(News)) {
+    let mut was_hung = false;
+    while ending.recv_timeout(HUNG / 10) != Err(RecvTimeoutError::Disconnected) {
+        let hung = guard::running().filter(|(_, time)| *time > HUNG);
+        if let Some((origin, _)) = hung.filter(|_| !was_hung) {
+            send(News::Hung(origin.file));
+        }
+        was_hung = hung.is_some();
     }
 }
 

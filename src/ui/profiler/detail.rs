@@ -88,8 +88,8 @@ impl Profiler {
 
     /// The pass for the canvas, and its gain. It ends with the photo, or when the steps' numbers may have changed.
     pub fn shown_pass(&mut self, document: &Document) -> Option<(PassId, f32)> {
-        let now = (document.picture.key, document.recipe().steps.len());
-        self.pass.take_if(|_| *self.pass_chosen_for.get_or_insert(now) != now);
+        let now: (_, Vec<_>) = (document.picture.key, document.recipe().steps.iter().map(|step| step.id).collect());
+        self.pass.take_if(|_| *self.pass_chosen_for.get_or_insert_with(|| now.clone()) != now);
         self.pass.map(|(pass, stops)| (pass, stops.exp2()))
     }
 

@@ -15,7 +15,7 @@ use super::task::Task;
 use super::theme;
 use crate::pipeline::{Error, RowKind, Timings};
 use crate::plan::{Key, PassId};
-use crate::recipe::Recipe;
+use crate::recipe::{Recipe, StepId};
 
 const FRAMES: usize = 100;
 const PLOT_HEIGHT: f32 = 52.0;
@@ -30,14 +30,16 @@ pub struct Recorded {
 pub struct Profiler {
     pub fusion: bool,
     pub frames: VecDeque<Recorded>,
+    /// The last frame's, which names its rows. The edit may be ahead of it, or a preset may be on trial.
+    recipe: Recipe,
     /// What each kernel took when it last ran, by level, step and name.
     last: HashMap<(u32, usize, String), crate::pipeline::Row>,
     /// The row whose details show, by step and name.
     expanded: Option<(usize, String)>,
     pinned: Option<rows::Pinned>,
-    /// The pass that the canvas shows, its gain in stops, and the photo and the count of steps that it was chosen for.
+    /// The pass that the canvas shows, its gain in stops, and the photo and the steps that it was chosen for.
     pass: Option<(PassId, f32)>,
-    pass_chosen_for: Option<(Key, usize)>,
+    pass_chosen_for: Option<(Key, Vec<StepId>)>,
     /// A device's index, and the gigabytes a second of a plain copy on it.
     bandwidth: Option<(usize, Result<f64, Error>)>,
     measuring: Option<Task<(usize, Result<f64, Error>)>>,
@@ -48,6 +50,7 @@ impl Default for Profiler {
         Self {
             fusion: true,
             frames: VecDeque::new(),
+            recipe: Recipe::default(),
             last: HashMap::new(),
             expanded: None,
             pinned: None,
@@ -60,18 +63,8 @@ impl Default for Profiler {
 }
 
 pub fn milliseconds(ms: f64) -> String {
-    format!(
-        "{ms:.*}",
-        if ms < 1.0 {
-            3
-        } else if ms < 10.0 {
-            2
-        } else if ms < 100.0 {
-            1
-        } else {
-            0
-        }
-    )
+    let decimals = [1.0, 10.0, 100.0].into_iter().filter(|&limit| ms < limit).count();
+    format!("{ms:.decimals$}")
 }
 
 fn bytes(count: usize) -> String {
@@ -83,7 +76,8 @@ fn bytes(count: usize) -> String {
 }
 
 impl Profiler {
-    pub fn record(&mut self, timings: Timings, latency: Option<Duration>) {
+    pub fn record(&mut self, timings: Timings, recipe: Recipe, latency: Option<Duration>) {
+        self.recipe = recipe;
         self.last.extend(
             timings.of(RowKind::Kernel).map(|row| ((timings.level, row.step(), row.name.clone()), row.clone())),
         );
@@ -93,7 +87,7 @@ impl Profiler {
         self.frames.push_back(Recorded { timings, latency });
     }
 
-    pub fn show(&mut self, ui: &mut Ui, viewer: &Viewer, recipe: &Recipe, actions: &mut Vec<Action>) {
+    pub fn show(&mut self, ui: &mut Ui, viewer: &Viewer, actions: &mut Vec<Action>) {
         theme::from_right(ui, |ui| {
             if ui
                 .add_enabled(!self.frames.is_empty(), egui::Button::new("Save trace"))
@@ -119,8 +113,8 @@ impl Profiler {
         self.totals(ui, timings);
         ui.separator();
         self.measure_copy(ui.ctx(), viewer);
-        self.pin_bar(ui, timings, recipe);
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.rows(ui, timings, recipe));
+        self.pin_bar(ui, timings);
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.rows(ui, timings));
     }
 
     fn plot(&self, ui: &mut Ui) {

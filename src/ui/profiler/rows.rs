@@ -6,7 +6,7 @@ use egui::{Color32, Label, RichText, Role, Sense, Ui, WidgetInfo, vec2};
 
 use super::{Profiler, milliseconds};
 use crate::pipeline::{Row, RowKind, Timings};
-use crate::recipe::{Recipe, StepId};
+use crate::recipe::StepId;
 use crate::ui::theme;
 
 /// The widths of the columns of figures.
@@ -20,37 +20,39 @@ pub struct Pinned {
     costs: HashMap<(Option<StepId>, String), f64>,
 }
 
-fn identity(row: &Row, recipe: &Recipe) -> (Option<StepId>, String) {
-    (recipe.steps.get(row.step().wrapping_sub(1)).map(|step| step.id), row.name.clone())
-}
-
 fn change(now: f64, then: f64) -> String {
     format!("{:+.0}%", 100.0 * (now / then.max(1e-6) - 1.0))
 }
 
 impl Profiler {
+    fn identity(&self, row: &Row) -> (Option<StepId>, String) {
+        (self.recipe.steps.get(row.step().wrapping_sub(1)).map(|step| step.id), row.name.clone())
+    }
+
     /// The row itself, or for a cached kernel the one from when it last ran.
     pub(super) fn as_run<'a>(&'a self, row: &'a Row, level: u32) -> Option<&'a Row> {
         if row.kind == RowKind::Cached { self.last.get(&(level, row.step(), row.name.clone())) } else { Some(row) }
     }
 
     /// A cached kernel counts as what it last took, so that two runs compare as whole stacks.
-    fn costs(&self, timings: &Timings, recipe: &Recipe) -> Pinned {
+    fn costs(&self, timings: &Timings) -> Pinned {
         let mut costs = HashMap::new();
         for row in timings
             .rows
             .iter()
             .filter(|row| matches!(row.kind, RowKind::Kernel | RowKind::Cached) && row.pass.is_some())
         {
-            self.as_run(row, timings.level).inspect(|run| *costs.entry(identity(row, recipe)).or_default() += run.ms);
+            self.as_run(row, timings.level).inspect(|run| *costs.entry(self.identity(row)).or_default() += run.ms);
         }
         Pinned { level: timings.level, costs }
     }
 
-    pub(super) fn pin_bar(&mut self, ui: &mut Ui, timings: &Timings, recipe: &Recipe) {
-        let now = self.costs(timings, recipe);
+    pub(super) fn pin_bar(&mut self, ui: &mut Ui, timings: &Timings) {
+        let now = self.costs(timings);
         let total = |run: &Pinned| run.costs.values().fold(0.0, |sum, ms| sum + ms);
         let text = match &self.pinned {
+            // The passes after the one on show do not run, so there is no whole stack to compare.
+            _ if self.pass.is_some() => format!("Up to this output {} ms", milliseconds(total(&now))),
             Some(pinned) if pinned.level != now.level => "Pinned at another draft level".to_owned(),
             Some(pinned) => format!(
                 "{} ms, pinned {} ms: {}",
@@ -80,17 +82,17 @@ impl Profiler {
         );
     }
 
-    pub(super) fn rows(&mut self, ui: &mut Ui, timings: &Timings, recipe: &Recipe) {
+    pub(super) fn rows(&mut self, ui: &mut Ui, timings: &Timings) {
         let longest =
             timings.rows.iter().filter(|row| row.kind != RowKind::Compile).map(|row| row.ms).fold(1e-9, f64::max);
-        let title = |&step: &usize| format!("{step}  {}", recipe.steps.get(step - 1).map_or("", |step| step.title()));
-        let (last_step, now) =
-            (timings.rows.iter().rposition(|row| row.step() > 0).unwrap_or(0), self.costs(timings, recipe));
+        let titles: Vec<String> = self.recipe.steps.iter().map(|step| step.title().to_owned()).collect();
+        let title = |&step: &usize| format!("{step}  {}", titles.get(step - 1).map_or("", String::as_str));
+        let (last_step, now) = (timings.rows.iter().rposition(|row| row.step() > 0).unwrap_or(0), self.costs(timings));
         ui.spacing_mut().item_spacing.y = 0.0;
         let mut heading = String::new();
         for (index, row) in timings.rows.iter().enumerate().filter(|(_, row)| row.kind != RowKind::Copy) {
             let group = match row.steps.as_slice() {
-                [] if row.name == "places" => "Masks".to_owned(),
+                [] if ["places", "show mask"].contains(&row.name.as_str()) => "Masks".to_owned(),
                 [] if index < last_step || row.kind == RowKind::Upload => "Source".to_owned(),
                 [] => "View".to_owned(),
                 [step] => title(step),
@@ -101,7 +103,7 @@ impl Profiler {
                 ui.add(Label::new(RichText::new(&group).color(theme::BRIGHT)).wrap());
                 heading = group;
             }
-            let (is_kernel, key) = (matches!(row.kind, RowKind::Kernel | RowKind::Cached), identity(row, recipe));
+            let (is_kernel, key) = (matches!(row.kind, RowKind::Kernel | RowKind::Cached), self.identity(row));
             let pinned =
                 self.pinned.as_ref().filter(|pinned| is_kernel && pinned.level == now.level).zip(now.costs.get(&key));
             let against =

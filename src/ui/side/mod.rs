@@ -65,7 +65,7 @@ impl App {
             (Tab::Presets, _) => return presets::show(ui, self, actions),
             (Tab::History, Some(document)) => return history::show(ui, self, document, actions),
             (Tab::Info, _) => info::show(ui, self, actions),
-            (Tab::Profiler, Some(document)) => self.profiler.show(ui, &self.viewer, document.recipe(), actions),
+            (Tab::Profiler, Some(_)) => self.profiler.show(ui, &self.viewer, actions),
             _ => {}
         }
         None

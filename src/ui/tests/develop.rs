@@ -148,3 +148,41 @@ fn a_curve_takes_a_point_from_the_pointer_and_from_the_keys() {
     window.press(Modifiers::NONE, Key::Delete);
     assert_eq!(window.recipe(), recipe(&["curves"]));
 }
+
+#[test]
+fn looking_at_a_crop_or_a_test_strip_edits_nothing_until_a_value_is_taken() {
+    let mut window = Window::empty();
+    window.harness = harness(vec![window.photo.clone()]);
+    window.settle();
+    [Key::R, Key::Escape].into_iter().for_each(|key| window.press(Modifiers::NONE, key));
+    window.harness.get_by_role_and_label(Role::Slider, "Exposure").click_secondary();
+    window.harness.run_steps(3);
+    window.click("Test strip");
+    window.wait_for("Take 1 EV");
+    assert_eq!(window.app().autosave.edits.state(&window.photo), crate::document::SaveState::Untouched);
+    window.click("Take 1 EV");
+    window.press(Modifiers::NONE, Key::R);
+    window.settle();
+    let corner = window.harness.get_by_label("Crop top left corner").rect().center();
+    window.drag(corner, corner + vec2(60.0, 20.0));
+    assert_eq!(window.recipe(), recipe(&["exposure:ev=1", "crop:left=60,top=20,width=240,height=180"]));
+}
+
+#[test]
+fn a_tiny_spot_grows_by_as_much_as_its_handle_is_dragged_wherever_that_is_held() {
+    let mut window = Window::editing(&[]);
+    window.press(Modifiers::NONE, Key::H);
+    window.tap(window.on_picture(150.0, 100.0));
+    let radius = |window: &Window| 300.0 * window.recipe().steps[0].values().unwrap().rows("spots")[0][2];
+    let (before, held) = (radius(&window), window.harness.get_by_label("Size handle").rect().center() + vec2(4.0, 4.0));
+    window.drag(held, held + vec2(10.0, 10.0));
+    assert!((radius(&window) - before - 200f64.sqrt()).abs() < 0.5, "from {before} to {}", radius(&window));
+}
+
+#[test]
+fn opacity_shows_only_on_a_step_that_uses_it_and_stays_when_it_is_reset() {
+    let mut window = Window::editing(&["blur", "value-invert:opacity=0.5"]);
+    let rail = window.slider("Opacity");
+    window.drag(rail.center(), rail.right_center());
+    assert_eq!((window.recipe(), window.slider("Opacity")), (recipe(&["blur", "value-invert"]), rail));
+}

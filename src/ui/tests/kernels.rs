@@ -1,5 +1,7 @@
 //! The user's kernels, and the profiler's details.
 
+use egui_kittest::kittest::NodeT;
+
 use super::*;
 
 impl Window {
@@ -22,7 +24,7 @@ fn a_new_kernel_follows_each_save_and_keeps_its_last_good_picture() {
     window.harness = harness_in(vec![window.photo.clone()], places);
     window.settle();
     window.click("Device");
-    window.click("New kernel ");
+    window.click("New kernel");
     window.wait_for("Kernel source");
     window.settle();
     assert_eq!(window.recipe().steps[0].values().unwrap().number("amount"), 0.7);
@@ -38,27 +40,54 @@ fn a_new_kernel_follows_each_save_and_keeps_its_last_good_picture() {
     std::fs::write(&file, flat("live", "p.amount +")).unwrap();
     window.wait_for("my-filter.cl:4:");
     assert!(window.corner()[0] == 153 && window.app().viewer.failure.is_none());
+    assert!(window.harness.get_by_label("Check").accesskit_node().is_disabled(), "it would check the old source");
     std::fs::write(&file, flat("live", "p.amount / (x > 1)")).unwrap();
     window.wait(|window| window.corner()[0] == 255);
     window.click("Check");
     window.wait_for("400 pixels are NaN or infinite");
 }
 
+/// A window on a photo with one step of this kernel, and the kernel's file.
+fn running(name: &str, value: &str, has_crashed: bool) -> (Window, PathBuf) {
+    let mut window = Window::empty();
+    let file = window.folder.path().join(name).with_extension("cl");
+    std::fs::write(&file, flat(name, value)).unwrap();
+    let origin = crate::filters::user::load(&file).unwrap().user().unwrap().origin;
+    crate::filters::user::set_stopped(origin.hash, has_crashed);
+    let edit = recipe(&[&format!("{name}:amount=0.3")]);
+    std::fs::write(sidecar::path(&window.photo), edit.to_json(Path::new(""))).unwrap();
+    window.harness = harness(vec![window.photo.clone()]);
+    (window, file)
+}
+
 #[test]
 fn a_kernel_that_took_the_program_down_opens_switched_off() {
-    let mut window = Window::empty();
-    let file = window.folder.path().join("fatal.cl");
-    std::fs::write(&file, flat("fatal", "0.2f")).unwrap();
-    let origin = crate::filters::user::load(&file).unwrap().user().unwrap().origin;
-    crate::filters::user::set_stopped(origin.hash, true);
-    let photo = write_photo(window.folder.path(), "other.png");
-    std::fs::write(sidecar::path(&photo), recipe(&["fatal:amount=0.3"]).to_json(Path::new(""))).unwrap();
-    window.harness = harness(vec![photo]);
+    let (mut window, _) = running("fatal", "0.2f", true);
     window.wait_for("Fatal is switched off");
     window.settle();
     window.click("Fatal on");
     window.wait(|window| window.corner()[0] == 51);
     assert_eq!(window.recipe(), recipe(&["fatal:amount=0.3"]));
+    assert!(window.harness.query_by_label_contains("is switched off").is_none());
+}
+
+#[test]
+fn mending_a_kernel_that_took_the_program_down_switches_its_step_on() {
+    let (mut window, file) = running("mended", "0.2f", true);
+    window.wait_for("It crashed or hung");
+    window.settle();
+    window.wait(|window| window.app().kernels.has_read(&file));
+    std::fs::write(&file, flat("mended", "0.40f")).unwrap();
+    window.wait(|window| window.corner()[0] == 102);
+    assert_eq!(window.recipe(), recipe(&["mended:amount=0.3"]));
+}
+
+#[test]
+fn a_kernel_that_is_wrong_from_the_start_shows_its_error_on_its_card() {
+    let (mut window, _) = running("unborn", "p.amount +", false);
+    let is_short = |node: &egui_kittest::Node<'_>| node.value().is_some_and(|text| text.starts_with("unborn.cl:4:"));
+    window.wait(|window| window.harness.query_all_by_label_contains("unborn.cl").any(|node| is_short(&node)));
+    assert!(window.harness.query_by_label_contains("last good version").is_none());
 }
 
 #[test]
@@ -88,4 +117,13 @@ fn a_row_opens_to_its_details_and_its_output_and_a_pinned_run_is_compared() {
     window.wait(|window| !is_edges(window));
     window.click("Back to the photo");
     window.wait(is_edges);
+}
+
+#[test]
+fn the_profiler_names_its_rows_by_the_recipe_that_ran() {
+    let mut window = Window::editing(&["value-invert"]);
+    window.harness.state_mut().apply(Action::Replace(recipe(&["blur", "value-invert"]).steps, "Blur".to_owned()));
+    // The frame that draws the new edit has only just asked for its pixels.
+    window.harness.step();
+    assert!(window.harness.query_by_label("1  Value invert").is_some());
 }

@@ -232,6 +232,7 @@ fn steps_are_reordered_switched_off_duplicated_reset_and_deleted() {
     window.click("Value invert on");
     assert!(!window.recipe().steps[0].enabled);
     window.click("Delete Value invert");
+    window.click("Unfold the blending of Exposure");
     window.click("Green channel");
     assert_eq!(window.recipe(), recipe(&["exposure:ev=1,channels=rba"]));
     window.click("Reset Exposure");

@@ -8,6 +8,9 @@ use crate::document::{Marks, Places, file_name, list_folder, sidecar};
 use crate::pipeline::RowKind;
 use crate::recipe::Recipe;
 use crate::testing::{recipe, write_photo};
+use crate::ui::action::Action;
+use crate::ui::command::Command;
+use crate::ui::develop::PhotoCommand;
 
 const BARE: Modifiers = Modifiers::NONE;
 const CTRL: Modifiers = Modifiers::COMMAND;
@@ -134,6 +137,17 @@ fn an_edit_is_pasted_to_a_selection_and_one_undo_takes_it_all_back() {
     window.command("reset whole");
     window.press(CTRL_SHIFT, Key::V);
     assert_eq!(window.recipe(), recipe(&["exposure:ev=1"]), "a crop is not chosen unless it is asked for");
+}
+
+#[test]
+fn moving_on_straight_after_auto_does_not_lose_it() {
+    let mut window = Window::on_shoot(&["a.png", "b.png"], &["levels:output-white=0.4"]);
+    for command in [Command::Photo(PhotoCommand::Auto), Command::Next] {
+        window.harness.state_mut().apply(Action::Do(command));
+    }
+    assert_eq!(window.app().waiting, [Command::Next]);
+    window.wait_on("b.png");
+    assert_eq!((window.stored("a.png").steps.len(), window.recipe()), (3, recipe(&[])));
 }
 
 #[test]

@@ -2,12 +2,11 @@
 
 use egui::{CursorIcon, Pos2, Rect as Area, Role, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo, vec2};
 
-use super::{Request, Stage, Tool};
+use super::{Owner, Request, Stage, Tool};
 use crate::filters::Value;
 use crate::plan::{Rect, Size};
-use crate::recipe::{Recipe, StepId};
+use crate::recipe::Recipe;
 use crate::ui::action::Action;
-use crate::ui::develop::Change;
 use crate::ui::theme;
 
 /// Long side to short side. The frame keeps its orientation.
@@ -33,7 +32,7 @@ pub enum Aspect {
 type Handle = [i32; 2];
 
 pub struct CropTool {
-    pub step: StepId,
+    pub owner: Owner,
     aspect: Aspect,
     /// The frame has been given that aspect.
     fitted: bool,
@@ -44,13 +43,15 @@ pub struct CropTool {
 }
 
 impl CropTool {
-    pub fn new(step: StepId, aspect: Aspect, swapped: bool) -> Self {
-        Self { step, aspect, swapped, fitted: false, grabbed: None }
+    pub fn new(owner: Owner, aspect: Aspect, swapped: bool) -> Self {
+        Self { owner, aspect, swapped, fitted: false, grabbed: None }
     }
 
     pub fn show(&mut self, stage: &Stage<'_>, recipe: &Recipe, actions: &mut Vec<Action>) {
         let (ui, full, photo, clip) = (stage.ui, stage.map.size, stage.picture, stage.clip);
-        let Some(rect) = recipe.position(self.step).and_then(|index| recipe.steps[index].crop(full)) else { return };
+        let Some(rect) = self.owner.placed(recipe).and_then(|(recipe, index)| recipe.steps[index].crop(full)) else {
+            return;
+        };
         let scale = photo.size() / vec2(full.width as f32, full.height as f32);
         let at = |x: i32, y: i32| photo.min + vec2(x as f32, y as f32) * scale;
         let frame = Area::from_min_max(at(rect.x0, rect.y0), at(rect.x1, rect.y1));
@@ -89,9 +90,7 @@ impl CropTool {
                 ("width", wanted.size().width),
                 ("height", wanted.size().height),
             ];
-            actions.extend(
-                values.map(|(key, value)| Action::Step(self.step, Change::Set(key, Value::Number(value.into())))),
-            );
+            actions.extend(values.map(|(key, value)| self.owner.set(key, Value::Number(value.into()))));
         }
         paint(&ui.painter_at(clip.expand(GRIP)), photo.intersect(clip), frame);
     }
@@ -112,7 +111,7 @@ impl CropTool {
             let buttons = ASPECTS.map(|(label, aspect)| (label, aspect, false));
             for (label, aspect, swap) in buttons.into_iter().chain([("Swap sides", self.aspect, true)]) {
                 if ui.selectable_label(aspect == self.aspect && !swap, label).clicked() {
-                    actions.push(Action::Develop(Request::Tool(Some(Tool::Crop(Self::new(self.step, aspect, swap))))));
+                    actions.push(Action::Develop(Request::Tool(Some(Tool::Crop(Self::new(self.owner, aspect, swap))))));
                 }
             }
         });

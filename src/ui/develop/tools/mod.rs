@@ -38,8 +38,8 @@ pub enum Tool {
 }
 
 impl Tool {
-    pub fn crop(step: StepId) -> Self {
-        Self::Crop(CropTool::new(step, Aspect::Free, false))
+    pub fn crop(owner: Owner) -> Self {
+        Self::Crop(CropTool::new(owner, Aspect::Free, false))
     }
 
     pub fn spots(owner: Owner) -> Self {
@@ -50,7 +50,7 @@ impl Tool {
     fn of(step: &Step) -> Option<(Self, &'static str)> {
         let owner = Owner::Step(step.id);
         match step.filter()? {
-            filter if filter == &geometry::crop::FILTER => Some((Self::crop(step.id), "Crop on the photo")),
+            filter if filter == &geometry::crop::FILTER => Some((Self::crop(owner), "Crop on the photo")),
             filter if filter == &geometry::straighten::FILTER => Some((Self::Level(owner), "Draw a level line")),
             filter if filter == &color::white_balance::FILTER => Some((Self::Pick(owner), "Pick a neutral colour")),
             filter if filter == &detail::heal::FILTER => Some((Self::spots(owner), "Place spots on the photo")),
@@ -65,7 +65,7 @@ impl Tool {
 
     pub fn owner(&self) -> Owner {
         match *self {
-            Self::Crop(ref tool) => Owner::Step(tool.step),
+            Self::Crop(ref tool) => tool.owner,
             Self::Level(owner) | Self::Pick(owner) | Self::Spots(owner, _) => owner,
             Self::Mask(step, part) => Owner::Part(step, part),
         }
@@ -129,7 +129,8 @@ impl Tools {
 
     /// While cropping, the canvas shows the whole picture.
     pub fn shown(&self, recipe: &Recipe) -> Recipe {
-        if let Some(Tool::Crop(tool)) = &self.current { recipe.unmoved_from(tool.step) } else { recipe.clone() }
+        let placed = if let Some(Tool::Crop(tool)) = &self.current { tool.owner.placed(recipe) } else { None };
+        placed.map_or_else(|| recipe.clone(), |(recipe, index)| recipe.unmoved_from(recipe.steps[index].id))
     }
 
     pub fn overlay(&self) -> Overlay {

@@ -27,6 +27,8 @@ pub static SETTINGS: &[Param] = &[
 const DIRECTIONS: u8 = 16;
 const DISTANCES: [f32; 3] = [2.7, 3.6, 5.0];
 const LEAST_GRIP: f32 = 6.0;
+/// The size handle stands this far off the rim, so that it does not cover a tiny spot.
+const STALK: f32 = 24.0;
 
 pub fn show(
     stage: &Stage<'_>,
@@ -59,10 +61,13 @@ pub fn show(
             }
             removed = removed.or(grip.secondary_clicked().then_some(index));
         }
-        let rim = stage.place(own + Vec2::angled(std::f32::consts::FRAC_PI_4) * radius.max(4.0 * LEAST_GRIP));
-        // The handle of a tiny spot stands off, so that it does not cover the spot.
-        if let Some(to) = in_hand.then(|| stage.handle("Spot size", rim)).flatten() {
-            spot[2] = rounded(f64::from(stage.position(to).distance(own) / stage.length(1.0, to))).clamp(1e-4, 0.25);
+        if in_hand {
+            let outwards = |distance: f32| own + Vec2::angled(std::f32::consts::FRAC_PI_4) * distance;
+            stage.line(vec![outwards(radius), outwards(radius + STALK)], theme::BRIGHT);
+            if let Some(to) = stage.handle("Size handle", stage.place(outwards(radius + STALK))) {
+                let wanted = (stage.position(to).distance(own) - STALK) / stage.length(1.0, [spot[0], spot[1]]);
+                spot[2] = rounded(wanted.into()).clamp(1e-4, 0.25);
+            }
         }
     }
     let radius = rounded(settings.share("size") / 2.0);

@@ -117,6 +117,11 @@ impl Stage<'_> {
         let response = self.grip(name, centre, 2.0 * HANDLE);
         let color = if response.hovered() || response.dragged() { theme::ACCENT } else { theme::BRIGHT };
         self.painter().circle(centre, HANDLE, color, (1.0, theme::WELL));
-        response.interact_pointer_pos().filter(|_| response.dragged_by(PointerButton::Primary)).map(|at| self.place(at))
+        // It keeps its offset from the pointer, so that taking hold of its edge moves nothing.
+        if let Some(origin) = self.ui.input(|input| input.pointer.press_origin()).filter(|_| response.drag_started()) {
+            self.ui.data_mut(|data| data.insert_temp(response.id, centre - origin));
+        }
+        let at = response.interact_pointer_pos().filter(|_| response.dragged_by(PointerButton::Primary))?;
+        Some(self.place(at + self.ui.data(|data| data.get_temp(response.id)).unwrap_or(Vec2::ZERO)))
     }
 }

@@ -13,13 +13,16 @@ use super::command::Command;
 use super::develop::Viewer;
 use super::task::Task;
 use super::theme;
-use crate::pipeline::{Error, RowKind, Timings};
+use crate::pipeline::{Error, Row, RowKind, Timings};
 use crate::plan::{Key, PassId};
 use crate::recipe::{Recipe, StepId};
 
 const FRAMES: usize = 100;
 const PLOT_HEIGHT: f32 = 52.0;
 const FRAME_AT_60_HZ_MS: f64 = 1000.0 / 60.0;
+
+/// A kernel's step and name. Unlike the step's number, it survives adding and moving steps.
+type Identity = (Option<StepId>, String);
 
 pub struct Recorded {
     pub timings: Timings,
@@ -32,10 +35,10 @@ pub struct Profiler {
     pub frames: VecDeque<Recorded>,
     /// The last frame's, which names its rows. The edit may be ahead of it, or a preset may be on trial.
     recipe: Recipe,
-    /// What each kernel took when it last ran, by level, step and name.
-    last: HashMap<(u32, usize, String), crate::pipeline::Row>,
-    /// The row whose details show, by step and name.
-    expanded: Option<(usize, String)>,
+    /// What each kernel took when it last ran, by level.
+    last: HashMap<(u32, Identity), Row>,
+    /// The row whose details show.
+    expanded: Option<Identity>,
     pinned: Option<rows::Pinned>,
     /// The pass that the canvas shows, its gain in stops, and the photo and the steps that it was chosen for.
     pass: Option<(PassId, f32)>,
@@ -76,11 +79,15 @@ fn bytes(count: usize) -> String {
 }
 
 impl Profiler {
+    fn identity(&self, row: &Row) -> Identity {
+        (self.recipe.steps.get(row.step().wrapping_sub(1)).map(|step| step.id), row.name.clone())
+    }
+
     pub fn record(&mut self, timings: Timings, recipe: Recipe, latency: Option<Duration>) {
         self.recipe = recipe;
-        self.last.extend(
-            timings.of(RowKind::Kernel).map(|row| ((timings.level, row.step(), row.name.clone()), row.clone())),
-        );
+        for row in timings.of(RowKind::Kernel) {
+            self.last.insert((timings.level, self.identity(row)), row.clone());
+        }
         if self.frames.len() == FRAMES {
             self.frames.pop_front();
         }

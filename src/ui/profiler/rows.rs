@@ -4,9 +4,8 @@ use std::collections::HashMap;
 
 use egui::{Color32, Label, RichText, Role, Sense, Ui, WidgetInfo, vec2};
 
-use super::{Profiler, milliseconds};
+use super::{Identity, Profiler, milliseconds};
 use crate::pipeline::{Row, RowKind, Timings};
-use crate::recipe::StepId;
 use crate::ui::theme;
 
 /// The widths of the columns of figures.
@@ -14,10 +13,10 @@ const TIME: f32 = 62.0;
 const SPEED: f32 = 46.0;
 const STATE: f32 = 52.0;
 
-/// What each kernel cost in one run. Steps are known by their identity, so that moving them does not confuse it.
+/// What each kernel cost in one run.
 pub struct Pinned {
     level: u32,
-    costs: HashMap<(Option<StepId>, String), f64>,
+    costs: HashMap<Identity, f64>,
 }
 
 fn change(now: f64, then: f64) -> String {
@@ -25,13 +24,9 @@ fn change(now: f64, then: f64) -> String {
 }
 
 impl Profiler {
-    fn identity(&self, row: &Row) -> (Option<StepId>, String) {
-        (self.recipe.steps.get(row.step().wrapping_sub(1)).map(|step| step.id), row.name.clone())
-    }
-
     /// The row itself, or for a cached kernel the one from when it last ran.
     pub(super) fn as_run<'a>(&'a self, row: &'a Row, level: u32) -> Option<&'a Row> {
-        if row.kind == RowKind::Cached { self.last.get(&(level, row.step(), row.name.clone())) } else { Some(row) }
+        if row.kind == RowKind::Cached { self.last.get(&(level, self.identity(row))) } else { Some(row) }
     }
 
     /// A cached kernel counts as what it last took, so that two runs compare as whole stacks.
@@ -91,7 +86,9 @@ impl Profiler {
         ui.spacing_mut().item_spacing.y = 0.0;
         let mut heading = String::new();
         for (index, row) in timings.rows.iter().enumerate().filter(|(_, row)| row.kind != RowKind::Copy) {
-            let group = match row.steps.as_slice() {
+            // Masks share their places, which are listed with the first step that needs them.
+            let next = timings.rows[index..].iter().find(|later| later.step() > 0).filter(|_| row.name == "places");
+            let group = match next.unwrap_or(row).steps.as_slice() {
                 [] if ["places", "show mask"].contains(&row.name.as_str()) => "Masks".to_owned(),
                 [] if index < last_step || row.kind == RowKind::Upload => "Source".to_owned(),
                 [] => "View".to_owned(),
@@ -112,7 +109,7 @@ impl Profiler {
             if is_kernel {
                 let response = ui.interact(area, ui.make_persistent_id(index), Sense::click()).on_hover_text(&row.name);
                 response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Details of {}", row.name)));
-                let own = Some((row.step(), row.name.clone()));
+                let own = Some(key);
                 if response.clicked() {
                     self.expanded = own.clone().filter(|_| self.expanded != own);
                 }

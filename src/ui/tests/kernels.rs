@@ -127,3 +127,14 @@ fn the_profiler_names_its_rows_by_the_recipe_that_ran() {
     window.harness.step();
     assert!(window.harness.query_by_label("1  Value invert").is_some());
 }
+
+#[test]
+fn a_cached_kernel_keeps_its_cost_when_its_step_gets_another_number() {
+    let mut window = Window::editing(&["exposure", "blur"]);
+    window.click("Exposure on");
+    window.settle();
+    window.click("Pin");
+    window.click("Delete Exposure");
+    window.settle();
+    assert!(window.harness.query_by_label_contains("ms: +0%").is_some());
+}

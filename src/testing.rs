@@ -161,6 +161,7 @@ pub fn random_step(filter: &'static Filter, random: &mut Rng) -> Step {
                 let [low, high] = number.slider;
                 let high = match (number.logarithmic, number.unit) {
                     (true, _) => high.min(4.0 * number.default.max(1.0)),
+                    (_, "px") if number.side.is_some() => 18.0,
                     (_, "px") => high.min(low + 40.0),
                     _ => high,
                 };

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::format::read_step;
+use super::format::{read_step, write_values};
 use super::{Effect, Recipe, Step};
 use crate::filters::{Filter, Kind, Value, Values, user};
 use crate::plan::Origin;
@@ -14,6 +14,12 @@ impl Step {
 
     /// The version of its kernel that is installed now, if the step was made with another.
     pub fn newer_source(&self) -> Option<&'static Filter> {
+        if let Effect::Unknown { name, stored, .. } = &self.effect {
+            let differs = |filter: &&Filter| {
+                filter.user().zip(stored.get("source")).is_some_and(|(kernel, hash)| hash != kernel.origin.hash)
+            };
+            return user::find(name).filter(differs);
+        }
         let (origin, installed) = (self.origin()?, user::installed().into_iter().map(|(_, filter)| filter));
         let newest =
             installed.into_iter().find(|filter| filter.user().is_some_and(|kernel| kernel.origin.file == origin.file));
@@ -22,12 +28,26 @@ impl Step {
 
     /// Takes another filter, with each value that it has a place for.
     pub fn rebind(&mut self, filter: &'static Filter) {
+        let old = match &self.effect {
+            Effect::Known { values, .. } => write_values(values).into(),
+            Effect::Unknown { stored, .. } => {
+                let mut stored = stored.clone();
+                let params = stored.shift_remove("params").unwrap_or_default();
+                // It was the values that did not fit. Its mask and blending may.
+                match read_step(stored, Path::new("")) {
+                    Ok((found, _)) if found.filter().is_some() => {
+                        *self = Step { id: self.id, enabled: self.enabled, ..found }
+                    }
+                    _ => return,
+                }
+                params
+            }
+        };
         let mut values = Values::defaults(filter.params);
-        for (old, value) in self.values().into_iter().flat_map(Values::iter) {
-            let kind = filter.params.iter().find(|param| param.name == old.name).map(|param| &param.kind);
-            if let (Some(Kind::Number(number)), &Value::Number(value)) = (kind, value) {
+        for param in filter.params {
+            if let (Kind::Number(number), Some(value)) = (&param.kind, old[param.name].as_f64()) {
                 // The nearest legal value cannot be refused.
-                let _ = values.set(old.name, Value::Number(number.nearest(value)));
+                let _ = values.set(param.name, Value::Number(number.nearest(value)));
             }
         }
         (self.effect, self.made_with) = (Effect::Known { filter, values }, None);
@@ -55,9 +75,27 @@ impl Recipe {
         let changed = (1..).zip(&self.steps).filter(|(_, step)| step.enabled && step.made_with.is_some());
         changed.filter_map(|(number, step)| {
             Some(format!(
-                "step {number}: the source of {} has changed since this edit was made, so the result may differ",
+                "Step {number} may look different: {} has changed since this edit was made.",
                 step.origin()?.file
             ))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn accepting_a_source_with_other_keys_keeps_what_still_fits() {
+        let source = "// param: kept min=0 max=1\n// param: added min=0 max=1 default=0.5";
+        user::install(Path::new("renamed.cl"), user::parse(Path::new("renamed.cl"), source).unwrap()).unwrap();
+        let step = r#"{"filter": "renamed", "source": "0", "opacity": 0.5, "params": {"kept": 3, "gone": 1}, "mask": {"parts": [{"kind": "radial"}]}}"#;
+        let stored = format!(r#"{{"version": 1, "steps": [{step}]}}"#);
+        let mut step = Recipe::from_json(stored.as_bytes(), Path::new("")).unwrap().steps.remove(0);
+        assert!(step.problem().unwrap().contains("has changed"));
+        step.rebind(step.newer_source().unwrap());
+        assert!(step.mask.take().is_some() && step.newer_source().is_none());
+        assert_eq!(step, "renamed:kept=1,opacity=0.5".parse().unwrap());
     }
 }

@@ -199,15 +199,20 @@ fn a_draft_has_the_brightness_and_size_of_the_result() {
 /// Small enough for Oclgrind, under which the test script also runs it.
 #[test]
 fn every_shape_of_every_kernel_agrees_on_a_small_image() {
-    let (mut random, photo) = (Rng::with_seed(7), Pixels::photo(75, 41, 7));
+    let (mut random, photo) = (Rng::with_seed(7), |width, height| Pixels::photo(width, height, 7));
     let mut recipes: Vec<Recipe> =
         chosen().into_iter().map(|filter| Recipe::new(vec![random_step(filter, &mut random)])).collect();
     recipes.push(crate::testing::recipe(&["blur:sigma=1", "canny:low=10,high=200", "pad:left=9,top=3,mode=wrap"]));
     let mut engines = engines();
     // Oclgrind cannot run two queues at once, as compiling in the background would.
     engines.iter_mut().for_each(|engine| engine.fusion = false);
-    for (recipe, image) in recipes.into_iter().zip([photo.clone(), photo.transparent()].iter().cycle()) {
+    for (index, recipe) in recipes.into_iter().enumerate() {
+        // Canny's cells are 64 pixels wide. For the rest, the simulator's time goes further on less.
+        let is_canny = recipe.steps.iter().any(|step| step.title().starts_with("Canny"));
+        let image = if is_canny { photo(75, 41) } else { photo(35, 19) };
+        let image = if index % 2 == 0 { image } else { image.transparent() };
         let edit = Edit { picture: image.picture(), recipe };
+        assert!(edit.outcome().is_ok(), "{:?}", edit.recipe);
         for (zoom, level) in [(actual_size(50.0, 9.0), 0), (Zoom::Fit, 1)] {
             let views = engines.each_mut().map(|engine| show(engine, &request(&edit, 23, 13, zoom), level).1);
             let agree = |other: &Vec<u8>| other.iter().zip(&views[0]).all(|(a, b)| a.abs_diff(*b) <= 1);

@@ -111,7 +111,10 @@ impl Stack {
                 match step.problem() {
                     _ if is_folded => {}
                     Some(problem) => {
-                        drop(ui.colored_label(theme::ERROR, format!("This step is kept, but cannot run: {problem}")))
+                        ui.colored_label(theme::ERROR, format!("This step is kept, but cannot run: {problem}"));
+                        if step.newer_source().is_some() && ui.button("Accept the new source").clicked() {
+                            actions.push(Action::Kernel(crate::ui::kernels::Request::Update(step.id)));
+                        }
                     }
                     None => {
                         tools::button(ui, step, scene, actions);

@@ -79,6 +79,8 @@ fn shape(shapes: Shapes) -> Shape {
     let fits = |&items: &i32| items <= shapes.max_group && (2 * HEIGHT + 12) * (items + 8) * 4 <= shapes.local_bytes;
     match [128, 64, 32, 16].into_iter().find(fits).filter(|_| !shapes.cpu) {
         Some(items) => Shape { group: [items, 1], tile: [items - 8, HEIGHT], aligned: true },
-        None => Shape { group: [1, 1], tile: [128, 48], aligned: true },
+        // This tile takes 135 KB of private memory, which a GPU would set aside for every work item that it can hold.
+        None if shapes.local_bytes >= 128 << 10 => Shape { group: [1, 1], tile: [128, 48], aligned: true },
+        None => Shape { group: [1, 1], tile: [48, 24], aligned: true },
     }
 }

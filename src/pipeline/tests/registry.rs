@@ -200,8 +200,11 @@ fn a_draft_has_the_brightness_and_size_of_the_result() {
 #[test]
 fn every_shape_of_every_kernel_agrees_on_a_small_image() {
     let (mut random, photo) = (Rng::with_seed(7), |width, height| Pixels::photo(width, height, 7));
-    let mut recipes: Vec<Recipe> =
-        chosen().into_iter().map(|filter| Recipe::new(vec![random_step(filter, &mut random)])).collect();
+    // A wide median takes the simulator minutes, and has a test of its own.
+    let step = |filter: &'static filters::Filter| {
+        if filter.name == "median" { Step::new(filter) } else { random_step(filter, &mut random) }
+    };
+    let mut recipes: Vec<Recipe> = chosen().into_iter().map(step).map(|step| Recipe::new(vec![step])).collect();
     recipes.push(crate::testing::recipe(&["blur:sigma=1", "canny:low=10,high=200", "pad:left=9,top=3,mode=wrap"]));
     let mut engines = engines();
     // Oclgrind cannot run two queues at once, as compiling in the background would.

@@ -102,13 +102,7 @@ impl Pixels {
     }
 
     pub fn picture(&self) -> Picture {
-        let samples = Samples::F32(self.values.as_flattened().to_vec());
-        Picture::new(Source::from_raster(Raster {
-            width: self.width as u32,
-            height: self.height as u32,
-            channels: 4,
-            samples,
-        }))
+        Picture::of_floats(Size::new(self.width, self.height), &self.values)
     }
 
     pub fn edit(&self, steps: &[&str]) -> Edit {

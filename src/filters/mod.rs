@@ -43,8 +43,7 @@ pub fn all() -> Vec<&'static Filter> {
 
 /// Those and the user's own, which hide a built-in one of the same name: a later release may add one.
 pub fn listed() -> Vec<&'static Filter> {
-    let own = user::installed().into_iter().map(|(_, filter)| filter);
-    all().into_iter().filter(|filter| user::find(filter.name).is_none()).chain(own).collect()
+    all().into_iter().filter(|filter| user::find(filter.name).is_none()).chain(user::filters()).collect()
 }
 
 /// The steps that a RAW photo starts with.

@@ -3,7 +3,7 @@
 use super::programs::blamed;
 use super::{Edit, Engine, Error, Export, Watch};
 use crate::filters::{Filter, user};
-use crate::io::{Depth, Raster, Samples, Source};
+use crate::io::Depth;
 use crate::plan::{Fusion, Graph, Picture, Rect, Size, Target, Task, lower};
 use crate::recipe::{Recipe, Step};
 
@@ -19,16 +19,6 @@ pub struct Verdict {
     pub non_finite: usize,
 }
 
-fn picture(size: Size, values: &[[f32; 4]]) -> Picture {
-    let samples = Samples::F32(values.as_flattened().to_vec());
-    Picture::new(Source::from_raster(Raster {
-        width: size.width as u32,
-        height: size.height as u32,
-        channels: 4,
-        samples,
-    }))
-}
-
 impl Engine {
     /// A function for any thread, which compiles a user's filter for this device and stores the binary.
     pub fn compiler(&self) -> impl Fn(&'static Filter) -> Result<(), Error> + Send + use<> {
@@ -36,7 +26,7 @@ impl Engine {
         move |filter| {
             let mut graph = Graph::new(shapes, 0);
             let image = Recipe::new(vec![Step::new(filter)])
-                .build(&mut graph, &picture(Size::new(1, 1), &[[0.0; 4]]))
+                .build(&mut graph, &Picture::of_floats(Size::new(1, 1), &[[0.0; 4]]))
                 .map_err(Error::Recipe)?;
             lower(&graph.finish(image.node), Fusion::BetweenSteps, None).iter().try_for_each(|stage| {
                 match &stage.task {
@@ -52,14 +42,8 @@ impl Engine {
     /// Checks the user's kernel at `index` with its present values, on its own input.
     pub fn check_kernel(&mut self, edit: &Edit, index: usize, watch: &Watch<'_>) -> Result<Verdict, Error> {
         let step = &edit.recipe.steps[index];
-        let alone = Step {
-            enabled: true,
-            opacity: 1.0,
-            channels: crate::filters::Channels::ALL,
-            blend: crate::filters::BLEND.default().to_string(),
-            mask: None,
-            ..step.clone()
-        };
+        let filter = step.filter().ok_or(Error::Stopped)?;
+        let alone = Step { effect: step.effect.clone(), ..Step::new(filter) };
         let mut before = Edit { recipe: Recipe::new(edit.recipe.steps[..index].to_vec()), ..edit.clone() };
         let full = before.outcome()?.full;
         let middle = Rect::around([full.sides().map(|side| side / 2.0)], PATCH / 2)
@@ -67,7 +51,7 @@ impl Engine {
             .ok_or(Error::Stopped)?;
         // A picture of its own, so that no cached piece holds more than a tile's reach.
         let patch = Edit {
-            picture: picture(middle.size(), &self.values(&before, 0, middle, watch)?),
+            picture: Picture::of_floats(middle.size(), &self.values(&before, 0, middle, watch)?),
             recipe: Recipe::new(vec![alone.clone()]),
         };
         let (Size { width, height }, mut torn) = (middle.size(), 0);
@@ -86,7 +70,7 @@ impl Engine {
                 .count();
         }
 
-        let reporting = step.filter().and_then(user::reporting).ok_or(Error::Stopped)?;
+        let reporting = user::reporting(filter).ok_or(Error::Stopped)?;
         before.recipe.steps.push_mut(alone).rebind(reporting);
         let mut export = Export::new(before, Target::rgba(Depth::U8), full)?;
         self.export(&mut export, watch)?;

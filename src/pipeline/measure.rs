@@ -65,9 +65,13 @@ impl Engine {
         rect: Rect,
         watch: &Watch<'_>,
     ) -> Result<Vec<[f32; 4]>, Error> {
-        let render = Render { edit, level, output: Output::Probe, rect, editing: None, keep: Keep::Compact };
-        let mut values = vec![[0.0; 4]; rect.pixels()];
-        self.render(&render, &mut Progress::new(rect), Some(bytemuck::cast_slice_mut(&mut values)), watch)?;
+        self.floats(&Render { edit, level, output: Output::Probe, rect, editing: None, keep: Keep::Compact }, watch)
+    }
+
+    /// The pixels of a render whose output is a probe.
+    pub(super) fn floats(&mut self, render: &Render<'_>, watch: &Watch<'_>) -> Result<Vec<[f32; 4]>, Error> {
+        let mut values = vec![[0.0; 4]; render.rect.pixels()];
+        self.render(render, &mut Progress::new(render.rect), Some(bytemuck::cast_slice_mut(&mut values)), watch)?;
         Ok(values)
     }
 

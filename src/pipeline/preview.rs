@@ -161,11 +161,13 @@ impl Engine {
 
     /// One pixel of the export, as unclamped encoded sRGB.
     pub fn probe(&mut self, request: &ViewRequest, [x, y]: [i32; 2], watch: &Watch<'_>) -> Result<[f32; 4], Error> {
-        let (rect, mut value) = (Rect::new(x..x + 1, y..y + 1), [0.0; 4]);
-        let full = request.edit.outcome()?.full;
-        let render = Render { output: Output::Probe, rect, keep: Keep::Compact, ..request.render(full, 0) };
-        self.render(&render, &mut Progress::new(rect), Some(bytemuck::bytes_of_mut(&mut value)), watch)?;
-        Ok(value)
+        let render = Render {
+            output: Output::Probe,
+            rect: Rect::new(x..x + 1, y..y + 1),
+            keep: Keep::Compact,
+            ..request.render(request.edit.outcome()?.full, 0)
+        };
+        Ok(self.floats(&render, watch)?[0])
     }
 
     fn frame(

@@ -58,15 +58,15 @@ impl Link {
             Self::Bend(bend) => bend.moved(point, |squared| {
                 // Newton's method. Far outside the picture the curve folds back, so its slope has a floor.
                 let k = bend.curvature() * squared;
-                let better =
-                    |f: f64, _| f - (f * (1.0 + k * f * f) - 1.0 / bend.zoom) / (1.0 + 3.0 * k * f * f).max(0.2);
-                (0..12).fold(1.0, |f, round| better(f, round).clamp(0.25, 4.0))
+                let better = |f: f64| f - (f * (1.0 + k * f * f) - 1.0 / bend.zoom) / (1.0 + 3.0 * k * f * f).max(0.2);
+                (0..12).fold(1.0, |f, _| better(f).clamp(0.25, 4.0))
             }),
         }
     }
 }
 
-fn scaling([x, y]: [f64; 2], [left, top]: Point) -> Matrix64 {
+/// The matrix that multiplies by a scale, and then adds an offset.
+pub fn scaling([x, y]: [f64; 2], [left, top]: Point) -> Matrix64 {
     [[x, 0.0, left], [0.0, y, top], [0.0, 0.0, 1.0]]
 }
 

@@ -23,7 +23,7 @@ pub use geometry::{Rect, Size};
 pub use graph::{Encoding, Graph, Image, Plan};
 pub use histogram::{BINS, histogram_size};
 pub use inspect::PassId;
-pub use map::{Bend, Layout, Link, Map, Point};
+pub use map::{Bend, Layout, Link, Map, Point, scaling};
 pub use output::{OutputColor, Target};
 pub use pass::{Arg, Code, Format, Kernel, Key, Node, Origin, Pass, Table};
 pub use reach::{Edge, Reach, Span};

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::pass::Op;
 use super::{Encoding, Format, Graph, Image, Kernel, Key, Node, Pass, Reach, Shape, Size, Table, code};
-use crate::io::{Curve, Source};
+use crate::io::{Curve, Raster, Samples, Source};
 
 /// Coarser drafts are reduced from the level before, so that the source is read only once.
 const LAST_DIRECT_LEVEL: u32 = 2;
@@ -23,6 +23,17 @@ impl Picture {
     pub fn new(source: Source) -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         Self::with_key(Key::of(COUNT.fetch_add(1, Ordering::Relaxed)), source)
+    }
+
+    /// From encoded sRGB with alpha, row by row.
+    pub fn of_floats(size: Size, values: &[[f32; 4]]) -> Self {
+        let samples = Samples::F32(values.as_flattened().to_vec());
+        Self::new(Source::from_raster(Raster {
+            width: size.width as u32,
+            height: size.height as u32,
+            channels: 4,
+            samples,
+        }))
     }
 
     pub fn by_content(source: Source) -> Self {

@@ -22,14 +22,16 @@ impl Recipe {
     /// During a drag, `old` is the recipe at its start, so that the frame does not creep.
     pub fn follow_crops(&mut self, old: &Self, previous: &Self, photo: Size) {
         for index in 0..self.steps.len() {
-            let Some(was) = old.position(self.steps[index].id) else { continue };
+            let id = self.steps[index].id;
+            let (Some(was), Some(last)) = (old.position(id), previous.position(id)) else { continue };
+            // This runs at every move of a slider, so only a crop's maps are worked out.
+            let is_set =
+                |step: &Step| step.crop(photo).is_some() && step.values().is_some_and(|values| !values.are_defaults());
+            if !is_set(&old.steps[was]) {
+                continue;
+            }
             let (from, to) = (old.map_at(was, photo), self.map_at(index, photo));
-            let framed = old.steps[was]
-                .crop(from.size)
-                .filter(|_| old.steps[was].values().is_some_and(|values| !values.are_defaults()));
-            if let Some(rect) = framed
-                .filter(|_| previous.position(old.steps[was].id).is_some_and(|at| previous.map_at(at, photo) != to))
-            {
+            if let Some(rect) = old.steps[was].crop(from.size).filter(|_| previous.map_at(last, photo) != to) {
                 self.steps[index].set_crop(followed(rect, &from, &to));
             }
         }

@@ -20,9 +20,9 @@ impl Step {
             };
             return user::find(name).filter(differs);
         }
-        let (origin, installed) = (self.origin()?, user::installed().into_iter().map(|(_, filter)| filter));
+        let origin = self.origin()?;
         let newest =
-            installed.into_iter().find(|filter| filter.user().is_some_and(|kernel| kernel.origin.file == origin.file));
+            user::filters().find(|filter| filter.user().is_some_and(|kernel| kernel.origin.file == origin.file));
         newest.filter(|&newest| self.made_with.is_some() || self.filter() != Some(newest))
     }
 

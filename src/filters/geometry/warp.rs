@@ -1,7 +1,7 @@
 //! The resampling that straightening, perspective and the lens correction share.
 
 use crate::io::matrix;
-use crate::plan::{Encoding, Graph, Image, Kernel, Layout, Link, Pass, Reach, Rect, code};
+use crate::plan::{Encoding, Graph, Image, Kernel, Layout, Link, Pass, Reach, Rect, code, scaling};
 
 /// The cubic's two pixels, and one for rounding.
 const MARGIN: i32 = 3;
@@ -21,9 +21,8 @@ pub fn warp(
     let pass = Pass::kernel(name, kernel).size(size);
     let pass = match link {
         Link::Project(at_full_size) => {
-            let diagonal = |[x, y]: [f64; 2]| [[x, 0.0, 0.0], [0.0, y, 0.0], [0.0, 0.0, 1.0]];
-            let from_draft = matrix::multiply(at_full_size, diagonal(size.scale_to(full)));
-            let whole = matrix::multiply(diagonal(image.full.scale_to(from)), from_draft);
+            let from_draft = matrix::multiply(at_full_size, scaling(size.scale_to(full), [0.0; 2]));
+            let whole = matrix::multiply(scaling(image.full.scale_to(from), [0.0; 2]), from_draft);
             let read = move |out: Rect| {
                 Rect::around(out.vertices().map(|at| Link::Project(whole).back(at)), MARGIN).unwrap_or(out)
             };

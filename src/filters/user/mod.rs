@@ -27,8 +27,12 @@ pub fn installed() -> Vec<(PathBuf, &'static Filter)> {
     state().filters.clone()
 }
 
+pub fn filters() -> impl Iterator<Item = &'static Filter> {
+    installed().into_iter().map(|(_, filter)| filter)
+}
+
 pub fn find(name: &str) -> Option<&'static Filter> {
-    installed().into_iter().map(|(_, filter)| filter).find(|filter| filter.name == name)
+    filters().find(|filter| filter.name == name)
 }
 
 /// Makes `filter` what the file stands for from now on.

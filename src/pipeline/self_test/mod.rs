@@ -5,7 +5,7 @@ mod vectors;
 use super::{Edit, Engine, Error, Export, Watch};
 use crate::filters::{self, Filter, Role};
 use crate::io::{Depth, Mosaic, Raster, Samples, Source};
-use crate::plan::{Picture, Target};
+use crate::plan::{Picture, Size, Target};
 use crate::recipe::Recipe;
 
 const TOLERANCE: f32 = 2e-5;
@@ -34,11 +34,6 @@ pub fn self_test(engine: &mut Engine, seed: u64, mut report: impl FnMut(Check) -
     }
 }
 
-fn stored(row: &[[f32; 4]]) -> Source {
-    let samples = Samples::F32(row.as_flattened().to_vec());
-    Source::from_raster(Raster { width: row.len() as u32, height: 1, channels: 4, samples })
-}
-
 /// The row twice, as a Bayer sensor whose every number matters would record it.
 fn photographed(row: &[[f32; 4]]) -> Source {
     let mosaic = Mosaic {
@@ -60,8 +55,10 @@ fn photographed(row: &[[f32; 4]]) -> Source {
 
 fn known_answer(engine: &mut Engine, filter: &Filter) -> Result<Vec<String>, Error> {
     let known = &filter.known;
-    let source = if matches!(filter.role, Role::Develop) { photographed(known.input) } else { stored(known.input) };
-    let picture = Picture::new(source);
+    let picture = match filter.role {
+        Role::Develop => Picture::new(photographed(known.input)),
+        _ => Picture::of_floats(Size::new(known.input.len() as i32, 1), known.input),
+    };
     let step = format!("{}:{}", filter.name, known.settings).parse().map_err(Error::Recipe)?;
     let edit = Edit { picture, recipe: Recipe::new(vec![step]) };
     let size = edit.outcome()?.full;

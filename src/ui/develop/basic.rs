@@ -6,8 +6,8 @@ use egui::{Button, RichText, Ui};
 
 use super::owner::Owner;
 use super::tools::Tool;
-use super::{Change, PhotoCommand, Request, Scene, params, tools};
-use crate::filters::mask::{self, Combine};
+use super::{Change, PhotoCommand, Request, Scene, mask_card, params, tools};
+use crate::filters::mask::Combine;
 use crate::filters::{Filter, color, detail, geometry, tone};
 use crate::recipe::Recipe;
 use crate::ui::action::Action;
@@ -79,13 +79,7 @@ pub fn toolbar(ui: &mut Ui, scene: Scene<'_>, actions: &mut Vec<Action>) {
             );
         }
         theme::from_right(ui, |ui| {
-            let menu = ui.menu_button("Local", |ui| {
-                for kind in mask::KINDS {
-                    if ui.button(kind.title).on_hover_text(kind.help).clicked() {
-                        actions.push(Action::Develop(Request::AddPart(None, kind, Combine::Add)));
-                    }
-                }
-            });
+            let menu = ui.menu_button("Local", |ui| mask_card::kinds(ui, None, Combine::Add, actions));
             menu.response.on_hover_text("Adjust a part of the photo");
         });
     });

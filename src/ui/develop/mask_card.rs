@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, index: usize, scene: Scene<'_>, actions: &mut Vec<Actio
     let Some(mask) = &step.mask else {
         labelled(ui, "Mask", "Limits the step to a part of the photo.", |ui| {
             ui.menu_button("Add a mask", |ui| {
-                kinds(ui, step.id, Combine::Add, actions);
+                kinds(ui, Some(step.id), Combine::Add, actions);
                 for (number, other) in (1..).zip(&scene.recipe.steps).filter(|(_, other)| other.mask.is_some()) {
                     if ui.button(format!("Share that of {number} {}", other.title())).clicked() {
                         actions.push(Action::Step(step.id, Change::ShareMask(other.id)));
@@ -46,7 +46,7 @@ pub fn show(ui: &mut Ui, index: usize, scene: Scene<'_>, actions: &mut Vec<Actio
         ui.spacing_mut().item_spacing.x = 2.0;
         let menu = ui.menu_button("More", |ui| {
             for (combine, label) in COMBINES {
-                ui.menu_button(label, |ui| kinds(ui, step.id, combine, actions));
+                ui.menu_button(label, |ui| kinds(ui, Some(step.id), combine, actions));
             }
             ui.separator();
             ui.menu_button("Use it for a new step", |ui| steps(ui, step.id, actions));
@@ -64,16 +64,17 @@ pub fn show(ui: &mut Ui, index: usize, scene: Scene<'_>, actions: &mut Vec<Actio
     }
 }
 
-fn kinds(ui: &mut Ui, step: StepId, combine: Combine, actions: &mut Vec<Action>) {
+/// The menu of parts to add to a step's mask, or without a step to a new one's.
+pub fn kinds(ui: &mut Ui, step: Option<StepId>, combine: Combine, actions: &mut Vec<Action>) {
     for kind in KINDS {
         if ui.button(kind.title).on_hover_text(kind.help).clicked() {
-            actions.push(Action::Develop(Request::AddPart(Some(step), kind, combine)));
+            actions.push(Action::Develop(Request::AddPart(step, kind, combine)));
         }
     }
 }
 
 fn steps(ui: &mut Ui, step: StepId, actions: &mut Vec<Action>) {
-    let own: Vec<_> = filters::user::installed().into_iter().map(|(_, filter)| filter).collect();
+    let own: Vec<_> = filters::user::filters().collect();
     for (title, group) in
         filters::GROUPS.iter().map(|group| (group.title, group.filters)).chain([("Your kernels", &own[..])])
     {

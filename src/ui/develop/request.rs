@@ -85,7 +85,9 @@ impl App {
     pub fn develop(&mut self, request: Request) {
         match request {
             Request::Basic(filter, change) => {
-                self.basic_step(filter).into_iter().zip([change]).for_each(|(id, change)| self.change_step(id, change))
+                if let Some(id) = self.basic_step(filter) {
+                    self.change_step(id, change);
+                }
             }
             Request::Tool(tool) => self.take_up(tool),
             Request::SetTool(key, value) => {

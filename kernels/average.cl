@@ -14,9 +14,6 @@ INLINE float share(int start, int from, int to) {
     return (float)(least(start + to, from) - most(start, 0)) * (1.0f / (float)from);
 }
 
-INLINE float4 weighted(float4 v) { return OPAQUE ? v : premultiplied(v); }
-INLINE float4 finished(float4 sum) { return OPAQUE ? (float4)(sum.xyz, 1.0f) : straightened(sum); }
-
 #if CPU
 
 // Rows are summed first, a chunk of columns at a time, in a loop that vectorizes.
@@ -54,7 +51,7 @@ KERNEL average(OUTPUT(float4) FUSED_PARAMS, int2 from, int2 to) {
                 sums[x - x0] = sum;
             }
         }
-        for (int x = x0; x < x1; x++) AT(out, x, y) = finished(sums[x - x0]);
+        for (int x = x0; x < x1; x++) AT(out, x, y) = unweighted(sums[x - x0]);
     }
 }
 
@@ -71,7 +68,7 @@ KERNEL average(OUTPUT(float4) FUSED_PARAMS, int2 from, int2 to) {
                 line = fma((float4)share(left, from.x, to.x), weighted(FUSED_AT(i, row)), line);
             sum = fma((float4)share(top, from.y, to.y), line, sum);
         }
-        AT(out, x, y) = finished(sum);
+        AT(out, x, y) = unweighted(sum);
     }
 }
 

@@ -25,8 +25,6 @@ INLINE float log_2(float x) {
     return fma(fma(t2 * t2, high, low), t, (float)(bits >> 23));
 }
 
-// Adding 1.5 * 2^23 leaves a float's nearest integer in its low bits.
-#define ROUNDER 12582912.0f
 INLINE float exp_2(float y) {
     const float whole = y + ROUNDER, f = y - (whole - ROUNDER), f2 = f * f;
     const float tail = fma(f2, fma(f, 0.00132647269f, 0.00967151266f), fma(f, 0.0555073374f, 0.240222421f));
@@ -82,10 +80,6 @@ INLINE float encoded(float v, TABLE curve) {
 INLINE float4 encode_table(float4 v, TABLE curves) {
     const int length = ENCODE_STEPS + 1;
     return (float4)(encoded(v.x, curves), encoded(v.y, curves + length), encoded(v.z, curves + 2 * length), v.w);
-}
-
-INLINE float matrix_row(float4 v, float4 row) {
-    return bounded(fma(v.x, row.x, fma(v.y, row.y, v.z * row.z)), MAX_LINEAR);
 }
 
 INLINE float4 primaries(float4 v, float4 red, float4 green, float4 blue) {

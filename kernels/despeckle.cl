@@ -13,8 +13,6 @@
 // levels are NaN, which fails every comparison.
 typedef float4 spot;
 
-// Adding and subtracting 1.5 * 2^23 rounds, at a fraction of what the built-in costs on a CPU.
-#define ROUNDER 12582912.0f
 INLINE float4 levels_of(float4 v) { return (v * FULL_SCALE + ROUNDER) - ROUNDER; }
 
 // `sign` is 1 to fill pits and -1 to flatten peaks.

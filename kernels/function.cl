@@ -11,15 +11,14 @@ INLINE float4 function_polynomial(float4 v, float constant_term, float4 factors)
                     function_horner(v.z, constant_term, factors), v.w);
 }
 
-// Adding and subtracting 1.5 * 2^23 rounds a float that is under 2^22.
-#define FUNCTION_ROUNDER 12582912.0f
+// As many as ROUNDER can round.
 #define FUNCTION_MAX_TURNS 4e6f
 
 // `wave` is the frequency, the phase in turns, the amplitude and the bias. The built-in sine does not vectorize, and in
 // turns the angle folds exactly into the quarter where Taylor's series is good to 6e-8.
 INLINE float function_wave(float v, float4 wave) {
     const float turns = bounded(fma(v, wave.x, wave.y), FUNCTION_MAX_TURNS);
-    const float part = turns - ((turns + FUNCTION_ROUNDER) - FUNCTION_ROUNDER);
+    const float part = turns - ((turns + ROUNDER) - ROUNDER);
     const float x = 2.0f * M_PI_F * higher(lower(part, 0.5f - part), -0.5f - part), x2 = x * x;
     const float tail = fma(x2, fma(x2, -1.0f / 39916800.0f, 1.0f / 362880.0f), -1.0f / 5040.0f);
     return fma(x * fma(x2, fma(x2, fma(x2, tail, 1.0f / 120.0f), -1.0f / 6.0f), 1.0f), wave.z, wave.w);

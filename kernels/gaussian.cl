@@ -9,9 +9,9 @@ INLINE pixel between_passes(pixel v) { return v; }
 INLINE pixel leaving(pixel v) { return v; }
 #else
 typedef float4 pixel;
-INLINE pixel entering(pixel v) { return OPAQUE ? v : premultiplied(v); }
+INLINE pixel entering(pixel v) { return weighted(v); }
 INLINE pixel between_passes(pixel v) { return OPAQUE ? (float4)(v.xyz, 1.0f) : v; }
-INLINE pixel leaving(pixel v) { return OPAQUE ? (float4)(v.xyz, 1.0f) : straightened(v); }
+INLINE pixel leaving(pixel v) { return unweighted(v); }
 #endif
 
 #define BLUR_PARAMS OUTPUT(pixel), INPUT(pixel, image), TABLE weights, int radius

@@ -1,9 +1,6 @@
 // Shared by the point operations that shape light.
 
 INLINE float luminance(float4 v) { return fma(v.x, 0.2126f, fma(v.y, 0.7152f, v.z * 0.0722f)); }
-INLINE float highest(float4 v) { return higher(v.x, higher(v.y, v.z)); }
-INLINE float lowest(float4 v) { return lower(v.x, lower(v.y, v.z)); }
-
 // From 0 to 1, and level at both ends.
 INLINE float eased(float share) {
     const float t = saturated(share);

@@ -13,20 +13,17 @@ typedef float8 lanes;
 INLINE lanes smaller(lanes a, lanes b) { return a < b ? a : b; }
 INLINE lanes larger(lanes a, lanes b) { return a > b ? a : b; }
 #define LOAD(i, y) (float8)(weighted(CLAMPED(image, x + (i), y)), weighted(CLAMPED(image, x + (i) + 1, y)))
-#define PUT(y, v)                   \
-    AT(out, x, y) = finished(v.lo); \
-    if (x + 1 < x_end) AT(out, x + 1, y) = finished(v.hi)
+#define PUT(y, v)                     \
+    AT(out, x, y) = unweighted(v.lo); \
+    if (x + 1 < x_end) AT(out, x + 1, y) = unweighted(v.hi)
 #else
 #define COLUMNS 1
 typedef float4 lanes;
 INLINE lanes smaller(lanes a, lanes b) { return fmin(a, b); }
 INLINE lanes larger(lanes a, lanes b) { return fmax(a, b); }
 #define LOAD(i, y) weighted(CLAMPED(image, x + (i), y))
-#define PUT(y, v) AT(out, x, y) = finished(v)
+#define PUT(y, v) AT(out, x, y) = unweighted(v)
 #endif
-
-INLINE float4 weighted(float4 v) { return OPAQUE ? v : premultiplied(v); }
-INLINE float4 finished(float4 v) { return OPAQUE ? (float4)(v.xyz, 1.0f) : straightened(v); }
 
 // Batcher's merge of the sorted first m and next n of `v`. It is the network for two lists of HALF, without the
 // comparisons that infinities before and after the real values would take part in.

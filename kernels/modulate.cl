@@ -13,7 +13,7 @@ INLINE float modulate_channel(float away, float lightness, float chroma) {
 #define MODULATE_GREY 1e-30f
 
 INLINE float4 modulate(float4 v, float brightness, float saturation, float turn) {
-    const float top = higher(v.x, higher(v.y, v.z)), bottom = lower(v.x, lower(v.y, v.z));
+    const float top = highest(v), bottom = lowest(v);
     const float chroma = top - bottom, lightness = 0.5f * (top + bottom), new_lightness = lightness * brightness;
     const float rise = v.x == top ? v.y - v.z : v.y == top ? v.z - v.x : v.x - v.y;
     const float hue = rise / higher(chroma, MODULATE_GREY) + (v.x == top ? 0.0f : v.y == top ? 2.0f : 4.0f) + turn;

@@ -84,12 +84,18 @@ INLINE float higher(float a, float b) { return a > b ? a : b; }
 INLINE float lower(float a, float b) { return fmin(a, b); }
 INLINE float higher(float a, float b) { return fmax(a, b); }
 #endif
+INLINE float highest(float4 v) { return higher(v.x, higher(v.y, v.z)); }
+INLINE float lowest(float4 v) { return lower(v.x, lower(v.y, v.z)); }
 INLINE float saturated(float v) { return lower(higher(v, 0.0f), 1.0f); }
 
 // Every buffer stays finite, in both encodings: a zero weight must cancel whatever it meets.
 #define MAX_ENCODED 1e12f
 #define MAX_LINEAR 1e28f
 INLINE float bounded(float v, float limit) { return lower(higher(v, -limit), limit); }
+
+INLINE float matrix_row(float4 v, float4 row) {
+    return bounded(fma(v.x, row.x, fma(v.y, row.y, v.z * row.z)), MAX_LINEAR);
+}
 
 INLINE float4 premultiplied(float4 v) {
     const float alpha = saturated(v.w);
@@ -102,3 +108,13 @@ INLINE float4 straightened(float4 v) {
     const float scale = v.w > MIN_ALPHA ? 1.0f / v.w : 0.0f;
     return (float4)(v.x * scale, v.y * scale, v.z * scale, saturated(v.w));
 }
+
+// For what mixes neighbours: into a sum and out of it again. The host defines OPAQUE, as 1 if alpha is 1 throughout.
+#ifdef OPAQUE
+INLINE float4 weighted(float4 v) { return OPAQUE ? v : premultiplied(v); }
+INLINE float4 unweighted(float4 sum) { return OPAQUE ? (float4)(sum.xyz, 1.0f) : straightened(sum); }
+#endif
+
+// Adding 1.5 * 2^23 leaves a float under 2^22 as its nearest integer, in the low bits. On a CPU that takes a fraction of
+// the time of the built-in rounding and conversions.
+#define ROUNDER 12582912.0f

@@ -29,10 +29,6 @@ INLINE float4 raw_levels(float4 v, float4 black, float4 gain, float4 ceiling, in
                     reconstruct ? reconstructed(b, b_doubt, r, r_doubt, g, g_doubt) : lower(b, 1.0f), 1.0f);
 }
 
-INLINE float camera_row(float4 v, float4 row) {
-    return bounded(fma(v.x, row.x, fma(v.y, row.y, v.z * row.z)), MAX_LINEAR);
-}
-
 INLINE float4 camera_color(float4 v, float4 red, float4 green, float4 blue) {
-    return (float4)(camera_row(v, red), camera_row(v, green), camera_row(v, blue), 1.0f);
+    return (float4)(matrix_row(v, red), matrix_row(v, green), matrix_row(v, blue), 1.0f);
 }

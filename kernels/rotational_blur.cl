@@ -5,8 +5,6 @@
 
 // Lifts a ratio that is exactly whole over any device's rounding.
 #define WHOLE_RATIO 1.000001f
-// Adding 1.5 * 2^23 leaves a float's nearest integer in its low bits, faster than a conversion does.
-#define ROUNDER 12582912.0f
 INLINE int nearest(float v) { return as_int(v + ROUNDER) - as_int(ROUNDER); }
 
 KERNEL rotational_blur(OUTPUT(float4), INPUT(float4, image), TABLE turns, int count, float centre_x, float centre_y,
@@ -21,11 +19,9 @@ KERNEL rotational_blur(OUTPUT(float4), INPUT(float4, image), TABLE turns, int co
                 const float2 turn = ((__global const float2 *)turns)[i];
                 const int from_x = x + nearest(fma(dx, turn.x, -dy * turn.y));
                 const int from_y = y + nearest(fma(dy, turn.x, dx * turn.y));
-                const float4 v = CLAMPED(image, from_x, from_y);
-                sum += OPAQUE ? v : premultiplied(v);
+                sum += weighted(CLAMPED(image, from_x, from_y));
             }
-            sum *= 1.0f / taken;
-            AT(out, x, y) = OPAQUE ? (float4)(sum.xyz, 1.0f) : straightened(sum);
+            AT(out, x, y) = unweighted(sum * (1.0f / taken));
         }
     }
 }

@@ -9,8 +9,6 @@
     OUTPUT(float4), INPUT(float4, image), TABLE taps, int runs, float total, float per_magnitude, int only_blurs, \
         float bias, float limit
 
-INLINE float4 entering(float4 v) { return OPAQUE ? v : premultiplied(v); }
-
 // `cover` is the sum of alpha times the weights' magnitudes.
 #define FINISHED(sum, cover, x, y) \
     finished(sum, (cover) * per_magnitude, &AT(image, x, y), total, only_blurs, bias, limit)
@@ -116,7 +114,7 @@ KERNEL sum_taps(TAPS_PARAMS) {
     START_SUMS;
     for (int i = 0; i < runs; i++) {
         const int left = TILE_X + (int)taps[0], from_y = y + (int)taps[1], length = (int)taps[2];
-#define FETCH(at) row[at] = entering(CLAMPED(image, left + (at), from_y))
+#define FETCH(at) row[at] = weighted(CLAMPED(image, left + (at), from_y))
         UNROLL for (int k = 0; k < DEPTH; k++) FETCH(LOCAL_X + k * GROUP_W);
         for (int at = TILE_W + LOCAL_X; at < TILE_W + length; at += GROUP_W) FETCH(at);
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -144,7 +142,7 @@ KERNEL sum_taps(TAPS_PARAMS) {
         __global const float4 *column = image + (CLAMP_X(image, x + (int)taps[0]) - image_box.x);
         const int top = y + (int)taps[1] - image_box.y, length = (int)taps[2];
 #define FROM_COLUMN(at) column[least(most(top + (at), 0), last) * PITCH(image)]
-        ADD_RUN(FROM_COLUMN, entering)
+        ADD_RUN(FROM_COLUMN, weighted)
         taps += RUN_HEADER + length;
     }
     UNROLL for (int k = 0; k < DEPTH; k++)

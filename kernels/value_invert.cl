@@ -10,7 +10,7 @@ INLINE float value_inverted(float v, float value, float scale) {
 }
 
 INLINE float4 value_invert(float4 v) {
-    const float value = higher(v.x, higher(v.y, v.z)), scale = bounded((1.0f - value) / value, MAX_SCALE);
+    const float value = highest(v), scale = bounded((1.0f - value) / value, MAX_SCALE);
     return (float4)(value_inverted(v.x, value, scale), value_inverted(v.y, value, scale),
                     value_inverted(v.z, value, scale), v.w);
 }

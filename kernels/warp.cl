@@ -24,7 +24,7 @@ INLINE float4 sampled(INPUT(float4, image), float u, float v) {
     UNROLL for (int j = 0; j < 4; j++) {
         float4 line = 0.0f;
         UNROLL for (int i = 0; i < 4; i++) {
-            const float4 pixel = CLAMPED(image, left - 2 + i, top - 2 + j), tap = OPAQUE ? pixel : premultiplied(pixel);
+            const float4 tap = weighted(CLAMPED(image, left - 2 + i, top - 2 + j));
             line = fma((float4)columns[i], tap, line);
             low = lower4(low, tap);
             high = higher4(high, tap);

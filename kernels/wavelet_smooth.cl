@@ -1,7 +1,6 @@
 // One level of the undecimated wavelet transform: the weights 1 2 1 along both axes, `gap` pixels apart, times alpha.
 // A work item takes pixels of one column that are `gap` rows apart, and so sums each row of three only once.
 
-INLINE float4 weighted(float4 v) { return OPAQUE ? v : premultiplied(v); }
 INLINE float4 hat(float4 before, float4 here, float4 after) { return 0.25f * (before + after) + 0.5f * here; }
 
 // Items take turns at the `gap` chains of rows, and split a chain when there are more of them than that.
@@ -18,7 +17,7 @@ KERNEL wavelet_smooth(OUTPUT(float4), INPUT(float4, image), int gap) {
             float4 above = ROW(top - gap), here = ROW(top);
             for (int y = top; y < bottom; y += gap) {
                 const float4 below = ROW(y + gap), sum = hat(above, here, below);
-                AT(out, x, y) = OPAQUE ? (float4)(sum.xyz, 1.0f) : straightened(sum);
+                AT(out, x, y) = unweighted(sum);
                 above = here;
                 here = below;
             }

@@ -23,8 +23,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     for filter in chosen {
         print(format_args!("{}: {}", filter.name, filter.help))?;
         for param in filter.params {
-            let unit = if let Kind::Number(number) = param.kind { number.unit } else { "" };
-            let setting = format!("{}={} {unit}", param.name, param.default());
+            let setting = format!("{}={}", param.name, param.with_unit(param.default()));
             print(format_args!("  {setting:<20} {}\n  {:<20} Takes {}.", param.help, "", param.expects()))?;
         }
         print("")?;

@@ -1,6 +1,6 @@
 //! Keeps `docs/filters.md` equal to the parameter tables. Run with `DARKSLIDE_WRITE_DOCS=1` to rewrite it.
 
-use crate::filters::{self, Kind};
+use crate::filters::{self, Draft};
 
 const START: &str = "<!-- Generated from the parameter tables. -->\n";
 const END: &str = "<!-- End of the generated part. -->\n";
@@ -9,13 +9,15 @@ fn tables() -> String {
     let mut text = String::new();
     for filter in filters::all() {
         text += &format!("\n### `{}`\n\n{}\n", filter.name, filter.help);
+        if let Draft::Rough { why, .. } = filter.draft {
+            text += &format!("\nIts drafts are rough. {why}\n");
+        }
         if !filter.params.is_empty() {
             text += "\n| Key | Default | Takes | Meaning |\n|---|---|---|---|\n";
         }
         for param in filter.params {
-            let unit = if let Kind::Number(number) = param.kind { number.unit } else { "" };
-            let (default, help) = (format!("`{}` {unit}", param.default()), param.help.replace('|', "\\|"));
-            text += &format!("| `{}` | {} | {} | {help} |\n", param.name, default.trim(), param.expects());
+            let (default, help) = (param.with_unit(format!("`{}`", param.default())), param.help.replace('|', "\\|"));
+            text += &format!("| `{}` | {default} | {} | {help} |\n", param.name, param.expects());
         }
     }
     text + "\n"
@@ -27,7 +29,7 @@ fn the_filter_reference_is_current() {
     let (before, after) = (written.split_once(START).unwrap().0, written.split_once(END).unwrap().1);
     let current = [before, START, &tables(), END, after].concat();
     if std::env::var_os("DARKSLIDE_WRITE_DOCS").is_some() {
-        std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/filters.md"), &current).unwrap();
+        return std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/filters.md"), &current).unwrap();
     }
     assert!(written == current, "run this test with DARKSLIDE_WRITE_DOCS=1 to rewrite docs/filters.md");
 }

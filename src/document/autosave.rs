@@ -94,8 +94,9 @@ impl Edits {
         if before.is_some_and(|(changed, written)| changed != written) {
             return Ok(());
         }
-        let found = sidecar::load(photo, &self.0.places);
-        let (recipe, known) = found.clone().ok().flatten().unwrap_or((unedited, Known::default()));
+        let mut known = Known::new(photo);
+        let found = sidecar::load(photo, &self.0.places, &mut known);
+        let recipe = found.clone().ok().flatten().unwrap_or(unedited);
         let mut ledger = self.ledger();
         if clocks(&ledger) == before {
             ledger.clock += 1;
@@ -191,7 +192,7 @@ impl Edits {
             let dirty = ledger.entries.iter_mut().filter(|(_, entry)| entry.is_dirty());
             let (due, later): (Vec<_>, Vec<_>) = dirty.partition(|(_, entry)| entry.not_before <= Some(now));
             if let Some((photo, entry)) = due.into_iter().max_by_key(|(_, entry)| entry.changed) {
-                let known = if std::mem::take(&mut entry.sets_aside) { Known::default() } else { entry.known };
+                let known = if std::mem::take(&mut entry.sets_aside) { entry.known.forgotten() } else { entry.known };
                 return Some((photo.clone(), entry.recipe.clone(), known, entry.changed));
             }
             ledger = match later.iter().filter_map(|(_, entry)| entry.not_before).min() {
@@ -211,6 +212,7 @@ impl Edits {
             let Ledger { entries, notices, unwritable, closing, .. } = &mut *ledger;
             let Some(entry) = entries.get_mut(&photo) else { continue };
             if let Ok(Some(problem)) = &result
+                && !is_gone
                 && unwritable != sidecar::folder(&photo)
             {
                 *unwritable = sidecar::folder(&photo).to_owned();
@@ -221,8 +223,13 @@ impl Edits {
                 ));
             }
             if !std::mem::replace(&mut entry.is_gone, is_gone) && is_gone {
+                let kept = if known.is_elsewhere() {
+                    "Its edit is kept for when it turns up"
+                } else {
+                    "Its edit stays behind"
+                };
                 news.push(format!(
-                    "{} has been moved or deleted. While it is open, it can be exported.",
+                    "{} has been moved or deleted. {kept}, and it can be exported until you leave it.",
                     photo.display()
                 ));
             }

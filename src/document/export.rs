@@ -70,7 +70,8 @@ pub fn check_target(output: &Path, inputs: &[PathBuf], overwrite: bool) -> Resul
     let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let exists = output.symlink_metadata().is_ok();
     if let Some(input) = inputs.iter().find(|input| exists && io::same_file(input, output)) {
-        refuse(format!("it is the input {}, and an input is never replaced", input.display()))
+        let other_name = if input == output { String::new() } else { format!(" {}", input.display()) };
+        refuse(format!("it is the input{other_name}, and an input is never replaced"))
     } else if output.is_dir() {
         refuse("it is a folder".to_owned())
     } else if !folder.is_dir() {

@@ -3,29 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::io::OPEN_EXTENSIONS;
-
-/// Going by its name. Opening goes by content.
-fn is_photo(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| OPEN_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
-}
-
-/// What is not hidden in `folder`, in natural order (2 before 10), each with whether it is a folder.
-pub fn list_folder(folder: &Path) -> Result<Vec<(PathBuf, bool)>, String> {
-    let entries = folder.read_dir().map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
-    let shown = entries.flatten().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let mut listed: Vec<(bool, String, PathBuf)> = shown
-        .map(|entry| {
-            // The listing knows the type, which saves a call for each file.
-            let is_folder = entry.file_type().is_ok_and(|kind| !kind.is_file()) && entry.path().is_dir();
-            (is_folder, entry.file_name().to_string_lossy().to_lowercase(), entry.path())
-        })
-        .collect();
-    listed.sort_by(|a, b| {
-        b.0.cmp(&a.0).then_with(|| alphanumeric_sort::compare_str(&a.1, &b.1)).then_with(|| a.2.cmp(&b.2))
-    });
-    Ok(listed.into_iter().map(|(is_folder, _, path)| (path, is_folder)).collect())
-}
+use crate::io::{OPEN_EXTENSIONS, files_in};
 
 /// The photos to step through when these paths are opened, and which comes first. One photo brings its folder.
 pub fn shoot_of(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, usize), String> {
@@ -54,12 +32,9 @@ pub fn photos_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
             photos.push(path.clone());
             continue;
         }
-        let before = photos.len();
-        photos.extend(
-            list_folder(path)?.into_iter().filter(|(file, folder)| !folder && is_photo(file)).map(|(file, _)| file),
-        );
-        if photos.len() == before {
-            return Err(format!("{} holds no photos", path.display()));
+        match files_in(path, OPEN_EXTENSIONS)? {
+            found if found.is_empty() => return Err(format!("{} holds no photos", path.display())),
+            found => photos.extend(found),
         }
     }
     Ok(photos)

@@ -158,7 +158,7 @@ fn setting(old: &Step, new: &Step) -> Option<String> {
     let name =
         if param.label == new.title() { param.label.to_owned() } else { format!("{}: {}", new.title(), param.label) };
     Some(match value {
-        Value::Number(number) => format!("{name} {}", (number * 1e4).round() / 1e4),
+        Value::Number(number) => format!("{name} {}", param.with_unit((number * 1e4).round() / 1e4)),
         Value::Text(text) => format!("{name} {}", super::file_name(text.as_ref())),
         _ => name,
     })
@@ -206,7 +206,7 @@ mod tests {
         let labels: Vec<&str> = history.entries()[1..].iter().map(|entry| entry.label.as_str()).collect();
         assert_eq!(
             labels.join("|"),
-            format!("Add {title}|Exposure 0.5|{title}: {sigma} 3|Reorder the steps|Exposure off|Delete Exposure")
+            format!("Add {title}|Exposure 0.5 EV|{title}: {sigma} 3 px|Reorder the steps|Exposure off|Delete Exposure")
         );
         assert_eq!(history.last_slider().map(|(id, param)| (id, param.name)), Some((blur.id, "sigma")));
     }

@@ -64,6 +64,11 @@ impl Template {
     pub const HELP: &str =
         "{name}, {ext} and {folder} are the photo's, {number} is its place in the batch, and {date} the day taken";
 
+    /// Whether two photos can get different names at all.
+    pub fn tells_apart(&self) -> bool {
+        self.0.iter().any(|part| !matches!(part, Part::Text(_)))
+    }
+
     /// For the photo at `index` of `count`. It reads the photo if the template has a date.
     pub fn name(&self, photo: &Path, index: usize, count: usize, extension: &str) -> OsString {
         self.fill(photo, index, count, extension, || survey::date(photo).unwrap_or("undated".to_owned()))

@@ -3,24 +3,19 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::SystemTime;
 
+use crate::io::{Stamp, stamp};
 use crate::plan::Picture;
 
 const MOST: usize = 3;
 /// Beyond this, only the newest is kept.
 const MOST_BYTES: usize = 1 << 30;
 
-pub(super) type Stamp = Option<(u64, Option<SystemTime>)>;
 type Slot = Arc<OnceLock<Result<Picture, String>>>;
-
-/// What changes when a file does.
-pub(super) fn stamp(file: &Path) -> Stamp {
-    file.metadata().ok().map(|file| (file.len(), file.modified().ok()))
-}
+type Kept = (PathBuf, Option<Stamp>, Slot);
 
 #[derive(Clone, Default)]
-pub struct Pictures(Arc<Mutex<VecDeque<(PathBuf, Stamp, Slot)>>>);
+pub struct Pictures(Arc<Mutex<VecDeque<Kept>>>);
 
 impl Pictures {
     /// Decodes the photo, or waits for the thread that is doing so.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Clip, Places, list_folder, naming};
+use super::{Clip, Places, naming};
 use crate::io;
 
 macro_rules! shipped {
@@ -34,8 +34,8 @@ pub struct Preset {
 
 /// The user's, and then those that ship.
 pub fn list(places: &Places) -> Vec<Preset> {
-    let files = places.presets().and_then(|folder| list_folder(&folder).ok()).into_iter().flatten();
-    let own = files.filter(|(file, _)| file.extension().is_some_and(|found| found == "json")).map(|(file, _)| Preset {
+    let files = places.presets().and_then(|folder| io::files_in(&folder, &["json"]).ok()).into_iter().flatten();
+    let own = files.map(|file| Preset {
         name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         clip: read(&file).map_err(|problem| format!("cannot read the preset {}: {problem}", file.display())),
         file: Some(file),

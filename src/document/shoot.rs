@@ -79,6 +79,10 @@ impl Shoot {
         self.photos.iter().map(|photo| photo.path.clone()).collect()
     }
 
+    pub fn contains(&self, photo: &Path) -> bool {
+        self.indices.contains_key(photo)
+    }
+
     pub fn has_several(&self) -> bool {
         self.photos.len() > 1
     }

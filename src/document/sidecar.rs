@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -13,13 +14,24 @@ pub fn path(photo: &Path) -> PathBuf {
     photo.with_added_extension("darkslide.json")
 }
 
-/// The photo's length is part of the name, because the next memory card has other photos at the same paths.
+/// In the data folder. The photo's name is there for whoever looks for its edit by hand.
+fn named(photo: &Path, places: &Places, identity: u128) -> Option<PathBuf> {
+    let name: String = super::file_name(photo).chars().take(40).collect();
+    Some(path(&places.edits()?.join(format!("{name}-{identity:032x}"))))
+}
+
+/// For a folder that cannot be written. The photo's length is part of the name, because the next memory card has other
+/// photos at the same paths.
 fn stand_in(photo: &Path, places: &Places) -> Option<PathBuf> {
-    let (folder, whole) = (places.edits()?, photo.canonicalize().ok()?);
+    let whole = photo.canonicalize().ok()?;
     let identity = [whole.as_os_str().as_encoded_bytes(), &whole.metadata().ok()?.len().to_le_bytes()].concat();
-    // The photo's name is there for whoever looks for the edit of a photo that has moved.
-    let name: String = super::file_name(&whole).chars().take(40).collect();
-    Some(path(&folder.join(format!("{name}-{:032x}", xxh3_128(&identity)))))
+    named(&whole, places, xxh3_128(&identity))
+}
+
+/// What a photo is known by wherever it moves: its length, and the second when it was written.
+fn fingerprint(photo: &Path) -> Option<u128> {
+    let (length, written) = io::stamp(photo)?;
+    Some(u128::from(length) << 64 | u128::from(written?.duration_since(UNIX_EPOCH).ok()?.as_secs()))
 }
 
 pub struct Stored {
@@ -46,28 +58,48 @@ pub fn recipe_bytes(recipe: &Recipe, file: &Path) -> Vec<u8> {
 pub(super) struct Known {
     beside: Option<u128>,
     stand_in: Option<u128>,
+    /// The stand-in for a photo that has gone, which is named for the fingerprint that the photo had.
+    stray: Option<u128>,
+    fingerprint: Option<u128>,
 }
 
 impl Known {
+    /// Of a photo that has no edit yet.
+    pub fn new(photo: &Path) -> Self {
+        Self { fingerprint: fingerprint(photo), ..Self::default() }
+    }
+
+    /// So that the next write keeps whatever it finds.
+    pub fn forgotten(self) -> Self {
+        Self { fingerprint: self.fingerprint, ..Self::default() }
+    }
+
     pub fn is_elsewhere(self) -> bool {
-        self.stand_in.is_some()
+        self.stand_in.or(self.stray).is_some()
     }
 }
 
 pub fn find(photo: &Path, places: &Places) -> Result<Option<Recipe>, String> {
-    Ok(load(photo, places)?.map(|(recipe, _)| recipe))
+    load(photo, places, &mut Known::default())
 }
 
 /// A stand-in comes first: it exists only while the last write beside the photo has failed.
-pub(super) fn load(photo: &Path, places: &Places) -> Result<Option<(Recipe, Known)>, String> {
-    let has_stand_ins = places.edits().is_some_and(|folder| folder.exists());
-    if let Some(file) = has_stand_ins.then(|| stand_in(photo, places)).flatten().filter(|file| file.exists()) {
-        let Stored { recipe, bytes } = read_recipe(&file)?;
-        return Ok(Some((recipe, Known { beside: None, stand_in: Some(xxh3_128(&bytes)) })));
+pub(super) fn load(photo: &Path, places: &Places, known: &mut Known) -> Result<Option<Recipe>, String> {
+    let (mut file, mut hash) = (path(photo), &mut known.beside);
+    if places.edits().is_some_and(|folder| folder.exists()) {
+        if let Some(stand_in) = stand_in(photo, places).filter(|file| file.exists()) {
+            (file, hash) = (stand_in, &mut known.stand_in);
+        }
+        // A copy of the photo has its fingerprint too, and may have a later edit of its own.
+        let written = |file: &Path| io::stamp(file).map(|(_, written)| written);
+        let stray = fingerprint(photo).and_then(|identity| named(photo, places, identity));
+        if let Some(stray) = stray.filter(|stray| stray.exists() && written(stray) >= written(&file)) {
+            (file, hash) = (stray, &mut known.stray);
+        }
     }
-    let file = path(photo);
     let stored = file.exists().then(|| read_recipe(&file)).transpose()?;
-    Ok(stored.map(|Stored { recipe, bytes }| (recipe, Known { beside: Some(xxh3_128(&bytes)), stand_in: None })))
+    *hash = stored.as_ref().map(|stored| xxh3_128(&stored.bytes));
+    Ok(stored.map(|stored| stored.recipe))
 }
 
 /// Returns why the edit went to the data folder, if it did.
@@ -78,24 +110,40 @@ pub(super) fn store(
     known: &mut Known,
     notices: &mut Vec<String>,
 ) -> Result<Option<String>, String> {
-    let stand_in = stand_in(photo, places);
-    match (write(&path(photo), recipe, &mut known.beside, notices), stand_in) {
-        (Ok(()), None) => Ok(None),
-        (Ok(()), Some(file)) => {
-            if keep_foreign(&file, &[], &mut known.stand_in, notices)? {
-                std::fs::remove_file(&file).map_err(|error| format!("cannot remove {}: {error}", file.display()))?;
-            }
-            known.stand_in = None;
-            Ok(None)
-        }
-        (Err(problem), None) => Err(problem),
-        (Err(problem), Some(file)) => {
-            // If this fails, so does the write, which says why.
-            std::fs::create_dir_all(folder(&file)).ok();
-            write(&file, recipe, &mut known.stand_in, notices).map_err(|second| format!("{problem}; {second}"))?;
-            Ok(Some(problem))
-        }
+    let (stand_in, stray) = (stand_in(photo, places), known.fingerprint.and_then(|print| named(photo, places, print)));
+    let problem = write(&path(photo), recipe, &mut known.beside, notices).err();
+    // A sidecar without its photo may never be read again, even if it could be written.
+    let (elsewhere, hash) = match &stand_in {
+        None => (stray.as_ref(), &mut known.stray),
+        Some(file) => (problem.as_ref().map(|_| file), &mut known.stand_in),
+    };
+    let second = elsewhere.map(|file| {
+        // If this fails, so does the write, which says why.
+        std::fs::create_dir_all(folder(file)).ok();
+        write(file, recipe, hash, notices)
+    });
+    match (&problem, second) {
+        (Some(problem), None) => return Err(problem.clone()),
+        (Some(problem), Some(Err(second))) => return Err(format!("{problem}; {second}")),
+        _ => {}
     }
+    if stand_in.is_some() && known.stray.is_some() {
+        retire(stray, &mut known.stray, notices)?;
+    }
+    if problem.is_none() {
+        retire(stand_in, &mut known.stand_in, notices)?;
+    }
+    Ok(problem)
+}
+
+/// Removes a stand-in whose edit has moved on.
+fn retire(file: Option<PathBuf>, known: &mut Option<u128>, notices: &mut Vec<String>) -> Result<(), String> {
+    let Some(file) = file else { return Ok(()) };
+    if keep_foreign(&file, &[], known, notices)? {
+        std::fs::remove_file(&file).map_err(|error| format!("cannot remove {}: {error}", file.display()))?;
+    }
+    *known = None;
+    Ok(())
 }
 
 fn write(file: &Path, recipe: &Recipe, known: &mut Option<u128>, notices: &mut Vec<String>) -> Result<(), String> {

@@ -1,12 +1,16 @@
 //! Edits on their way to the disk and back, with everything that can go wrong between.
 
 use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::bulk::{Bulk, Work};
 use super::*;
 use crate::filters::Value;
+use crate::io::list_folder;
+use crate::plan::Size;
+use crate::recipe::Recipe;
 use crate::testing::{recipe, write_photo};
 
 /// One window's part in keeping edits.
@@ -190,7 +194,7 @@ fn a_paste_to_many_skips_a_newer_sidecar_and_its_undo_spares_later_edits() {
 fn a_raw_keeps_its_first_steps_when_it_gets_stars_and_naming_them_sets_them() {
     let (root, _, places) = setting();
     let path = root.path().join("a.dng");
-    std::fs::write(&path, io::fixtures::dng(16, 16, 2, &[0, 1, 1, 2], &[9000; 256])).unwrap();
+    std::fs::write(&path, crate::io::fixtures::dng(16, 16, 2, &[0, 1, 1, 2], &[9000; 256])).unwrap();
     let start = Start { recipe: None, steps: recipe(&["blur", "raw:warmth=20", "look:contrast=5", "look"]).steps };
     assert_eq!(start.open(&path).unwrap().recipe, recipe(&["raw:warmth=20", "look:contrast=5", "blur", "look"]));
 
@@ -254,4 +258,31 @@ fn a_photo_that_goes_while_it_is_edited_is_reported_once_and_its_edit_is_kept() 
     let notices = window.autosave.edits.take_notices();
     assert!(notices.len() == 1 && notices[0].contains("a.png has been moved or deleted"), "{notices:?}");
     assert_eq!(sidecar::find(&photo, &places), Ok(Some(recipe(&["unsharp"]))));
+}
+
+#[test]
+fn an_edit_made_after_its_folder_was_renamed_is_found_there_but_not_by_a_copy_edited_since() {
+    let (root, photo, places) = setting();
+    let mut window = Window::open(&photo, &places);
+    window.edit("canny").saved();
+    let (renamed, copy) = (root.path().join("renamed/a.png"), root.path().join("a.png"));
+    std::fs::hard_link(&photo, &copy).unwrap();
+    std::fs::rename(photo.parent().unwrap(), renamed.parent().unwrap()).unwrap();
+    assert_eq!(window.edit("noise").saved(), SaveState::Elsewhere);
+    // As an export to the old folder does.
+    std::fs::create_dir(photo.parent().unwrap()).unwrap();
+    window.edit("blur");
+    drop(window);
+
+    std::fs::write(sidecar::path(&copy), sidecar::recipe_bytes(&recipe(&["median"]), &copy)).unwrap();
+    let later = std::time::SystemTime::now() + Duration::from_secs(5);
+    std::fs::File::options().append(true).open(sidecar::path(&copy)).unwrap().set_modified(later).unwrap();
+    assert_eq!(reopened(&copy, &places), recipe(&["median"]));
+    assert_eq!(Window::open(&copy, &places).edit("equalize").saved(), SaveState::Saved);
+
+    let mut window = Window::open(&renamed, &places);
+    assert_eq!(window.document.recipe(), &recipe(&["blur"]));
+    assert_eq!(window.edit("unsharp").saved(), SaveState::Saved);
+    assert_eq!(places.edits().unwrap().read_dir().unwrap().count(), 0);
+    assert_eq!(reopened(&renamed, &Places::default()), recipe(&["unsharp"]));
 }

@@ -5,8 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::SystemTime;
 
 use super::export::Options;
-use super::pictures::stamp;
-use crate::io::{self, Format, Raster, Samples, Source};
+use crate::io::{self, Format, Raster, Samples, Source, stamp};
 use crate::pipeline::{Edit, Errands, View, ViewRequest, Zoom};
 use crate::plan::{OutputColor, Picture, Size};
 use crate::recipe::Recipe;

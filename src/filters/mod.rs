@@ -19,11 +19,13 @@ mod surroundings;
 mod tests;
 pub mod tone;
 pub mod user;
+mod values;
 
 pub use blend::{BLEND, Channels, OPACITY, blend, blend_mode};
-pub use param::{FileKind, Kind, Number, ORDER_LETTERS, Param, Value, Values, parse_color};
+pub use param::{FileKind, Kind, Number, ORDER_LETTERS, Param, Value, parse_color};
 pub use raw::develop;
 pub use rows::{Row, Rows, RowsKind};
+pub use values::Values;
 
 use crate::plan::{Graph, Image, Layout, Map, Size};
 
@@ -57,6 +59,8 @@ pub struct Filter {
     pub params: &'static [Param],
     pub build: Build,
     pub role: Role,
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub draft: Draft,
     pub known: KnownAnswer,
 }
 
@@ -74,6 +78,15 @@ pub enum Role {
     Develop,
     /// It builds the pass, in place of `build`.
     User(&'static user::UserKernel),
+}
+
+/// How like the result its drafts are. The tests hold it to this, and the reference says so.
+#[cfg_attr(not(test), expect(dead_code))]
+pub enum Draft {
+    /// Within one 8-bit level on average.
+    Close,
+    /// Within so many, at its known answer's settings.
+    Rough { levels: f64, why: &'static str },
 }
 
 pub struct Context {

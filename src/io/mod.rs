@@ -12,6 +12,7 @@ mod error;
 #[cfg(test)]
 pub mod fixtures;
 mod ifd;
+mod listing;
 mod metadata;
 mod open;
 mod orientation;
@@ -27,6 +28,7 @@ mod write;
 pub use color::{CURVE_LEN, ColorSpace, Curve, Matrix, matrix};
 pub use cube::{Cube, Lookup};
 pub use encoding::{Encoding, Format, MetadataChoice, OutputSpace, Subsampling};
+pub use listing::{Stamp, files_in, has_extension, list_folder, stamp};
 pub use metadata::Metadata;
 pub use open::{OPEN_EXTENSIONS, open, open_reduced};
 pub use raster::{Depth, MAX_PIXELS, Raster, Samples};

@@ -88,7 +88,8 @@ impl Graph {
             Op::Upload(picture) => picture.key,
             Op::Point { code, function, .. } => Key::of((code.last().map(|code| code.name), function)),
             Op::Kernel(kernel) | Op::Gather(kernel) => {
-                Key::of((&kernel.entries, &kernel.defines, kernel.origin.map(|origin| origin.hash)))
+                let file = kernel.code.last().map(|code| code.name);
+                Key::of((file, &kernel.entries, &kernel.defines, kernel.origin.map(|origin| origin.hash)))
             }
         };
         let inputs: Vec<Key> = pass.inputs.iter().map(|(node, _)| self.entries[node.0].key).collect();
@@ -146,6 +147,13 @@ impl Graph {
         let result = build(self);
         self.step = outer;
         result
+    }
+
+    /// The files of its point operations, each after those that it needs.
+    #[cfg(test)]
+    pub fn point_code(&self) -> Vec<super::Code> {
+        let files = |entry: &Entry| if let Op::Point { code, .. } = &entry.pass.op { code.clone() } else { Vec::new() };
+        self.entries.iter().flat_map(files).collect()
     }
 
     pub fn finish(self, output: Node) -> Plan {

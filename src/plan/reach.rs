@@ -87,6 +87,11 @@ impl Reach {
     pub const POINT: Self = Self::both(Span::Halo(0));
     pub const WHOLE: Self = Self::both(Span::Whole);
 
+    #[cfg(test)]
+    pub fn is_mapped(&self) -> bool {
+        self.map.is_some()
+    }
+
     pub const fn both(span: Span) -> Self {
         Self::new(span, span)
     }

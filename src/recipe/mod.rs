@@ -22,7 +22,7 @@ pub struct Recipe {
 impl PartialEq for Recipe {
     fn eq(&self, other: &Self) -> bool {
         (&self.steps, &self.extra) == (&other.steps, &other.extra)
-            && (0..self.steps.len()).all(|index| self.sharing(index) == other.sharing(index))
+            && (0..self.steps.len()).all(|at| self.steps[at].mask.is_none() || self.sharing(at) == other.sharing(at))
     }
 }
 

@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use egui::{ColorImage, ViewportCommand};
 
-use super::app::{App, Dialog};
+use super::app::App;
 use super::chooser::Purpose;
 use super::clipboard;
 use super::command::Command;
 use super::develop::{Change, Owner, Request};
+use super::dialog::Dialog;
 use super::export_dialog::ExportDialog;
 use super::exports::Order;
+use super::notices::Topic;
 use super::picker::Picker;
 use super::proofs::Proofs;
 use super::self_test::SelfTest;
@@ -108,10 +110,18 @@ impl App {
                 (self.canvas.split, self.canvas.compared, self.proofs) =
                     (compared.is_some().then_some(0.5), compared, None);
             }
-            Action::Choose(purpose) => self.chooser.ask(&self.ctx, purpose, self.folder()),
+            Action::Choose(purpose) => {
+                let folder =
+                    if let Some(Dialog::Export(dialog)) = &self.dialog { dialog.folder() } else { self.folder() };
+                self.chooser.ask(&self.ctx, purpose, folder);
+            }
             Action::Chosen(purpose, path) => self.use_path(purpose, path),
-            Action::Export(job) => self.exports.start_one(&self.ctx, job, errands),
+            Action::Export(job) => {
+                self.notices.forget(Topic::Export);
+                self.exports.start_one(&self.ctx, job, errands);
+            }
             Action::ExportBatch(order) => {
+                self.notices.forget(Topic::Export);
                 let order = Order { originals: self.browser.shoot.paths(), ..order };
                 self.exports.start_batch(
                     &self.ctx,
@@ -224,6 +234,7 @@ impl App {
             }
             Command::Palette => self.dialog = Some(Dialog::Palette(Default::default())),
             Command::Shortcuts => self.dialog = Some(Dialog::Shortcuts),
+            Command::About => self.dialog = Some(Dialog::About),
             Command::Dismiss => self.notices.dismiss(),
         }
     }

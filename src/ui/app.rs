@@ -9,33 +9,20 @@ use super::browser::{self, Browser, Opened};
 use super::chooser::Chooser;
 use super::command::{self, Command};
 use super::develop::{self, Canvas, Stack, Viewer};
-use super::export_dialog::ExportDialog;
+use super::dialog::Dialog;
 use super::exports::Exports;
 use super::habits::Habits;
 use super::kernels::Kernels;
 use super::notices::Notices;
-use super::palette::Palette;
 use super::profiler::Profiler;
 use super::proofs::Proofs;
 use super::reuse::Reuse;
-use super::self_test::SelfTest;
 use super::side::Presets;
-use super::steps_dialog::StepsDialog;
 use super::task::Task;
-use super::{Launch, clipboard, shortcut_sheet, status, theme, welcome};
-use crate::document::export::{Job, Options};
+use super::{Launch, clipboard, status, theme, welcome};
 use crate::document::{Autosave, Document, Places, Start};
 use crate::plan::OutputColor;
 use crate::recipe::StepId;
-
-pub enum Dialog {
-    Export(ExportDialog),
-    Steps(StepsDialog),
-    Palette(Palette),
-    Shortcuts,
-    SelfTest(SelfTest),
-    Confirm { question: String, answer: &'static str, action: Option<Action> },
-}
 
 /// A profile, and the way to its colours.
 type Display = (Option<PathBuf>, OutputColor);
@@ -156,10 +143,12 @@ impl App {
             None => {}
         }
         self.viewer.receive(&self.ctx, &mut self.profiler, &mut self.notices);
-        if let Some(job) = self.exports.poll(&mut self.notices) {
-            let question = format!("{} exists already.", job.output.display());
-            let job = Job { options: Options { overwrite: true, ..job.options }, ..job };
-            self.dialog = Some(Dialog::Confirm { question, answer: "Replace it", action: Some(Action::Export(job)) });
+        if self.exports.poll(&mut self.notices) {
+            // The failure has to be seen.
+            self.dialog.take_if(|dialog| matches!(dialog, Dialog::Quit));
+        }
+        if self.dialog.is_none() {
+            self.dialog = self.exports.blocked.pop().map(Dialog::Replace);
         }
         self.autosave.edits.take_notices().into_iter().for_each(|notice| self.notices.warn(notice));
         self.presets.poll(&mut self.notices);
@@ -189,29 +178,35 @@ impl App {
         });
     }
 
-    /// Closes the window once all is written, and asks first if something would be lost.
-    fn quit_when_saved(&mut self) {
-        let edits = &self.autosave.edits;
-        if !self.wants_to_quit
-            || !self.waiting.is_empty()
-            || self.reuse.is_busy()
-            || self.presets.is_busy()
-            || edits.is_busy()
-        {
-            return;
-        }
-        self.wants_to_quit = false;
-        let (question, answer) = match edits.unsaved() {
+    /// What quitting now would lose, and the words for doing so all the same.
+    pub fn loss(&self) -> Option<(String, &'static str)> {
+        Some(match self.autosave.edits.unsaved() {
             Some((photos, problem)) => {
                 (format!("The edits of {photos} could not be saved: {problem}"), "Discard the edits")
             }
             None if let Some(name) = self.kernels.unsaved() => {
                 (format!("The changes to {name} have not been saved."), "Discard them")
             }
-            None if self.exports.is_busy() => ("An export is still running.".into(), "Cancel it and quit"),
-            None => return self.apply(Action::QuitAnyway),
+            None if self.exports.is_busy() => {
+                ("An export is still running. Darkslide quits when it has succeeded.".into(), "Cancel it and quit")
+            }
+            None => return None,
+        })
+    }
+
+    /// Closes the window once all is written, and asks first if something would be lost.
+    fn quit_when_saved(&mut self) {
+        let is_busy = || {
+            !self.waiting.is_empty() || self.reuse.is_busy() || self.presets.is_busy() || self.autosave.edits.is_busy()
         };
-        self.dialog = Some(Dialog::Confirm { question, answer, action: Some(Action::QuitAnyway) });
+        if !self.wants_to_quit || is_busy() {
+            return;
+        }
+        self.wants_to_quit = false;
+        if self.loss().is_none() {
+            return self.apply(Action::QuitAnyway);
+        }
+        self.dialog = Some(Dialog::Quit);
         self.ctx.request_repaint();
     }
 
@@ -248,19 +243,25 @@ impl App {
         if let Some(mut dialog) = self.dialog.take() {
             self.dialog = self.draw_dialog(ui.ctx(), &mut dialog, actions).then_some(dialog);
         }
-        self.chooser.show(ui.ctx(), actions);
+        self.chooser.show(ui.ctx(), &mut self.browser.thumbnails, actions);
     }
 
     /// They stay while a folder passes over a bad file, so that the filmstrip does not jump.
     fn draw_sides(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
-        let side = |panel: Panel, usual: f32, remembered: Option<f32>| {
-            let width = remembered.unwrap_or(usual).clamp(usual - 30.0, 2.0 * usual);
-            panel.frame(theme::panel()).default_size(width).size_range(usual - 30.0..=2.0 * usual)
+        // `room` is what the panel may take without squeezing the photo's own bars.
+        let side = |panel: Panel, usual: f32, remembered: Option<f32>, room: f32| {
+            let (least, most) =
+                (usual - theme::PANEL_GIVE, (room - theme::LEAST_CANVAS).clamp(usual - theme::PANEL_GIVE, 2.0 * usual));
+            panel
+                .frame(theme::panel())
+                .default_size(remembered.unwrap_or(usual).clamp(least, most))
+                .size_range(least..=most)
         };
         let (has_photo, mut trial) = (self.document.is_some() || self.browser.has_several(), None);
         let is_resizing = ui.input(|input| input.pointer.is_decidedly_dragging());
         if has_photo && !self.browser.in_grid {
-            let panel = side(Panel::left("stack"), theme::STACK_WIDTH, self.habits.preferences.panels.left_width);
+            let room = ui.available_width() - self.tab().map_or(0.0, |_| theme::PROFILER_WIDTH - theme::PANEL_GIVE);
+            let panel = side(Panel::left("stack"), theme::STACK_WIDTH, self.habits.preferences.panels.left_width, room);
             let shown = panel.show(ui, |ui| {
                 ui.set_min_width(ui.available_width());
                 self.show_controls(ui, actions);
@@ -270,7 +271,12 @@ impl App {
             }
         }
         if let Some(tab) = self.tab().filter(|_| has_photo) {
-            let panel = side(Panel::right("side"), theme::PROFILER_WIDTH, self.habits.preferences.panels.right_width);
+            let panel = side(
+                Panel::right("side"),
+                theme::PROFILER_WIDTH,
+                self.habits.preferences.panels.right_width,
+                ui.available_width(),
+            );
             let shown = panel.show(ui, |ui| self.show_side(ui, tab, actions));
             if is_resizing {
                 self.habits.preferences.panels.right_width = Some(shown.response.rect.width().round());
@@ -278,20 +284,6 @@ impl App {
             trial = shown.inner;
         }
         self.canvas.trial = trial.filter(|_| attention(ui.ctx()) != self.resting);
-    }
-
-    /// Returns whether it stays open.
-    fn draw_dialog(&mut self, ctx: &Context, dialog: &mut Dialog, actions: &mut Vec<Action>) -> bool {
-        match dialog {
-            Dialog::Export(dialog) => {
-                dialog.show(ctx, self.document.as_ref(), &mut self.habits.preferences.export, actions)
-            }
-            Dialog::Steps(dialog) => dialog.show(ctx, &self.presets.list, actions),
-            Dialog::Palette(palette) => palette.show(ctx, self, actions),
-            Dialog::Shortcuts => shortcut_sheet::show(ctx),
-            Dialog::SelfTest(dialog) => dialog.show(ctx),
-            Dialog::Confirm { question, answer, action } => confirm(ctx, question, answer, action, actions),
-        }
     }
 }
 
@@ -306,6 +298,13 @@ impl eframe::App for App {
         let arrows = [egui::Key::ArrowLeft, egui::Key::ArrowRight];
         let held = ui.input(|input| input.pointer.any_down() || arrows.iter().any(|&key| input.key_down(key)));
         let slid = actions.iter().any(develop::is_slide);
+        // After a drag the arrow keys go to the next photo, and must not change this one's edit unnoticed.
+        if self.dragging
+            && self.browser.has_several()
+            && ui.input(|input| input.pointer.any_released() && !input.pointer.any_click())
+        {
+            ui.memory_mut(|memory| memory.stop_text_input());
+        }
         self.dragging = held && (self.dragging || slid);
         if !actions.is_empty() {
             self.resting = attention(ui.ctx());
@@ -323,26 +322,4 @@ impl eframe::App for App {
         self.habits.keep(ui.ctx(), &mut self.notices);
         self.quit_when_saved();
     }
-}
-
-/// Returns whether the question is still open.
-fn confirm(
-    ctx: &Context,
-    question: &str,
-    answer: &str,
-    action: &mut Option<Action>,
-    actions: &mut Vec<Action>,
-) -> bool {
-    let modal = theme::dialog("confirm").show(ctx, |ui| {
-        ui.set_width(theme::DIALOG_WIDTH);
-        ui.label(question);
-        ui.add_space(theme::GAP);
-        theme::from_right(ui, |ui| {
-            if ui.button(answer).clicked() {
-                actions.extend(action.take());
-            }
-            ui.add(theme::primary("Go back")).clicked()
-        })
-    });
-    action.is_some() && !modal.inner && !modal.should_close()
 }

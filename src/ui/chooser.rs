@@ -1,12 +1,13 @@
 //! Asking for a path: with the system's dialog, or with the built-in picker where that cannot appear.
 
 use std::cell::Cell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use egui::Context;
 
 use super::action::Action;
+use super::browser::Thumbnails;
 use super::picker::Picker;
 use super::task::Task;
 use crate::filters::FileKind;
@@ -38,12 +39,13 @@ impl Purpose {
         }
     }
 
+    /// Of the files that show. Beside folders, photos only tell which one is meant.
     pub fn extensions(self) -> &'static [&'static str] {
         match self {
-            Self::Photo => OPEN_EXTENSIONS,
+            Self::Photo | Self::Folder | Self::ExportFolder => OPEN_EXTENSIONS,
             Self::StepFile(_, _, kind) => kind.extensions,
             Self::DisplayProfile => &["icc", "icm"],
-            Self::Folder | Self::ExportFolder => &[],
+
             Self::Trace => &["json"],
         }
     }
@@ -92,8 +94,8 @@ impl Chooser {
         }
     }
 
-    pub fn show(&mut self, ctx: &Context, actions: &mut Vec<Action>) {
-        self.picker.take_if(|picker| !picker.show(ctx, actions));
+    pub fn show(&mut self, ctx: &Context, thumbnails: &mut Thumbnails, actions: &mut Vec<Action>) {
+        self.picker.take_if(|picker| !picker.show(ctx, thumbnails, actions));
     }
 }
 
@@ -118,15 +120,20 @@ impl log::Log for FailureListener {
     fn flush(&self) {}
 }
 
+/// An export's folder need not exist yet.
+pub fn nearest_folder(path: &Path) -> &Path {
+    path.ancestors().find(|folder| folder.is_dir()).unwrap_or(path)
+}
+
 fn native(purpose: Purpose, folder: PathBuf) -> Answer {
     if log::set_logger(&FailureListener).is_ok() {
         log::set_max_level(log::LevelFilter::Error);
     }
-    let mut dialog = rfd::FileDialog::new().set_title(purpose.title()).set_directory(&folder);
+    let mut dialog = rfd::FileDialog::new().set_title(purpose.title()).set_directory(nearest_folder(&folder));
     // Portals match case, and cameras write upper case.
     let extensions: Vec<String> =
         purpose.extensions().iter().flat_map(|name| [name.to_string(), name.to_uppercase()]).collect();
-    if !extensions.is_empty() {
+    if !purpose.wants_folder() {
         dialog = dialog.add_filter("Supported files", &extensions).add_filter("All files", &["*"]);
     }
     let opened = Instant::now();

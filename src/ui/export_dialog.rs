@@ -15,6 +15,10 @@ use crate::io::{Depth, Format, MetadataChoice, OutputSpace, Subsampling};
 /// Where a batch goes until another folder is chosen, from the photos' own.
 const BATCH_FOLDER: &str = "export";
 const USUAL_LONG_EDGE: u32 = 2048;
+/// Of the title, the buttons and the margins around the options.
+const FRAME_HEIGHT: f32 = 150.0;
+/// The photos whose names are checked while the dialog is open. The export checks them all.
+const LOOKED_AT: usize = 50;
 
 pub struct ExportDialog {
     /// Without any, it is for the open photo.
@@ -64,16 +68,29 @@ impl ExportDialog {
         if self.with_rejected { &self.photos } else { &self.kept }
     }
 
-    fn folder(&self) -> PathBuf {
+    pub fn folder(&self) -> PathBuf {
         let usual = if self.photos.is_empty() { "" } else { BATCH_FOLDER };
         self.home.join(self.folder.as_deref().unwrap_or(usual.as_ref())).components().collect()
+    }
+
+    /// The batch's names, unless its first photos already show that they would be refused.
+    fn template(&self) -> Result<Template, String> {
+        let (template, photos) = (self.name.trim().parse::<Template>()?, self.chosen());
+        let name = |photo: &PathBuf| template.example(photo, photos.len(), self.options.format.extension());
+        if photos.len() > 1 && !template.tells_apart() {
+            Err("Every photo would get the same name. Add {name} or {number}.".to_owned())
+        } else if photos.iter().take(LOOKED_AT).any(|photo| self.folder().join(name(photo)) == *photo) {
+            Err("That is a photo's own name. Choose another name or folder.".to_owned())
+        } else {
+            Ok(template)
+        }
     }
 
     /// What pressing Export does, if it can be pressed.
     fn action(&self, document: Option<&Document>) -> Option<Action> {
         let (folder, options) = (self.folder(), self.options.clone());
         if !self.photos.is_empty() {
-            let template = self.name.trim().parse().ok()?;
+            let template = self.template().ok()?;
             return Some(Action::ExportBatch(Order {
                 photos: self.chosen().to_vec(),
                 originals: Vec::new(),
@@ -125,11 +142,13 @@ impl ExportDialog {
             ui.set_width(theme::DIALOG_WIDTH);
             ui.heading("Export");
             ui.add_space(theme::GAP);
-            let grid = Grid::new("options").num_columns(2).spacing([2.0 * theme::GAP, theme::GAP]).show(ui, |ui| {
-                let entered = self.place(ui, actions);
-                self.size(ui);
-                self.encoding(ui, document.filter(|_| self.photos.is_empty()));
-                entered
+            let grid = theme::within_window(ui, FRAME_HEIGHT, |ui| {
+                Grid::new("options").num_columns(2).spacing([2.0 * theme::GAP, theme::GAP]).show(ui, |ui| {
+                    let entered = self.place(ui, actions);
+                    self.size(ui);
+                    self.encoding(ui, document.filter(|_| self.photos.is_empty()));
+                    entered
+                })
             });
             ui.add_space(2.0 * theme::GAP);
             theme::from_right(ui, |ui| {
@@ -163,6 +182,10 @@ impl ExportDialog {
         ui.end_row();
         if std::mem::take(&mut self.focus) {
             field.request_focus();
+            // Typing replaces the name, and leaves a file's extension.
+            let stem =
+                self.name.rsplit_once('.').filter(|_| self.photos.is_empty()).map_or(&*self.name, |(stem, _)| stem);
+            theme::select_start(ui.ctx(), field.id, stem.chars().count());
         }
         if self.photos.is_empty() {
             self.options.format = self.named_format().unwrap_or(self.options.format);
@@ -177,13 +200,13 @@ impl ExportDialog {
 
     fn batch(&mut self, ui: &mut Ui) {
         let (count, extension) = (self.chosen().len(), self.options.format.extension());
-        let example = match self.name.trim().parse::<Template>() {
+        let example = match self.template() {
             Ok(template) => RichText::new(format!("First: {}", template.example(&self.chosen()[0], count, extension))),
             Err(problem) => RichText::new(problem).color(theme::ERROR),
         };
         ui.label("");
         ui.vertical(|ui| {
-            ui.add(Label::new(example).truncate());
+            ui.add(Label::new(example).wrap());
             ui.add(Label::new(RichText::new(Template::HELP).small().weak()).wrap());
         });
         ui.end_row();
@@ -209,6 +232,9 @@ impl ExportDialog {
             ui.selectable_value(long_edge, None, "Full");
             ui.selectable_value(long_edge, long_edge.or(Some(USUAL_LONG_EDGE)), "Long edge at most");
             if let Some(pixels) = long_edge {
+                // A field, and not a third choice.
+                ui.visuals_mut().widgets.inactive.weak_bg_fill = theme::WELL;
+                ui.add_space(theme::GAP / 2.0);
                 ui.add(DragValue::new(pixels).range(1..=MAX_LONG_EDGE).suffix(" px")).accessible_name("Long edge");
             }
         });

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use egui::{Context, ProgressBar, Ui};
 
 use super::icon::{self, Icon};
-use super::notices::Notices;
+use super::notices::{Notices, Topic};
 use super::task::Task;
 use super::theme;
 use crate::document::batch::{Batch, Progress, check_clashes};
@@ -59,21 +59,25 @@ struct Running {
 }
 
 #[derive(Default)]
-pub struct Exports(Vec<Running>);
+pub struct Exports {
+    running: Vec<Running>,
+    /// Those that found their files in the way, and wait to be asked about.
+    pub blocked: Vec<Job>,
+}
 
 impl Exports {
     pub fn is_busy(&self) -> bool {
-        !self.0.is_empty()
+        !self.running.is_empty()
     }
 
     pub fn cancel(&self) {
-        self.0.iter().for_each(|running| running.cancel.store(true, Ordering::Relaxed));
+        self.running.iter().for_each(|running| running.cancel.store(true, Ordering::Relaxed));
     }
 
     fn start(&mut self, ctx: &Context, work: impl FnOnce(Arc<AtomicBool>, Gauge) -> Ending + Send + 'static) {
         let (cancel, gauge) = (Arc::default(), Gauge(ctx.clone(), Arc::new(Mutex::new((0.0, "Exporting".to_owned())))));
         let theirs = (Arc::clone(&cancel), gauge.clone());
-        self.0.push(Running { cancel, gauge, task: Some(Task::start(ctx, move || work(theirs.0, theirs.1))) });
+        self.running.push(Running { cancel, gauge, task: Some(Task::start(ctx, move || work(theirs.0, theirs.1))) });
     }
 
     pub fn start_one(&mut self, ctx: &Context, job: Job, errands: Errands) {
@@ -114,25 +118,29 @@ impl Exports {
         });
     }
 
-    /// Reports the exports that have ended. Returns one that found its file in the way.
-    pub fn poll(&mut self, notices: &mut Notices) -> Option<Job> {
-        let mut blocked = None;
-        self.0.retain_mut(|running| {
-            match Task::finished(&mut running.task) {
-                Some(Ending::Done(news)) => notices.tell(news),
-                Some(Ending::Summary(news)) => notices.report(news),
-                Some(Ending::Failed(problem)) => notices.fail(problem),
-                Some(Ending::Blocked(job)) => blocked = Some(*job),
-                None => {}
+    /// Reports the exports that have ended. Returns whether one of them did not succeed.
+    pub fn poll(&mut self, notices: &mut Notices) -> bool {
+        let mut failed = false;
+        for ending in self.running.iter_mut().filter_map(|running| Task::finished(&mut running.task)) {
+            failed |= matches!(ending, Ending::Failed(_) | Ending::Blocked(_));
+            match ending {
+                Ending::Done(news) => notices.tell(news),
+                Ending::Summary(news) => notices.report(news),
+                Ending::Failed(problem) => notices.fail(problem),
+                Ending::Blocked(job) => {
+                    self.blocked.push(*job);
+                    continue;
+                }
             }
-            running.task.is_some()
-        });
-        blocked
+            notices.last_is_about(Topic::Export);
+        }
+        self.running.retain(|running| running.task.is_some());
+        failed
     }
 
     /// For a row that is laid out from the right.
     pub fn show(&self, ui: &mut Ui) {
-        for Running { cancel, gauge, .. } in &self.0 {
+        for Running { cancel, gauge, .. } in &self.running {
             ui.separator();
             if icon::button(ui, Icon::Close, "Cancel the export").clicked() {
                 cancel.store(true, Ordering::Relaxed);
@@ -173,6 +181,15 @@ fn run_batch(
         let namesakes =
             originals.iter().filter(|photo| photo.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)));
         job.inputs.extend(namesakes.cloned());
+        // The camera's JPEG may have arrived since the folder was listed.
+        let extension = job.output.extension().unwrap_or_default();
+        job.inputs.extend(
+            batch
+                .inputs
+                .iter()
+                .filter(|photo| photo.file_stem() == job.output.file_stem())
+                .map(|photo| photo.with_extension(extension)),
+        );
         Ok(())
     };
     batch.run(cancel, open, protect, || Ok::<_, String>(render), report)?;

@@ -66,8 +66,10 @@ fn sized(ui: &mut Ui, icon: Icon, name: &str, scale: f32, on: bool) -> Response 
         }
         Icon::TurnLeft | Icon::TurnRight => {
             let s = if matches!(icon, Icon::TurnRight) { 1.0 } else { -1.0 };
-            line(&[(-4.5 * s, 5.5), (-4.5 * s, 0.5), (-3.6 * s, -1.6), (-1.5 * s, -2.5), (5.0 * s, -2.5)]);
-            line(&[(2.0 * s, -5.5), (5.0 * s, -2.5), (2.0 * s, 0.5)]);
+            // With a picture under the arrow, or it would read as undo.
+            line(&[(-6.0, -0.5), (1.0, -0.5), (1.0, 6.0), (-6.0, 6.0), (-6.0, -0.5)].map(|(x, y)| (x * s, y)));
+            line(&[(-2.0, -5.0), (1.5, -5.0), (3.8, -4.0), (4.8, -1.8), (4.8, 1.5)].map(|(x, y)| (x * s, y)));
+            line(&[(2.8, -0.5), (4.8, 1.7), (6.8, -0.5)].map(|(x, y)| (x * s, y)));
         }
         Icon::FlipAcross | Icon::FlipDown => {
             for s in [1.0, -1.0] {

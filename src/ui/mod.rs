@@ -1,5 +1,6 @@
 //! The window. Panels draw state and return [`Action`](action::Action)s, and one place applies them.
 
+mod about;
 mod action;
 mod app;
 mod browser;
@@ -7,6 +8,7 @@ mod chooser;
 mod clipboard;
 mod command;
 mod develop;
+mod dialog;
 mod export_dialog;
 mod exports;
 mod habits;
@@ -18,6 +20,7 @@ mod picker;
 mod profiler;
 mod proofs;
 mod reuse;
+mod search;
 mod self_test;
 mod shortcut_sheet;
 mod side;
@@ -46,7 +49,7 @@ pub fn run(launch: Launch) -> Result<(), String> {
     let mut viewport = egui::ViewportBuilder::default()
         .with_app_id("darkslide")
         .with_inner_size([1440.0, 900.0])
-        .with_min_inner_size([760.0, 480.0]);
+        .with_min_inner_size(theme::LEAST_WINDOW);
     if let Ok(icon) = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")) {
         viewport = viewport.with_icon(icon);
     }

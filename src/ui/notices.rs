@@ -15,8 +15,27 @@ struct Notice {
     text: String,
     color: Color32,
     until: Option<Instant>,
-    /// It goes when the photo is left.
-    is_of_photo: bool,
+    topic: Option<Topic>,
+}
+
+/// What a message is about, so that it goes when that has passed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Topic {
+    /// Until another photo opens.
+    Photo,
+    /// Until another export starts.
+    Export,
+}
+
+/// Errors are worded to follow "error: " in a terminal.
+pub fn sentence(text: &str) -> String {
+    let mut text = text.strip_prefix("cannot ").map_or(text.to_owned(), |rest| format!("Cannot {rest}"));
+    while let Some(start) = text.find(" (os error ")
+        && let Some(length) = text[start..].find(')')
+    {
+        text.replace_range(start..=start + length, "");
+    }
+    text
 }
 
 #[derive(Default)]
@@ -42,11 +61,15 @@ impl Notices {
 
     pub fn warn_of_photo(&mut self, text: String) {
         self.warn(text);
-        self.shown.last_mut().into_iter().for_each(|notice| notice.is_of_photo = true);
+        self.last_is_about(Topic::Photo);
     }
 
-    pub fn forget_photo(&mut self) {
-        self.shown.retain(|notice| !notice.is_of_photo);
+    pub fn last_is_about(&mut self, topic: Topic) {
+        self.shown.last_mut().into_iter().for_each(|notice| notice.topic = Some(topic));
+    }
+
+    pub fn forget(&mut self, topic: Topic) {
+        self.shown.retain(|notice| notice.topic != Some(topic));
     }
 
     /// For a problem that has been mended.
@@ -71,7 +94,7 @@ impl Notices {
 
     fn add(&mut self, text: String, color: Color32, until: Option<Instant>) {
         self.shown.retain(|notice| notice.text != text);
-        self.shown.push(Notice { text, color, until, is_of_photo: false });
+        self.shown.push(Notice { text, color, until, topic: None });
         self.shown.drain(..self.shown.len().saturating_sub(MOST));
     }
 
@@ -96,12 +119,12 @@ impl Notices {
         // Or a kernel's editor would cover what its Check has found.
         ctx.move_to_top(area.layer());
         area.fixed_pos(over.center_bottom() - vec2(0.0, 3.0 * theme::GAP)).show(ctx, |ui| {
-            ui.set_width(theme::DIALOG_WIDTH);
+            ui.set_width(theme::DIALOG_WIDTH.min(over.width() - 2.0 * theme::GAP).max(0.5 * theme::DIALOG_WIDTH));
             self.shown.retain(|notice| {
                 let card = theme::card().stroke(Stroke::new(1.0, notice.color)).show(ui, |ui| {
                     theme::from_right(ui, |ui| {
                         let dismissed = icon::button(ui, Icon::Close, "Dismiss").clicked();
-                        ui.vertical(|ui| ui.add(Label::new(&notice.text).wrap().selectable(true)));
+                        ui.vertical(|ui| ui.add(Label::new(sentence(&notice.text)).wrap().selectable(true)));
                         dismissed
                     })
                 });

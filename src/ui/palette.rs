@@ -4,7 +4,7 @@ use egui::{Align2, Button, Context, Key, Modifiers, RichText, TextEdit, vec2};
 
 use super::action::Action;
 use super::app::App;
-use super::{command, theme};
+use super::{command, search, theme};
 use crate::filters;
 
 const ROWS: usize = 12;
@@ -28,7 +28,7 @@ fn entries(app: &App) -> Vec<Entry> {
     let mut entries: Vec<Entry> =
         commands.map(|command| entry(command.label().into(), &command.keys(&app.ctx), Action::Do(command))).collect();
     if app.is_developing() {
-        let filters = filters::all().into_iter();
+        let filters = filters::listed().into_iter();
         entries.extend(filters.map(|filter| entry(format!("Add step: {}", filter.title), "", Action::Add(filter))));
     }
     let presets = app.presets.list.iter().filter(|_| app.document.is_some());
@@ -38,24 +38,11 @@ fn entries(app: &App) -> Vec<Entry> {
     entries
 }
 
-/// Those with every word of the query, and first those in which each starts a word.
-fn matching(mut entries: Vec<Entry>, query: &str) -> Vec<Entry> {
-    let query = query.to_lowercase();
-    let rank = |entry: &Entry| {
-        let label = format!(" {}", entry.label.to_lowercase());
-        let has_all = |before: &str| query.split_whitespace().all(|word| label.contains(&format!("{before}{word}")));
-        [label[1..].starts_with(&query), has_all(" "), has_all("")].iter().position(|&found| found)
-    };
-    entries.retain(|entry| rank(entry).is_some());
-    entries.sort_by_cached_key(rank);
-    entries
-}
-
 impl Palette {
     /// Returns whether it stays open.
     pub fn show(&mut self, ctx: &Context, app: &App, actions: &mut Vec<Action>) -> bool {
-        let [up, down, enter] = [Key::ArrowUp, Key::ArrowDown, Key::Enter]
-            .map(|key| ctx.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)));
+        let (by, enter) =
+            (search::rows_moved(ctx), ctx.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter)));
         let mut dialog = theme::dialog("palette");
         // From the top, so that the field stays put while the list shrinks.
         dialog.area = dialog.area.anchor(Align2::CENTER_TOP, vec2(0.0, 80.0));
@@ -66,9 +53,8 @@ impl Palette {
             if !field.has_focus() {
                 field.request_focus();
             }
-            let found = matching(entries(app), &self.query);
-            let moved = (if field.changed() { 0 } else { self.selected } + down).saturating_sub(up);
-            self.selected = moved.min(found.len().saturating_sub(1));
+            let found = search::ranked(entries(app), &self.query, |entry| [entry.label.clone(), String::new()]);
+            self.selected = search::moved(if field.changed() { 0 } else { self.selected }, by, found.len());
             if found.is_empty() {
                 ui.weak("Nothing matches.");
             }
@@ -79,7 +65,7 @@ impl Palette {
             {
                 let row = Button::selectable(index == self.selected, entry.label).truncate();
                 let row = row.right_text(RichText::new(entry.hint).weak()).min_size(vec2(ui.available_width(), 0.0));
-                if ui.add(row).clicked() || (enter > 0 && index == self.selected) {
+                if ui.add(row).clicked() || (enter && index == self.selected) {
                     chosen = Some(entry.action);
                 }
             }

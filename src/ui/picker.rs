@@ -2,29 +2,38 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Button, Context, Key, Label, RichText, ScrollArea, TextEdit, Ui, vec2};
+use egui::{Atom, Button, Context, Key, Label, Rect, RichText, ScrollArea, TextEdit, Ui, vec2};
 
 use super::action::Action;
-use super::chooser::Purpose;
+use super::browser::{Thumbnails, paint_thumbnail};
+use super::chooser::{Purpose, nearest_folder};
 use super::task::Task;
-use super::theme;
-use crate::document::{file_name, list_folder};
+use super::{notices, search, theme};
+use crate::document::file_name;
+use crate::io::{OPEN_EXTENSIONS, has_extension, list_folder};
 
-const LIST_HEIGHT: f32 = 300.0;
+const LIST_HEIGHT: f32 = 420.0;
+/// Of the title, the field, the buttons and the margins around the list.
+const FRAME_HEIGHT: f32 = 230.0;
+const THUMBNAIL: egui::Vec2 = vec2(48.0, 36.0);
 
-type Listing = Result<Vec<(PathBuf, bool)>, String>;
+/// A path, and whether it is a folder.
+type Entry = (PathBuf, bool);
+type Listing = Result<Vec<Entry>, String>;
 
 pub struct Picker {
     purpose: Purpose,
     folder: PathBuf,
     listing: Listing,
-    listing_task: Option<Task<Listing>>,
-    /// A name in the folder, or a whole path.
+    listing_task: Option<Task<(PathBuf, Listing)>>,
+    /// The entries that pass the file type and what is typed.
+    shown: Vec<Entry>,
+    selected: Option<usize>,
+    /// Part of a name in the folder, or a whole path.
     typed: String,
-    /// The clicked file, whose name `typed` may not be able to spell.
-    selected: Option<PathBuf>,
-    /// Finds out whether the accepted path is a folder.
-    accepting: Option<Task<(PathBuf, bool)>>,
+    /// Finds out whether the accepted path exists, and whether it is a folder.
+    accepting: Option<Task<(PathBuf, Option<bool>)>>,
+    problem: Option<String>,
     all_files: bool,
     focus: bool,
 }
@@ -32,15 +41,21 @@ pub struct Picker {
 impl Picker {
     pub fn new(ctx: &Context, purpose: Purpose, folder: PathBuf) -> Self {
         let folder = std::path::absolute(&folder).unwrap_or(folder);
-        let listed = folder.clone();
+        let wanted = folder.clone();
+        let list = move || {
+            let folder = nearest_folder(&wanted);
+            (folder.components().collect(), list_folder(folder))
+        };
         Self {
             purpose,
             folder,
             listing: Ok(Vec::new()),
-            listing_task: Some(Task::start(ctx, move || list_folder(&listed))),
-            typed: purpose.new_name().unwrap_or_default().to_owned(),
+            listing_task: Some(Task::start(ctx, list)),
+            shown: Vec::new(),
             selected: None,
+            typed: purpose.new_name().unwrap_or_default().to_owned(),
             accepting: None,
+            problem: None,
             all_files: false,
             focus: true,
         }
@@ -54,20 +69,39 @@ impl Picker {
         *self = Self { all_files: self.all_files, ..Self::new(ctx, self.purpose, folder) };
     }
 
+    fn may_be_new(&self) -> bool {
+        self.purpose == Purpose::ExportFolder || self.purpose.new_name().is_some()
+    }
+
     fn path(&self) -> PathBuf {
         let home = self.typed.strip_prefix("~/").zip(dirs::home_dir()).map(|(rest, home)| home.join(rest));
-        self.selected.clone().or(home).unwrap_or_else(|| self.folder.join(&self.typed))
+        self.selected.map(|row| self.shown[row].0.clone()).or(home).unwrap_or_else(|| self.folder.join(&self.typed))
+    }
+
+    /// Typing narrows the list and selects its best entry, unless what is typed is a path or may be a new name.
+    fn narrow(&mut self) {
+        let query = if self.may_be_new() || self.typed.contains(std::path::is_separator) { "" } else { &self.typed };
+        let wanted =
+            |(path, is_folder): &&Entry| *is_folder || self.all_files || has_extension(path, self.purpose.extensions());
+        let entries = self.listing.iter().flatten().filter(wanted).cloned();
+        self.shown = search::ranked(entries, query, |(path, _)| [file_name(path), String::new()]);
+        let named = self.shown.iter().position(|(path, _)| path.file_name() == Some(query.as_ref()));
+        self.selected = named.or((!query.is_empty() && !self.shown.is_empty()).then_some(0));
+        self.selected.take_if(|row| self.purpose.wants_folder() && !self.shown[*row].1);
     }
 
     /// Returns whether it stays open.
-    pub fn show(&mut self, ctx: &Context, actions: &mut Vec<Action>) -> bool {
-        if let Some(listing) = Task::finished(&mut self.listing_task) {
-            self.listing = listing;
+    pub fn show(&mut self, ctx: &Context, thumbnails: &mut Thumbnails, actions: &mut Vec<Action>) -> bool {
+        if let Some(listed) = Task::finished(&mut self.listing_task) {
+            (self.folder, self.listing) = listed;
+            self.narrow();
         }
         match Task::finished(&mut self.accepting) {
-            Some((path, true)) if !self.purpose.wants_folder() => self.enter(ctx, path),
+            Some((path, Some(true))) if !self.purpose.wants_folder() => self.enter(ctx, path),
+            Some((path, Some(false))) if self.purpose.wants_folder() => self.refuse(&path, "is not a folder"),
+            Some((path, None)) if !self.may_be_new() => self.refuse(&path, "does not exist"),
             // A file that is to be replaced must be in sight, with the button saying so.
-            Some((path, false)) if self.purpose.new_name().is_some() && path.parent() != Some(&self.folder) => {
+            Some((path, Some(false))) if self.may_be_new() && path.parent() != Some(&self.folder) => {
                 self.enter(ctx, path.parent().unwrap_or(&path).to_owned());
                 self.typed = file_name(&path);
             }
@@ -82,17 +116,22 @@ impl Picker {
             ui.heading(self.purpose.title());
             ui.add_space(theme::GAP);
             self.places(ui);
-            let opened = self.list(ui);
+            let opened = self.list(ui, thumbnails);
             let (accepted, cancelled) = self.footer(ui);
             if opened && self.purpose.wants_folder() {
                 self.enter(ctx, self.path());
             } else if opened || accepted {
                 let path = self.path();
-                self.accepting = Some(Task::start(ctx, move || (path.clone(), path.is_dir())));
+                self.accepting =
+                    Some(Task::start(ctx, move || (path.clone(), path.metadata().ok().map(|file| file.is_dir()))));
             }
             cancelled
         });
         !modal.inner && !modal.should_close()
+    }
+
+    fn refuse(&mut self, path: &Path, why: &str) {
+        (self.problem, self.focus) = (Some(format!("{} {why}.", path.display())), true);
     }
 
     fn places(&mut self, ui: &mut Ui) {
@@ -107,72 +146,108 @@ impl Picker {
     }
 
     /// Returns whether an entry was double-clicked.
-    fn list(&mut self, ui: &mut Ui) -> bool {
-        let wanted = |path: &Path| {
-            path.extension()
-                .is_some_and(|found| self.purpose.extensions().iter().any(|one| found.eq_ignore_ascii_case(one)))
-        };
-        let entries: Vec<&(PathBuf, bool)> =
-            self.listing.iter().flatten().filter(|(path, folder)| *folder || self.all_files || wanted(path)).collect();
-        let (mut clicked, mut opened) = (None, false);
+    fn list(&mut self, ui: &mut Ui, thumbnails: &mut Thumbnails) -> bool {
+        // Folders come first.
+        let count = self.shown.iter().take_while(|(_, is_folder)| *is_folder || !self.purpose.wants_folder()).count();
+        let by = search::rows_moved(ui.ctx());
+        if by != 0 && count > 0 {
+            self.selected = Some(self.selected.map_or(0, |row| search::moved(row, by, count)));
+        }
+        let has_photos = self.shown.iter().any(|(path, is_folder)| !is_folder && has_extension(path, OPEN_EXTENSIONS));
+        let picture = if has_photos { THUMBNAIL } else { vec2(0.0, theme::ROW - 4.0) };
+        let (height, mut opened) = (picture.y + 6.0, false);
         theme::card().fill(theme::WELL).show(ui, |ui| {
-            ui.set_height(LIST_HEIGHT.min(ui.ctx().content_rect().height() / 2.0));
+            ui.set_height(LIST_HEIGHT.min(ui.ctx().content_rect().height() - FRAME_HEIGHT).max(height));
             ui.spacing_mut().item_spacing.y = 0.0;
             match &self.listing {
-                Err(problem) => drop(ui.colored_label(theme::ERROR, problem)),
-                Ok(_) if entries.is_empty() && self.is_listed() => drop(ui.weak("Nothing here to choose.")),
+                Err(problem) => drop(ui.colored_label(theme::ERROR, notices::sentence(problem))),
+                Ok(_) if self.shown.is_empty() && self.is_listed() => {
+                    ui.weak(if self.typed.is_empty() || self.may_be_new() {
+                        "Nothing here."
+                    } else {
+                        "Nothing matches."
+                    });
+                }
                 Ok(_) => {}
             }
-            let height = theme::ROW + 2.0;
-            ScrollArea::vertical().id_salt(&self.folder).auto_shrink(false).show_rows(
-                ui,
-                height,
-                entries.len(),
-                |ui, rows| {
-                    for (path, is_folder) in &entries[rows] {
-                        let row = Button::selectable(self.selected.as_ref() == Some(path), file_name(path)).truncate();
-                        let row = row.right_text(RichText::new(if *is_folder { "folder" } else { "" }).small().weak());
-                        let response = ui.add(row.min_size(vec2(ui.available_width(), height)));
-                        if response.clicked() {
-                            (clicked, opened) = (Some(path.clone()), response.double_clicked());
-                        }
+            let area = ScrollArea::vertical().id_salt((&self.folder, self.shown.len())).auto_shrink(false);
+            area.show_rows(ui, height, self.shown.len(), |ui, rows| {
+                if let Some(row) = self.selected.filter(|_| by != 0) {
+                    let top = ui.cursor().min + vec2(0.0, (row as f32 - rows.start as f32) * height);
+                    ui.scroll_to_rect(Rect::from_min_size(top, vec2(1.0, height)), None);
+                }
+                for index in rows {
+                    let (path, is_folder) = &self.shown[index];
+                    let kind = RichText::new(if *is_folder { "folder" } else { "" }).small().weak();
+                    let row = Button::selectable(
+                        self.selected == Some(index),
+                        (Atom { size: Some(picture), ..Atom::default() }, file_name(path)),
+                    );
+                    let row = row.truncate().right_text(kind).min_size(vec2(ui.available_width(), height));
+                    let response = ui.add_enabled(*is_folder || !self.purpose.wants_folder(), row);
+                    if !is_folder
+                        && has_extension(path, OPEN_EXTENSIONS)
+                        && let Some(texture) = &thumbnails.get(path).texture
+                    {
+                        paint_thumbnail(
+                            ui,
+                            texture,
+                            Rect::from_min_size(response.rect.min + vec2(6.0, 3.0), picture),
+                            picture.x,
+                        );
                     }
-                },
-            );
+                    if response.clicked() {
+                        (self.selected, self.focus, opened) = (Some(index), true, response.double_clicked());
+                    }
+                }
+            });
         });
-        if let Some(path) = clicked {
-            (self.typed, self.selected, self.focus) = (file_name(&path), Some(path), true);
-        }
-        opened
+        // Replacing a file takes the button that says so.
+        opened && !self.replaces()
+    }
+
+    fn replaces(&self) -> bool {
+        let path = self.path();
+        self.purpose.new_name().is_some()
+            && self.listing.iter().flatten().any(|(entry, folder)| *entry == path && !folder)
     }
 
     /// Whether the choice was accepted, and whether it was cancelled.
     fn footer(&mut self, ui: &mut Ui) -> (bool, bool) {
-        let field =
-            TextEdit::singleline(&mut self.typed).hint_text("A name, or a whole path").desired_width(f32::INFINITY);
+        let hint = match self.purpose {
+            Purpose::ExportFolder => "A new folder's name, or a whole path",
+            _ if self.may_be_new() => "A name, or a whole path",
+            _ => "Part of a name, or a whole path",
+        };
+        let field = TextEdit::singleline(&mut self.typed).hint_text(hint).desired_width(f32::INFINITY);
         let field = ui.add(field).accessible_name("Name or path");
         let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-        if std::mem::take(&mut self.focus) {
+        if std::mem::take(&mut self.focus) || entered {
             field.request_focus();
         }
         if field.changed() {
-            self.selected = None;
+            self.problem = None;
+            self.narrow();
         }
-        let path = self.path();
-        let replaces = self.purpose.new_name().is_some()
-            && self.listing.iter().flatten().any(|(entry, folder)| *entry == path && !folder);
+        self.problem
+            .iter()
+            .for_each(|problem| _ = ui.add(Label::new(RichText::new(problem).color(theme::ERROR)).truncate()));
+        let replaces = self.replaces();
         let verb = match self.purpose {
             _ if replaces => "Replace",
             Purpose::Trace => "Save",
             Purpose::Photo | Purpose::Folder => "Open",
             _ => "Choose",
         };
-        let ready = (!self.typed.is_empty() || self.purpose.wants_folder()) && self.is_listed();
+        let ready =
+            (!self.typed.is_empty() || self.selected.is_some() || self.purpose.wants_folder()) && self.is_listed();
         ui.add_space(theme::GAP);
         theme::from_right(ui, |ui| {
             let accepted = ui.add_enabled(ready, theme::primary(verb)).clicked() || (entered && ready && !replaces);
             let cancelled = ui.button("Cancel").clicked();
-            theme::from_left(ui, |ui| ui.checkbox(&mut self.all_files, "Show all files"));
+            if theme::from_left(ui, |ui| ui.checkbox(&mut self.all_files, "Show all files")).changed() {
+                self.narrow();
+            }
             (accepted, cancelled)
         })
     }

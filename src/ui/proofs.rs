@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, channel};
 
 use egui::{
-    Align2, Button, ColorImage, Key, Label, Modifiers, Panel, Pos2, Rect, RichText, Role, Sense, Stroke, StrokeKind,
-    TextStyle, TextureHandle, TextureOptions, Ui, Vec2, WidgetInfo, pos2, vec2,
+    Align2, Button, ColorImage, Key, Label, Panel, Rect, RichText, Role, Sense, Stroke, StrokeKind, TextStyle,
+    TextureHandle, TextureOptions, Ui, Vec2, WidgetInfo, vec2,
 };
 
 use super::action::Action;
@@ -15,7 +15,7 @@ use super::theme;
 use crate::document::thumbnail::level_for;
 use crate::document::{Document, test_strip};
 use crate::filters::{Kind, Param, Value};
-use crate::pipeline::{Edit, Errands, Error, Frame, View, ViewRequest, Zoom};
+use crate::pipeline::{Edit, Errands, Error, Frame, RowKind, Timings, View, ViewRequest, Zoom};
 use crate::plan::{OutputColor, Size};
 use crate::recipe::Recipe;
 
@@ -103,7 +103,7 @@ impl Proofs {
             // A step that is switched off would look the same in all of them.
             recipe.steps[index].enabled = true;
             recipe.follow_crops(document.recipe(), document.recipe(), document.picture.size());
-            Some((format!("{value} {}", number.unit).trim_end().to_owned(), recipe))
+            Some((param.with_unit(value), recipe))
         };
         test_strip::values(*number, now, count, spread).into_iter().map(variant).collect()
     }
@@ -146,7 +146,9 @@ impl Proofs {
         let now = self.proofs.iter().rposition(|proof| proof.recipe == *present);
         let (mut taken, escaped) = self.keys(ui, now);
         for (index, &cell) in cells.iter().enumerate() {
-            taken = taken.or(self.cell(ui, index, cell, (view, full), now == Some(index)).then_some(index));
+            taken = taken.or(self
+                .cell(ui, index, cell, (view, full), now == Some(index), placed.as_ref().map(|(_, index)| index + 1))
+                .then_some(index));
         }
         actions.extend(taken.map(|index| {
             let Proof { caption, recipe, .. } = &self.proofs[index];
@@ -218,8 +220,7 @@ impl Proofs {
 
     /// The proof that Enter took, and whether Escape was pressed.
     fn keys(&mut self, ui: &Ui, now: Option<usize>) -> (Option<usize>, bool) {
-        let is_free = ui.memory(|memory| memory.top_modal_layer().is_none()) && !ui.ctx().any_popup_open();
-        let pressed = |key| is_free && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+        let pressed = |key| super::command::take_key(ui.ctx(), key);
         let [left, right, enter] = [Key::ArrowLeft, Key::ArrowRight, Key::Enter]
             .map(|key| !ui.ctx().egui_wants_keyboard_input() && pressed(key));
         if left || right {
@@ -231,7 +232,15 @@ impl Proofs {
     }
 
     /// Returns whether it was clicked.
-    fn cell(&mut self, ui: &Ui, index: usize, cell: Rect, (view, full): (View, Size), is_now: bool) -> bool {
+    fn cell(
+        &mut self,
+        ui: &Ui,
+        index: usize,
+        cell: Rect,
+        (view, full): (View, Size),
+        is_now: bool,
+        step: Option<usize>,
+    ) -> bool {
         let (Proof { caption, shown, .. }, scale) = (&self.proofs[index], ui.pixels_per_point());
         let response = ui.interact(cell, ui.make_persistent_id(("proof", index)), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_now, format!("Take {caption}")));
@@ -245,8 +254,8 @@ impl Proofs {
         let (font, mut caption) = (TextStyle::Body.resolve(ui.style()), caption.clone());
         match shown {
             Some(Ok((frame, texture))) => {
-                painter.image(texture.id(), rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), theme::UNTINTED);
-                caption += if frame.timings.level > 0 { "  (draft)" } else { "" };
+                painter.image(texture.id(), rect, theme::WHOLE_TEXTURE, theme::UNTINTED);
+                caption += &note(&frame.timings, step);
             }
             Some(Err(problem)) => {
                 let galley =
@@ -269,6 +278,18 @@ impl Proofs {
             *centre = [middle(view.size.width, placed.x0, moved.x), middle(view.size.height, placed.y0, moved.y)];
         }
         response.clicked()
+    }
+}
+
+/// What follows a caption: that the picture is a draft, or else what the varied step's kernels took.
+fn note(timings: &Timings, step: Option<usize>) -> String {
+    let own = || timings.rows.iter().filter(|row| step.is_some_and(|step| row.steps.contains(&step)));
+    let ran = own().filter(|row| row.kind == RowKind::Kernel).map(|row| row.ms).reduce(|sum, ms| sum + ms);
+    match ran {
+        _ if timings.level > 0 => "   (draft)".to_owned(),
+        Some(ms) => format!("   ({} ms)", super::profiler::milliseconds(ms)),
+        None if own().next().is_some() => "   (cached)".to_owned(),
+        None => String::new(),
     }
 }
 

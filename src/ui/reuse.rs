@@ -70,7 +70,7 @@ impl App {
     pub fn mark(&mut self, mark: Mark) {
         let photos = self.target_paths();
         if photos.len() > 1 {
-            self.notices.tell(format!("{mark}: {} photos.", photos.len()));
+            self.notices.tell(format!("Applied “{mark}” to {} photos.", photos.len()));
         }
         let marks: Vec<Marks> = self.browser.shoot.targets().iter().map(|photo| photo.marks().with(mark)).collect();
         self.browser.shoot.set_marks(photos.iter().map(PathBuf::as_path).zip(marks));
@@ -103,7 +103,7 @@ impl App {
         }
         if let Some(bulk) = pasted.as_ref().filter(|bulk| bulk.photos().len() > 0) {
             self.document.iter_mut().for_each(|document| document.follow(&bulk.label, bulk.at));
-            self.notices.tell(format!("{}: {}.", bulk.label, photos_in_words(bulk)));
+            self.notices.tell(format!("Applied “{}” to {}.", bulk.label, photos_in_words(bulk)));
         }
         for bulk in marked.into_iter().chain(pasted) {
             self.ctx.request_repaint();

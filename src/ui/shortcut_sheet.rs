@@ -36,10 +36,12 @@ pub fn show(ctx: &Context) -> bool {
         ScrollArea::vertical().max_height(room.y - 110.0).min_scrolled_height(room.y - 110.0).show(ui, |ui| {
             ui.spacing_mut().item_spacing = egui::vec2(3.0 * theme::GAP, 0.0);
             ui.columns(columns, |uis| {
-                for (index, (label, keys)) in rows.iter().enumerate() {
-                    // A heading goes where its first row does.
-                    let column = (index + usize::from(keys.is_none())) / rows.len().div_ceil(columns);
-                    row(&mut uis[column], label, keys.as_deref());
+                let mut index = 0;
+                for section in rows.chunk_by(|_, (_, keys)| keys.is_some()) {
+                    // A section stays whole, in the column that holds its middle.
+                    let column = (index + section.len() / 2) * columns / rows.len();
+                    section.iter().for_each(|(label, keys)| row(&mut uis[column], label, keys.as_deref()));
+                    index += section.len();
                 }
             });
         });

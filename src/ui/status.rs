@@ -76,7 +76,8 @@ fn photo(ui: &mut Ui, app: &App) {
     if app.opening.is_some() {
         ui.label("Opening…");
     } else if let Some(document) = document {
-        let size = app.viewer.full().unwrap_or(document.picture.size());
+        // Not the canvas's, which while cropping is the uncropped photo.
+        let size = document.recipe().map_at(usize::MAX, document.picture.size()).size;
         ui.weak(format!("{size}, {}-bit {}", document.picture.source.depth.bits(), document.space_name()));
     }
 }

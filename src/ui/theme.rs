@@ -1,5 +1,6 @@
 //! Every colour and measure of the window. The greys are neutral, so that they cannot bias the eye.
 
+use egui::text::{CCursor, CCursorRange};
 use egui::{Color32, CornerRadius, FontId, Frame, Margin, RichText, Stroke, TextStyle, vec2};
 
 pub const CANVAS: Color32 = Color32::from_gray(22);
@@ -7,6 +8,7 @@ pub const PANEL: Color32 = Color32::from_gray(34);
 pub const CARD: Color32 = Color32::from_gray(44);
 pub const WELL: Color32 = Color32::from_gray(26);
 pub const LINE: Color32 = Color32::from_gray(58);
+pub const BUTTON: Color32 = Color32::from_gray(68);
 pub const RAIL: Color32 = Color32::from_gray(78);
 pub const DIM: Color32 = Color32::from_gray(150);
 pub const TEXT: Color32 = Color32::from_gray(212);
@@ -26,6 +28,8 @@ pub const CHANNEL_PAIRS: [Color32; 3] =
 pub const ALL_CHANNELS: Color32 = Color32::from_gray(112);
 pub const UNTINTED: Color32 = Color32::WHITE;
 
+pub const WHOLE_TEXTURE: egui::Rect = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
+
 pub const RADIUS: u8 = 4;
 pub const GAP: f32 = 8.0;
 pub const ROW: f32 = 20.0;
@@ -33,6 +37,11 @@ pub const STATUS_HEIGHT: f32 = 30.0;
 pub const CHECKER: f32 = 8.0;
 pub const STACK_WIDTH: f32 = 292.0;
 pub const PROFILER_WIDTH: f32 = 320.0;
+/// How much narrower than those the side panels go, and what they leave between them if they can.
+pub const PANEL_GIVE: f32 = 30.0;
+pub const LEAST_CANVAS: f32 = 400.0;
+/// Half of a 1920 × 1080 screen each way, less a title bar.
+pub const LEAST_WINDOW: [f32; 2] = [960.0, 510.0];
 pub const DIALOG_WIDTH: f32 = 480.0;
 
 pub fn apply(ctx: &egui::Context) {
@@ -60,6 +69,7 @@ pub fn apply(ctx: &egui::Context) {
         // A blinking cursor would keep an idle window repainting.
         (visuals.text_cursor.blink, visuals.text_cursor.stroke.color) = (false, BRIGHT);
         let widgets = &mut visuals.widgets;
+        (widgets.inactive.weak_bg_fill, widgets.hovered.weak_bg_fill) = (BUTTON, RAIL);
         widgets.noninteractive.bg_stroke.color = LINE;
         for widget in [&mut widgets.noninteractive, &mut widgets.inactive, &mut widgets.open] {
             widget.fg_stroke.color = TEXT;
@@ -104,4 +114,17 @@ pub fn from_right<T>(ui: &mut egui::Ui, contents: impl FnOnce(&mut egui::Ui) -> 
 /// The rest of such a row, from the left again.
 pub fn from_left<T>(ui: &mut egui::Ui, contents: impl FnOnce(&mut egui::Ui) -> T) -> T {
     ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), contents).inner
+}
+
+/// Scrolls if the window is too low for it and `spare` points more.
+pub fn within_window<T>(ui: &mut egui::Ui, spare: f32, contents: impl FnOnce(&mut egui::Ui) -> T) -> T {
+    let most = (ui.ctx().content_rect().height() - spare).max(ROW);
+    egui::ScrollArea::vertical().max_height(most).min_scrolled_height(most).show(ui, contents).inner
+}
+
+/// Selects the first characters of a text field.
+pub fn select_start(ctx: &egui::Context, field: egui::Id, count: usize) {
+    let mut state = egui::TextEdit::load_state(ctx, field).unwrap_or_default();
+    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(count))));
+    state.store(ctx, field);
 }

@@ -17,7 +17,7 @@ pub fn show(ui: &mut Ui, app: &App, actions: &mut Vec<Action>) {
             return install_help(ui);
         }
         if let Some(problem) = &app.browser.failure {
-            return drop(ui.vertical_centered(|ui| ui.colored_label(theme::ERROR, problem)));
+            return drop(ui.vertical_centered(|ui| ui.colored_label(theme::ERROR, super::notices::sentence(problem))));
         }
         if app.opening.is_some() || app.browser.shoot.current().is_some() {
             return drop(ui.vertical_centered(|ui| ui.weak("Opening…")));

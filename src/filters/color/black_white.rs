@@ -1,4 +1,4 @@
-use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 const REC_601: [f32; 3] = [0.298839, 0.586811, 0.11435];
@@ -46,6 +46,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "red=100,green=100,blue=0",
         input: &[[0.6, 0.4, 0.3, 1.0]],
@@ -68,6 +69,6 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
         _ => ([0.0; 3], [0.0, 0.0, 0.0, 1.0]),
     };
     let encoding = if method == "mix" || method.ends_with("luminance") { Encoding::Linear } else { Encoding::Encoded };
-    let pass = Pass::point("black and white", code!("black_white"), "black_white").including(code!("light"));
+    let pass = Pass::point("black and white", code!("black_white"), "black_white");
     Ok(graph.apply(image, encoding, pass.arg([r, g, b, 0.0]).arg(others).cost(0.5)))
 }

@@ -1,5 +1,5 @@
 use super::in_oklab;
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Graph, Image, Pass, code};
 
 const WHEEL: [u32; 7] = [0xd9548a, 0xdd7a2a, 0x9aae30, 0x20b8a0, 0x2f9fe0, 0x9c78e8, 0xd9548a];
@@ -33,6 +33,7 @@ pub static FILTER: Filter = Filter {
     params: zones!["shadows" "Shadows" 230.0, "midtones" "Midtones" 50.0, "highlights" "Highlights" 75.0,],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "midtones-hue=90,midtones-amount=50",
         input: &[grey(0.5)],

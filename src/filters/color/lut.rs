@@ -1,5 +1,5 @@
 use crate::filters::files::Files;
-use crate::filters::{Context, FileKind, Filter, Kind, KnownAnswer, Param, Role, Values};
+use crate::filters::{Context, Draft, FileKind, Filter, Kind, KnownAnswer, Param, Role, Values};
 use crate::io::{Cube, Lookup};
 use crate::plan::{Encoding, Graph, Image, Pass, Table, code};
 
@@ -17,6 +17,7 @@ pub static FILTER: Filter = Filter {
     )],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer { settings: "", input: &[[0.1, 0.2, 1.5, 0.4]], expected: &[[0.1, 0.2, 1.5, 0.4]] },
 };
 

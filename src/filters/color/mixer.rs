@@ -1,5 +1,5 @@
 use super::in_oklab;
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values};
 use crate::plan::{Graph, Image, Pass, code};
 
 /// The bands' middles, in degrees of Oklab hue. Orange holds skin, and blue the sky.
@@ -38,6 +38,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "orange-chroma=-50",
         input: &[[0.6, 0.4, 0.3, 1.0]],

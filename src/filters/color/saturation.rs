@@ -1,5 +1,5 @@
 use super::in_oklab;
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values};
 use crate::plan::{Graph, Image, Pass, code};
 
 pub static FILTER: Filter = Filter {
@@ -12,6 +12,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "saturation=50",
         input: &[[0.6, 0.4, 0.3, 1.0]],

@@ -1,4 +1,4 @@
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 const HALF: Number = Number::new(50.0, 0.0, 100.0);
@@ -17,6 +17,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "amount=-100,size=0,feather=0",
         input: &[grey(0.5), grey(0.5), grey(0.5)],

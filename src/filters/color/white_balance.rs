@@ -1,5 +1,5 @@
 use crate::filters::Value;
-use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::io::matrix::{self, D65, SRGB};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
@@ -29,6 +29,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "temperature=4000",
         input: &[[0.671378, 0.568069, 0.4288, 1.0]],

@@ -1,5 +1,5 @@
 use crate::filters::surroundings::{Signal, with_detail};
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Graph, Image, Pass, code};
 
 /// At 100, and at -100, this much of the detail is added.
@@ -18,6 +18,7 @@ pub static FILTER: Filter = Filter {
     )],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "amount=100",
         input: &[grey(0.4), grey(0.5)],

@@ -1,4 +1,4 @@
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Shape, Shapes, Span, code};
 
 const STRENGTH: Number = Number::new(0.0, 0.0, 1.0);
@@ -25,6 +25,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "luma=1,chroma=1",
         input: [[grey(0.49), grey(0.51), grey(0.51), grey(0.49)]; 2].as_flattened(),

@@ -1,4 +1,4 @@
-use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, RowsKind, Values, grey};
+use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, RowsKind, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Rect, Shape, Table, code};
 
 /// `RIM_SAMPLES` in the kernel.
@@ -24,6 +24,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "spots=0.125 0.5 0.25 0.875 0.5 0,feather=0",
         input: &[grey(0.1), grey(0.2), grey(0.3), grey(0.4)],

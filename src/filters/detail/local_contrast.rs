@@ -1,4 +1,4 @@
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Format, Graph, Image, Kernel, Node, Pass, Reach, Shape, Size, code};
 
 const DIM: [f32; 4] = grey(0.5);
@@ -24,6 +24,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "radius=100,strength=100",
         input: &[DIM, DIM, DIM, DIM, grey(1.0), DIM, DIM, DIM, DIM, DIM],
@@ -68,9 +69,9 @@ fn triangle(graph: &mut Graph, input: Node, half_width: i32, along_rows: bool) -
     let (group, run) = match (shapes.cpu, along_rows) {
         (true, true) => ([1, 1], 16),
         (true, false) => (shapes.group([64, 1]), 8),
-        (false, true) if format.channels > 1 => (shapes.group([16, 8]), 4),
-        (false, true) => (shapes.group([16, 4]), 8),
-        (false, false) => (shapes.group([16, 16]), 8),
+        // With alpha, each sum and sample takes twice the registers.
+        (false, true) => (shapes.group([16, 4]), if format.channels > 1 { 6 } else { 8 }),
+        (false, false) => (shapes.group([16, 8]), if format.channels > 1 { 8 } else { 16 }),
     };
     let (name, tile, reach, length) = match along_rows {
         true => ("window rows", [Size::MAX_SIDE, group[1]], Reach::halo(half_width, 0), size.width),

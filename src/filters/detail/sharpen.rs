@@ -1,5 +1,5 @@
 use crate::filters::gaussian::Gaussian;
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Format, Graph, Image, Kernel, Pass, Reach, code};
 
 /// At a setting of 100.
@@ -32,6 +32,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "amount=100,threshold=0",
         input: &[grey(0.3), grey(0.7)],

@@ -1,5 +1,5 @@
 use crate::filters::gaussian::{Gaussian, RADIUS};
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 pub static FILTER: Filter = Filter {
@@ -29,6 +29,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "sigma=1,radius=1,gain=1,threshold=0.6",
         input: &[grey(0.0), grey(1.0), grey(0.0)],

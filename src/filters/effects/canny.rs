@@ -1,5 +1,5 @@
 use crate::filters::gaussian::Gaussian;
-use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Format, Graph, Image, Kernel, Node, Pass, Reach, Shape, Size, Span, code};
 
 const fn threshold(default: f64) -> Number {
@@ -30,6 +30,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Rough { levels: 8.0, why: "Which fine edges pass a threshold cannot be known from a reduced photo." },
     known: KnownAnswer {
         settings: "",
         input: &[grey(0.0), grey(0.0), grey(1.0), grey(1.0)],

@@ -1,7 +1,7 @@
 use super::second;
 use crate::filters::blend::{MODES, blend_mode};
 use crate::filters::geometry::pad::place;
-use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values};
+use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values};
 use crate::plan::{Edge, Encoding, Graph, Image, Pass, Size, code};
 
 const OFFSET: Number = Number::new(0.0, 0.0, Size::MAX_SIDE as f64).slider(0.0, 6000.0).step(1.0).unit("px");
@@ -24,6 +24,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Rough { levels: 4.0, why: "The second image's place is rounded to a draft's pixels." },
     known: KnownAnswer {
         settings: "mode=multiply",
         input: &[[0.2, 0.5, 1.0, 0.5]],

@@ -1,6 +1,6 @@
 use super::lookup;
 use super::luma_levels::{kernel, running_totals};
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Format, Graph, Image, Pass, Reach, Shape, Size};
 
 const fn share(default: f64) -> Number {
@@ -17,6 +17,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Rough { levels: 4.0, why: "A reduced photo has milder extremes." },
     known: KnownAnswer {
         settings: "black=25,white=0",
         input: &[grey(0.1), grey(0.2), grey(0.3), grey(0.6)],

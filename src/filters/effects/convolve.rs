@@ -1,5 +1,5 @@
 use crate::filters::smoothing::taps::Taps;
-use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, RowsKind, Values, grey};
+use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, RowsKind, Values, grey};
 use crate::plan::{Encoding, Graph, Image};
 
 pub static FILTER: Filter = Filter {
@@ -28,6 +28,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "matrix=1 2 5,scale=normalize,bias=0.25",
         input: &[grey(0.0), grey(1.0), grey(0.0)],

@@ -1,6 +1,6 @@
 use super::lookup;
 use super::luma_levels::{kernel, running_totals};
-use crate::filters::{Context, Filter, KnownAnswer, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Pass};
 
 pub static FILTER: Filter = Filter {
@@ -10,6 +10,7 @@ pub static FILTER: Filter = Filter {
     params: &[],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "",
         input: &[grey(0.0), grey(0.2), grey(0.2), grey(0.25), grey(0.4)],

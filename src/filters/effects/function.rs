@@ -1,4 +1,4 @@
-use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 const fn factor(default: f64) -> Number {
@@ -38,6 +38,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Rough { levels: 4.0, why: "A steep curve magnifies what reducing the photo has averaged." },
     known: KnownAnswer {
         settings: "shape=sinusoid,phase=30",
         input: &[grey(0.0), [0.25, 0.5, 0.75, 0.5]],

@@ -1,4 +1,4 @@
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 const PERCENT: Number = Number::new(100.0, 0.0, 1000.0).slider(0.0, 200.0).unit("%");
@@ -14,6 +14,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "brightness=50,saturation=50,hue=120",
         input: &[[0.8, 0.4, 0.2, 0.5]],

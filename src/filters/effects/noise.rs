@@ -1,5 +1,5 @@
 use super::lookup;
-use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Format, Graph, Image, Kernel, Pass, Shape, Size, code};
 
 /// In the order of the kernel's bits.
@@ -28,6 +28,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Rough { levels: 4.0, why: "The noise has another pattern." },
     known: KnownAnswer {
         settings: "kind=uniform,amount=8,seed=7",
         input: &[grey(0.5), grey(0.5)],

@@ -1,5 +1,5 @@
 use super::second;
-use crate::filters::{Context, Filter, Kind, KnownAnswer, ORDER_LETTERS, Param, Role, Values};
+use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, ORDER_LETTERS, Param, Role, Values};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 pub static FILTER: Filter = Filter {
@@ -17,6 +17,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer { settings: "order=aB1r", input: &[[0.1, 0.2, 0.3, 0.4]], expected: &[[0.4, 0.3, 1.0, 0.1]] },
 };
 

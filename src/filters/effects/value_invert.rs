@@ -1,4 +1,4 @@
-use crate::filters::{Context, Filter, KnownAnswer, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 pub static FILTER: Filter = Filter {
@@ -8,6 +8,7 @@ pub static FILTER: Filter = Filter {
     params: &[],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "",
         input: &[grey(0.0), grey(0.25), [0.8, 0.4, 0.2, 0.5]],

@@ -1,5 +1,5 @@
 use super::pad;
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Edge, Graph, Image, Layout, Link, Rect, Size};
 
 const PIXELS: Number = Number::new(0.0, 0.0, Size::MAX_SIDE as f64).slider(0.0, 6000.0).step(1.0).unit("px");
@@ -16,6 +16,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Geometry { backdrop: build, layout },
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "left=1,width=2",
         input: &[grey(0.1), grey(0.2), grey(0.3), grey(0.4)],

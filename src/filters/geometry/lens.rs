@@ -1,6 +1,6 @@
 use super::warp::warp;
 use crate::filters::color::vignette::falloff;
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Bend, Encoding, Graph, Image, Layout, Link, Size};
 
 /// At a setting of 100: the share by which the corners move, and by which red or blue is scaled.
@@ -29,6 +29,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Geometry { backdrop, layout },
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "distortion=100",
         input: &[grey(0.2), grey(0.4), grey(0.6), grey(0.8), grey(1.0)],

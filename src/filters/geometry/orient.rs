@@ -1,4 +1,4 @@
-use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Graph, Image, Kernel, Layout, Link, Pass, Reach, Rect, Size, code};
 
 pub static FILTER: Filter = Filter {
@@ -11,6 +11,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Geometry { backdrop: build, layout },
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "turn=90,flip=vertical",
         input: &[grey(0.1), grey(0.2)],

@@ -1,4 +1,4 @@
-use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Edge, Encoding, Graph, Image, Kernel, Layout, Link, Pass, Reach, Size, Span, code};
 
 const WIDTH: Number = Number::new(0.0, 0.0, 20000.0).slider(0.0, 1000.0).step(1.0).unit("px");
@@ -22,6 +22,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Geometry { backdrop, layout },
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "left=3,right=1,mode=mirror",
         input: &[grey(0.25), grey(0.5)],

@@ -1,5 +1,5 @@
 use super::warp::warp;
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::io::matrix;
 use crate::plan::{Graph, Image, Layout, Link, Size};
 
@@ -16,6 +16,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Geometry { backdrop: build, layout },
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "horizontal=100",
         input: &[grey(0.2), grey(0.4), grey(0.6), grey(0.8), grey(1.0)],

@@ -1,7 +1,7 @@
 use std::f64::consts::PI;
 
 use crate::filters::recent::Recent;
-use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Kernel, Layout, Link, Pass, Reach, Size, Span, Table, code};
 
 const PIXELS: Number = Number::new(0.0, 0.0, 16384.0).slider(0.0, 6000.0).step(1.0).unit("px");
@@ -22,6 +22,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Geometry { backdrop: build, layout },
+    draft: Draft::Close,
     known: KnownAnswer { settings: "width=1,method=area", input: &[grey(0.0), grey(1.0)], expected: &[grey(0.735357)] },
 };
 

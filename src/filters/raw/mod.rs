@@ -3,7 +3,7 @@
 mod kriging;
 mod mosaic;
 
-use super::{Filter, Kind, KnownAnswer, Number, Param, Role, Values};
+use super::{Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values};
 use crate::io::{Matrix, Mosaic};
 use crate::plan::{Encoding, Graph, Image, Pass, Picture, code};
 
@@ -25,6 +25,7 @@ pub static FILTER: Filter = Filter {
     ],
     build: |_, image, _, _| Ok(image),
     role: Role::Develop,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "warmth=50",
         input: &[[0.25, 0.5, 0.375, 1.0]; 4],

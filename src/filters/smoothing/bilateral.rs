@@ -1,6 +1,6 @@
 use std::f64::consts::LOG2_E;
 
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Shape, Table, code};
 
 const MAX_RADIUS: i32 = 48;
@@ -33,6 +33,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     // A pixel's disc holds itself, itself twice at a weight of exp(-1/2), and the other twice at exp(-1).
     known: KnownAnswer {
         settings: "sigma=1,range=0.3,radius=1",

@@ -1,6 +1,6 @@
 use super::{SPACE, in_space};
 use crate::filters::gaussian::{Gaussian, RADIUS};
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Graph, Image};
 
 pub static FILTER: Filter = Filter {
@@ -19,6 +19,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "sigma=1,radius=1,space=encoded",
         input: &[grey(0.0), grey(1.0), grey(0.0)],

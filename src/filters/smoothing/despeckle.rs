@@ -1,4 +1,4 @@
-use crate::filters::{Context, Filter, KnownAnswer, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Shape, code};
 
 pub static FILTER: Filter = Filter {
@@ -8,6 +8,7 @@ pub static FILTER: Filter = Filter {
     params: &[],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     // Each of the sixteen sweeps that flatten peaks takes one level from a lone speck, and its neighbours keep one.
     known: KnownAnswer {
         settings: "",

@@ -1,4 +1,4 @@
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Shape, Shapes, code};
 
 pub static FILTER: Filter = Filter {
@@ -13,6 +13,7 @@ pub static FILTER: Filter = Filter {
     )],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "radius=1",
         input: &[grey(0.25), grey(1.0), grey(0.5), grey(0.0)],

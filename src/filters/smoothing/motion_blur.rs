@@ -1,6 +1,6 @@
 use super::taps::Taps;
 use super::{SPACE, in_space};
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Graph, Image};
 
 pub static FILTER: Filter = Filter {
@@ -24,6 +24,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "sigma=1,space=encoded",
         input: &[grey(0.0), grey(0.0), grey(1.0), grey(0.0)],

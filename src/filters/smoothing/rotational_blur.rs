@@ -1,5 +1,5 @@
 use super::{SPACE, in_space};
-use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Graph, Image, Kernel, Pass, Reach, Rect, Shape, Table, code};
 
 pub static FILTER: Filter = Filter {
@@ -25,6 +25,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     // Of 14 turns, six take the first pixel to its neighbour. The second pixel takes every other turn.
     known: KnownAnswer {
         settings: "angle=130,sampling=sparse,space=encoded",

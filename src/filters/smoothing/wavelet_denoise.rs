@@ -1,4 +1,4 @@
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Shape, code};
 
 pub static FILTER: Filter = Filter {
@@ -16,6 +16,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     // The first level smooths both pixels to 0.5, which leaves no detail for the others.
     known: KnownAnswer {
         settings: "threshold=0.1,softness=0.5",

@@ -1,5 +1,5 @@
 use crate::filters::recent::Recent;
-use crate::filters::{Context, Filter, Kind, KnownAnswer, Param, Role, Row, Rows, RowsKind, Values};
+use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Param, Role, Row, Rows, RowsKind, Values};
 use crate::plan::{Encoding, Graph, Image, Pass, Table, code};
 
 /// `CURVE_STEPS` in the kernel.
@@ -21,6 +21,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "master=0 0.2;1 0.6,blue=0 1;1 0",
         input: &[[0.0, 0.5, 0.25, 0.5]],

@@ -1,5 +1,5 @@
 use crate::filters::surroundings::{Signal, with_detail};
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 /// The share of the veil that 100 takes away, and the veil that -100 adds.
@@ -18,6 +18,7 @@ pub static FILTER: Filter = Filter {
     )],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "amount=100",
         input: &[[0.6, 0.4, 0.3, 1.0]],

@@ -1,4 +1,4 @@
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 pub static FILTER: Filter = Filter {
@@ -13,6 +13,7 @@ pub static FILTER: Filter = Filter {
     )],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "ev=1",
         input: &[[0.01, 0.5, 1.0, 0.5]],

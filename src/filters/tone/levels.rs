@@ -1,4 +1,4 @@
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 const BLACK: Number = Number::new(0.0, 0.0, 1.0);
@@ -24,6 +24,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "black=0.2,white=0.6,gamma=2",
         input: &[[0.3, 0.6, 0.8, 0.5]],

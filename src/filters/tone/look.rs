@@ -1,4 +1,4 @@
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 /// The curve's steepness at a contrast of 0, which is about a camera's, and what a contrast of 100 adds.
@@ -26,6 +26,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "exposure=1",
         input: &[grey(0.25), [1.2, 0.6, 0.3, 0.5]],

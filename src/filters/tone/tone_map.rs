@@ -1,4 +1,4 @@
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 /// `KNEE` in the kernel.
@@ -16,6 +16,7 @@ pub static FILTER: Filter = Filter {
     )],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer {
         settings: "headroom=2",
         input: &[grey(1.824796), grey(0.4), grey(1.0)],

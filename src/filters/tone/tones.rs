@@ -1,5 +1,5 @@
 use crate::filters::surroundings::{Signal, with_detail};
-use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 /// What a setting of 100 does, in the kernel's units.
@@ -25,6 +25,7 @@ pub static FILTER: Filter = Filter {
     ],
     build,
     role: Role::Pixels,
+    draft: Draft::Close,
     known: KnownAnswer { settings: "shadows=100,contrast=50", input: &[grey(0.25)], expected: &[grey(0.366623)] },
 };
 

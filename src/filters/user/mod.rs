@@ -56,18 +56,7 @@ pub fn load(file: &Path) -> Result<&'static Filter, String> {
 
 /// The `.cl` files in a folder, by name. Hidden ones are editors' scratch files.
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let shown = folder
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let mut files: Vec<PathBuf> = shown
-        .map(|entry| entry.path())
-        .filter(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("cl")))
-        .collect();
-    files.sort();
-    files
+    crate::io::files_in(folder, &["cl"]).unwrap_or_default()
 }
 
 pub fn is_stopped(hash: &str) -> bool {

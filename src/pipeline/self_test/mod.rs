@@ -65,6 +65,9 @@ fn known_answer(engine: &mut Engine, filter: &Filter) -> Result<Vec<String>, Err
     let mut export = Export::new(edit, Target::rgba(Depth::F32), size)?;
     engine.export(&mut export, &Watch::NONE)?;
     let result: Vec<[f32; 4]> = bytemuck::pod_collect_to_vec(export.finish().0.samples.bytes());
+    if result.len() < known.expected.len() {
+        return Ok(vec![format!("there are {} pixels, and should be {}", result.len(), known.expected.len())]);
+    }
     let close = |got: &[f32; 4], expected: &[f32; 4]| got.iter().zip(expected).all(|(a, b)| (a - b).abs() <= TOLERANCE);
     let wrong = (0..).zip(result.iter().zip(known.expected)).filter(|(_, (got, expected))| !close(got, expected));
     Ok(wrong.map(|(x, (got, expected))| format!("pixel {x} is {got:?}, and should be {expected:?}")).collect())

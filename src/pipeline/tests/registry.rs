@@ -3,16 +3,34 @@
 use fastrand::Rng;
 
 use super::*;
-use crate::filters::{self, Kind, Value};
+use crate::filters::{self, Draft, Filter, Kind, Value};
 use crate::io::Depth;
-use crate::plan::Target;
+use crate::plan::{Fusion, Graph, Stage, Target, Task, lower};
 use crate::recipe::{Recipe, Step};
 use crate::testing::{Pixels, engine, engines, export, export_as, random_step};
 
 /// Every filter, or those that `DARKSLIDE_FILTERS` names, with commas between.
-fn chosen() -> Vec<&'static filters::Filter> {
+fn chosen() -> Vec<&'static Filter> {
     let named = |names: String| names.split(',').map(|name| filters::find(name).unwrap()).collect();
     std::env::var("DARKSLIDE_FILTERS").map_or_else(|_| filters::all(), named)
+}
+
+/// Each with random numbers of its own, so that a new filter changes no other's test.
+fn seeded(seed: u64) -> impl Iterator<Item = (&'static Filter, Rng)> {
+    let random =
+        move |filter: &Filter| Rng::with_seed(xxhash_rust::xxh3::xxh3_64_with_seed(filter.name.as_bytes(), seed));
+    chosen().into_iter().map(move |filter| (filter, random(filter)))
+}
+
+fn known_step(filter: &Filter) -> Step {
+    format!("{}:{}", filter.name, filter.known.settings).parse().unwrap()
+}
+
+/// The stages of the edit's export.
+fn stages(engine: &Engine, edit: &Edit) -> Vec<Stage> {
+    let mut graph = Graph::new(engine.shapes, 0);
+    let image = edit.recipe.build(&mut graph, &edit.picture).unwrap();
+    lower(&graph.into_probe(image), Fusion::On, None)
 }
 
 fn edit_of(image: &Pixels, steps: Vec<Step>) -> Edit {
@@ -21,17 +39,18 @@ fn edit_of(image: &Pixels, steps: Vec<Step>) -> Edit {
 
 #[test]
 fn tiled_equals_whole() {
-    let mut random = Rng::with_seed(1);
     let photo = Pixels::photo(301, 203, 1);
-    for engine in &mut engines() {
-        for (filter, image) in
-            chosen().into_iter().flat_map(|filter| [(filter, photo.clone()), (filter, photo.clone().transparent())])
+    for (seed, engine) in (10..).zip(&mut engines()) {
+        let opaque = seeded(seed).map(|case| (case, photo.clone()));
+        for ((filter, mut random), image) in opaque.chain(seeded(!seed).map(|case| (case, photo.clone().transparent())))
         {
             let edit = edit_of(&image, vec![random_step(filter, &mut random)]);
             engine.store.budget = 256 << 20;
             let whole = export(engine, &edit);
             // An arc's or a spot's pixels cannot be had in parts. Either budget is less than the image in floats.
-            let budget = if ["rotational-blur", "heal"].contains(&filter.name) { 900 << 10 } else { 512 << 10 };
+            let is_mapped =
+                stages(engine, &edit).iter().flat_map(|stage| &stage.inputs).any(|(_, reach)| reach.is_mapped());
+            let budget = if is_mapped { 900 << 10 } else { 512 << 10 };
             engine.store.budget = budget;
             engine.clear();
             export_as(engine, &edit, Target::rgba(Depth::U8))
@@ -45,9 +64,8 @@ fn tiled_equals_whole() {
 
 #[test]
 fn a_view_at_actual_size_is_that_crop_of_the_export() {
-    let (mut random, image) = (Rng::with_seed(2), Pixels::photo(301, 203, 2).transparent());
-    let engine = &mut engine();
-    for filter in chosen() {
+    let (image, engine) = (Pixels::photo(301, 203, 2).transparent(), &mut engine());
+    for (filter, mut random) in seeded(2) {
         let edit = edit_of(&image, vec![random_step(filter, &mut random)]);
         let (file, _) = export_as(engine, &edit, Target::rgba(Depth::U8)).unwrap();
         engine.clear();
@@ -94,8 +112,8 @@ fn cached_equals_cold_after_random_edits_pans_and_evictions() {
 
 #[test]
 fn moving_a_parameter_runs_only_its_own_step_and_those_after() {
-    let (mut random, image, engine) = (Rng::with_seed(4), Pixels::photo(200, 120, 4), &mut engine());
-    for filter in chosen() {
+    let (image, engine) = (Pixels::photo(200, 120, 4), &mut engine());
+    for (filter, mut random) in seeded(4) {
         let mut edit = image.edit(&["blur", "exposure:ev=1", "value-invert"]);
         edit.recipe.steps.insert(2, random_step(filter, &mut random));
         if edit.recipe.steps[2].moves_pixels() {
@@ -130,11 +148,11 @@ fn extreme_values_on_awkward_images_give_finite_results() {
     let wild = Pixels::from_fn(13, 7, |x, y| wild[((x + y) % 4) as usize]);
     let images =
         [Pixels::photo(1, 1, 5), Pixels::photo(37, 1, 5), Pixels::photo(13, 7, 5).transparent().out_of_range(), wild];
-    let (engine, mut random) = (&mut engine(), Rng::with_seed(5));
+    let engine = &mut engine();
     engine.fusion = false;
-    for (filter, param) in
-        chosen().into_iter().flat_map(|filter| filter.params.iter().map(move |param| (filter, param)))
-    {
+    let params = seeded(5)
+        .flat_map(|(filter, mut random)| filter.params.iter().map(move |param| (filter, param, random.fork())));
+    for (filter, param, mut random) in params {
         let values = match param.kind {
             Kind::Number(number) => number.legal.map(Value::Number).to_vec(),
             Kind::Choice(choices) => choices.iter().map(|&choice| Value::Text(choice.into())).collect(),
@@ -162,15 +180,15 @@ fn extreme_values_on_awkward_images_give_finite_results() {
 #[test]
 fn a_draft_has_the_brightness_and_size_of_the_result() {
     let picture = crate::plan::Picture::new(crate::document::sample(Size::new(1536, 1024)));
-    let (mut random, engine) = (Rng::with_seed(6), &mut engine());
+    let engine = &mut engine();
     let moved = ["crop:left=131,top=77,width=1100", "resize:width=1500", "pad:left=99,top=33,mode=mirror"];
-    let in_place = chosen().into_iter().filter(|filter| !Step::new(filter).moves_pixels());
-    // Canny's draft is near only while its edges are sparse.
-    let step = |filter: &'static filters::Filter| {
-        if filter.name == "canny" { Step::new(filter) } else { random_step(filter, &mut random) }
-    };
-    let singles = in_place.map(step).map(|step| Recipe::new(vec![Step { opacity: 1.0, ..step }]));
-    for recipe in singles.chain([&TEN_STEPS[..], &["blur:sigma=40"], &moved].map(crate::testing::recipe)) {
+    let in_place = seeded(6).filter(|(filter, _)| !Step::new(filter).moves_pixels());
+    let singles = in_place.map(|(filter, mut random)| match filter.draft {
+        Draft::Close => (Recipe::new(vec![Step { opacity: 1.0, ..random_step(filter, &mut random) }]), 1.0),
+        Draft::Rough { levels, .. } => (Recipe::new(vec![known_step(filter)]), levels),
+    });
+    let stacks = [&TEN_STEPS[..], &["blur:sigma=40"], &moved].map(|steps| (crate::testing::recipe(steps), 1.0));
+    for (recipe, slack) in singles.chain(stacks) {
         let request = request(&Edit { picture: picture.clone(), recipe }, 96, 96, Zoom::Fit);
         let exact = show(engine, &request, 0).1;
         for level in [1, 3] {
@@ -178,15 +196,6 @@ fn a_draft_has_the_brightness_and_size_of_the_result() {
             let differences =
                 || draft.iter().zip(&exact).map(|(&a, &b)| (f64::from(a) - f64::from(b)) / exact.len() as f64);
             let (bias, spread) = (differences().sum::<f64>().abs(), differences().map(f64::abs).sum::<f64>());
-            let slack = match request.edit.recipe.steps[0].filter().unwrap().name {
-                // Which fine edges pass a threshold cannot be known from a reduced image.
-                "canny" => 8.0,
-                // A steep curve magnifies the difference, and noise is another pattern.
-                "function" | "contrast-stretch" | "noise" => 4.0,
-                // Its offset is rounded to a draft's pixels.
-                "composite" => 4.0,
-                _ => 1.0,
-            };
             assert!(
                 bias < slack && spread < 2.0 * slack,
                 "{:?} at level {level}: {bias}, {spread}",
@@ -199,22 +208,26 @@ fn a_draft_has_the_brightness_and_size_of_the_result() {
 /// Small enough for Oclgrind, under which the test script also runs it.
 #[test]
 fn every_shape_of_every_kernel_agrees_on_a_small_image() {
-    let (mut random, photo) = (Rng::with_seed(7), |width, height| Pixels::photo(width, height, 7));
-    // A wide median takes the simulator minutes, and has a test of its own.
-    let step = |filter: &'static filters::Filter| {
-        if filter.name == "median" { Step::new(filter) } else { random_step(filter, &mut random) }
-    };
-    let mut recipes: Vec<Recipe> = chosen().into_iter().map(step).map(|step| Recipe::new(vec![step])).collect();
-    recipes.push(crate::testing::recipe(&["blur:sigma=1", "canny:low=10,high=200", "pad:left=9,top=3,mode=wrap"]));
     let mut engines = engines();
     // Oclgrind cannot run two queues at once, as compiling in the background would.
     engines.iter_mut().for_each(|engine| engine.fusion = false);
-    for (index, recipe) in recipes.into_iter().enumerate() {
-        // Canny's cells are 64 pixels wide. For the rest, the simulator's time goes further on less.
-        let is_canny = recipe.steps.iter().any(|step| step.title().starts_with("Canny"));
-        let image = if is_canny { photo(75, 41) } else { photo(35, 19) };
-        let image = if index % 2 == 0 { image } else { image.transparent() };
-        let edit = Edit { picture: image.picture(), recipe };
+    let photo = |width, height, clear| {
+        let photo = Pixels::photo(width, height, 7);
+        if clear { photo.transparent() } else { photo }
+    };
+    let single = |(filter, mut random): (_, Rng)| {
+        let image = photo(35, 19, random.bool());
+        let drawn = edit_of(&image, vec![random_step(filter, &mut random)]);
+        // Such as a wide median, which would take the simulator minutes.
+        let is_slow =
+            stages(&engines[0], &drawn).iter().any(|stage| stage.cost > 30.0 && stage.size == drawn.picture.size());
+        if is_slow { edit_of(&image, vec![known_step(filter)]) } else { drawn }
+    };
+    let mut edits: Vec<Edit> = seeded(7).map(single).collect();
+    // Wider than one of Canny's cells.
+    edits.push(photo(75, 41, true).edit(&["blur:sigma=1", "canny:low=10,high=200", "pad:left=9,top=3,mode=wrap"]));
+    edits.push(photo(75, 41, false).edit(&["canny:aperture=5,norm=l2,low=300,high=900"]));
+    for edit in edits {
         assert!(edit.outcome().is_ok(), "{:?}", edit.recipe);
         for (zoom, level) in [(actual_size(50.0, 9.0), 0), (Zoom::Fit, 1)] {
             let views = engines.each_mut().map(|engine| show(engine, &request(&edit, 23, 13, zoom), level).1);
@@ -222,6 +235,28 @@ fn every_shape_of_every_kernel_agrees_on_a_small_image() {
             assert!(views.iter().all(agree), "{:?}", edit.recipe);
         }
     }
+}
+
+/// Two filters' functions must not share a name, or a stack with both would lose its fusion without a word.
+#[test]
+fn all_point_operations_compile_side_by_side() {
+    let (image, engine) = (Pixels::photo(9, 9, 8), engine());
+    let mut files = Vec::new();
+    for (filter, mut random) in seeded(8) {
+        let mut graph = Graph::new(engine.shapes, 0);
+        let edit = edit_of(&image, vec![known_step(filter), random_step(filter, &mut random)]);
+        if edit.recipe.build(&mut graph, &edit.picture).is_ok() {
+            files.extend(graph.point_code());
+        }
+    }
+    let stage = stages(&engine, &image.edit(&["exposure:ev=1"])).pop().unwrap();
+    let Task::Run(mut text) = stage.task else { panic!("the last stage should be a kernel") };
+    for file in files {
+        if !text.source.contains(file.text) {
+            text.source += file.text;
+        }
+    }
+    engine.gpu.compiler().build(&text.source, &text.entries).unwrap();
 }
 
 #[test]

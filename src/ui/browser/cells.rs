@@ -147,11 +147,11 @@ fn line(ui: &Ui, corner: Pos2, width: f32, text: String, color: Color32) {
 }
 
 /// As large as fits in `frame`, with a long edge of at most `most`. Returns where it went.
-fn paint(ui: &Ui, texture: &TextureHandle, frame: Rect, most: f32) -> Rect {
+pub fn paint(ui: &Ui, texture: &TextureHandle, frame: Rect, most: f32) -> Rect {
     let size = texture.resolution_vec2();
     let rect =
         Rect::from_center_size(frame.center(), size * (frame.size() / size).min_elem().min(most / size.max_elem()));
-    ui.painter().image(texture.id(), rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), theme::UNTINTED);
+    ui.painter().image(texture.id(), rect, theme::WHOLE_TEXTURE, theme::UNTINTED);
     rect
 }
 

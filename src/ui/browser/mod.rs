@@ -8,12 +8,13 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 pub use bar::marks;
-pub use cells::grid;
+pub use cells::{grid, paint as paint_thumbnail};
 use egui::{Context, Panel, Ui, ViewportCommand};
-use thumbnails::Thumbnails;
+pub use thumbnails::Thumbnails;
 
 use super::action::Action;
 use super::app::App;
+use super::notices::Topic;
 use super::task::Task;
 use super::theme;
 use crate::document::{Document, Edits, History, Marks, Pick, Pictures, Places, Shoot, file_name, shoot_of};
@@ -149,6 +150,7 @@ impl App {
             Some(Opened::Failed(problem)) => {
                 self.browser.requested = self.document.as_ref().and_then(|document| document.path.clone());
                 self.notices.fail(problem);
+                self.notices.last_is_about(Topic::Photo);
             }
             None => {}
         }
@@ -206,7 +208,8 @@ impl App {
         self.autosave.edits.hurry();
         self.ctx.send_viewport_cmd(ViewportCommand::Title(format!("{next} – Darkslide")));
         (self.editing, self.proofs, self.browser.failure, self.canvas.compared) = Default::default();
-        self.notices.forget_photo();
+        self.notices.forget(Topic::Photo);
+        self.profiler.unpin();
         self.viewer.forget();
     }
 

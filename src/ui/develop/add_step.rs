@@ -1,10 +1,11 @@
 //! The searchable list of filters.
 
-use egui::{Button, Key, Modifiers, TextEdit, Ui, vec2};
+use egui::{Button, Key, TextEdit, Ui, vec2};
 
 use crate::filters::{self, Filter};
 use crate::ui::action::Action;
-use crate::ui::theme;
+use crate::ui::command::{is_covered, take_key};
+use crate::ui::{search, theme};
 
 #[derive(Default)]
 pub struct AddStep {
@@ -13,35 +14,21 @@ pub struct AddStep {
     shown: bool,
 }
 
-/// Those named like the query, and then those described by it.
-fn matches(query: &str) -> Vec<&'static Filter> {
-    let query = query.to_lowercase();
-    let has_all = |text: String| query.split_whitespace().all(|word| text.to_lowercase().contains(word));
-    let rank = |filter: &Filter| {
-        let names = format!("{} {}", filter.title, filter.name);
-        [has_all(names.clone()), has_all(names + " " + filter.help)].iter().position(|&found| found)
-    };
-    let mut found: Vec<&Filter> = filters::listed().into_iter().filter(|filter| rank(filter).is_some()).collect();
-    found.sort_by_key(|filter| rank(filter));
-    found
-}
-
 impl AddStep {
     /// Returns whether it stays open.
     pub fn show(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) -> bool {
-        let [up, down, enter, escape] = [Key::ArrowUp, Key::ArrowDown, Key::Enter, Key::Escape]
-            .map(|key| self.shown && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
+        let by = if is_covered(ui.ctx()) { 0 } else { search::rows_moved(ui.ctx()) };
+        let [enter, escape] = [Key::Enter, Key::Escape].map(|key| self.shown && take_key(ui.ctx(), key));
         let card = theme::card().stroke(egui::Stroke::new(1.0, theme::RAIL)).show(ui, |ui| {
-            let search = TextEdit::singleline(&mut self.query).hint_text("Search filters").desired_width(f32::INFINITY);
-            let search = ui.add(search).accessible_name("Search filters");
+            let field = TextEdit::singleline(&mut self.query).hint_text("Search filters").desired_width(f32::INFINITY);
+            let field = ui.add(field).accessible_name("Search filters");
             if !self.shown {
-                search.request_focus();
-                search.scroll_to_me(None);
+                field.request_focus();
+                field.scroll_to_me(None);
             }
-            let found = matches(&self.query);
-            let moved =
-                if search.changed() { 0 } else { (self.selected + usize::from(down)).saturating_sub(up.into()) };
-            self.selected = moved.min(found.len().saturating_sub(1));
+            let texts = |filter: &&Filter| [format!("{} {}", filter.title, filter.name), filter.help.to_owned()];
+            let found = search::ranked(filters::listed(), &self.query, texts);
+            self.selected = search::moved(if field.changed() { 0 } else { self.selected }, by, found.len());
             if found.is_empty() {
                 ui.weak("No filter matches.");
             }
@@ -59,7 +46,7 @@ impl AddStep {
                 }
                 let row = Button::selectable(index == self.selected, filter.title).right_text("");
                 let row = ui.add(row.min_size(vec2(ui.available_width(), 0.0))).on_hover_text(filter.help);
-                if index == self.selected && (up || down) {
+                if index == self.selected && by != 0 {
                     row.scroll_to_me(None);
                 }
                 if row.clicked() {

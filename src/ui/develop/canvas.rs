@@ -235,7 +235,7 @@ impl Canvas {
                 let seen = rect.intersect(screen.area);
                 painter.image(self.checkers.id(), seen, seen / (2.0 * theme::CHECKER), theme::UNTINTED);
             }
-            painter.image(texture.id(), rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), theme::UNTINTED);
+            painter.image(texture.id(), rect, theme::WHOLE_TEXTURE, theme::UNTINTED);
         }
     }
 }

@@ -1,6 +1,5 @@
 //! A number's row: its label, a field to type in, and a rail that fills from the default value.
 
-use egui::text::{CCursor, CCursorRange};
 use egui::{
     EventFilter, Key, Label, Rangef, Rect, Response, Role, Sense, Stroke, TextEdit, Ui, WidgetInfo, pos2, vec2,
 };
@@ -98,13 +97,11 @@ fn field(ui: &mut Ui, param: &Param, value: f64) -> Option<Result<Value, String>
     let shown = fitted(value);
     let mut text: String = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| shown.clone());
     let edit = TextEdit::singleline(&mut text).id(id).desired_width(FIELD_WIDTH).align(egui::Align2::RIGHT_CENTER);
-    let mut output = edit.margin(vec2(4.0, 1.0)).show(ui);
-    let response = output.response.response.clone().accessible_name(format!("{} value", param.label));
+    let response = ui.add(edit.margin(vec2(4.0, 1.0))).accessible_name(format!("{} value", param.label));
     if response.gained_focus()
         || response.clicked() && ui.data(|data| data.get_temp::<String>(id)).is_none_or(|old| old == shown)
     {
-        output.state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.len()))));
-        output.state.store(ui.ctx(), id);
+        theme::select_start(ui.ctx(), id, text.len());
     }
     if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, text));

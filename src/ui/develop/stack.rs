@@ -45,9 +45,11 @@ impl Stack {
     pub fn show(&mut self, ui: &mut Ui, scene: Scene<'_>, photo: Key, actions: &mut Vec<Action>) {
         let recipe = scene.recipe;
         // Someone who comes with other steps wants to see those.
-        if self.photo.replace(photo).is_none() && !basic::covers(recipe) || self.adding.is_some() {
+        if self.photo.replace(photo).is_none() && !basic::covers(recipe) {
             self.tab = Tab::Steps;
         }
+        // The list of filters only borrows the tab.
+        let mut tab = if self.adding.is_some() { Tab::Steps } else { self.tab };
         theme::from_right(ui, |ui| {
             if ui.add(egui::Button::new("Add step").selected(self.adding.is_some())).clicked() {
                 self.adding = self.adding.is_none().then(AddStep::default);
@@ -59,11 +61,14 @@ impl Stack {
                 } else {
                     format!("Steps ({})", recipe.steps.len())
                 };
-                ui.selectable_value(&mut self.tab, Tab::Basic, "Basic");
-                ui.selectable_value(&mut self.tab, Tab::Steps, steps).accessible_name("Steps");
+                let basic = ui.selectable_value(&mut tab, Tab::Basic, "Basic");
+                let steps = ui.selectable_value(&mut tab, Tab::Steps, steps).accessible_name("Steps");
+                if basic.clicked() || steps.clicked() {
+                    (self.tab, self.adding) = (tab, None);
+                }
             });
         });
-        if self.tab == Tab::Basic {
+        if tab == Tab::Basic {
             basic::toolbar(ui, scene, actions);
             ScrollArea::vertical()
                 .id_salt("basic")
@@ -112,9 +117,7 @@ impl Stack {
                     _ if is_folded => {}
                     Some(problem) => {
                         ui.colored_label(theme::ERROR, format!("This step is kept, but cannot run: {problem}"));
-                        if step.newer_source().is_some() && ui.button("Accept the new source").clicked() {
-                            actions.push(Action::Kernel(crate::ui::kernels::Request::Update(step.id)));
-                        }
+                        crate::ui::kernels::accept_button(ui, step, actions);
                     }
                     None => {
                         tools::button(ui, step, scene, actions);

@@ -97,9 +97,16 @@ impl Kernels {
             ui.colored_label(theme::ACCENT, "It crashed or hung. Mend its source, or switch it on to try again.");
         } else if step.newer_source().is_some() {
             ui.colored_label(theme::ACCENT, "Its source has changed since this step was made.");
-            let help = "The recipe then names the source that is installed";
-            button(ui, true, "Accept the new source", help, Request::Update(step.id));
+            accept_button(ui, step, actions);
         }
+    }
+}
+
+/// For a step whose kernel's source has changed since it was made.
+pub fn accept_button(ui: &mut Ui, step: &Step, actions: &mut Vec<Action>) {
+    let help = "The recipe then names the source that is installed";
+    if step.newer_source().is_some() && ui.button("Accept the new source").on_hover_text(help).clicked() {
+        actions.push(Action::Kernel(Request::Update(step.id)));
     }
 }
 

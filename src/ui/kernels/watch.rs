@@ -56,9 +56,7 @@ fn watch_files(folder: Option<&Path>, errands: &Errands, nudges: &Receiver<()>, 
         let named = user::installed().into_iter().map(|(file, _)| file);
         for file in named.chain(folder.into_iter().flat_map(user::files_in)) {
             // A file that is gone may be in the middle of being saved.
-            let Ok(stamp) = file.metadata().map(|metadata| (metadata.len(), metadata.modified().ok())) else {
-                continue;
-            };
+            let Some(stamp) = crate::io::stamp(&file) else { continue };
             if stamps.insert(file.clone(), stamp) == Some(stamp) {
                 continue;
             }

@@ -6,7 +6,7 @@ mod rows;
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
-use egui::{Align2, ComboBox, Rect, RichText, ScrollArea, Sense, TextStyle, Ui, pos2, vec2};
+use egui::{ComboBox, Rect, RichText, ScrollArea, Sense, TextStyle, Ui, pos2, vec2};
 
 use super::action::Action;
 use super::command::Command;
@@ -83,6 +83,11 @@ impl Profiler {
         (self.recipe.steps.get(row.step().wrapping_sub(1)).map(|step| step.id), row.name.clone())
     }
 
+    /// Another photo's costs are no measure for this one's.
+    pub fn unpin(&mut self) {
+        self.pinned = None;
+    }
+
     pub fn record(&mut self, timings: Timings, recipe: Recipe, latency: Option<Duration>) {
         self.recipe = recipe;
         for row in timings.of(RowKind::Kernel) {
@@ -141,7 +146,9 @@ impl Profiler {
             painter.rect_filled(bar, 0, if timings.level == 0 { theme::ACCENT } else { theme::DIM });
         }
         let font = TextStyle::Small.resolve(ui.style());
-        painter.text(rect.left_top() + vec2(4.0, 2.0), Align2::LEFT_TOP, format!("{top:.0} ms"), font, theme::DIM);
+        let label = painter.layout_no_wrap(format!("{top:.0} ms"), font, theme::DIM);
+        painter.rect_filled(Rect::from_min_size(rect.min, label.size() + vec2(8.0, 4.0)), theme::RADIUS, theme::WELL);
+        painter.galley(rect.min + vec2(4.0, 2.0), label, theme::DIM);
     }
 
     fn totals(&self, ui: &mut Ui, timings: &Timings) {

@@ -45,18 +45,21 @@ impl Profiler {
     pub(super) fn pin_bar(&mut self, ui: &mut Ui, timings: &Timings) {
         let now = self.costs(timings);
         let total = |run: &Pinned| run.costs.values().fold(0.0, |sum, ms| sum + ms);
-        let text = match &self.pinned {
-            // The passes after the one on show do not run, so there is no whole stack to compare.
-            _ if self.pass.is_some() => format!("Up to this output {} ms", milliseconds(total(&now))),
-            Some(pinned) if pinned.level != now.level => "Pinned at another draft level".to_owned(),
-            Some(pinned) => format!(
-                "{} ms, pinned {} ms: {}",
-                milliseconds(total(&now)),
-                milliseconds(total(pinned)),
-                change(total(&now), total(pinned))
-            ),
-            None => format!("Whole stack {} ms", milliseconds(total(&now))),
-        };
+        // The passes after the one on show do not run, so there is no whole stack to compare.
+        let text = format!(
+            "{} {} ms",
+            if self.pass.is_some() { "Up to this output" } else { "Whole stack" },
+            milliseconds(total(&now))
+        );
+        let comparison =
+            self.pinned.as_ref().filter(|_| self.pass.is_none()).map(|pinned| match pinned.level == now.level {
+                true => format!(
+                    "{} against the pinned {} ms",
+                    change(total(&now), total(pinned)),
+                    milliseconds(total(pinned))
+                ),
+                false => "Pinned at another draft level".to_owned(),
+            });
         theme::from_right(ui, |ui| {
             let pin = ui.add(
                 egui::Button::new(if self.pinned.is_some() { "Unpin" } else { "Pin" }).selected(self.pinned.is_some()),
@@ -69,6 +72,7 @@ impl Profiler {
                     .on_hover_text("All kernels, with cached ones at what they last took")
             });
         });
+        comparison.into_iter().for_each(|text| _ = ui.colored_label(theme::ACCENT, text));
         figures(
             ui,
             RichText::new("Kernel").small().weak(),
@@ -97,7 +101,11 @@ impl Profiler {
             };
             if group != heading {
                 ui.add_space(if index == 0 { 0.0 } else { theme::GAP });
-                ui.add(Label::new(RichText::new(&group).color(theme::BRIGHT)).wrap());
+                let title = RichText::new(&group).color(theme::BRIGHT);
+                match self.step_total(timings, row) {
+                    Some(ms) => figures(ui, title, [&milliseconds(ms), "", "in all"], theme::BRIGHT),
+                    None => _ = ui.add(Label::new(title).wrap()),
+                }
                 heading = group;
             }
             let (is_kernel, key) = (matches!(row.kind, RowKind::Kernel | RowKind::Cached), self.identity(row));
@@ -129,6 +137,15 @@ impl Profiler {
                 None,
             );
         }
+    }
+
+    /// What the row's step costs, if that takes several kernels and none is shared with another step.
+    fn step_total(&self, timings: &Timings, row: &Row) -> Option<f64> {
+        let [step] = row.steps[..] else { return None };
+        let is_own = |row: &&Row| matches!(row.kind, RowKind::Kernel | RowKind::Cached) && row.steps.contains(&step);
+        let cost = |row: &Row| self.as_run(row, timings.level).filter(|_| row.steps.len() == 1).map(|run| run.ms);
+        let costs: Vec<f64> = timings.rows.iter().filter(is_own).map(cost).collect::<Option<_>>()?;
+        (costs.len() > 1).then(|| costs.iter().sum())
     }
 
     /// Returns its place.

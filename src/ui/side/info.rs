@@ -1,10 +1,12 @@
 //! What the file and the camera say about the current photo.
 
-use egui::{Grid, Label, ScrollArea, Ui};
+use egui::{Label, ScrollArea, Ui};
 
 use crate::ui::action::Action;
 use crate::ui::app::App;
 use crate::ui::{browser, theme};
+
+const LABEL_WIDTH: f32 = 88.0;
 
 pub fn show(ui: &mut Ui, app: &App, actions: &mut Vec<Action>) {
     let Some(document) = app.current_document() else { return };
@@ -32,11 +34,11 @@ fn table(ui: &mut Ui, title: &str, rows: Vec<(&str, String)>) {
     if rows.is_empty() {
         ui.weak("The file holds no EXIF.");
     }
-    Grid::new(title).num_columns(2).min_col_width(88.0).min_row_height(0.0).show(ui, |ui| {
-        for (label, value) in rows {
-            ui.weak(label);
+    for (label, value) in rows {
+        ui.horizontal_top(|ui| {
+            let used = ui.weak(label).rect.width();
+            ui.add_space((LABEL_WIDTH - used).max(0.0));
             ui.add(Label::new(value).wrap());
-            ui.end_row();
-        }
-    });
+        });
+    }
 }

@@ -3,6 +3,7 @@
 use egui_kittest::kittest::NodeT;
 
 use super::*;
+use crate::ui::action::Action;
 
 impl Window {
     fn corner(&self) -> [u8; 4] {
@@ -136,5 +137,5 @@ fn a_cached_kernel_keeps_its_cost_when_its_step_gets_another_number() {
     window.click("Pin");
     window.click("Delete Exposure");
     window.settle();
-    assert!(window.harness.query_by_label_contains("ms: +0%").is_some());
+    assert!(window.harness.query_by_label_contains("+0% against").is_some());
 }

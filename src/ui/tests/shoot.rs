@@ -3,69 +3,14 @@
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::{NodeT, Queryable};
 
-use super::{Window, harness, harness_in};
-use crate::document::{Marks, Places, file_name, list_folder, sidecar};
+use super::{BARE, CTRL, CTRL_SHIFT, Window, harness};
+use crate::document::{Marks, file_name};
+use crate::io::list_folder;
 use crate::pipeline::RowKind;
-use crate::recipe::Recipe;
-use crate::testing::{recipe, write_photo};
+use crate::testing::recipe;
 use crate::ui::action::Action;
 use crate::ui::command::Command;
 use crate::ui::develop::PhotoCommand;
-
-const BARE: Modifiers = Modifiers::NONE;
-const CTRL: Modifiers = Modifiers::COMMAND;
-const CTRL_SHIFT: Modifiers = CTRL.plus(Modifiers::SHIFT);
-
-impl Window {
-    /// On a folder of these photos, the first of which has these steps. The user's folders are inside it.
-    fn on_shoot(names: &[&str], steps: &[&str]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let photo = names.iter().map(|name| write_photo(folder.path(), name)).collect::<Vec<_>>().remove(0);
-        if !steps.is_empty() {
-            std::fs::write(sidecar::path(&photo), recipe(steps).to_json(folder.path())).unwrap();
-        }
-        let mut window = Self { harness: harness(Vec::new()), folder, photo };
-        window.restart(true);
-        window.settle();
-        window
-    }
-
-    fn places(&self) -> Places {
-        Places::under(&self.folder.path().join(".user"))
-    }
-
-    fn restart(&mut self, on_folder: bool) {
-        self.harness = harness(Vec::new());
-        self.harness =
-            harness_in(on_folder.then(|| self.folder.path().to_owned()).into_iter().collect(), self.places());
-    }
-
-    #[track_caller]
-    fn wait_on(&mut self, name: &str) {
-        self.wait(|window| window.app().current_document().is_some_and(|document| document.name() == name));
-    }
-
-    /// What is on disk, once all is written.
-    fn stored(&mut self, name: &str) -> Recipe {
-        self.wait(|window| !window.app().reuse.is_busy() && !window.app().autosave.edits.is_busy());
-        sidecar::find(&self.folder.path().join(name), &self.places()).unwrap().unwrap_or_default()
-    }
-
-    /// All in one frame.
-    fn press_at_once(&mut self, keys: impl IntoIterator<Item = (Modifiers, Key)>) {
-        let event =
-            |(modifiers, key), pressed| egui::Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
-        self.harness
-            .input_mut()
-            .events
-            .extend(keys.into_iter().flat_map(|keys| [event(keys, true), event(keys, false)]));
-    }
-
-    fn command(&mut self, words: &str) {
-        self.press(CTRL, Key::K);
-        self.enter(words);
-    }
-}
 
 #[test]
 fn culling_marks_the_photo_that_the_keys_are_on_however_quick_they_are() {
@@ -281,7 +226,7 @@ fn a_batch_leaves_out_the_rejected_and_never_replaces_a_photo_of_the_shoot() {
     window.press(BARE, Key::X);
     window.press(CTRL_SHIFT, Key::E);
     let folder = window.folder.path().to_owned();
-    window.harness.state_mut().apply(super::Action::Chosen(super::Purpose::ExportFolder, folder.clone()));
+    window.harness.state_mut().apply(Action::Chosen(crate::ui::chooser::Purpose::ExportFolder, folder.clone()));
     window.click("Replace it");
     window.click("Export 2 photos");
     window.wait_for("never replaced");
@@ -315,4 +260,19 @@ fn every_control_of_the_folder_and_its_panels_has_a_name() {
         }
         window.press(BARE, Key::Escape);
     }
+}
+
+#[test]
+fn the_arrow_keys_go_to_the_next_photo_after_a_drag_and_to_the_slider_after_a_click() {
+    let mut window = Window::on_shoot(&["a.png", "b.png"], &[]);
+    let rail = window.slider("Exposure");
+    window.drag(rail.center(), rail.right_center());
+    window.press(BARE, Key::ArrowRight);
+    window.wait_on("b.png");
+    assert_eq!(window.stored("a.png"), recipe(&["exposure:ev=4"]));
+
+    window.hover(rail.center());
+    [true, false].into_iter().for_each(|pressed| window.button(rail.center(), pressed));
+    window.press(BARE, Key::ArrowLeft);
+    assert_eq!(window.stored("b.png"), recipe(&["exposure:ev=-0.08"]));
 }

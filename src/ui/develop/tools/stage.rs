@@ -1,8 +1,8 @@
 //! The canvas as a tool sees it: positions in the window, points of the picture, and places in the photo.
 
 use egui::{
-    Color32, ColorImage, CursorIcon, Key, Modifiers, Painter, PointerButton, Pos2, Rect, Response, Role, Sense, Ui,
-    Vec2, WidgetInfo,
+    Color32, ColorImage, CursorIcon, Key, Painter, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, Vec2,
+    WidgetInfo,
 };
 
 use crate::plan::{Map, Point};
@@ -79,7 +79,7 @@ impl Stage<'_> {
     }
 
     pub fn key(&self, key: Key) -> bool {
-        !self.ui.ctx().text_edit_focused() && self.ui.input_mut(|input| input.consume_key(Modifiers::NONE, key))
+        !self.ui.ctx().text_edit_focused() && crate::ui::command::take_key(self.ui.ctx(), key)
     }
 
     pub fn cursor(&self, icon: CursorIcon) {

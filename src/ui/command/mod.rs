@@ -1,12 +1,15 @@
 //! The menus and their shortcuts, from one table. The palette and the shortcut sheet read it too.
 
-use egui::{Button, Context, Event, Key, KeyboardShortcut, Modifiers, Ui};
+mod keys;
+mod menus;
+mod state;
 
-use super::action::Action;
-use super::app::App;
+use egui::{Context, Key, KeyboardShortcut, Modifiers};
+pub use keys::{is_before_held, is_covered, shortcuts, take_key};
+pub use menus::{button, menu, menu_bar, toggle};
+
 use super::develop::{PHOTO_MENU, PhotoCommand};
 use super::side::Tab;
-use super::theme;
 use crate::document::Show;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +66,7 @@ pub enum Command {
     NewKernel,
     Palette,
     Shortcuts,
+    About,
     Dismiss,
 }
 
@@ -105,7 +109,7 @@ pub const MENUS: [Menu; 7] = [
         ],
     ),
     ("Device", &[&[NewKernel], &[SaveTrace, SelfTest]]),
-    ("Help", &[&[Palette, Shortcuts]]),
+    ("Help", &[&[Palette, Shortcuts], &[About]]),
 ];
 
 /// In no menu, because the pointer has its own ways.
@@ -123,12 +127,6 @@ pub const FILTERS: &[Command] = &[
     Filter(Show::Unmarked),
     Filter(Show::Rejected),
 ];
-
-/// Held, either shows the photo before the edit. Backslash is hard to reach on many layouts.
-const BEFORE_KEYS: [Key; 2] = [Key::B, Key::Backslash];
-/// A focused control or an open menu has the first claim on these.
-const WIDGET_KEYS: [Key; 7] =
-    [Key::ArrowLeft, Key::ArrowRight, Key::ArrowUp, Key::ArrowDown, Key::Home, Key::End, Key::Enter];
 
 pub fn all() -> impl Iterator<Item = Command> {
     MENUS.into_iter().chain([KEYS_ONLY]).flat_map(|(_, groups)| groups.iter().copied().flatten().copied())
@@ -212,6 +210,7 @@ impl Command {
             SelfTest => ("Test the driver…", &[]),
             Palette => ("Find a command…", &[(CTRL, Key::K), (CTRL_SHIFT, Key::P)]),
             Shortcuts => ("Keyboard shortcuts", &[(BARE, Key::F1), (BARE, Key::Questionmark)]),
+            About => ("About Darkslide", &[]),
             Dismiss => ("Dismiss the messages", &[(SHIFT, Key::Escape)]),
         }
     }
@@ -231,160 +230,6 @@ impl Command {
             None => String::new(),
         }
     }
-
-    pub fn is_enabled(self, app: &App) -> bool {
-        let (document, browser) = (app.current_document(), &app.browser);
-        let has_targets = browser.shoot.position().is_some();
-        match self {
-            Open | OpenFolder | Browse | Paste | Sample | Quit | DisplayProfile | SrgbDisplay => true,
-            Palette | Shortcuts | Dismiss => true,
-            Side(tab) => !(browser.in_grid && tab == Tab::Profiler),
-            Previous | Next | First | Last | SelectPrevious | SelectNext => {
-                browser.shoot.count() > 1 && app.proofs.is_none()
-            }
-            Above | Below | Develop => browser.in_grid,
-            Grid | Filmstrip | Filter(_) | SelectAll | SelectNone => browser.has_several(),
-            Stars(_) | Reject | ExportShown => has_targets,
-            Undo => app.bulk_is_next()[0] || app.reuse.is_busy() || document.is_some_and(|d| d.history.can_undo()),
-            Redo => app.bulk_is_next()[1] || document.is_some_and(|document| document.history.can_redo()),
-            PasteEdit => app.reuse.copied.is_some() && (has_targets || document.is_some()),
-            Export => document.is_some() || browser.shoot.selected().next().is_some(),
-            CancelExports => app.exports.is_busy(),
-            CopyEdit | CopyPicture | ResetAll | Snapshot => document.is_some(),
-            CopySteps | SavePreset => document.is_some_and(|document| !document.recipe().steps.is_empty()),
-            TestStrip => !browser.in_grid && document.is_some_and(|document| document.last_slider().is_some()),
-            CompareSnapshots => !browser.in_grid && document.is_some_and(|document| !document.snapshots.is_empty()),
-            NewKernel => app.is_developing(),
-            SelfTest => app.viewer.device().is_some(),
-            SaveTrace => !app.profiler.frames.is_empty(),
-            Photo(_) | AddStep | Fit | ActualSize | ZoomIn | ZoomOut | Before | Split => app.is_developing(),
-        }
-    }
-
-    /// Whether it waits for a photo that is still opening, so that it is neither lost nor done to the last one.
-    pub fn must_wait(self, app: &App) -> bool {
-        let needs_photo = matches!(
-            self,
-            Export
-                | CopyPicture
-                | Undo
-                | Redo
-                | CopyEdit
-                | CopySteps
-                | AddStep
-                | TestStrip
-                | ResetAll
-                | SavePreset
-                | Snapshot
-                | CompareSnapshots
-                | Photo(_)
-        );
-        // Nor may it leave, copy or export an edit that Auto or a paste has yet to change.
-        let takes_edit = matches!(self, Export | ExportShown | CopyPicture | CopyEdit | CopySteps | Snapshot);
-        let is_early = (needs_photo && app.is_between_photos())
-            || ((takes_edit || matches!(self, Previous | Next | First | Last)) && app.stack.finding.is_some())
-            || (takes_edit && app.reuse.is_pasting());
-        self != Quit && (is_early || !app.waiting.is_empty())
-    }
-
-    pub fn is_on(self, app: &App) -> bool {
-        let shoot = &app.browser.shoot;
-        match self {
-            Photo(command) => command.is_on(app),
-            Before => app.canvas.before,
-            Split => app.canvas.split.is_some(),
-            Side(tab) => app.tab() == Some(tab),
-            Grid => app.browser.in_grid,
-            Filmstrip => !app.habits.preferences.panels.hide_filmstrip,
-            Filter(show) => shoot.filter() == show,
-            Reject => shoot.current().is_some_and(|photo| photo.marks().rejected),
-            TestStrip => app.proofs.as_ref().is_some_and(|proofs| proofs.is_test_strip()),
-            CompareSnapshots => app.proofs.as_ref().is_some_and(|proofs| !proofs.is_test_strip()),
-            SrgbDisplay => app.habits.preferences.display_profile.is_none(),
-            _ => false,
-        }
-    }
-}
-
-pub fn menu_bar(ui: &mut Ui, app: &App, actions: &mut Vec<Action>) {
-    egui::MenuBar::new().ui(ui, |ui| {
-        for (title, groups) in MENUS {
-            ui.menu_button(title, |ui| menu(ui, app, groups, actions));
-        }
-        theme::from_right(ui, |ui| {
-            let label = match app.browser.shoot.selected().count() {
-                ..=1 => "Export".to_owned(),
-                count => format!("Export {count}"),
-            };
-            if ui.add_enabled(Export.is_enabled(app), Button::new(label).fill(theme::LINE)).clicked() {
-                actions.push(Action::Do(Export));
-            }
-        });
-    });
-}
-
-pub fn menu(ui: &mut Ui, app: &App, groups: &[&[Command]], actions: &mut Vec<Action>) {
-    for (index, group) in groups.iter().enumerate() {
-        if index > 0 {
-            ui.separator();
-        }
-        for &command in *group {
-            let label =
-                if command.is_on(app) { format!("{}  ✔", command.label()) } else { command.label().to_owned() };
-            let item = Button::new(&label).shortcut_text(command.keys(ui.ctx())).frame_when_inactive(false);
-            let item = ui.add_enabled(command.is_enabled(app), item).accessible_name(&label);
-            actions.extend(item.clicked().then_some(Action::Do(command)));
-            if command == OpenFolder {
-                ui.add_enabled_ui(!app.habits.preferences.recent.is_empty(), |ui| {
-                    ui.menu_button("Open recent", |ui| super::welcome::recent(ui, app, actions))
-                });
-            }
-        }
-    }
-}
-
-pub fn button(ui: &mut Ui, app: &App, command: Command, actions: &mut Vec<Action>) {
-    let response = ui.add_enabled(command.is_enabled(app), Button::new(command.label()));
-    actions.extend(response.clicked().then_some(Action::Do(command)));
-}
-
-/// A button that is lit while the command is on.
-pub fn toggle(ui: &mut Ui, app: &App, command: Command, label: &str, actions: &mut Vec<Action>) {
-    let response = ui.add_enabled(command.is_enabled(app), Button::selectable(command.is_on(app), label));
-    let help = format!("{}  ({})", command.label(), command.keys(ui.ctx()));
-    actions.extend(response.on_hover_text(help).clicked().then_some(Action::Do(command)));
-}
-
-/// In the order pressed, which quick culling depends on. While text is being typed, only the shortcuts that a text
-/// field has no use for work.
-pub fn shortcuts(ctx: &Context, app: &App, actions: &mut Vec<Action>) {
-    let (typing, is_focused) = (ctx.text_edit_focused(), ctx.egui_wants_keyboard_input() || ctx.any_popup_open());
-    let find = |pressed: Modifiers, key: Key| {
-        let bindings = all().flat_map(|command| command.entry().1.iter().map(move |&keys| (keys, command)));
-        let matching = bindings.filter(|&((modifiers, bound), _)| bound == key && pressed.matches_logically(modifiers));
-        // A shortcut also matches with more keys held, so the one that needs the most wins.
-        let (_, command) =
-            matching.max_by_key(|((modifiers, _), _)| u8::from(modifiers.shift) + u8::from(modifiers.alt))?;
-        let is_for_text = !pressed.command || pressed.alt || matches!(command, Undo | Redo | SelectAll | CopyEdit);
-        let is_claimed = (typing && is_for_text) || (is_focused && WIDGET_KEYS.contains(&key));
-        (!is_claimed && command != Paste && (command.is_enabled(app) || command.must_wait(app))).then_some(command)
-    };
-    let mut events = ctx.input_mut(|input| std::mem::take(&mut input.events));
-    events.retain(|event| {
-        let command = match *event {
-            Event::Key { key, pressed: true, modifiers, .. } => find(modifiers, key),
-            // Ctrl+C arrives as this. The pointer may have selected a message's text to copy.
-            Event::Copy if !app.notices.is_hovered => find(Modifiers::COMMAND, Key::C),
-            _ => None,
-        };
-        actions.extend(command.map(Action::Do));
-        command.is_none()
-    });
-    ctx.input_mut(|input| input.events = events);
-}
-
-pub fn is_before_held(ctx: &Context) -> bool {
-    !ctx.text_edit_focused() && ctx.input(|input| BEFORE_KEYS.iter().any(|&key| input.key_down(key)))
 }
 
 #[cfg(test)]

@@ -20,6 +20,7 @@ use crate::plan::{OutputColor, Size};
 use crate::recipe::Recipe;
 
 const CAPTION: f32 = 24.0;
+const HINT_WIDTH: f32 = 130.0;
 const NARROWEST: f64 = 1.0 / 64.0;
 
 #[derive(Clone, Copy)]
@@ -212,7 +213,9 @@ impl Proofs {
             }
             theme::from_left(ui, |ui| {
                 ui.add(Label::new(RichText::new(&self.title).color(theme::BRIGHT)).truncate());
-                ui.add(Label::new(RichText::new("Click one to take it.").weak()).truncate());
+                if ui.available_width() > HINT_WIDTH {
+                    ui.weak("Click one to take it.");
+                }
             });
             closed
         })
@@ -251,11 +254,11 @@ impl Proofs {
         let point = |x: i32, y: i32| ((area.min * scale).round() + vec2(x as f32, y as f32)) / scale;
         let rect = Rect::from_min_max(point(placed.x0, placed.y0), point(placed.x1, placed.y1));
         painter.rect_filled(rect, 0, theme::CARD);
-        let (font, mut caption) = (TextStyle::Body.resolve(ui.style()), caption.clone());
+        let (font, mut noted) = (TextStyle::Body.resolve(ui.style()), caption.clone());
         match shown {
             Some(Ok((frame, texture))) => {
                 painter.image(texture.id(), rect, theme::WHOLE_TEXTURE, theme::UNTINTED);
-                caption += &note(&frame.timings, step);
+                noted += &note(&frame.timings, step);
             }
             Some(Err(problem)) => {
                 let galley =
@@ -266,7 +269,10 @@ impl Proofs {
         }
         let is_lit = response.hovered() || self.pointed == Some(index);
         let color = if is_now { theme::ACCENT } else { theme::TEXT };
-        painter.text(rect.center_bottom() + vec2(0.0, CAPTION / 2.0), Align2::CENTER_CENTER, caption, font, color);
+        let fits = painter.layout_no_wrap(noted.clone(), font.clone(), color).size().x < cell.width() - theme::GAP;
+        let place = rect.center_bottom() + vec2(0.0, CAPTION / 2.0);
+        painter.text(place, Align2::CENTER_CENTER, if fits { &noted } else { caption }, font, color);
+        let response = if fits { response } else { response.on_hover_text(noted) };
         if is_lit {
             painter.rect_stroke(rect, 0, Stroke::new(2.0, theme::BRIGHT), StrokeKind::Outside);
         }

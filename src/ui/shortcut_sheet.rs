@@ -36,12 +36,10 @@ pub fn show(ctx: &Context) -> bool {
         ScrollArea::vertical().max_height(room.y - 110.0).min_scrolled_height(room.y - 110.0).show(ui, |ui| {
             ui.spacing_mut().item_spacing = egui::vec2(3.0 * theme::GAP, 0.0);
             ui.columns(columns, |uis| {
-                let mut index = 0;
+                // A section stays whole, and goes under the shortest column.
                 for section in rows.chunk_by(|_, (_, keys)| keys.is_some()) {
-                    // A section stays whole, in the column that holds its middle.
-                    let column = (index + section.len() / 2) * columns / rows.len();
-                    section.iter().for_each(|(label, keys)| row(&mut uis[column], label, keys.as_deref()));
-                    index += section.len();
+                    let Some(column) = uis.iter_mut().min_by_key(|column| column.cursor().top() as i32) else { return };
+                    section.iter().for_each(|(label, keys)| row(column, label, keys.as_deref()));
                 }
             });
         });

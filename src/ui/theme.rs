@@ -64,7 +64,7 @@ pub fn apply(ctx: &egui::Context) {
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, CARD, WELL);
         (visuals.weak_text_color, visuals.error_fg_color, visuals.warn_fg_color) = (Some(DIM), ERROR, ACCENT);
-        (visuals.selection.bg_fill, visuals.selection.stroke) = (Color32::from_gray(92), Stroke::new(1.0, BRIGHT));
+        (visuals.selection.bg_fill, visuals.selection.stroke) = (Color32::from_gray(100), Stroke::new(1.0, BRIGHT));
         visuals.window_stroke = Stroke::new(1.0, LINE);
         // A blinking cursor would keep an idle window repainting.
         (visuals.text_cursor.blink, visuals.text_cursor.stroke.color) = (false, BRIGHT);

@@ -58,7 +58,7 @@ fn cells(ui: &mut Ui, app: &mut App, seen: Rect, size: Vec2, columns: usize, act
     ui.set_min_size(size * vec2(columns as f32, count.div_ceil(columns) as f32));
     let rect =
         |at: usize| Rect::from_min_size(corner + size * vec2((at % columns) as f32, (at / columns) as f32), size);
-    let wanted = app.browser.shoot.position().map(|position| (position, columns));
+    let wanted = app.browser.shoot.position().map(|position| (position, seen.width() as usize));
     if let (true, Some((position, _))) = (std::mem::replace(&mut app.browser.revealed, wanted) != wanted, wanted) {
         // With its neighbours, in the filmstrip.
         let margin = if app.browser.in_grid { Vec2::ZERO } else { vec2(size.x, 0.0) };

@@ -47,7 +47,7 @@ pub struct Browser {
     pub thumbnails: Thumbnails,
     /// The grid's, as last drawn.
     columns: usize,
-    /// What was last scrolled to: a position, in a view of so many columns.
+    /// What was last scrolled to: a position, in a view so many points wide.
     revealed: Option<(usize, usize)>,
     /// The photo that is open or opening.
     requested: Option<PathBuf>,

@@ -96,3 +96,19 @@ fn a_file_that_did_not_open_is_forgotten_once_another_has() {
     window.wait_on("b.png");
     assert!(!window.says("Cannot open"));
 }
+
+#[test]
+fn every_view_and_dialog_survives_a_window_shrunk_to_nothing() {
+    let mut window = Window::on_shoot(&["a.png", "b.png"], &["exposure:ev=1"]);
+    let views = [Key::T, Key::R, Key::G, Key::G, Key::A, Key::F1, Key::I, Key::N, Key::L].map(|key| (BARE, key));
+    for (modifiers, key) in views.into_iter().chain([Key::O, Key::E, Key::K].map(|key| (CTRL, key))) {
+        window.press(modifiers, key);
+        for size in [[1.0, 1.0], [700.0, 40.0], [40.0, 700.0], [1280.0, 900.0]] {
+            window.harness.set_size(size.into());
+            window.harness.run_steps(3);
+        }
+        window.press(BARE, Key::Escape);
+    }
+    window.settle();
+    assert_eq!(window.stored("a.png"), crate::testing::recipe(&["exposure:ev=1"]));
+}

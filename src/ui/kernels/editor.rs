@@ -10,6 +10,7 @@ use crate::document::file_name;
 use crate::ui::action::Action;
 use crate::ui::theme;
 
+const SIZE: egui::Vec2 = egui::vec2(600.0, 340.0);
 const GUTTER: f32 = 28.0;
 
 pub struct Editor {
@@ -53,9 +54,13 @@ impl Editor {
     }
 
     pub fn show(&mut self, ctx: &Context, problem: Option<&str>, actions: &mut Vec<Action>) {
-        let (mut open, corner) = (self.open, ctx.content_rect().right_bottom() - egui::vec2(640.0, 460.0));
+        // Low enough to leave the step's cost in sight.
+        let (mut open, corner) = (
+            self.open,
+            ctx.content_rect().right_bottom() - SIZE - egui::vec2(theme::GAP, theme::STATUS_HEIGHT + theme::GAP),
+        );
         let window = Window::new(file_name(&self.file)).id(self.id().with("window")).open(&mut open).collapsible(false);
-        window.default_size([600.0, 340.0]).default_pos(corner).show(ctx, |ui| {
+        window.default_size(SIZE).default_pos(corner).show(ctx, |ui| {
             theme::from_right(ui, |ui| {
                 let save = ui.add_enabled(self.is_changed(), theme::primary("Save")).on_hover_text("Ctrl+S");
                 actions.extend(save.clicked().then(|| Action::Kernel(Request::Save(self.file.clone()))));

@@ -166,6 +166,7 @@ impl App {
         }
         self.kernels.take_keys(&ctx, actions);
         command::shortcuts(&ctx, self, actions);
+        self.finish_tool_on_enter(actions);
         let typing = ctx.text_edit_focused();
         ctx.input(|input| {
             let dropped: Vec<PathBuf> = input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect();

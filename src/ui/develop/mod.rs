@@ -63,6 +63,15 @@ impl App {
         self.stack.show(ui, scene, document.picture.key, actions);
     }
 
+    /// Before anything is drawn: a field that takes Enter gives up the focus at once, and the tool would take it too.
+    pub fn finish_tool_on_enter(&self, actions: &mut Vec<Action>) {
+        let is_free =
+            self.shows_canvas() && self.canvas.tools.current.is_some() && !self.ctx.egui_wants_keyboard_input();
+        if is_free && super::command::take_key(&self.ctx, egui::Key::Enter) {
+            actions.push(Action::Develop(Request::Tool(None)));
+        }
+    }
+
     pub fn show_photo(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
         let Some(document) = &self.document else { return };
         self.canvas.show(ui, &mut self.viewer, document.recipe(), document.picture.size(), actions);

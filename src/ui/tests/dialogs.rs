@@ -48,6 +48,9 @@ fn escape_closes_the_dialog_and_not_the_tool_behind_it_which_enter_puts_away() {
     window.open_picker();
     window.press(BARE, Key::Escape);
     assert!(window.app().chooser.picker.is_none() && is_cropping(&window));
+    window.click("Straighten value");
+    window.enter("2");
+    assert!(is_cropping(&window) && window.recipe() == crate::testing::recipe(&["straighten:angle=2"]));
     window.press(BARE, Key::Enter);
     assert!(!is_cropping(&window));
 }

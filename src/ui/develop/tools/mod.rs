@@ -161,8 +161,7 @@ impl Tools {
         else {
             return;
         };
-        // A focused button has the first claim on Enter.
-        if stage.key(Key::Escape) || (!stage.ui.ctx().egui_wants_keyboard_input() && stage.key(Key::Enter)) {
+        if stage.key(Key::Escape) {
             actions.push(Action::Develop(Request::Tool(None)));
         }
         if let Some((param, size)) = self.values(recipe).and_then(|settings| settings.iter().next()) {

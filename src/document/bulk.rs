@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use super::{Clip, Edits, Mark, Marks, unedited};
+use super::{Clip, Edits, Mark, Marks};
 use crate::io::survey;
 use crate::plan::Size;
 use crate::recipe::{Recipe, Step};
@@ -82,7 +82,7 @@ fn change(photo: &Path, work: &Work, edits: &Edits) -> Result<Option<[Part; 2]>,
         Work::Paste(clip) if clip.needs_size() => survey::size(photo).map_err(|error| error.to_string())?,
         _ => (1, 1),
     };
-    edits.load(photo, unedited(is_raw))?;
+    edits.load(photo, Recipe::starting(is_raw))?;
     // Planning a crop takes a moment, and the window must not wait for the lock meanwhile.
     let Some(old) = edits.read(photo, Recipe::clone) else { return Ok(None) };
     let parts = match work {

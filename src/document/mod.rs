@@ -39,4 +39,4 @@ pub use preferences::Preferences;
 pub use sample::sample;
 pub use shoot::{Photo, Pick, Shoot, Show};
 pub use start::Start;
-use start::{decode, unedited};
+use start::decode;

@@ -64,7 +64,7 @@ pub(super) struct Known {
 }
 
 impl Known {
-    /// Of a photo that has no edit yet.
+    /// The fingerprint is taken now, while the photo is there.
     pub fn new(photo: &Path) -> Self {
         Self { fingerprint: fingerprint(photo), ..Self::default() }
     }
@@ -83,7 +83,7 @@ pub fn find(photo: &Path, places: &Places) -> Result<Option<Recipe>, String> {
     load(photo, places, &mut Known::default())
 }
 
-/// A stand-in comes first: it exists only while the last write beside the photo has failed.
+/// A stand-in comes first: it exists only while the last write has failed or found the photo gone.
 pub(super) fn load(photo: &Path, places: &Places, known: &mut Known) -> Result<Option<Recipe>, String> {
     let (mut file, mut hash) = (path(photo), &mut known.beside);
     if places.edits().is_some_and(|folder| folder.exists()) {
@@ -113,11 +113,9 @@ pub(super) fn store(
     let (stand_in, stray) = (stand_in(photo, places), known.fingerprint.and_then(|print| named(photo, places, print)));
     let problem = write(&path(photo), recipe, &mut known.beside, notices).err();
     // A sidecar without its photo may never be read again, even if it could be written.
-    let (elsewhere, hash) = match &stand_in {
-        None => (stray.as_ref(), &mut known.stray),
-        Some(file) => (problem.as_ref().map(|_| file), &mut known.stand_in),
-    };
-    let second = elsewhere.map(|file| {
+    let is_gone = stand_in.is_none();
+    let (elsewhere, hash) = if is_gone { (&stray, &mut known.stray) } else { (&stand_in, &mut known.stand_in) };
+    let second = elsewhere.as_ref().filter(|_| is_gone || problem.is_some()).map(|file| {
         // If this fails, so does the write, which says why.
         std::fs::create_dir_all(folder(file)).ok();
         write(file, recipe, hash, notices)
@@ -127,7 +125,7 @@ pub(super) fn store(
         (Some(problem), Some(Err(second))) => return Err(format!("{problem}; {second}")),
         _ => {}
     }
-    if stand_in.is_some() && known.stray.is_some() {
+    if !is_gone && known.stray.is_some() {
         retire(stray, &mut known.stray, notices)?;
     }
     if problem.is_none() {

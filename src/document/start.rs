@@ -53,8 +53,3 @@ pub(super) fn decode(path: &Path) -> Result<Picture, String> {
     picture.size().check().map_err(|problem| format!("{}: {problem}", path.display()))?;
     Ok(picture)
 }
-
-/// What a photo starts with, for when it has not been decoded.
-pub(super) fn unedited(is_raw: bool) -> Recipe {
-    Recipe::new(if is_raw { crate::filters::RAW_START.map(Step::new).into() } else { Vec::new() })
-}

@@ -24,7 +24,7 @@ pub fn level_for(view: View, full: Size) -> u32 {
 }
 
 pub fn is_edited(recipe: &Recipe) -> bool {
-    [false, true].into_iter().all(|is_raw| recipe.steps != super::unedited(is_raw).steps)
+    [false, true].into_iter().all(|is_raw| recipe.steps != Recipe::starting(is_raw).steps)
 }
 
 /// 8-bit RGB. `picture` is the photo if it is decoded already, and `recipe` its sidecar if it has one.

@@ -52,6 +52,11 @@ impl Row {
         self.steps.first().copied().unwrap_or(0)
     }
 
+    /// Whether it ran or was cached.
+    pub fn is_kernel(&self) -> bool {
+        matches!(self.kind, RowKind::Kernel | RowKind::Cached)
+    }
+
     pub fn gigabytes_per_second(&self) -> Option<f64> {
         (self.bytes > 0 && self.ms > 0.0).then(|| self.bytes as f64 / self.ms / 1e6)
     }

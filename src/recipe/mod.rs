@@ -33,7 +33,11 @@ impl Recipe {
 
     /// What a photo starts with.
     pub fn unedited(picture: &crate::plan::Picture) -> Self {
-        let is_raw = picture.source.mosaic.is_some();
+        Self::starting(picture.source.mosaic.is_some())
+    }
+
+    /// The same, for a photo that has not been decoded.
+    pub fn starting(is_raw: bool) -> Self {
         Self::new(if is_raw { crate::filters::RAW_START.map(Step::new).into() } else { Vec::new() })
     }
 

@@ -45,7 +45,6 @@ impl Purpose {
             Self::Photo | Self::Folder | Self::ExportFolder => OPEN_EXTENSIONS,
             Self::StepFile(_, _, kind) => kind.extensions,
             Self::DisplayProfile => &["icc", "icm"],
-
             Self::Trace => &["json"],
         }
     }

@@ -76,10 +76,11 @@ impl ExportDialog {
     /// The batch's names, unless its first photos already show that they would be refused.
     fn template(&self) -> Result<Template, String> {
         let (template, photos) = (self.name.trim().parse::<Template>()?, self.chosen());
-        let name = |photo: &PathBuf| template.example(photo, photos.len(), self.options.format.extension());
+        let (folder, extension) = (self.folder(), self.options.format.extension());
+        let output = |photo: &PathBuf| folder.join(template.example(photo, photos.len(), extension));
         if photos.len() > 1 && !template.tells_apart() {
             Err("Every photo would get the same name. Add {name} or {number}.".to_owned())
-        } else if photos.iter().take(LOOKED_AT).any(|photo| self.folder().join(name(photo)) == *photo) {
+        } else if photos.iter().take(LOOKED_AT).any(|photo| output(photo) == *photo) {
             Err("That is a photo's own name. Choose another name or folder.".to_owned())
         } else {
             Ok(template)

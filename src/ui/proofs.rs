@@ -146,10 +146,9 @@ impl Proofs {
         let present = placed.as_ref().map_or(document.recipe(), |(recipe, _)| recipe);
         let now = self.proofs.iter().rposition(|proof| proof.recipe == *present);
         let (mut taken, escaped) = self.keys(ui, now);
+        let step = placed.as_ref().map(|(_, index)| index + 1);
         for (index, &cell) in cells.iter().enumerate() {
-            taken = taken.or(self
-                .cell(ui, index, cell, (view, full), now == Some(index), placed.as_ref().map(|(_, index)| index + 1))
-                .then_some(index));
+            taken = taken.or(self.cell(ui, index, cell, (view, full), now == Some(index), step).then_some(index));
         }
         actions.extend(taken.map(|index| {
             let Proof { caption, recipe, .. } = &self.proofs[index];

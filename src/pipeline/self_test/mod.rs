@@ -6,7 +6,7 @@ use super::{Edit, Engine, Error, Export, Watch};
 use crate::filters::{self, Filter, Role};
 use crate::io::{Depth, Mosaic, Raster, Samples, Source};
 use crate::plan::{Picture, Size, Target};
-use crate::recipe::Recipe;
+use crate::recipe::{Recipe, Step};
 
 const TOLERANCE: f32 = 2e-5;
 
@@ -53,14 +53,17 @@ fn photographed(row: &[[f32; 4]]) -> Source {
     Source { mosaic: Some(mosaic), ..Source::from_raster(raster) }
 }
 
+pub(super) fn known_step(filter: &Filter) -> Result<Step, Error> {
+    format!("{}:{}", filter.name, filter.known.settings).parse().map_err(Error::Recipe)
+}
+
 fn known_answer(engine: &mut Engine, filter: &Filter) -> Result<Vec<String>, Error> {
     let known = &filter.known;
     let picture = match filter.role {
         Role::Develop => Picture::new(photographed(known.input)),
         _ => Picture::of_floats(Size::new(known.input.len() as i32, 1), known.input),
     };
-    let step = format!("{}:{}", filter.name, known.settings).parse().map_err(Error::Recipe)?;
-    let edit = Edit { picture, recipe: Recipe::new(vec![step]) };
+    let edit = Edit { picture, recipe: Recipe::new(vec![known_step(filter)?]) };
     let size = edit.outcome()?.full;
     let mut export = Export::new(edit, Target::rgba(Depth::F32), size)?;
     engine.export(&mut export, &Watch::NONE)?;

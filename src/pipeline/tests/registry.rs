@@ -5,6 +5,7 @@ use fastrand::Rng;
 use super::*;
 use crate::filters::{self, Draft, Filter, Kind, Value};
 use crate::io::Depth;
+use crate::pipeline::self_test::known_step;
 use crate::plan::{Fusion, Graph, Stage, Target, Task, lower};
 use crate::recipe::{Recipe, Step};
 use crate::testing::{Pixels, engine, engines, export, export_as, random_step};
@@ -20,10 +21,6 @@ fn seeded(seed: u64) -> impl Iterator<Item = (&'static Filter, Rng)> {
     let random =
         move |filter: &Filter| Rng::with_seed(xxhash_rust::xxh3::xxh3_64_with_seed(filter.name.as_bytes(), seed));
     chosen().into_iter().map(move |filter| (filter, random(filter)))
-}
-
-fn known_step(filter: &Filter) -> Step {
-    format!("{}:{}", filter.name, filter.known.settings).parse().unwrap()
 }
 
 /// The stages of the edit's export.
@@ -185,7 +182,7 @@ fn a_draft_has_the_brightness_and_size_of_the_result() {
     let in_place = seeded(6).filter(|(filter, _)| !Step::new(filter).moves_pixels());
     let singles = in_place.map(|(filter, mut random)| match filter.draft {
         Draft::Close => (Recipe::new(vec![Step { opacity: 1.0, ..random_step(filter, &mut random) }]), 1.0),
-        Draft::Rough { levels, .. } => (Recipe::new(vec![known_step(filter)]), levels),
+        Draft::Rough { levels, .. } => (Recipe::new(vec![known_step(filter).unwrap()]), levels),
     });
     let stacks = [&TEN_STEPS[..], &["blur:sigma=40"], &moved].map(|steps| (crate::testing::recipe(steps), 1.0));
     for (recipe, slack) in singles.chain(stacks) {
@@ -221,7 +218,7 @@ fn every_shape_of_every_kernel_agrees_on_a_small_image() {
         // Such as a wide median, which would take the simulator minutes.
         let is_slow =
             stages(&engines[0], &drawn).iter().any(|stage| stage.cost > 30.0 && stage.size == drawn.picture.size());
-        if is_slow { edit_of(&image, vec![known_step(filter)]) } else { drawn }
+        if is_slow { edit_of(&image, vec![known_step(filter).unwrap()]) } else { drawn }
     };
     let mut edits: Vec<Edit> = seeded(7).map(single).collect();
     // Wider than one of Canny's cells.
@@ -244,7 +241,7 @@ fn all_point_operations_compile_side_by_side() {
     let mut files = Vec::new();
     for (filter, mut random) in seeded(8) {
         let mut graph = Graph::new(engine.shapes, 0);
-        let edit = edit_of(&image, vec![known_step(filter), random_step(filter, &mut random)]);
+        let edit = edit_of(&image, vec![known_step(filter).unwrap(), random_step(filter, &mut random)]);
         if edit.recipe.build(&mut graph, &edit.picture).is_ok() {
             files.extend(graph.point_code());
         }

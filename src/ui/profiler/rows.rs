@@ -32,11 +32,7 @@ impl Profiler {
     /// A cached kernel counts as what it last took, so that two runs compare as whole stacks.
     fn costs(&self, timings: &Timings) -> Pinned {
         let mut costs = HashMap::new();
-        for row in timings
-            .rows
-            .iter()
-            .filter(|row| matches!(row.kind, RowKind::Kernel | RowKind::Cached) && row.pass.is_some())
-        {
+        for row in timings.rows.iter().filter(|row| row.is_kernel() && row.pass.is_some()) {
             self.as_run(row, timings.level).inspect(|run| *costs.entry(self.identity(row)).or_default() += run.ms);
         }
         Pinned { level: timings.level, costs }
@@ -108,13 +104,16 @@ impl Profiler {
                 }
                 heading = group;
             }
-            let (is_kernel, key) = (matches!(row.kind, RowKind::Kernel | RowKind::Cached), self.identity(row));
-            let pinned =
-                self.pinned.as_ref().filter(|pinned| is_kernel && pinned.level == now.level).zip(now.costs.get(&key));
+            let key = self.identity(row);
+            let pinned = self
+                .pinned
+                .as_ref()
+                .filter(|pinned| row.is_kernel() && pinned.level == now.level)
+                .zip(now.costs.get(&key));
             let against =
                 pinned.map(|(pinned, &now)| pinned.costs.get(&key).map_or("new".to_owned(), |&then| change(now, then)));
             let area = self.row(ui, row, timings.level, longest, against);
-            if is_kernel {
+            if row.is_kernel() {
                 let response = ui.interact(area, ui.make_persistent_id(index), Sense::click()).on_hover_text(&row.name);
                 response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Details of {}", row.name)));
                 let own = Some(key);
@@ -142,7 +141,7 @@ impl Profiler {
     /// What the row's step costs, if that takes several kernels and none is shared with another step.
     fn step_total(&self, timings: &Timings, row: &Row) -> Option<f64> {
         let [step] = row.steps[..] else { return None };
-        let is_own = |row: &&Row| matches!(row.kind, RowKind::Kernel | RowKind::Cached) && row.steps.contains(&step);
+        let is_own = |row: &&Row| row.is_kernel() && row.steps.contains(&step);
         let cost = |row: &Row| self.as_run(row, timings.level).filter(|_| row.steps.len() == 1).map(|run| run.ms);
         let costs: Vec<f64> = timings.rows.iter().filter(is_own).map(cost).collect::<Option<_>>()?;
         (costs.len() > 1).then(|| costs.iter().sum())

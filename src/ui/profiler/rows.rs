@@ -20,7 +20,8 @@ pub struct Pinned {
 }
 
 fn change(now: f64, then: f64) -> String {
-    format!("{:+.0}%", 100.0 * (now / then.max(1e-6) - 1.0))
+    // As a whole number, which has no "-0".
+    format!("{:+}%", (100.0 * (now / then.max(1e-6) - 1.0)).round() as i64)
 }
 
 impl Profiler {
@@ -187,4 +188,15 @@ fn figures(ui: &mut Ui, name: RichText, [time, speed, state]: [&str; 3], color: 
         }
         theme::from_left(ui, |ui| ui.add(Label::new(name).truncate()));
     });
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn equal_costs_summed_in_another_order_are_no_change() {
+        let (forward, backward) = (0.1 + 0.2 + 0.3, 0.3 + 0.2 + 0.1);
+        let changes =
+            [(backward, forward), (forward, backward), (1.0, 2.0)].map(|(now, then)| super::change(now, then));
+        assert_eq!(changes, ["+0%", "+0%", "-50%"]);
+    }
 }

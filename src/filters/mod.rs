@@ -85,7 +85,7 @@ pub enum Role {
 pub enum Draft {
     /// Within one 8-bit level on average.
     Close,
-    /// Within so many, at its known answer's settings.
+    /// Within so many.
     Rough { levels: f64, why: &'static str },
 }
 

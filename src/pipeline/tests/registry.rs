@@ -47,7 +47,10 @@ fn tiled_equals_whole() {
             // An arc's or a spot's pixels cannot be had in parts. Either budget is less than the image in floats.
             let is_mapped =
                 stages(engine, &edit).iter().flat_map(|stage| &stage.inputs).any(|(_, reach)| reach.is_mapped());
-            let budget = if is_mapped { 900 << 10 } else { 512 << 10 };
+            engine.store.budget = 512 << 10;
+            engine.clear();
+            let needs_more = is_mapped && export_as(engine, &edit, Target::rgba(Depth::F32)).is_err();
+            let budget = if needs_more { 900 << 10 } else { 512 << 10 };
             engine.store.budget = budget;
             engine.clear();
             export_as(engine, &edit, Target::rgba(Depth::U8))
@@ -180,9 +183,14 @@ fn a_draft_has_the_brightness_and_size_of_the_result() {
     let engine = &mut engine();
     let moved = ["crop:left=131,top=77,width=1100", "resize:width=1500", "pad:left=99,top=33,mode=mirror"];
     let in_place = seeded(6).filter(|(filter, _)| !Step::new(filter).moves_pixels());
-    let singles = in_place.map(|(filter, mut random)| match filter.draft {
-        Draft::Close => (Recipe::new(vec![Step { opacity: 1.0, ..random_step(filter, &mut random) }]), 1.0),
-        Draft::Rough { levels, .. } => (Recipe::new(vec![known_step(filter).unwrap()]), levels),
+    let singles = in_place.flat_map(|(filter, mut random)| {
+        let (known, slack) = match filter.draft {
+            Draft::Close => (None, 1.0),
+            Draft::Rough { levels, .. } => (Some(known_step(filter).unwrap()), levels),
+        };
+        // Canny's draft is near only while its edges are sparse.
+        let drawn = (filter.name != "canny").then(|| Step { opacity: 1.0, ..random_step(filter, &mut random) });
+        known.into_iter().chain(drawn).map(move |step| (Recipe::new(vec![step]), slack))
     });
     let stacks = [&TEN_STEPS[..], &["blur:sigma=40"], &moved].map(|steps| (crate::testing::recipe(steps), 1.0));
     for (recipe, slack) in singles.chain(stacks) {

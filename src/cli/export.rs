@@ -7,8 +7,8 @@ use signal_hook::consts::SIGINT;
 
 use super::{Failure, Stack, tell};
 use crate::document::batch::{Batch, check_clashes};
-use crate::document::export::{self, DEFAULT_QUALITY, Job, MAX_LONG_EDGE, Options, check_target};
-use crate::document::{Marks, Places, Show, Template, photos_in, sidecar};
+use crate::document::export::{self, DEFAULT_QUALITY, Job, MAX_LONG_EDGE, Options, check_recipe_target, check_target};
+use crate::document::{Marks, Originals, Places, Show, Template, photos_in, sidecar};
 use crate::filters::{parse_color, unknown};
 use crate::io::{self, Depth, Format, MetadataChoice, OutputSpace, Subsampling};
 use crate::pipeline::{Engine, Timings, Watch};
@@ -55,7 +55,7 @@ pub struct Arguments {
     /// What shows through transparency in a JPEG
     #[arg(long, value_name = "#RRGGBB", default_value = "#ffffff", value_parser = parse_background)]
     background: [u8; 3],
-    /// Replace existing files. An input is never replaced
+    /// Replace existing files. An input is never replaced, and among the photos a batch replaces only its own exports
     #[arg(long)]
     overwrite: bool,
     /// Also write the recipe that was used
@@ -134,8 +134,7 @@ impl Arguments {
     }
 
     /// A photo whose sidecar cannot be read stays in, so that it is reported.
-    fn photos(&self) -> Result<Vec<PathBuf>, String> {
-        let mut photos = photos_in(&self.inputs)?;
+    fn choose(&self, mut photos: Vec<PathBuf>) -> Result<Vec<PathBuf>, String> {
         if let Some(least) = self.stars {
             let places = Places::of_user();
             let marks = |photo: &Path| sidecar::find(photo, &places).map(|found| Marks::of(&found.unwrap_or_default()));
@@ -149,7 +148,9 @@ impl Arguments {
     }
 
     fn batch(&self) -> Result<Batch, Failure> {
-        let inputs = self.photos()?;
+        let photos = photos_in(&self.inputs)?;
+        let originals = Originals::around(&photos, Places::of_user());
+        let mut inputs = self.choose(photos)?;
         let (format, to_folder) = self.destination(inputs.len()).map_err(Failure::WrongCall)?;
         let options = self.options(format).map_err(Failure::WrongCall)?;
         let extras = [("--save-recipe", &self.save_recipe), ("--timings", &self.timings)];
@@ -158,8 +159,8 @@ impl Arguments {
             return Err(Failure::WrongCall("--save-recipe and --timings take one photo at a time".to_owned()));
         }
         let batch = match (to_folder, self.name.clone()) {
-            (true, name) => Batch::into_folder(inputs, &self.output, &name.unwrap_or_default(), options),
-            (false, None) => Batch { inputs, outputs: vec![self.output.clone()], options },
+            (true, name) => Batch::among(originals, inputs, &self.output, &name.unwrap_or_default(), options),
+            (false, None) => Batch::into_file(inputs.remove(0), self.output.clone(), options),
             (false, Some(_)) => return Err(Failure::WrongCall("--name needs a folder for -o".to_owned())),
         };
         check_clashes(batch.names().chain(extras))?;
@@ -178,7 +179,7 @@ impl Arguments {
         // Replacing the same recipe, or an earlier run's timings, loses nothing.
         let old = |file: &Path| std::fs::read(file).unwrap_or_default();
         if let Some((file, bytes)) = &recipe {
-            check_target(file, &inputs, self.overwrite || old(file) == *bytes)?;
+            check_recipe_target(file, &inputs, self.overwrite || old(file) == *bytes)?;
         }
         inputs.extend(self.stack.recipe.clone());
         if let Some(file) = &self.timings {
@@ -190,6 +191,14 @@ impl Arguments {
     }
 
     fn write_extras(&self, recipe: Option<&Vec<u8>>, timings: &Timings) -> Result<(), export::Error> {
+        if let (Some(file), Some(recipe)) = (&self.save_recipe, recipe)
+            && sidecar::is_sidecar(file)
+            && let Ok(old) = std::fs::read(file)
+            && old != *recipe
+        {
+            let backup = sidecar::back_up(file, &old).map_err(export::Error::Failed)?;
+            tell(format_args!("The edit that {} held is kept as {}.", file.display(), backup.display()));
+        }
         let timings = self.timings.as_ref().map(|file| (file, format!("{:#}\n", timings.to_json()).into_bytes()));
         let mut extras = self.save_recipe.as_ref().zip(recipe.cloned()).into_iter().chain(timings);
         let written = extras.try_for_each(|(file, bytes)| io::write_file(file, &bytes, true));
@@ -218,6 +227,9 @@ pub fn run(arguments: &Arguments, device: Option<String>) -> Result<(), Failure>
     if batch.outputs[0] != arguments.output {
         let folder = &arguments.output;
         std::fs::create_dir_all(folder).map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
+    }
+    for photo in &batch.earlier_exports {
+        tell(format_args!("{} is left out: it is an earlier export.", photo.display()));
     }
     let (cancel, recipe, count) = (&*interruption(), OnceLock::new(), batch.inputs.len());
     let open = |input: &Path| {

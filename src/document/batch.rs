@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{Sender, channel};
 use std::time::{Duration, Instant};
 
-use super::Template;
 use super::export::{Error, Job, Options, check_target};
 pub use super::naming::check_clashes;
+use super::{Originals, Places, Template};
 use crate::pipeline::{self, Edit, Export, Timings};
 use crate::plan::Key;
 
@@ -18,6 +18,10 @@ pub struct Batch {
     pub inputs: Vec<PathBuf>,
     pub outputs: Vec<PathBuf>,
     pub options: Options,
+    /// Photos that were left out, because an earlier batch wrote them.
+    pub earlier_exports: Vec<PathBuf>,
+    /// `None` if the user named the output.
+    originals: Option<Originals>,
 }
 
 #[derive(Clone, Copy)]
@@ -35,10 +39,33 @@ enum Message {
 }
 
 impl Batch {
+    pub fn into_file(input: PathBuf, output: PathBuf, options: Options) -> Self {
+        Self { inputs: vec![input], outputs: vec![output], options, earlier_exports: Vec::new(), originals: None }
+    }
+
     pub fn into_folder(inputs: Vec<PathBuf>, folder: &Path, template: &Template, options: Options) -> Self {
+        let originals = Originals::around(&inputs, Places::of_user());
+        Self::among(originals, inputs, folder, template, options)
+    }
+
+    /// A batch into a folder, of photos that were chosen from among `originals`.
+    pub fn among(
+        originals: Originals,
+        photos: Vec<PathBuf>,
+        folder: &Path,
+        template: &Template,
+        options: Options,
+    ) -> Self {
+        let (mut earlier_exports, mut inputs): (Vec<_>, Vec<_>) =
+            photos.into_iter().partition(|photo| originals.is_earlier_export(photo, folder));
+        // Whoever chooses nothing but exports means them.
+        if inputs.is_empty() {
+            inputs = std::mem::take(&mut earlier_exports);
+        }
         let (count, extension) = (inputs.len(), options.format.extension());
         let name = |(index, input): (usize, &PathBuf)| folder.join(template.name(input, index, count, extension));
-        Self { outputs: inputs.iter().enumerate().map(name).collect(), inputs, options }
+        let outputs = inputs.iter().enumerate().map(name).collect();
+        Self { inputs, outputs, options, earlier_exports, originals: Some(originals) }
     }
 
     /// For [`check_clashes`].
@@ -62,8 +89,8 @@ impl Batch {
             // Only a file of its length can be the one at the output's path.
             let inputs = output.metadata().ok().and_then(|file| lengths.get(&file.len()).cloned()).unwrap_or_default();
             check_target(&output, &inputs, self.options.overwrite)?;
-            let mut job =
-                Job { edit: open(input).map_err(Error::Failed)?, inputs, output, options: self.options.clone() };
+            let options = Options { overwrite: self.may_replace(&output)?, ..self.options.clone() };
+            let mut job = Job { edit: open(input).map_err(Error::Failed)?, inputs, output, options };
             review(&mut job)?;
             job.run(cancel, |photo, export| {
                 let (answer, answered) = channel();
@@ -96,6 +123,18 @@ impl Batch {
             }
             Ok(())
         })
+    }
+
+    /// False where there is no file yet, so that one which arrives during the render is not replaced unseen.
+    fn may_replace(&self, output: &Path) -> Result<bool, Error> {
+        let Some(originals) = &self.originals else { return Ok(self.options.overwrite) };
+        if output.symlink_metadata().is_err() {
+            return Ok(false);
+        }
+        match originals.protection(output) {
+            Some(why) => Err(Error::Failed(format!("{} was left alone: {why}", output.display()))),
+            None => Ok(self.options.overwrite),
+        }
     }
 
     fn inputs_by_length(&self) -> HashMap<u64, Vec<PathBuf>> {

@@ -64,8 +64,17 @@ pub enum Error {
     Failed(String),
 }
 
-/// Refuses a path that is one of `inputs`, that cannot be a file, or that holds one which may not be replaced.
+/// Refuses a path that is a sidecar or one of `inputs`, that cannot be a file, or that holds one which may not be
+/// replaced.
 pub fn check_target(output: &Path, inputs: &[PathBuf], overwrite: bool) -> Result<(), Error> {
+    if super::sidecar::is_sidecar(output) {
+        return Err(Error::Failed(format!("cannot write {}: that is the place of a photo's edit", output.display())));
+    }
+    check_recipe_target(output, inputs, overwrite)
+}
+
+/// The same for a recipe, which may well be a sidecar.
+pub fn check_recipe_target(output: &Path, inputs: &[PathBuf], overwrite: bool) -> Result<(), Error> {
     let refuse = |why: String| Err(Error::Failed(format!("cannot write {}: {why}", output.display())));
     let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let exists = output.symlink_metadata().is_ok();

@@ -14,6 +14,25 @@ pub fn path(photo: &Path) -> PathBuf {
     photo.with_added_extension("darkslide.json")
 }
 
+/// Whether the file has a sidecar's name, or is a link to one that has.
+pub fn is_sidecar(file: &Path) -> bool {
+    let is_named_so = |file: &Path| super::file_name(file).to_lowercase().ends_with(".darkslide.json");
+    is_named_so(file) || file.canonicalize().is_ok_and(|real| is_named_so(&real))
+}
+
+/// Whether anything is stored for the photo, readable or not.
+pub fn exists(photo: &Path, places: &Places) -> bool {
+    let real = photo.canonicalize().unwrap_or_else(|_| photo.to_owned());
+    [photo, &real].iter().any(|photo| path(photo).is_symlink() || !matches!(find(photo, places), Ok(None)))
+}
+
+/// Copies the file to a name that is free, and returns that.
+pub fn back_up(file: &Path, bytes: &[u8]) -> Result<PathBuf, String> {
+    let backup = super::export::unused_path(folder(file), file.file_name().unwrap_or_default(), "bak");
+    io::write_file(&backup, bytes, false).map_err(|error| error.to_string())?;
+    Ok(backup)
+}
+
 /// In the data folder. The photo's name is there for whoever looks for its edit by hand.
 fn named(photo: &Path, places: &Places, identity: u128) -> Option<PathBuf> {
     let name: String = super::file_name(photo).chars().take(40).collect();
@@ -171,8 +190,7 @@ fn keep_foreign(file: &Path, new: &[u8], known: &mut Option<u128>, notices: &mut
         Err(error) => return Err(format!("{}: {error}", file.display())),
     };
     if Some(xxh3_128(&found)) != *known && found != new {
-        let backup = super::export::unused_path(folder(file), file.file_name().unwrap_or_default(), "bak");
-        io::write_file(&backup, &found, false).map_err(|error| error.to_string())?;
+        let backup = back_up(file, &found)?;
         notices.push(format!("The sidecar held another edit. That one is kept as {}.", backup.display()));
         *known = Some(xxh3_128(&found));
     }

@@ -63,7 +63,7 @@ impl Recipe {
         let mut recipe = self.clone();
         let changes_color = |step: &&mut Step| {
             !step.moves_pixels()
-                && !step.filter().is_some_and(|filter| matches!(filter.role, crate::filters::Role::Develop))
+                && !step.filter().is_some_and(|filter| matches!(filter.role, crate::filters::Role::Develop { .. }))
         };
         recipe.steps[index..].iter_mut().filter(changes_color).for_each(|step| step.enabled = false);
         recipe

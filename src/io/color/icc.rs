@@ -13,6 +13,18 @@ use crate::io::unwind;
 /// The sRGB curve in the ICC's parametric form.
 pub const SRGB_PARAMETERS: [f32; 5] = [2.4, 1.0 / 1.055, 0.055 / 1.055, 1.0 / 12.92, 0.04045];
 
+/// A fixed date makes the same export give the same bytes.
+const CREATED: [u16; 6] = [2026, 1, 1, 0, 0, 0];
+const CREATED_AT: std::ops::Range<usize> = 24..36;
+const COPYRIGHT: &str = "No copyright, use freely";
+
+/// Whether [`encode`] made this profile.
+pub fn is_ours(bytes: &[u8]) -> bool {
+    let copyright: Vec<u8> = COPYRIGHT.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    bytes.get(CREATED_AT) == Some(CREATED.map(u16::to_be_bytes).as_flattened())
+        && bytes.windows(copyright.len()).any(|text| text == copyright)
+}
+
 pub fn parse(bytes: &[u8]) -> Option<ColorProfile> {
     // Press profiles and finely sampled curves exceed the parser's defaults.
     let options =
@@ -117,15 +129,13 @@ pub fn build(name: &str, to_srgb: Matrix64, parameters: Vec<f32>) -> ColorProfil
     profile.chromatic_adaptation = Some(Matrix3d { v: adaptation });
     profile.cicp = None;
     profile.description = text(name);
-    profile.copyright = text("No copyright, use freely");
+    profile.copyright = text(COPYRIGHT);
     profile
 }
 
 pub fn encode(name: &str, to_srgb: Matrix64, parameters: Vec<f32>) -> Result<Vec<u8>> {
     let mut bytes = align_tags(&build(name, to_srgb, parameters).encode().map_err(Cause::other)?);
-    // A fixed date makes the same export give the same bytes.
-    let date = [2026u16, 1, 1, 0, 0, 0].map(u16::to_be_bytes);
-    bytes[24..36].copy_from_slice(date.as_flattened());
+    bytes[CREATED_AT].copy_from_slice(CREATED.map(u16::to_be_bytes).as_flattened());
     // Readers insist that the white is D50 to the bit.
     bytes[68..80].copy_from_slice([0xF6D6u32, 0x1_0000, 0xD32D].map(u32::to_be_bytes).as_flattened());
 

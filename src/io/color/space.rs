@@ -178,6 +178,10 @@ impl ColorSpace {
         icc::encode(&self.name, self.matrix(), parameters)
     }
 
+    pub(in crate::io) fn has_our_profile(&self) -> bool {
+        matches!(&self.origin, Origin::Profile(bytes) if icc::is_ours(bytes))
+    }
+
     pub(in crate::io) fn primaries(&self) -> Primaries {
         if let Some((_, primaries)) = self.standard() {
             return primaries;

@@ -196,7 +196,7 @@ impl Arguments {
             && let Ok(old) = std::fs::read(file)
             && old != *recipe
         {
-            let backup = sidecar::back_up(file, &old).map_err(export::Error::Failed)?;
+            let backup = sidecar::back_up(file, &old).map_err(|error| export::Error::Failed(error.to_string()))?;
             tell(format_args!("The edit that {} held is kept as {}.", file.display(), backup.display()));
         }
         let timings = self.timings.as_ref().map(|file| (file, format!("{:#}\n", timings.to_json()).into_bytes()));

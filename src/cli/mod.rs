@@ -68,8 +68,8 @@ struct Stack {
 
 impl Stack {
     fn start(&self) -> Result<Start, Failure> {
-        let stored = self.recipe.as_deref().map(sidecar::read_recipe).transpose()?;
-        Ok(Start { recipe: stored.map(|stored| stored.recipe), steps: self.steps.clone() })
+        let recipe = self.recipe.as_deref().map(sidecar::read_recipe).transpose()?;
+        Ok(Start { recipe, steps: self.steps.clone() })
     }
 
     fn settings(&self, device: Option<String>) -> Settings {

@@ -6,7 +6,8 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::sidecar::{self, Known};
+use super::sidecar;
+use super::storage::{Storage, Stored, folder_of};
 use super::{Places, file_name};
 use crate::pipeline::Edit;
 use crate::recipe::{Recipe, Step};
@@ -27,10 +28,9 @@ pub enum SaveState {
     Failed(String),
 }
 
-#[derive(Default)]
 struct Entry {
     recipe: Recipe,
-    known: Known,
+    storage: Storage,
     /// The next write must keep what it finds, because the edit did not start from that.
     sets_aside: bool,
     /// The photo was missing at the last write, and the user has been told.
@@ -45,6 +45,20 @@ struct Entry {
 }
 
 impl Entry {
+    fn new(storage: Storage) -> Self {
+        Self {
+            recipe: Recipe::default(),
+            storage,
+            sets_aside: false,
+            is_gone: false,
+            state: SaveState::Untouched,
+            changed: 0,
+            written: 0,
+            revision: 0,
+            not_before: None,
+        }
+    }
+
     fn is_dirty(&self) -> bool {
         self.changed != self.written
     }
@@ -94,19 +108,21 @@ impl Edits {
         if before.is_some_and(|(changed, written)| changed != written) {
             return Ok(());
         }
-        let mut known = Known::new(photo);
-        let found = sidecar::load(photo, &self.0.places, &mut known);
+        let mut storage = Storage::new(photo, &self.0.places);
+        storage.identify_photo();
+        let found = sidecar::load(&mut storage);
         let recipe = found.clone().ok().flatten().unwrap_or(unedited);
         let mut ledger = self.ledger();
         if clocks(&ledger) == before {
             ledger.clock += 1;
             let clock = ledger.clock;
-            let entry = ledger.entries.entry(photo.to_owned()).or_default();
+            let entry = ledger.entries.entry(photo.to_owned()).or_insert_with(|| Entry::new(storage.clone()));
             if before.is_some() && entry.recipe.steps != recipe.steps {
                 entry.revision = clock;
             }
-            (entry.recipe, entry.known) = (recipe, known);
-            entry.state = if known.is_elsewhere() { SaveState::Elsewhere } else { SaveState::Untouched };
+            entry.state = if storage.is_in_data_folder() { SaveState::Elsewhere } else { SaveState::Untouched };
+            entry.recipe = recipe;
+            entry.storage = storage;
         }
         found.map(drop)
     }
@@ -185,15 +201,17 @@ impl Edits {
     }
 
     /// Waits for a photo whose write is due. The newest change goes first, so that a long paste delays no slider.
-    fn next(&self) -> Option<(PathBuf, Recipe, Known, u64)> {
+    fn next(&self) -> Option<(PathBuf, Recipe, Storage, u64)> {
         let mut ledger = self.ledger();
         loop {
             let (now, closing) = (Instant::now(), ledger.closing);
             let dirty = ledger.entries.iter_mut().filter(|(_, entry)| entry.is_dirty());
             let (due, later): (Vec<_>, Vec<_>) = dirty.partition(|(_, entry)| entry.not_before <= Some(now));
             if let Some((photo, entry)) = due.into_iter().max_by_key(|(_, entry)| entry.changed) {
-                let known = if std::mem::take(&mut entry.sets_aside) { entry.known.forgotten() } else { entry.known };
-                return Some((photo.clone(), entry.recipe.clone(), known, entry.changed));
+                if std::mem::take(&mut entry.sets_aside) {
+                    entry.storage.disown();
+                }
+                return Some((photo.clone(), entry.recipe.clone(), entry.storage.clone(), entry.changed));
             }
             ledger = match later.iter().filter_map(|(_, entry)| entry.not_before).min() {
                 _ if closing => return None,
@@ -204,18 +222,18 @@ impl Edits {
     }
 
     fn write_all(&self, wake: impl Fn()) {
-        while let Some((photo, recipe, mut known, clock)) = self.next() {
+        while let Some((photo, recipe, mut storage, clock)) = self.next() {
             let (started, mut news) = (Instant::now(), Vec::new());
-            let result = sidecar::store(&photo, &recipe, &self.0.places, &mut known, &mut news);
+            let result = storage.store(|folder| recipe.to_json(folder), &mut news);
             let is_gone = matches!(photo.try_exists(), Ok(false));
             let mut ledger = self.ledger();
             let Ledger { entries, notices, unwritable, closing, .. } = &mut *ledger;
             let Some(entry) = entries.get_mut(&photo) else { continue };
-            if let Ok(Some(problem)) = &result
+            if let Ok(Stored::InDataFolder(problem)) = &result
                 && !is_gone
-                && unwritable != sidecar::folder(&photo)
+                && unwritable != folder_of(&photo)
             {
-                *unwritable = sidecar::folder(&photo).to_owned();
+                *unwritable = folder_of(&photo).to_owned();
                 let folder = self.0.places.edits().unwrap_or_default();
                 news.push(format!(
                     "Edits go to your data folder, {}, since the sidecar failed: {problem}",
@@ -223,7 +241,7 @@ impl Edits {
                 ));
             }
             if !std::mem::replace(&mut entry.is_gone, is_gone) && is_gone {
-                let kept = if known.is_elsewhere() {
+                let kept = if storage.is_in_data_folder() {
                     "Its edit is kept for when it turns up"
                 } else {
                     "Its edit stays behind"
@@ -233,7 +251,7 @@ impl Edits {
                     photo.display()
                 ));
             }
-            entry.known = known;
+            entry.storage = storage;
             entry.not_before = match result {
                 Ok(_) => (!*closing).then(|| started + PAUSE),
                 Err(_) => Some(Instant::now() + RETRY),
@@ -243,10 +261,10 @@ impl Edits {
                 entry.written = clock;
             }
             let state = match result {
-                Err(problem) => SaveState::Failed(problem),
-                Ok(Some(_)) => SaveState::Elsewhere,
-                Ok(None) if entry.is_dirty() => SaveState::Saving,
-                Ok(None) => SaveState::Saved,
+                Err(problem) => SaveState::Failed(problem.to_string()),
+                Ok(Stored::InDataFolder(_)) => SaveState::Elsewhere,
+                Ok(Stored::Beside) if entry.is_dirty() => SaveState::Saving,
+                Ok(Stored::Beside) => SaveState::Saved,
             };
             let is_repeat = matches!(state, SaveState::Failed(_)) && entry.state == state;
             entry.state = state;

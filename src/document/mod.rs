@@ -21,6 +21,7 @@ mod shoot;
 pub mod sidecar;
 pub mod snapshots;
 mod start;
+mod storage;
 pub mod test_strip;
 #[cfg(test)]
 mod tests;

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{Places, sidecar};
+use super::{Places, storage};
 use crate::io;
 
 /// Why a batch leaves a file alone.
@@ -62,7 +62,7 @@ impl Originals {
     }
 
     fn has_sidecar(&self, photo: &Path) -> bool {
-        sidecar::exists(photo, &self.places)
+        storage::has_sidecar(photo, &self.places)
     }
 }
 

@@ -52,7 +52,7 @@ pub fn list(places: &Places) -> Vec<Preset> {
 }
 
 fn read(file: &Path) -> Result<Clip, String> {
-    Clip::from_json(&std::fs::read(file).map_err(|error| error.to_string())?, super::sidecar::folder(file))
+    Clip::from_json(&std::fs::read(file).map_err(|error| error.to_string())?, super::storage::folder_of(file))
 }
 
 pub fn check_name(name: &str) -> Result<(), String> {

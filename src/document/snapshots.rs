@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value as Json;
 
-use super::sidecar::folder;
+use super::storage::folder_of as folder;
 use crate::recipe::{Recipe, Step};
 
 const SNAPSHOTS: &str = "snapshots";

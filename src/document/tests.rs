@@ -286,3 +286,89 @@ fn an_edit_made_after_its_folder_was_renamed_is_found_there_but_not_by_a_copy_ed
     assert_eq!(places.edits().unwrap().read_dir().unwrap().count(), 0);
     assert_eq!(reopened(&renamed, &Places::default()), recipe(&["unsharp"]));
 }
+
+/// Two photos of one length that differ only in their last pixel, as two memory cards might hold.
+fn twins() -> [Vec<u8>; 2] {
+    [0, 255].map(|level| {
+        let mut photo = image::RgbImage::new(300, 200);
+        photo[(299, 0)] = image::Rgb([level; 3]);
+        let mut file = std::io::Cursor::new(Vec::new());
+        photo.write_to(&mut file, image::ImageFormat::Bmp).unwrap();
+        file.into_inner()
+    })
+}
+
+/// Edits the photo while its sidecar cannot be written. Permissions would not stop a test that runs as root.
+fn edit_on_a_locked_card(photo: &Path, places: &Places, step: &str) {
+    let mut window = Window::open(photo, places);
+    std::fs::create_dir(sidecar::path(photo)).unwrap();
+    assert_eq!(window.edit(step).saved(), SaveState::Elsewhere);
+    std::fs::remove_dir(sidecar::path(photo)).unwrap();
+}
+
+#[test]
+fn an_edit_in_the_data_folder_follows_its_photos_content_and_not_its_path() {
+    let (root, photo, places) = setting();
+    let [first, second] = twins();
+    std::fs::write(&photo, &first).unwrap();
+    edit_on_a_locked_card(&photo, &places, "blur");
+    std::fs::write(&photo, second).unwrap();
+    assert_eq!(reopened(&photo, &places), recipe(&[]));
+
+    let copy = root.path().join("renamed.bmp");
+    std::fs::write(&copy, &first).unwrap();
+    assert_eq!(reopened(&copy, &places), recipe(&["blur"]));
+    assert_eq!(Window::open(&copy, &places).edit("canny").saved(), SaveState::Saved);
+    std::fs::write(&photo, &first).unwrap();
+    assert_eq!([reopened(&photo, &places), reopened(&copy, &places)], [recipe(&["blur"]), recipe(&["canny"])]);
+}
+
+#[test]
+fn identical_photos_on_two_locked_cards_keep_their_own_edits() {
+    let (root, photo, places) = setting();
+    let copy = root.path().join("a.png");
+    std::fs::copy(&photo, &copy).unwrap();
+    edit_on_a_locked_card(&photo, &places, "blur");
+    edit_on_a_locked_card(&copy, &places, "canny");
+    assert_eq!([reopened(&photo, &places), reopened(&copy, &places)], [recipe(&["blur"]), recipe(&["canny"])]);
+}
+
+#[test]
+fn an_edit_that_the_first_release_filed_by_path_or_time_opens_and_then_follows_the_content() {
+    for by_path in [true, false] {
+        let (root, photo, places) = setting();
+        let [first, second] = twins();
+        std::fs::write(&photo, &first).unwrap();
+        let (length, written) = crate::io::stamp(&photo).unwrap();
+        let identity = if by_path {
+            let real = photo.canonicalize().unwrap();
+            xxhash_rust::xxh3::xxh3_128(&[real.as_os_str().as_encoded_bytes(), &length.to_le_bytes()].concat())
+        } else {
+            u128::from(length) << 64
+                | u128::from(written.unwrap().duration_since(std::time::UNIX_EPOCH).unwrap().as_secs())
+        };
+        let old = places.edits().unwrap().join(format!("a.png-{identity:032x}.darkslide.json"));
+        let stored = r#"{"version": 1, "steps": [{"filter": "blur"}]}"#;
+        std::fs::create_dir_all(places.edits().unwrap()).unwrap();
+        std::fs::write(&old, stored).unwrap();
+        assert_eq!(reopened(&photo, &places), recipe(&["blur"]));
+
+        std::fs::rename(&photo, root.path().join("moved.bmp")).unwrap();
+        std::fs::write(&photo, second).unwrap();
+        assert_eq!(reopened(&photo, &places), recipe(&[]));
+        assert_eq!(reopened(&root.path().join("moved.bmp"), &places), recipe(&["blur"]));
+        assert_eq!(std::fs::read_to_string(old).unwrap(), stored);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_has_its_photos_edit_and_a_sidecar_that_is_a_broken_link_is_reported() {
+    let (root, photo, places) = setting();
+    Window::open(&photo, &places).edit("blur");
+    let link = root.path().join("link.png");
+    std::os::unix::fs::symlink(&photo, &link).unwrap();
+    assert_eq!(reopened(&link, &places), recipe(&["blur"]));
+    std::os::unix::fs::symlink("missing", root.path().join("link.png.darkslide.json")).unwrap();
+    assert!(Window::open(&link, &places).refusal.unwrap().contains("link to a file that is missing"));
+}

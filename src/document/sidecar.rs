@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use super::Places;
+#[cfg(test)]
+pub use super::storage::sidecar_path as path;
 use super::storage::{Found, Storage, folder_of};
-pub use super::storage::{back_up, is_sidecar, sidecar_path as path};
+pub use super::storage::{back_up, is_sidecar};
 use crate::recipe::Recipe;
 
 fn parse(Found { file, bytes }: Found) -> Result<Recipe, String> {

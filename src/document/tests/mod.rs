@@ -1,5 +1,8 @@
 //! Edits on their way to the disk and back, with everything that can go wrong between.
 
+mod color_difference;
+mod release;
+
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -154,7 +157,7 @@ fn an_edit_with_nowhere_to_go_stays_in_memory_until_there_is_room() {
 #[test]
 fn the_fixtures_marks_and_snapshots_load_from_windows_text_and_outlive_edits_and_undo() {
     let (_root, photo, places) = setting();
-    let fixture = include_str!("../../tests/fixtures/sidecar-v1.json");
+    let fixture = include_str!("../../../tests/fixtures/sidecar-v1.json");
     std::fs::write(sidecar::path(&photo), format!("\u{feff}{}", fixture.replace('\n', "\r\n"))).unwrap();
     let mut window = Window::open(&photo, &places);
     window.edit("blur").document.take_snapshot(" ").unwrap();

@@ -1,0 +1,64 @@
+//! What a release stored still gives the pictures that the release made of it. `tests/fixtures/pin_release.py` made both.
+
+use std::path::Path;
+
+use super::color_difference::mean_difference;
+use crate::document::{decode, file_name, sidecar, snapshots};
+use crate::pipeline::{Edit, Engine};
+use crate::recipe::Recipe;
+use crate::testing::{Pixels, engine, export};
+
+/// From the package's root, where tests run.
+const FOLDER: &str = "tests/fixtures/release-1";
+const UNCHANGED: f32 = 8.0 / 65535.0;
+/// The cases whose method has been replaced, and the mean CIEDE2000 that each may be off.
+const REPLACED: &[(&str, f64)] = &[("stacked-warps", 2.0)];
+
+/// How `edit` fails to look like the stored picture of `case`, if it does.
+fn mismatch(engine: &mut Engine, edit: &Edit, case: &str) -> Option<String> {
+    let stored = image::open(format!("{FOLDER}/{case}.png")).unwrap().into_rgba32f();
+    let (width, height) = (stored.width() as i32, stored.height() as i32);
+    let expected = Pixels::from_fn(width, height, |x, y| stored.get_pixel(x as u32, y as u32).0);
+    let got = export(engine, edit).map(|_, _, pixel| pixel.map(|value| value.clamp(0.0, 1.0)));
+    if (got.width, got.height) != (width, height) {
+        return Some(format!("{case} is {} x {}, not {width} x {height}", got.width, got.height));
+    }
+    if let Some(&(_, allowed)) = REPLACED.iter().find(|(replaced, _)| *replaced == case) {
+        let difference = mean_difference(&got, &expected);
+        return (difference.is_nan() || difference > allowed)
+            .then(|| format!("{case} is {difference:.2} CIEDE2000 off"));
+    }
+    let samples = got.values.as_flattened().iter().zip(expected.values.as_flattened());
+    let worst = samples.map(|(a, b)| (a - b).abs()).max_by(f32::total_cmp)?;
+    (worst.is_nan() || worst > UNCHANGED).then(|| format!("{case} is up to {:.0} of 65,535 off", worst * 65535.0))
+}
+
+#[test]
+fn every_sidecar_of_release_1_looks_as_it_did() {
+    let folder = Path::new(FOLDER);
+    crate::filters::user::load(&folder.join("duotone.cl")).unwrap();
+    let mut engine = engine();
+    // Fusion changes no bit, and without it the cases share their programs.
+    engine.fusion = false;
+    let (mut checked, mut wrong) = (0, Vec::new());
+    for file in crate::io::files_in(folder, &["json"]).unwrap() {
+        let name = file_name(&file);
+        let (case, source) = name.strip_suffix(".darkslide.json").unwrap().split_once('.').unwrap();
+        if source.ends_with(".dng") && !cfg!(feature = "raw") {
+            continue;
+        }
+        let photo = folder.join(source);
+        let picture = decode(&photo).unwrap();
+        let recipe = sidecar::read_recipe(&file).unwrap();
+        let mut recipes = vec![(case.to_owned(), recipe.clone())];
+        for snapshot in snapshots::list(&recipe, &photo) {
+            recipes.push((snapshot.name, Recipe::new(snapshot.steps.unwrap())));
+        }
+        for (case, recipe) in recipes {
+            wrong.extend(mismatch(&mut engine, &Edit { picture: picture.clone(), recipe }, &case));
+            checked += 1;
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+    assert_eq!(checked, if cfg!(feature = "raw") { 183 } else { 168 });
+}

@@ -12,6 +12,7 @@ mod error;
 #[cfg(test)]
 pub mod fixtures;
 mod ifd;
+mod limited;
 mod listing;
 mod metadata;
 mod open;
@@ -27,8 +28,10 @@ mod unwind;
 mod write;
 
 pub use color::{CURVE_LEN, ColorSpace, Curve, Matrix, matrix};
-pub use cube::{Cube, Lookup};
+pub use cube::{Cube, CubeError, Lookup};
 pub use encoding::{Encoding, Format, MetadataChoice, OutputSpace, Subsampling};
+pub use error::Error;
+pub use limited::{ReadError, read_limited};
 pub use listing::{Stamp, files_in, has_extension, list_folder, stamp};
 pub use metadata::Metadata;
 pub use open::{OPEN_EXTENSIONS, open, open_reduced};

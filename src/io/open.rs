@@ -51,6 +51,10 @@ pub(super) fn read_if(path: &Path, wants_all: impl FnOnce(&[u8]) -> bool) -> Res
     Ok(bytes)
 }
 
+pub(super) fn is_image(head: &[u8]) -> bool {
+    codec::decoder_for(head).is_ok()
+}
+
 pub(super) fn decode(bytes: &[u8]) -> Result<Source> {
     let decoder = codec::decoder_for(bytes)?;
     guarded(|| decoder(bytes))

@@ -1,68 +1,41 @@
-//! The window. Panels draw state and return [`Action`](action::Action)s, and one place applies them.
+//! The window. Data flows one way: a panel gets a read-only view of what it shows and its own state, and returns
+//! [`Action`](action::Action)s. Only `shell` sees all of the state, and `shell::apply` is the one place that acts.
+//!
+//! Imports point down this table.
+//!
+//! | Module | Its job |
+//! |---|---|
+//! | `shell` | Holds the state, lays out the panels, and applies their actions |
+//! | `dialogs`, `side`, `status`, `welcome` | The dialogs, the right panel, the status bar and the empty window |
+//! | `develop`, `compare` | Editing one photo, and several versions of it side by side |
+//! | `export`, `files`, `copy_paste` | Exports, asking for a path, and the clipboard |
+//! | `library` | The folder: the grid, the filmstrip, opening photos, and changes to many at once |
+//! | `kernels`, `profiler`, `viewer` | The user's kernels, what each kernel costs, and the rendered pictures |
+//! | `commands`, `settings` | Menus and shortcuts, and what is remembered between starts |
+//! | `action` | All that a panel can ask for, as plain data |
+//! | `notices`, `task`, `widgets` | Messages, background work, and the look |
 
-mod about;
 mod action;
-mod app;
-mod browser;
-mod chooser;
-mod clipboard;
-mod command;
+mod commands;
+mod compare;
+mod copy_paste;
 mod develop;
-mod dialog;
-mod export_dialog;
-mod exports;
-mod habits;
-mod icon;
+mod dialogs;
+mod export;
+mod files;
 mod kernels;
+mod library;
 mod notices;
-mod palette;
-mod picker;
 mod profiler;
-mod proofs;
-mod reuse;
-mod search;
-mod self_test;
-mod shortcut_sheet;
+mod settings;
+mod shell;
 mod side;
 mod status;
-mod steps_dialog;
 mod task;
 #[cfg(test)]
 mod tests;
-mod theme;
+mod viewer;
 mod welcome;
+mod widgets;
 
-use std::path::PathBuf;
-
-use crate::document::{Places, Start};
-use crate::pipeline::Settings;
-
-#[derive(Default)]
-pub struct Launch {
-    pub paths: Vec<PathBuf>,
-    /// For the first photo that opens.
-    pub start: Start,
-    pub settings: Settings,
-}
-
-pub fn run(launch: Launch) -> Result<(), String> {
-    let mut viewport = egui::ViewportBuilder::default()
-        .with_app_id("darkslide")
-        .with_inner_size([1440.0, 900.0])
-        .with_min_inner_size(theme::LEAST_WINDOW);
-    if let Ok(icon) = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")) {
-        viewport = viewport.with_icon(icon);
-    }
-    let places = Places::of_user();
-    if let Some(Err(error)) = places.running().map(|folder| crate::pipeline::guard::start(&folder)) {
-        eprintln!("warning: a kernel that crashes cannot be remembered in the data folder: {error}");
-    }
-    let habits = habits::Habits::load(&places);
-    let viewport = habits.restore(viewport);
-    // Dithering would change the very values that the canvas exists to show.
-    let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
-    let create: eframe::AppCreator<'_> =
-        Box::new(|creation| Ok(Box::new(app::App::new(&creation.egui_ctx, launch, places, habits))));
-    eframe::run_native("Darkslide", options, create)
-        .map_err(|error| format!("cannot open a window: {error}. `darkslide export` works without a display"))
-}
+pub use shell::{Startup as Launch, run};

@@ -2,18 +2,38 @@
 
 use std::time::{Duration, Instant};
 
+use super::task::Task;
+use super::widgets::icon::{self, Icon};
+use super::widgets::text::sentence;
+use super::widgets::theme;
 use egui::{Align2, Area, Color32, Context, Id, Label, Order, Rect, Stroke, vec2};
 
-use super::icon::{self, Icon};
-use super::task::Task;
-use super::theme;
-
 const LINGER: Duration = Duration::from_secs(6);
-const MOST: usize = 4;
+const MOST_SHOWN: usize = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Severity {
+    /// Good news that fades.
+    News,
+    /// Good news that stays, because the user may be away.
+    Report,
+    Warning,
+    Failure,
+}
+
+impl Severity {
+    fn color(self) -> Color32 {
+        match self {
+            Self::News | Self::Report => theme::RAIL,
+            Self::Warning => theme::ACCENT,
+            Self::Failure => theme::ERROR,
+        }
+    }
+}
 
 struct Notice {
     text: String,
-    color: Color32,
+    severity: Severity,
     until: Option<Instant>,
     topic: Option<Topic>,
 }
@@ -27,52 +47,54 @@ pub enum Topic {
     Export,
 }
 
-/// Errors are worded to follow "error: " in a terminal.
-pub fn sentence(text: &str) -> String {
-    let mut text = text.strip_prefix("cannot ").map_or(text.to_owned(), |rest| format!("Cannot {rest}"));
-    while let Some(start) = text.find(" (os error ")
-        && let Some(length) = text[start..].find(')')
-    {
-        text.replace_range(start..=start + length, "");
-    }
-    text
-}
-
 #[derive(Default)]
 pub struct Notices {
     pub is_hovered: bool,
     shown: Vec<Notice>,
-    awaited: Vec<Option<Task<Result<String, String>>>>,
+    /// Background work whose result is a message.
+    awaited: Vec<Task<Result<String, String>>>,
 }
 
 impl Notices {
-    pub fn fail(&mut self, text: String) {
-        self.add(text, theme::ERROR, None);
+    /// Shows a message and logs it. News takes the place of earlier news.
+    pub fn post(&mut self, severity: Severity, text: String, topic: Option<Topic>) {
+        match severity {
+            Severity::News | Severity::Report => log::info!("{text}"),
+            Severity::Warning | Severity::Failure => log::warn!("{text}"),
+        }
+        let mut until = None;
+        if severity == Severity::News {
+            self.shown.retain(|notice| notice.severity != Severity::News);
+            until = Some(Instant::now() + LINGER);
+        }
+        self.withdraw(&text);
+        self.shown.push(Notice { text, severity, until, topic });
+        if self.shown.len() > MOST_SHOWN {
+            self.shown.remove(0);
+        }
+    }
+
+    pub fn tell(&mut self, text: String) {
+        self.post(Severity::News, text, None);
     }
 
     pub fn warn(&mut self, text: String) {
-        self.add(text, theme::ACCENT, None);
-    }
-
-    /// Good news that stays, because the user may be away.
-    pub fn report(&mut self, text: String) {
-        self.add(text, theme::RAIL, None);
+        self.post(Severity::Warning, text, None);
     }
 
     pub fn warn_of_photo(&mut self, text: String) {
-        self.warn(text);
-        self.last_is_about(Topic::Photo);
+        self.post(Severity::Warning, text, Some(Topic::Photo));
     }
 
-    pub fn last_is_about(&mut self, topic: Topic) {
-        self.shown.last_mut().into_iter().for_each(|notice| notice.topic = Some(topic));
+    pub fn fail(&mut self, text: String) {
+        self.post(Severity::Failure, text, None);
     }
 
     pub fn forget(&mut self, topic: Topic) {
         self.shown.retain(|notice| notice.topic != Some(topic));
     }
 
-    /// For a problem that has been mended.
+    /// Takes a message back, because its problem has been mended.
     pub fn withdraw(&mut self, text: &str) {
         self.shown.retain(|notice| notice.text != text);
     }
@@ -81,31 +103,21 @@ impl Notices {
         self.shown.clear();
     }
 
-    /// It takes the place of earlier good news.
-    pub fn tell(&mut self, text: String) {
-        self.shown.retain(|notice| notice.until.is_none());
-        self.add(text, theme::RAIL, Some(Instant::now() + LINGER));
-    }
-
     /// Runs `work` in the background, and says how it went.
     pub fn when_done(&mut self, ctx: &Context, work: impl FnOnce() -> Result<String, String> + Send + 'static) {
-        self.awaited.push(Some(Task::start(ctx, work)));
+        self.awaited.push(Task::start(ctx, work));
     }
 
-    fn add(&mut self, text: String, color: Color32, until: Option<Instant>) {
-        self.shown.retain(|notice| notice.text != text);
-        self.shown.push(Notice { text, color, until, topic: None });
-        self.shown.drain(..self.shown.len().saturating_sub(MOST));
-    }
-
-    pub fn show(&mut self, ctx: &Context, over: Rect) {
-        for result in self.awaited.iter_mut().filter_map(Task::finished).collect::<Vec<_>>() {
+    pub fn poll(&mut self) {
+        for result in Task::all_finished(&mut self.awaited) {
             match result {
                 Ok(news) => self.tell(news),
                 Err(problem) => self.fail(problem),
             }
         }
-        self.awaited.retain(Option::is_some);
+    }
+
+    pub fn show(&mut self, ctx: &Context, over: Rect) {
         let now = Instant::now();
         self.shown.retain(|notice| notice.until.is_none_or(|until| until > now));
         if let Some(next) = self.shown.iter().filter_map(|notice| notice.until).min() {
@@ -121,7 +133,7 @@ impl Notices {
         area.fixed_pos(over.center_bottom() - vec2(0.0, 3.0 * theme::GAP)).show(ctx, |ui| {
             ui.set_width(theme::DIALOG_WIDTH.min(over.width() - 2.0 * theme::GAP).max(0.5 * theme::DIALOG_WIDTH));
             self.shown.retain(|notice| {
-                let card = theme::card().stroke(Stroke::new(1.0, notice.color)).show(ui, |ui| {
+                let card = theme::card().stroke(Stroke::new(1.0, notice.severity.color())).show(ui, |ui| {
                     theme::from_right(ui, |ui| {
                         let dismissed = icon::button(ui, Icon::Close, "Dismiss").clicked();
                         ui.vertical(|ui| ui.add(Label::new(sentence(&notice.text)).wrap().selectable(true)));

@@ -1,83 +1,143 @@
 //! The bar under the photo: what is open, whether it is saved, what is under the pointer, and running exports.
 
-use egui::{Label, RichText, Ui};
+use egui::{Label, ProgressBar, RichText, Ui};
 
-use super::action::Action;
-use super::app::App;
-use super::command::Command;
-use super::theme;
-use crate::document::{SaveState, file_name};
-use crate::pipeline::Zoom;
+use super::action::{Action, Command};
+use super::develop::Pointed;
+use super::export::ExportProgress;
+use super::widgets::icon::{self, Icon};
+use super::widgets::theme;
+use crate::document::{Document, Edits, SaveState, Shoot, file_name};
+use crate::pipeline::{View, Zoom};
+use crate::plan::Size;
 
-pub fn show(ui: &mut Ui, app: &App, actions: &mut Vec<Action>) {
-    let shows_photo = app.shows_canvas() && !app.is_between_photos();
+/// How the picture on the canvas stands to the edit.
+#[derive(Clone, Copy)]
+pub enum Fidelity {
+    Exact,
+    Draft,
+    Working,
+    Failed,
+}
+
+#[derive(Clone, Copy)]
+pub struct CanvasStatus {
+    pub view: View,
+    /// The edited photo's size.
+    pub full: Size,
+    pub fidelity: Fidelity,
+    pub pointed: Option<Pointed>,
+}
+
+pub struct StatusView<'a> {
+    pub shoot: &'a Shoot,
+    /// The current photo, once it has opened.
+    pub document: Option<&'a Document>,
+    pub edits: &'a Edits,
+    /// `None` unless the canvas shows the current photo.
+    pub canvas: Option<CanvasStatus>,
+    pub exports: Vec<&'a ExportProgress>,
+    pub is_opening: bool,
+    pub is_measuring: bool,
+    pub is_pasting: bool,
+}
+
+pub fn show(ui: &mut Ui, view: &StatusView<'_>, actions: &mut Vec<Action>) {
     theme::from_right(ui, |ui| {
-        if let Some((view, full)) = app.canvas.view().zip(app.viewer.full()).filter(|_| shows_photo) {
-            badge(ui, app);
+        if let Some(canvas) = view.canvas {
+            badge(ui, canvas.fidelity);
             ui.separator();
-            let scale = view.scale(full);
-            for (label, command, on) in
-                [("100%", Command::ActualSize, scale == 1.0), ("Fit", Command::Fit, view.zoom == Zoom::Fit)]
-            {
-                if ui.selectable_label(on, label).clicked() {
-                    actions.push(Action::Do(command));
-                }
+            zoom(ui, canvas, actions);
+            if let Some(pointed) = canvas.pointed {
+                ui.separator();
+                pixel(ui, pointed);
             }
-            ui.label(RichText::new(format!("{:>4.0}%", scale * 100.0)).monospace().weak());
         }
-        if let Some(([x, y], value)) = app.canvas.pointed.filter(|_| shows_photo) {
+        for (index, progress) in view.exports.iter().enumerate() {
             ui.separator();
-            let level = |(name, value): (char, f32)| format!("{name} {:>5.1}", value * 255.0);
-            let levels = value.map(|value| "RGBA".chars().zip(value).map(level).collect::<Vec<_>>().join("  "));
-            ui.monospace(format!("{x}, {y}   {:<34}", levels.unwrap_or_default()));
+            if icon::button(ui, Icon::Close, "Cancel the export").clicked() {
+                actions.push(Action::CancelExport(index));
+            }
+            let reading = progress.reading();
+            let bar = ProgressBar::new(reading.share).desired_width(100.0).desired_height(6.0).fill(theme::ACCENT);
+            ui.add(bar).accessible_name("Export progress");
+            ui.label(reading.text);
         }
-        app.exports.show(ui);
-        theme::from_left(ui, |ui| photo(ui, app));
+        theme::from_left(ui, |ui| photo(ui, view));
     });
 }
 
-fn badge(ui: &mut Ui, app: &App) {
-    let is_draft = app.viewer.after.layer.as_ref().is_some_and(|layer| layer.frame.timings.level > 0);
-    let (text, color, help) = match () {
-        _ if app.viewer.failure.is_some() => ("failed", theme::ERROR, "The picture is not this edit."),
-        _ if is_draft => ("draft", theme::ACCENT, "A reduced picture. It is refined when your hand stops."),
-        _ if app.viewer.is_exact() || app.dragging => ("exact", theme::TEXT, "This is the export, scaled to the view."),
-        _ => ("working", theme::DIM, "The new picture is on its way."),
+fn badge(ui: &mut Ui, fidelity: Fidelity) {
+    let (text, color, help) = match fidelity {
+        Fidelity::Failed => ("failed", theme::ERROR, "The picture is not this edit."),
+        Fidelity::Draft => ("draft", theme::ACCENT, "A reduced picture. It is refined when your hand stops."),
+        Fidelity::Exact => ("exact", theme::TEXT, "This is the export, scaled to the view."),
+        Fidelity::Working => ("working", theme::DIM, "The new picture is on its way."),
     };
     ui.add_sized([50.0, theme::ROW], Label::new(RichText::new(text).color(color))).on_hover_text(help);
 }
 
-fn photo(ui: &mut Ui, app: &App) {
+fn zoom(ui: &mut Ui, canvas: CanvasStatus, actions: &mut Vec<Action>) {
+    let scale = canvas.view.scale(canvas.full);
+    if ui.selectable_label(scale == 1.0, "100%").clicked() {
+        actions.push(Action::Do(Command::ActualSize));
+    }
+    if ui.selectable_label(canvas.view.zoom == Zoom::Fit, "Fit").clicked() {
+        actions.push(Action::Do(Command::Fit));
+    }
+    ui.label(RichText::new(format!("{:>4.0}%", scale * 100.0)).monospace().weak());
+}
+
+fn pixel(ui: &mut Ui, Pointed { pixel: [x, y], value, .. }: Pointed) {
+    let channels = "RGBA".chars().zip(value.into_iter().flatten());
+    let levels: Vec<String> = channels.map(|(name, value)| format!("{name} {:>5.1}", value * 255.0)).collect();
+    ui.monospace(format!("{x}, {y}   {:<34}", levels.join("  ")));
+}
+
+fn photo(ui: &mut Ui, view: &StatusView<'_>) {
     ui.spacing_mut().item_spacing.x = 12.0;
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
-    let (shoot, edits, document) = (&app.browser.shoot, &app.autosave.edits, app.current_document());
-    let name = shoot.current().map(|photo| file_name(&photo.path)).or(document.map(|document| document.name()));
-    name.into_iter().for_each(|name| _ = ui.label(name));
-    if let Some(position) = shoot.position().filter(|_| app.browser.has_several()) {
-        ui.weak(format!("{} of {}", position + 1, shoot.count()));
+    if let Some(photo) = view.shoot.current() {
+        ui.label(file_name(&photo.path));
+    } else if let Some(sample) = view.document {
+        ui.label(sample.name());
+    }
+    if view.shoot.has_several()
+        && let Some(position) = view.shoot.position()
+    {
+        ui.weak(format!("{} of {}", position + 1, view.shoot.count()));
     }
     // Before the lesser facts, which a narrow window cuts off.
-    match (edits.unsaved(), shoot.current().map(|photo| edits.state(&photo.path))) {
-        (Some((photos, problem)), _) => {
-            ui.colored_label(theme::ERROR, format!("Edits are only in memory: {photos}")).on_hover_text(problem);
-        }
-        _ if app.stack.finding.is_some() => _ = ui.label("Measuring the photo…"),
-        _ if app.reuse.is_pasting() => _ = ui.weak("Pasting…"),
-        (_, None) => _ = document.map(|_| ui.weak("The sample's edits are not kept")),
-        (_, Some(SaveState::Elsewhere)) => {
-            let help = "The sidecar could not be written beside the photo. It moves there with the first change after \
-                        that can be.";
-            ui.colored_label(theme::ACCENT, "Saved in your data folder").on_hover_text(help);
-        }
-        _ if edits.is_busy() => _ = ui.weak("Saving…"),
-        (_, Some(SaveState::Saved)) => _ = ui.weak("Saved"),
-        _ => {}
-    }
-    if app.opening.is_some() {
+    saving(ui, view);
+    if view.is_opening {
         ui.label("Opening…");
-    } else if let Some(document) = document {
+    } else if let Some(document) = view.document {
         // Not the canvas's, which while cropping is the uncropped photo.
         let size = document.recipe().map_at(usize::MAX, document.picture.size()).size;
         ui.weak(format!("{size}, {}-bit {}", document.picture.source.depth.bits(), document.space_name()));
+    }
+}
+
+/// The most pressing thing that there is to say about the edit.
+fn saving(ui: &mut Ui, view: &StatusView<'_>) {
+    let state = view.shoot.current().map(|photo| view.edits.state(&photo.path));
+    if let Some((photos, problem)) = view.edits.unsaved() {
+        ui.colored_label(theme::ERROR, format!("Edits are only in memory: {photos}")).on_hover_text(problem);
+    } else if view.is_measuring {
+        ui.label("Measuring the photo…");
+    } else if view.is_pasting {
+        ui.weak("Pasting…");
+    } else if state.is_none() {
+        if view.document.is_some() {
+            ui.weak("The sample's edits are not kept");
+        }
+    } else if state == Some(SaveState::Elsewhere) {
+        let help = "The sidecar could not be written beside the photo. It moves there with the first change after \
+                    that can be.";
+        ui.colored_label(theme::ACCENT, "Saved in your data folder").on_hover_text(help);
+    } else if view.edits.is_busy() {
+        ui.weak("Saving…");
+    } else if state == Some(SaveState::Saved) {
+        ui.weak("Saved");
     }
 }

@@ -6,7 +6,8 @@ pub struct Task<T>(Receiver<T>);
 
 impl<T: Send + 'static> Task<T> {
     pub fn start(ctx: &egui::Context, work: impl FnOnce() -> T + Send + 'static) -> Self {
-        let (ctx, (sender, receiver)) = (ctx.clone(), channel());
+        let ctx = ctx.clone();
+        let (sender, receiver) = channel();
         std::thread::spawn(move || {
             // A dropped task no longer wants its result.
             let _ = sender.send(work());
@@ -15,7 +16,7 @@ impl<T: Send + 'static> Task<T> {
         Self(receiver)
     }
 
-    /// Only for when the window has gone.
+    /// Blocks, so it is only for when the window has gone.
     pub fn wait(self) -> Option<T> {
         self.0.recv().ok()
     }
@@ -27,5 +28,16 @@ impl<T: Send + 'static> Task<T> {
             *slot = None;
         }
         result.ok()
+    }
+
+    /// The results that are there. Their tasks leave the list.
+    pub fn all_finished(tasks: &mut Vec<Self>) -> Vec<T> {
+        let mut results = Vec::new();
+        for task in std::mem::take(tasks) {
+            let mut slot = Some(task);
+            results.extend(Self::finished(&mut slot));
+            tasks.extend(slot);
+        }
+        results
     }
 }

@@ -2,26 +2,27 @@
 
 use egui::{Color32, Mesh, Painter, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
 
-use super::{PhotoCommand, Scene};
 use crate::pipeline::Histogram;
 use crate::plan::BINS;
-use crate::ui::action::Action;
-use crate::ui::command::Command;
-use crate::ui::theme;
+use crate::ui::action::{Action, PhotoCommand};
+use crate::ui::widgets::theme;
 
 const HEIGHT: f32 = 78.0;
 const MARK: f32 = 16.0;
+/// The channel that follows red, green and blue.
 pub const LUMA: usize = 3;
 /// A corner lights up when this share of the pixels is clipped.
 const CLIPPED: f32 = 0.0005;
 
-pub fn show(ui: &mut Ui, scene: Scene<'_>, actions: &mut Vec<Action>) {
+pub fn show(ui: &mut Ui, histogram: Option<&Histogram>, shows_clipping: bool, actions: &mut Vec<Action>) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Histogram"));
-    let (painter, graph) = (ui.painter(), rect.shrink(2.0));
+    let painter = ui.painter();
+    let graph = rect.shrink(2.0);
     painter.rect_filled(rect, theme::RADIUS, theme::WELL);
-    let Some(histogram) = scene.histogram else { return };
-    let (heights, mut mesh) = (heights(histogram), Mesh::default());
+    let Some(histogram) = histogram else { return };
+    let heights = heights(histogram);
+    let mut mesh = Mesh::default();
     for (bin, height) in heights.iter().enumerate() {
         let mut order = [0, 1, 2];
         order.sort_by(|&a, &b| height[a].total_cmp(&height[b]));
@@ -43,11 +44,12 @@ pub fn show(ui: &mut Ui, scene: Scene<'_>, actions: &mut Vec<Action>) {
         ("Shadow", histogram[0][LUMA], rect.left(), theme::CHANNELS[2]),
         ("Highlight", blown, rect.right() - MARK, theme::CHANNELS[0]),
     ] {
-        let (mark, share) = (Rect::from_min_size(pos2(x, rect.top()), vec2(MARK, MARK)), count as f32 / total);
+        let mark = Rect::from_min_size(pos2(x, rect.top()), vec2(MARK, MARK));
+        let share = count as f32 / total;
         let response = ui.interact(mark, ui.make_persistent_id(name), Sense::click());
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("{name} clipping")));
         let corners = [(0.5, 0.25), (0.8, 0.7), (0.2, 0.7)].map(|(x, y)| mark.lerp_inside(vec2(x, y)));
-        let outline = if scene.tools.shows_clipping || response.has_focus() { theme::BRIGHT } else { theme::WELL };
+        let outline = if shows_clipping || response.has_focus() { theme::BRIGHT } else { theme::WELL };
         painter.add(Shape::convex_polygon(
             corners.into(),
             if share > CLIPPED { color } else { theme::RAIL },
@@ -57,7 +59,7 @@ pub fn show(ui: &mut Ui, scene: Scene<'_>, actions: &mut Vec<Action>) {
             .on_hover_text(format!("{:.1}% is clipped. Click, or press J, to see where.", 100.0 * share))
             .clicked()
         {
-            actions.push(Action::Do(Command::Photo(PhotoCommand::Clipping)));
+            actions.push(Action::photo(PhotoCommand::Clipping));
         }
     }
 }
@@ -65,10 +67,9 @@ pub fn show(ui: &mut Ui, scene: Scene<'_>, actions: &mut Vec<Action>) {
 /// One channel, as a curve's background.
 pub fn paint_channel(painter: &Painter, graph: Rect, histogram: &Histogram, channel: usize, color: Color32) {
     let mut mesh = Mesh::default();
-    heights(histogram)
-        .iter()
-        .enumerate()
-        .for_each(|(bin, height)| mesh.add_colored_rect(bar(graph, bin, height[channel]), color));
+    for (bin, height) in heights(histogram).iter().enumerate() {
+        mesh.add_colored_rect(bar(graph, bin, height[channel]), color);
+    }
     painter.add(mesh);
 }
 

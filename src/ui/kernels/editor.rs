@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use egui::{Button, Context, Label, RichText, ScrollArea, TextEdit, TextStyle, Ui, Window, pos2};
 use egui_extras::syntax_highlighting::{CodeTheme, highlight};
 
-use super::{Request, short};
+use super::problems::shortened;
 use crate::document::file_name;
-use crate::ui::action::Action;
-use crate::ui::theme;
+use crate::ui::action::{Action, KernelAction};
+use crate::ui::widgets::theme;
 
 const SIZE: egui::Vec2 = egui::vec2(600.0, 340.0);
 const GUTTER: f32 = 28.0;
@@ -45,7 +45,8 @@ impl Editor {
         if !self.is_changed() {
             self.text.clone_from(&text);
         }
-        self.outdated = !is_own_save && self.text != text && (self.outdated || text != self.stored);
+        let was_saved_elsewhere = !is_own_save && (self.outdated || text != self.stored);
+        self.outdated = was_saved_elsewhere && self.text != text;
         self.stored = text;
     }
 
@@ -54,18 +55,20 @@ impl Editor {
     }
 
     pub fn show(&mut self, ctx: &Context, problem: Option<&str>, actions: &mut Vec<Action>) {
+        let mut open = self.open;
         // Low enough to leave the step's cost in sight.
-        let (mut open, corner) = (
-            self.open,
-            ctx.content_rect().right_bottom() - SIZE - egui::vec2(theme::GAP, theme::STATUS_HEIGHT + theme::GAP),
-        );
+        let margin = egui::vec2(theme::GAP, theme::STATUS_HEIGHT + theme::GAP);
+        let corner = ctx.content_rect().right_bottom() - SIZE - margin;
         let window = Window::new(file_name(&self.file)).id(self.id().with("window")).open(&mut open).collapsible(false);
         window.default_size(SIZE).default_pos(corner).show(ctx, |ui| {
             theme::from_right(ui, |ui| {
                 let save = ui.add_enabled(self.is_changed(), theme::primary("Save")).on_hover_text("Ctrl+S");
-                actions.extend(save.clicked().then(|| Action::Kernel(Request::Save(self.file.clone()))));
+                if save.clicked() {
+                    actions.push(Action::Kernel(KernelAction::Save(self.file.clone())));
+                }
                 if ui.add_enabled(self.is_changed(), Button::new("Revert")).clicked() {
-                    (self.text, self.outdated) = (self.stored.clone(), false);
+                    self.text = self.stored.clone();
+                    self.outdated = false;
                 }
                 theme::from_left(ui, |ui| {
                     ui.add(Label::new(RichText::new(self.file.display().to_string()).weak()).truncate())
@@ -79,7 +82,7 @@ impl Editor {
             }
             egui::Panel::bottom(self.id().with("problem")).frame(egui::Frame::new().inner_margin(4)).show(ui, |ui| {
                 let text = match problem {
-                    Some(problem) => RichText::new(short(problem, &self.file, 4)).monospace().color(theme::ERROR),
+                    Some(problem) => RichText::new(shortened(problem, &self.file, 4)).monospace().color(theme::ERROR),
                     None if self.is_changed() => RichText::new("Save to see it on the photo.").weak(),
                     None => RichText::new("Saved.").weak(),
                 };
@@ -91,7 +94,10 @@ impl Editor {
     }
 
     fn source(&mut self, ui: &mut Ui, problem: Option<&str>) {
-        let (path, id, colors) = (format!("{}:", self.file.display()), self.id(), CodeTheme::from_style(ui.style()));
+        let id = self.id();
+        let colors = CodeTheme::from_style(ui.style());
+        // Each line of a problem reads FILE:LINE:COLUMN: message.
+        let path = format!("{}:", self.file.display());
         let line_of = |message: &str| message.strip_prefix(&path)?.split(':').next()?.parse::<usize>().ok();
         let wrong: Vec<usize> = problem.iter().flat_map(|problem| problem.lines()).filter_map(line_of).collect();
         let mut layout = |ui: &Ui, text: &dyn egui::TextBuffer, _: f32| {
@@ -105,9 +111,10 @@ impl Editor {
             let output = edit.layouter(&mut layout).show(ui);
             output.response.response.clone().accessible_name("Kernel source");
             for (number, row) in (1..).zip(&output.galley.rows) {
-                let (line, is_wrong) = (row.rect().translate(output.galley_pos.to_vec2()), wrong.contains(&number));
-                let (font, color) =
-                    (TextStyle::Monospace.resolve(ui.style()), if is_wrong { theme::ERROR } else { theme::DIM });
+                let line = row.rect().translate(output.galley_pos.to_vec2());
+                let is_wrong = wrong.contains(&number);
+                let font = TextStyle::Monospace.resolve(ui.style());
+                let color = if is_wrong { theme::ERROR } else { theme::DIM };
                 ui.painter().text(
                     pos2(output.galley_pos.x - 10.0, line.center().y),
                     egui::Align2::RIGHT_CENTER,

@@ -1,46 +1,73 @@
 //! The user's own kernels in the window: making, editing, reloading and checking them.
+//! No other part of the window asks which kernels are installed or stopped.
 
+pub mod card;
+mod check;
 mod editor;
-mod request;
+mod problems;
+mod stopped;
 mod watch;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+pub use check::check_step;
 use editor::Editor;
-use egui::{Button, Context, Key, Modifiers, Ui};
-pub use request::{Request, allow};
-use watch::Watcher;
+use egui::{Context, Key, Modifiers};
+pub use problems::KernelProblems;
+use stopped::StoppedSteps;
+pub use stopped::allow;
+use watch::{News, UserFilter, Watcher};
 
-use super::action::Action;
+use super::action::{Action, KernelAction};
+use super::notices::Notices;
 use super::task::Task;
-use super::theme;
-use crate::document::{Places, file_name};
-use crate::filters::{Filter, user};
+use crate::document::export::unused_path;
+use crate::document::{Document, Places, file_name};
+use crate::filters::{self, Filter, user};
 use crate::pipeline::Errands;
 use crate::recipe::{Step, StepId};
 
+const TEMPLATE: &str = include_str!("../../../assets/new-kernel.cl");
+
 pub struct Kernels {
+    pub problems: KernelProblems,
+    ctx: Context,
+    /// Where the user's kernels are kept.
+    folder: Option<PathBuf>,
     watcher: Watcher,
     editors: Vec<Editor>,
-    /// Each file's text as last seen, and why it was not taken.
-    texts: HashMap<PathBuf, String>,
-    problems: HashMap<PathBuf, String>,
-    /// Why the picture failed. A source that was wrong from the start is first compiled for the picture.
-    failure: Option<String>,
-    /// A new file, which gets a step and an editor once it has compiled.
-    creating: Option<Task<Result<(PathBuf, &'static Filter), String>>>,
-    /// The photo whose steps have been looked over.
-    photo: Option<crate::plan::Key>,
-    /// Those of its steps that were switched off after a crash and still are, each with its notice.
-    stopped: Vec<(StepId, String)>,
+    /// Each file's text as last seen.
+    sources: HashMap<PathBuf, String>,
+    /// A new file, which gets a step and an editor once it has been loaded.
+    creating: Option<Task<Result<(PathBuf, UserFilter), String>>>,
+    stopped: StoppedSteps,
 }
 
 impl Kernels {
     pub fn new(ctx: &Context, places: &Places, errands: Errands) -> Self {
-        let watcher = Watcher::start(ctx.clone(), places.filters(), errands);
-        let (editors, texts, problems, stopped) = Default::default();
-        Self { watcher, editors, texts, problems, failure: None, creating: None, photo: None, stopped }
+        Self {
+            problems: KernelProblems::default(),
+            ctx: ctx.clone(),
+            folder: places.filters(),
+            watcher: Watcher::start(ctx.clone(), places.filters(), errands),
+            editors: Vec::new(),
+            sources: HashMap::new(),
+            creating: None,
+            stopped: StoppedSteps::default(),
+        }
+    }
+
+    /// Every filter that a step can be added for: the built-in ones, and then the user's.
+    pub fn available_filters(&self) -> Vec<&'static Filter> {
+        filters::listed()
+    }
+
+    /// A step of the filter with this name, which may run even if it crashed before.
+    pub fn new_step(&self, filter: &str) -> Result<Step, String> {
+        let step = Step::new(filters::find(filter)?);
+        allow(&step);
+        Ok(step)
     }
 
     /// The name of a file with changes that are only in its editor.
@@ -48,69 +75,131 @@ impl Kernels {
         self.editors.iter().find(|editor| editor.is_changed()).map(|editor| file_name(&editor.file))
     }
 
-    /// Before the menus' shortcuts, where these keys export.
-    pub fn take_keys(&self, ctx: &Context, actions: &mut Vec<Action>) {
-        let focused = self.editors.iter().find(|editor| ctx.memory(|memory| memory.has_focus(editor.id())));
-        let saved = focused.filter(|_| ctx.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::S)));
-        actions.extend(saved.map(|editor| Action::Kernel(Request::Save(editor.file.clone()))));
+    #[cfg(test)]
+    pub fn has_read(&self, file: &Path) -> bool {
+        self.sources.contains_key(file)
     }
 
-    pub fn show(&mut self, ctx: &Context, actions: &mut Vec<Action>) {
-        for index in 0..self.editors.len() {
-            let problem = self.problem(&self.editors[index].file).map(str::to_owned);
-            self.editors[index].show(ctx, problem.as_deref(), actions);
+    fn editor(&mut self, file: &Path) -> Option<&mut Editor> {
+        self.editors.iter_mut().find(|editor| editor.file == file)
+    }
+
+    /// In an editor, Ctrl+S saves. Call it before the menus take their shortcuts, where that key exports.
+    pub fn take_keys(&self, actions: &mut Vec<Action>) {
+        let has_focus = |editor: &&Editor| self.ctx.memory(|memory| memory.has_focus(editor.id()));
+        if let Some(editor) = self.editors.iter().find(has_focus)
+            && self.ctx.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::S))
+        {
+            actions.push(Action::Kernel(KernelAction::Save(editor.file.clone())));
+        }
+    }
+
+    pub fn show_editors(&mut self, actions: &mut Vec<Action>) {
+        for editor in &mut self.editors {
+            editor.show(&self.ctx, self.problems.of(&editor.file), actions);
         }
         // Closing one keeps what was typed.
         self.editors.retain(|editor| editor.open || editor.is_changed());
     }
 
-    #[cfg(test)]
-    pub fn has_read(&self, file: &Path) -> bool {
-        self.texts.contains_key(file)
+    /// Writes a new kernel from the template. [`Self::poll_created`] has its step.
+    pub fn create(&mut self) {
+        let folder = self.folder.clone();
+        self.creating = Some(Task::start(&self.ctx, move || {
+            let folder = folder.ok_or("there is no data folder to keep kernels in")?;
+            std::fs::create_dir_all(&folder).map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
+            let file = unused_path(&folder, "my-filter".as_ref(), "cl");
+            crate::io::write_file(&file, TEMPLATE.as_bytes(), false).map_err(|error| error.to_string())?;
+            let filter = user::load(&file)?;
+            Ok((file, filter))
+        }));
     }
 
-    fn problem(&self, file: &Path) -> Option<&str> {
-        let failure = self.failure.as_deref();
-        let blamed = failure.and_then(|failure| failure.get(failure.find(&format!("{}:", file.display()))?..));
-        self.problems.get(file).map(String::as_str).or(blamed)
-    }
-
-    /// The top of a step's card, if it runs a user's kernel.
-    pub fn card(&self, ui: &mut Ui, step: &Step, actions: &mut Vec<Action>) {
-        let Some(origin) = step.origin() else { return };
-        let (file, is_stopped) = (Path::new(origin.file), user::is_stopped(origin.hash));
-        let problem = self.problem(file);
-        let mut button = |ui: &mut Ui, enabled: bool, label: &str, help: &str, request| {
-            let button = ui.add_enabled(enabled, Button::new(label)).on_hover_text(help);
-            actions.extend(button.clicked().then_some(Action::Kernel(request)));
-        };
-        ui.horizontal(|ui| {
-            button(ui, true, "Edit the source", origin.file, Request::Edit(file.to_owned()));
-            // It would pass the last good version, and seem to speak of the broken one.
-            let help = "Compare tiled with whole, and count results that are not finite";
-            button(ui, problem.is_none() && !is_stopped, "Check", help, Request::Check(step.id));
-        });
-        if let Some(problem) = problem {
-            let fallback = if step.enabled && self.failure.is_none() { "\nThe last good version runs." } else { "" };
-            ui.colored_label(theme::ERROR, short(problem, file, 1) + fallback);
-        } else if is_stopped {
-            ui.colored_label(theme::ACCENT, "It crashed or hung. Mend its source, or switch it on to try again.");
-        } else if step.newer_source().is_some() {
-            ui.colored_label(theme::ACCENT, "Its source has changed since this step was made.");
-            accept_button(ui, step, actions);
+    /// Opens an editor on a kernel that has just been created, and asks for a step of it.
+    pub fn poll_created(&mut self) -> Option<Action> {
+        match Task::finished(&mut self.creating)? {
+            Ok((file, filter)) => {
+                self.editors.push(Editor::new(file, TEMPLATE.to_owned()));
+                Some(Action::AddStep(filter.name.to_owned()))
+            }
+            Err(problem) => Some(Action::Fail(problem)),
         }
     }
-}
 
-/// For a step whose kernel's source has changed since it was made.
-pub fn accept_button(ui: &mut Ui, step: &Step, actions: &mut Vec<Action>) {
-    let help = "The recipe then names the source that is installed";
-    if step.newer_source().is_some() && ui.button("Accept the new source").on_hover_text(help).clicked() {
-        actions.push(Action::Kernel(Request::Update(step.id)));
+    pub fn open_editor(&mut self, file: PathBuf, notices: &mut Notices) {
+        if let Some(editor) = self.editor(&file) {
+            editor.open = true;
+        } else if let Some(source) = self.sources.get(&file) {
+            self.editors.push(Editor::new(file, source.clone()));
+        } else {
+            notices.fail(format!("{} has not been read, or has gone", file.display()));
+        }
     }
-}
 
-/// The first errors, by the file's name alone.
-fn short(problem: &str, file: &Path, lines: usize) -> String {
-    Vec::from_iter(problem.lines().take(lines)).join("\n").replace(&file.display().to_string(), &file_name(file))
+    pub fn save(&mut self, file: PathBuf, notices: &mut Notices) {
+        let Some(text) = self.editor(&file).map(Editor::begin_saving) else { return };
+        let look_now = self.watcher.nudger();
+        notices.when_done(&self.ctx, move || {
+            crate::io::write_file(&file, text.as_bytes(), true).map_err(|error| error.to_string())?;
+            look_now();
+            Ok(format!("Saved {}.", file_name(&file)))
+        });
+    }
+
+    /// Gives the step the version of its kernel that is installed now.
+    pub fn accept_source(&self, document: &mut Document, id: StepId) {
+        document.change(|recipe| {
+            if let Some(step) = recipe.steps.iter_mut().find(|step| step.id == id)
+                && let Some(filter) = step.newer_source()
+            {
+                step.rebind(filter);
+            }
+        });
+    }
+
+    /// Takes in what has happened to the kernels' files. Call it once a frame, before pixels are asked for.
+    pub fn poll(&mut self, mut document: Option<&mut Document>, render_failure: Option<&str>, notices: &mut Notices) {
+        while let Ok(news) = self.watcher.news.try_recv() {
+            match news {
+                News::Read { file, source } => {
+                    if let Some(editor) = self.editor(&file) {
+                        editor.follow(source.clone());
+                    }
+                    self.sources.insert(file, source);
+                }
+                News::Loaded { file, filter, is_edited } => {
+                    self.withdraw_problem(&file, notices);
+                    if let Some(document) = document.as_deref_mut() {
+                        document.change(|recipe| {
+                            // A step made with another source keeps saying so, until its file is saved in this run.
+                            recipe.adopt(filter, is_edited);
+                            self.stopped.switch_on_mended(recipe, filter);
+                        });
+                    }
+                }
+                News::Refused { file, problem } => {
+                    self.withdraw_problem(&file, notices);
+                    // An open editor shows the problem itself.
+                    if !self.editor(&file).is_some_and(|editor| editor.open) {
+                        notices.fail(problem.clone());
+                    }
+                    self.problems.by_file.insert(file, problem);
+                }
+                News::Hung { file } => notices.fail(format!(
+                    "{file} seems to hang. Your edits are saved: quit, and its step will be switched off at the next \
+                     start."
+                )),
+            }
+        }
+        self.problems.render_failure = render_failure.map(str::to_owned);
+        if let Some(document) = document {
+            self.stopped.follow(document, notices);
+        }
+    }
+
+    fn withdraw_problem(&mut self, file: &Path, notices: &mut Notices) {
+        if let Some(problem) = self.problems.by_file.remove(file) {
+            notices.withdraw(&problem);
+        }
+    }
 }

@@ -10,19 +10,31 @@ use crate::pipeline::{Errands, guard};
 
 /// Looking is cheap, and unlike a system's notifications it works with every editor's way of saving.
 const INTERVAL: Duration = Duration::from_millis(250);
-/// One launch is planned to take milliseconds.
+/// A kernel that runs this long has hung: one launch is planned to take milliseconds.
 const HUNG: Duration = Duration::from_secs(15);
 
+/// One version of a user's kernel.
+pub type UserFilter = &'static Filter;
+
 pub enum News {
-    /// It comes before the file is compiled, which waits for the device.
-    Read(PathBuf, String),
-    /// The filter that a file now stands for, or why it was not taken. It `is_edited` if it has changed in this run.
+    /// This comes before the file is compiled, which waits for the device.
+    Read {
+        file: PathBuf,
+        source: String,
+    },
+    /// The file now stands for this filter. It `is_edited` if it has changed while the window was open.
     Loaded {
         file: PathBuf,
-        filter: Result<&'static Filter, String>,
+        filter: UserFilter,
         is_edited: bool,
     },
-    Hung(&'static str),
+    Refused {
+        file: PathBuf,
+        problem: String,
+    },
+    Hung {
+        file: String,
+    },
 }
 
 /// The threads end when this is dropped.
@@ -34,8 +46,14 @@ pub struct Watcher {
 
 impl Watcher {
     pub fn start(ctx: egui::Context, folder: Option<PathBuf>, errands: Errands) -> Self {
-        let ((nudge, nudges), (_alive, ending), (outbox, news)) = (channel(), channel(), channel());
-        let send = move |news| outbox.send(news).map_or((), |()| ctx.request_repaint());
+        let (nudge, nudges) = channel();
+        let (_alive, ending) = channel();
+        let (outbox, news) = channel();
+        let send = move |news| {
+            if outbox.send(news).is_ok() {
+                ctx.request_repaint();
+            }
+        };
         let send_too = send.clone();
         std::thread::spawn(move || watch_files(folder.as_deref(), &errands, &nudges, send));
         // On its own thread, because the other waits for the very device that hangs.
@@ -51,7 +69,8 @@ impl Watcher {
 }
 
 fn watch_files(folder: Option<&Path>, errands: &Errands, nudges: &Receiver<()>, send: impl Fn(News)) {
-    let (mut stamps, mut sources) = (HashMap::new(), HashMap::new());
+    let mut stamps = HashMap::new();
+    let mut sources = HashMap::new();
     for look in 0u64.. {
         let named = user::installed().into_iter().map(|(file, _)| file);
         for file in named.chain(folder.into_iter().flat_map(user::files_in)) {
@@ -61,12 +80,19 @@ fn watch_files(folder: Option<&Path>, errands: &Errands, nudges: &Receiver<()>, 
                 continue;
             }
             let source = user::read_source(&file);
-            let is_edited = sources.insert(file.clone(), source.clone()).map_or(look > 0, |old| old != source);
+            let is_edited = match sources.insert(file.clone(), source.clone()) {
+                Some(old) => old != source,
+                // A file that was not there at the first look has just been saved.
+                None => look > 0,
+            };
             let filter = source.and_then(|source| {
-                send(News::Read(file.clone(), source.clone()));
+                send(News::Read { file: file.clone(), source: source.clone() });
                 reload(&file, &source, errands)
             });
-            send(News::Loaded { file, filter, is_edited });
+            send(match filter {
+                Ok(filter) => News::Loaded { file, filter, is_edited },
+                Err(problem) => News::Refused { file, problem },
+            });
         }
         if nudges.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Disconnected) {
             return;
@@ -78,15 +104,15 @@ fn watch_for_hangs(ending: &Receiver<()>, send: impl Fn(News)) {
     let mut was_hung = false;
     while ending.recv_timeout(HUNG / 10) != Err(RecvTimeoutError::Disconnected) {
         let hung = guard::running().filter(|(_, time)| *time > HUNG);
-        if let Some((origin, _)) = hung.filter(|_| !was_hung) {
-            send(News::Hung(origin.file));
+        if !was_hung && let Some((origin, _)) = &hung {
+            send(News::Hung { file: origin.file.to_owned() });
         }
         was_hung = hung.is_some();
     }
 }
 
 /// The installed filter is replaced only by one that compiles.
-fn reload(file: &Path, source: &str, errands: &Errands) -> Result<&'static Filter, String> {
+fn reload(file: &Path, source: &str, errands: &Errands) -> Result<UserFilter, String> {
     let hash = user::hash(source);
     let is_same = |known: &Path, filter: &Filter| {
         crate::io::same_file(known, file) && filter.user().is_some_and(|kernel| kernel.origin.hash == hash)

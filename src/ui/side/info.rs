@@ -1,27 +1,21 @@
 //! What the file and the camera say about the current photo.
 
+use crate::document::Document;
+use crate::ui::widgets::theme;
 use egui::{Label, ScrollArea, Ui};
-
-use crate::ui::action::Action;
-use crate::ui::app::App;
-use crate::ui::{browser, theme};
 
 const LABEL_WIDTH: f32 = 88.0;
 
-pub fn show(ui: &mut Ui, app: &App, actions: &mut Vec<Action>) {
-    let Some(document) = app.current_document() else { return };
-    // Otherwise they are with the filmstrip.
-    if !app.shows_filmstrip() && !app.browser.in_grid {
-        ui.horizontal(|ui| browser::marks(ui, app, actions));
+pub fn show(ui: &mut Ui, document: &Document) {
+    let source = &document.picture.source;
+    let size = document.picture.size();
+    let mut file = vec![("Name", document.name())];
+    if let Some(folder) = document.path.as_ref().and_then(|path| path.parent()) {
+        file.push(("Folder", folder.display().to_string()));
     }
-    let (source, size) = (&document.picture.source, document.picture.size());
-    let folder = document.path.as_ref().and_then(|path| Some(("Folder", path.parent()?.display().to_string())));
-    let pixels = [
-        ("Size", format!("{size}, {:.1} MP", size.pixels() as f64 / 1e6)),
-        ("Colour", format!("{}-bit {}", source.depth.bits(), document.space_name())),
-    ];
-    let file = [("Name", document.name())].into_iter().chain(folder).chain(pixels);
-    let file = file.chain(source.notes.iter().map(|note| ("Note", note.clone()))).collect();
+    file.push(("Size", format!("{size}, {:.1} MP", size.pixels() as f64 / 1e6)));
+    file.push(("Colour", format!("{}-bit {}", source.depth.bits(), document.space_name())));
+    file.extend(source.notes.iter().map(|note| ("Note", note.clone())));
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         table(ui, "Camera", source.metadata.details());
         table(ui, "File", file);

@@ -4,25 +4,29 @@ use std::path::PathBuf;
 
 use egui::{RichText, ScrollArea, Ui};
 
-use super::{delete_button, is_tried, row};
 use crate::document::presets::{self, Preset};
 use crate::document::{Clip, Places};
-use crate::recipe::Recipe;
-use crate::ui::action::Action;
-use crate::ui::app::App;
-use crate::ui::command::{self, Command};
+
+use super::trial::is_tried;
+use crate::ui::action::{Action, Command};
+use crate::ui::commands::{self, CommandState};
 use crate::ui::notices::Notices;
 use crate::ui::task::Task;
-use crate::ui::theme;
+use crate::ui::widgets::rows::{delete_button, list_row};
+use crate::ui::widgets::theme;
 
-/// What there is to say about a change, and the list after it.
-type Listing = (Result<Option<String>, String>, Vec<Preset>);
+/// The list as it is after a change to the folder of presets.
+struct Listing {
+    presets: Vec<Preset>,
+    /// What there is to say about the change.
+    outcome: Result<Option<String>, String>,
+}
 
 pub struct Presets {
     pub list: Vec<Preset>,
     ctx: egui::Context,
     places: Places,
-    listings: Vec<Option<Task<Listing>>>,
+    listings: Vec<Task<Listing>>,
 }
 
 impl Presets {
@@ -46,7 +50,10 @@ impl Presets {
 
     fn list_after(&mut self, change: impl FnOnce(&Places) -> Result<Option<String>, String> + Send + 'static) {
         let places = self.places.clone();
-        self.listings.push(Some(Task::start(&self.ctx, move || (change(&places), presets::list(&places)))));
+        self.listings.push(Task::start(&self.ctx, move || {
+            let outcome = change(&places);
+            Listing { presets: presets::list(&places), outcome }
+        }));
     }
 
     pub fn is_busy(&self) -> bool {
@@ -54,24 +61,30 @@ impl Presets {
     }
 
     pub fn poll(&mut self, notices: &mut Notices) {
-        for (news, list) in self.listings.iter_mut().filter_map(Task::finished) {
-            self.list = list;
-            match news {
-                Ok(news) => news.into_iter().for_each(|news| notices.tell(news)),
+        for Listing { presets, outcome } in Task::all_finished(&mut self.listings) {
+            self.list = presets;
+            match outcome {
+                Ok(None) => {}
+                Ok(Some(news)) => notices.tell(news),
                 Err(problem) => notices.fail(problem),
             }
         }
-        self.listings.retain(Option::is_some);
     }
 }
 
-pub fn show(ui: &mut Ui, app: &App, actions: &mut Vec<Action>) -> Option<Recipe> {
-    command::button(ui, app, Command::SavePreset, actions);
+/// Returns the preset to try.
+pub fn show<'a>(
+    ui: &mut Ui,
+    presets: &'a [Preset],
+    state: &CommandState,
+    actions: &mut Vec<Action>,
+) -> Option<&'a Clip> {
+    commands::button(ui, state, Command::SavePreset, actions);
     let mut tried = None;
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         // No gaps, in which the photo would flick back to its edit.
         ui.spacing_mut().item_spacing.y = 0.0;
-        for group in app.presets.list.chunk_by(|a, b| a.file.is_some() == b.file.is_some()) {
+        for group in presets.chunk_by(|a, b| a.file.is_some() == b.file.is_some()) {
             ui.add_space(theme::GAP);
             ui.label(theme::section(if group[0].file.is_some() { "Yours" } else { "Built in" }));
             ui.add_space(theme::GAP / 2.0);
@@ -84,15 +97,19 @@ pub fn show(ui: &mut Ui, app: &App, actions: &mut Vec<Action>) -> Option<Recipe>
         ui.add_space(theme::GAP);
         ui.weak(titles.collect::<Vec<_>>().join(", "));
     });
-    Some(app.document.as_ref()?.with(tried?))
+    tried
 }
 
 fn entry<'a>(ui: &mut Ui, preset: &'a Preset, actions: &mut Vec<Action>) -> Option<&'a Clip> {
-    if let Some(file) = preset.file.as_ref().filter(|_| delete_button(ui, &preset.name)) {
+    if let Some(file) = &preset.file
+        && delete_button(ui, &preset.name)
+    {
         actions.push(Action::DeletePreset(file.clone()));
     }
     let color = if preset.clip.is_ok() { theme::TEXT } else { theme::ERROR };
-    let response = row(ui, false, RichText::new(&preset.name).color(color));
-    actions.extend(response.clicked().then(|| Action::preset(preset)));
-    preset.clip.as_ref().ok().filter(|_| is_tried(&response))
+    let response = list_row(ui, false, RichText::new(&preset.name).color(color));
+    if response.clicked() {
+        actions.push(Action::preset(preset));
+    }
+    if is_tried(&response) { preset.clip.as_ref().ok() } else { None }
 }

@@ -104,7 +104,7 @@ fn a_gradient_is_drawn_and_moved_on_a_turned_picture_and_its_overlay_yields_to_a
     let rail = window.slider("Exposure");
     window.drag(rail.center(), rail.left_center());
     window.settle();
-    assert!(window.app().canvas.tools.overlay().mask.is_none() && window.shown(100, 10)[1] < plain[1] / 2);
+    assert!(window.app().develop.tools.shown_mask().is_none() && window.shown(100, 10)[1] < plain[1] / 2);
 }
 
 #[test]

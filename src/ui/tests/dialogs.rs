@@ -5,11 +5,8 @@ use egui_kittest::kittest::{NodeT, Queryable};
 
 use super::{BARE, CTRL, CTRL_SHIFT, Window};
 use crate::testing::write_photo;
-use crate::ui::action::Action;
-use crate::ui::chooser::Purpose;
-use crate::ui::command::Command;
-use crate::ui::develop::PhotoCommand;
-use crate::ui::dialog::Dialog;
+use crate::ui::action::{Action, Command, PhotoCommand, Purpose};
+use crate::ui::dialogs::Dialog;
 
 impl Window {
     fn open_picker(&mut self) {
@@ -43,7 +40,7 @@ fn the_picker_stays_on_a_wrong_name_narrows_as_one_types_and_follows_the_arrows(
 #[test]
 fn escape_closes_the_dialog_and_not_the_tool_behind_it_which_enter_puts_away() {
     let mut window = Window::on_shoot(&["a.png"], &[]);
-    let is_cropping = |window: &Window| Command::Photo(PhotoCommand::Crop).is_on(window.app());
+    let is_cropping = |window: &Window| window.app().command_state().is_on(Command::Photo(PhotoCommand::Crop));
     window.press(BARE, Key::R);
     window.open_picker();
     window.press(BARE, Key::Escape);
@@ -65,7 +62,7 @@ fn a_batch_with_names_that_would_be_refused_cannot_start_and_spares_a_cameras_la
     window.retype("same");
     assert!(window.says("the same name") && !can_start(&window));
     window.retype("{name}");
-    window.harness.state_mut().apply(Action::Chosen(Purpose::ExportFolder, window.folder.path().to_owned()));
+    window.harness.state_mut().apply(Action::UsePath(Purpose::ExportFolder, window.folder.path().to_owned()));
     window.click("PNG");
     assert!(window.says("own name") && !can_start(&window));
     ["JPEG", "Replace it", "Export 2 photos"].into_iter().for_each(|label| window.click(label));
@@ -85,7 +82,7 @@ fn a_question_about_quitting_ends_with_its_reason() {
     window.press(CTRL, Key::Q);
     window.wait(|window| matches!(window.app().dialog, Some(Dialog::Quit)));
     std::fs::remove_dir(&sidecar).unwrap();
-    window.wait(|window| window.app().quitting);
+    window.wait(|window| window.is_closing());
     assert!(sidecar.is_file());
 }
 

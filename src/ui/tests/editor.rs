@@ -10,8 +10,8 @@ use super::{Window, harness};
 use crate::document::sidecar;
 use crate::pipeline::RowKind;
 use crate::testing::{recipe, to_encoded, to_linear, write_photo};
-use crate::ui::action::Action;
-use crate::ui::chooser::Purpose;
+use crate::ui::action::{Action, Purpose};
+use crate::ui::develop::Pointed;
 
 #[test]
 fn open_add_drag_undo_and_export() {
@@ -202,17 +202,17 @@ fn zooming_keeps_the_pixel_under_the_pointer_and_shows_its_value() {
     (0..6).for_each(|_| window.press(Modifiers::COMMAND, Key::Plus));
     let pointer = window.harness.get_by_role_and_label(Role::Image, "Photo").rect().center() + vec2(83.0, -61.0);
     window.hover(pointer);
-    window.wait(|window| window.app().canvas.pointed.is_some_and(|(_, value)| value.is_some()));
-    let ([x, y], value) = window.app().canvas.pointed.unwrap();
+    window.wait(|window| window.app().develop.canvas.pointed.is_some_and(|pointed| pointed.value.is_some()));
+    let Pointed { pixel: [x, y], value, .. } = window.app().develop.canvas.pointed.unwrap();
     let stored = image::open(&window.photo).unwrap().into_rgba8().get_pixel(x as u32, y as u32).0;
     assert_eq!(value.unwrap().map(|value| (value * 255.0).round() as u8), stored);
 
     window.harness.event(Event::Zoom(2.0));
     window.settle();
-    assert_eq!(window.app().canvas.pointed.unwrap().0, [x, y]);
+    assert_eq!(window.app().develop.canvas.pointed.unwrap().pixel, [x, y]);
     window.drag(pointer, pointer + vec2(160.0, 0.0));
     window.hover(pointer);
-    assert_eq!(window.app().canvas.pointed.unwrap().0, [x - 10, y], "at 1600%, 160 points are 10 pixels");
+    assert_eq!(window.app().develop.canvas.pointed.unwrap().pixel, [x - 10, y], "at 1600%, 160 points are 10 pixels");
 }
 
 #[test]
@@ -222,11 +222,11 @@ fn the_photo_before_the_edit_shows_while_its_key_is_held_and_in_a_split() {
     window.wait(|window| window.app().viewer.before.layer.is_some());
     assert_eq!(window.app().viewer.before.layer.as_ref().map(|layer| layer.frame.full), window.app().viewer.full());
     window.harness.key_up(Key::B);
-    window.wait(|window| !window.app().canvas.shows_before());
+    window.wait(|window| !window.app().develop.canvas.shows_before());
     window.press(Modifiers::NONE, Key::Y);
     let divider = window.harness.get_by_label("Divider").rect().center();
     window.drag(divider, divider - vec2(100.0, 0.0));
-    assert!(window.app().canvas.split.unwrap() < 0.4);
+    assert!(window.app().develop.canvas.split.unwrap() < 0.4);
 }
 
 #[test]
@@ -235,7 +235,7 @@ fn switching_device_keeps_the_photo_and_the_history_and_the_trace_has_the_kernel
     window.click("Reset Light");
     window.settle();
     let uploads = |window: &Window| {
-        window.app().profiler.frames.iter().flat_map(|frame| frame.timings.of(RowKind::Upload)).count()
+        window.app().profiler.log.frames.iter().flat_map(|frame| frame.timings.of(RowKind::Upload)).count()
     };
     assert_eq!(uploads(&window), 1);
     let index = window.app().viewer.device().unwrap().index;
@@ -245,7 +245,7 @@ fn switching_device_keeps_the_photo_and_the_history_and_the_trace_has_the_kernel
     assert_eq!(window.recipe(), recipe(&["exposure:ev=1"]));
 
     let file = window.folder.path().join("trace.json");
-    window.harness.state_mut().apply(Action::Chosen(Purpose::Trace, file.clone()));
+    window.harness.state_mut().apply(Action::UsePath(Purpose::Trace, file.clone()));
     window.wait_for("perfetto");
     let trace: serde_json::Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
     let is_kernel = |event: &serde_json::Value| {
@@ -262,10 +262,10 @@ fn the_sample_opens_and_the_idle_window_asks_for_no_repaint() {
     window.harness.remove_cursor();
     window.harness.run_steps(100);
     window.settle();
-    let frames = window.app().profiler.frames.len();
+    let frames = window.app().profiler.log.frames.len();
     window.harness.run_steps(10);
     assert!(window.harness.output().viewport_output.values().all(|viewport| viewport.repaint_delay == Duration::MAX));
-    assert_eq!(window.app().profiler.frames.len(), frames);
+    assert_eq!(window.app().profiler.log.frames.len(), frames);
 }
 
 #[test]
@@ -285,5 +285,5 @@ fn a_missing_second_image_veils_the_picture_and_an_unsaved_edit_is_not_left_sile
     window.wait_for("Edits are only in memory");
     window.press(Modifiers::COMMAND, Key::Q);
     window.wait_for("could not be saved");
-    assert!(!window.app().quitting);
+    assert!(!window.is_closing());
 }

@@ -123,7 +123,7 @@ fn a_row_opens_to_its_details_and_its_output_and_a_pinned_run_is_compared() {
 #[test]
 fn the_profiler_names_its_rows_by_the_recipe_that_ran() {
     let mut window = Window::editing(&["value-invert"]);
-    window.harness.state_mut().apply(Action::Replace(recipe(&["blur", "value-invert"]).steps, "Blur".to_owned()));
+    window.harness.state_mut().apply(Action::ReplaceSteps(recipe(&["blur", "value-invert"]).steps, "Blur".to_owned()));
     // The frame that draws the new edit has only just asked for its pixels.
     window.harness.step();
     assert!(window.harness.query_by_label("1  Value invert").is_some());

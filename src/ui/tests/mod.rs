@@ -11,11 +11,12 @@ mod develop;
 mod dialogs;
 mod editor;
 mod kernels;
+mod leaving;
+mod panels;
 mod shoot;
 
-use super::Launch;
-use super::app::App;
-use super::habits::Habits;
+use super::settings::SettingsFile;
+use super::shell::{App, QuitStage, Startup};
 use crate::document::{Places, Start, sidecar};
 use crate::pipeline::{Settings, Timings};
 use crate::recipe::Recipe;
@@ -39,12 +40,12 @@ fn harness(paths: Vec<PathBuf>) -> Harness<'static, App> {
 }
 
 fn harness_in(paths: Vec<PathBuf>, places: Places) -> Harness<'static, App> {
-    let launch =
-        Launch { paths, start: Start::default(), settings: Settings { device: device(), memory: Some(256 << 20) } };
+    let startup =
+        Startup { paths, start: Start::default(), settings: Settings { device: device(), memory: Some(256 << 20) } };
     let builder = Harness::builder().with_size(vec2(1280.0, 900.0)).with_step_dt(0.02).allow_missing_glyphs();
-    let habits = Habits::load(&places);
-    let mut harness = builder.build_eframe(|creation| App::new(&creation.egui_ctx, launch, places, habits));
-    harness.state_mut().chooser.built_in = true;
+    let settings = SettingsFile::load(&places);
+    let mut harness = builder.build_eframe(|creation| App::new(&creation.egui_ctx, startup, &places, settings));
+    harness.state_mut().chooser.lacks_system_dialog = true;
     harness
 }
 
@@ -71,8 +72,12 @@ impl Window {
         self.app().document.as_ref().unwrap().recipe().clone()
     }
 
+    fn is_closing(&self) -> bool {
+        self.app().intent.quit.stage == QuitStage::Closing
+    }
+
     fn last_frame(&self) -> &Timings {
-        &self.app().profiler.frames.back().unwrap().timings
+        &self.app().profiler.log.frames.back().unwrap().timings
     }
 
     #[track_caller]
@@ -89,7 +94,7 @@ impl Window {
 
     #[track_caller]
     fn settle(&mut self) {
-        self.wait(|window| window.app().opening.is_none() && window.app().viewer.is_exact());
+        self.wait(|window| !window.app().library.loader.is_opening() && window.app().viewer.is_exact());
     }
 
     #[track_caller]
@@ -172,7 +177,7 @@ impl Window {
 
     /// What is on disk, once all is written.
     fn stored(&mut self, name: &str) -> Recipe {
-        self.wait(|window| !window.app().reuse.is_busy() && !window.app().autosave.edits.is_busy());
+        self.wait(|window| !window.app().library.bulk_edits.is_busy() && !window.app().autosave.edits.is_busy());
         sidecar::find(&self.folder.path().join(name), &self.places()).unwrap().unwrap_or_default()
     }
 

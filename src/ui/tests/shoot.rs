@@ -1,4 +1,4 @@
-//! A folder in the window: culling, reuse, the test strip, batches and habits.
+//! A folder in the window: culling, pasting, the test strip, batches and settings.
 
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::{NodeT, Queryable};
@@ -8,9 +8,7 @@ use crate::document::{Marks, file_name};
 use crate::io::list_folder;
 use crate::pipeline::RowKind;
 use crate::testing::recipe;
-use crate::ui::action::Action;
-use crate::ui::command::Command;
-use crate::ui::develop::PhotoCommand;
+use crate::ui::action::{Action, Command, NamedRecipe, PhotoCommand};
 
 #[test]
 fn culling_marks_the_photo_that_the_keys_are_on_however_quick_they_are() {
@@ -90,7 +88,7 @@ fn moving_on_straight_after_auto_does_not_lose_it() {
     for command in [Command::Photo(PhotoCommand::Auto), Command::Next] {
         window.harness.state_mut().apply(Action::Do(command));
     }
-    assert_eq!(window.app().waiting, [Command::Next]);
+    assert_eq!(window.app().intent.waiting, [Command::Next]);
     window.wait_on("b.png");
     assert_eq!((window.stored("a.png").steps.len(), window.recipe()), (3, recipe(&[])));
 }
@@ -135,11 +133,11 @@ fn a_preset_shows_under_the_pointer_and_changes_nothing_until_it_is_clicked() {
     window.wait_for("Brighter");
     window.hover(window.harness.get_by_label("Brighter").rect().center());
     window.settle();
-    assert_eq!((&window.app().canvas.trial, window.recipe()), (&Some(recipe(&["exposure:ev=1"])), recipe(&[])));
+    assert_eq!((&window.app().trial.recipe, window.recipe()), (&Some(recipe(&["exposure:ev=1"])), recipe(&[])));
     window.click("Brighter");
     assert_eq!(window.stored("b.png"), recipe(&["exposure:ev=1"]));
     window.press(CTRL, Key::Z);
-    assert_eq!(window.app().canvas.trial, None, "the undo should show, though the pointer has not moved");
+    assert_eq!(window.app().trial.recipe, None, "the undo should show, though the pointer has not moved");
     window.press(CTRL_SHIFT, Key::Z);
     window.press(BARE, Key::N);
     window.click("As opened");
@@ -157,11 +155,14 @@ fn snapshots_return_with_the_photo_and_one_is_taken_from_beside_the_others() {
     window.restart(true);
     window.settle();
     window.click("Split with Bright");
-    assert_eq!(window.app().canvas.compared, Some(("Bright".to_owned(), recipe(&["exposure:ev=1"]))));
+    assert_eq!(
+        window.app().develop.canvas.split_with,
+        Some(NamedRecipe { name: "Bright".to_owned(), recipe: recipe(&["exposure:ev=1"]) })
+    );
     window.click("Side by side");
     assert!(window.harness.query_by_label("Take Now").is_some());
     window.click("Take Bright");
-    assert!(window.app().proofs.is_none() && window.recipe() == recipe(&["exposure:ev=1"]));
+    assert!(window.app().comparison.is_none() && window.recipe() == recipe(&["exposure:ev=1"]));
 }
 
 #[test]
@@ -169,8 +170,8 @@ fn a_test_strip_computes_the_earlier_steps_once_and_a_click_or_the_keys_take_a_v
     let mut window = Window::on_shoot(&["a.png"], &["blur", "unsharp", "exposure"]);
     window.press(BARE, Key::T);
     let frames = |window: &Window| -> Option<Vec<crate::pipeline::Frame>> {
-        let proofs = window.app().proofs.as_ref().unwrap().proofs.iter();
-        proofs.map(|proof| Some(proof.shown.clone()?.unwrap().0).filter(|frame| frame.timings.level == 0)).collect()
+        let cells = window.app().comparison.as_ref().unwrap().cells.iter();
+        cells.map(|cell| Some(cell.preview.clone()?.unwrap().frame).filter(|frame| frame.timings.level == 0)).collect()
     };
     window.wait(|window| frames(window).is_some());
     let frames = frames(&window).unwrap();
@@ -181,7 +182,7 @@ fn a_test_strip_computes_the_earlier_steps_once_and_a_click_or_the_keys_take_a_v
     window.click("Take 1 EV");
     assert_eq!(window.recipe(), recipe(&["blur", "unsharp", "exposure:ev=1"]));
     [Key::T, Key::ArrowLeft, Key::Enter].into_iter().for_each(|key| window.press(BARE, key));
-    assert!(window.app().proofs.is_none() && window.recipe() == recipe(&["blur", "unsharp", "exposure:ev=0.5"]));
+    assert!(window.app().comparison.is_none() && window.recipe() == recipe(&["blur", "unsharp", "exposure:ev=0.5"]));
 }
 
 #[test]
@@ -213,7 +214,7 @@ fn a_batch_reports_a_clash_first_gives_each_photo_its_edit_and_is_remembered() {
     window.press(BARE, Key::G);
     window.restart(false);
     window.click(&format!("{} {}", file_name(window.folder.path()), window.folder.path().parent().unwrap().display()));
-    window.wait(|window| window.app().browser.in_grid);
+    window.wait(|window| window.app().library.in_grid);
     window.press(CTRL_SHIFT, Key::E);
     window.click("Export 4 photos");
     window.wait_for("Skipped 3 already there");
@@ -226,7 +227,7 @@ fn a_batch_leaves_out_the_rejected_and_never_replaces_a_photo_of_the_shoot() {
     window.press(BARE, Key::X);
     window.press(CTRL_SHIFT, Key::E);
     let folder = window.folder.path().to_owned();
-    window.harness.state_mut().apply(Action::Chosen(crate::ui::chooser::Purpose::ExportFolder, folder.clone()));
+    window.harness.state_mut().apply(Action::UsePath(crate::ui::action::Purpose::ExportFolder, folder.clone()));
     window.click("Replace it");
     window.click("Export 2 photos");
     window.wait_for("never replaced");

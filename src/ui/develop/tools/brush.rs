@@ -2,11 +2,10 @@
 
 use egui::{CursorIcon, Event};
 
-use super::stage::rounded;
-use super::{Owner, Stage};
+use super::stage::{Stage, rounded};
 use crate::filters::{Kind, Number, Param, Row, Rows, Value, Values};
-use crate::ui::action::Action;
-use crate::ui::theme;
+use crate::ui::action::{Action, Target};
+use crate::ui::widgets::theme;
 
 pub static SETTINGS: &[Param] = &[
     Param::number(
@@ -24,19 +23,21 @@ pub static SETTINGS: &[Param] = &[
 const SPACING: f32 = 0.2;
 const SPACING_RANGE: [f32; 2] = [2.0, 8.0];
 
+/// A stroke is a row of its radius, feather, flow and whether it erases, and then the x and y of each place.
 pub fn show(
     stage: &Stage<'_>,
-    owner: Owner,
+    target: Target,
     strokes: &Rows,
     settings: &Values,
-    drawing: &mut bool,
+    is_painting: &mut bool,
     actions: &mut Vec<Action>,
 ) {
-    let Some(response) = stage.response else { return *drawing = false };
-    let (radius, erase) = (
-        settings.share("size") / 2.0,
-        (settings.text("mode") == "erase") != stage.ui.input(|input| input.modifiers.alt),
-    );
+    let Some(response) = stage.response else {
+        *is_painting = false;
+        return;
+    };
+    let radius = settings.share("size") / 2.0;
+    let erase = (settings.text("mode") == "erase") != stage.ui.input(|input| input.modifiers.alt);
     stage.cursor(CursorIcon::Crosshair);
     if let Some(at) = stage.hovered().or(response.interact_pointer_pos()) {
         let size = stage.length(radius, stage.place(at));
@@ -44,26 +45,17 @@ pub fn show(
         stage.circle(at, size, if erase { theme::ERROR } else { theme::BRIGHT });
     }
     let down = response.is_pointer_button_down_on() && stage.ui.input(|input| input.pointer.primary_down());
-    let continued = strokes.last().filter(|_| *drawing);
-    *drawing = down;
-    let Some(now) = response.interact_pointer_pos().filter(|_| down || continued.is_some() || response.clicked())
-    else {
+    let continued = if *is_painting { strokes.last() } else { None };
+    *is_painting = down;
+    if !down && continued.is_none() && !response.clicked() {
         return;
-    };
+    }
+    let Some(now) = response.interact_pointer_pos() else { return };
     let mut stroke = continued.map(|stroke| stroke.to_vec()).unwrap_or_else(|| {
         let [x, y] = stage.place(stage.ui.input(|input| input.pointer.press_origin()).unwrap_or(now));
         vec![rounded(radius), settings.share("feather"), settings.share("flow"), erase.into(), x, y]
     });
-    // Every move since the last frame, so that a slow frame does not cut a corner.
-    let moves: Vec<egui::Pos2> = stage.ui.input(|input| {
-        let moved = |event: &Event| if let Event::PointerMoved(to) = event { Some(*to) } else { None };
-        let since_press =
-            input.events.rsplit(|event| matches!(event, Event::PointerButton { pressed: true, .. })).next();
-        let until_release =
-            since_press.unwrap_or_default().iter().take_while(|event| !matches!(event, Event::PointerButton { .. }));
-        until_release.filter_map(moved).collect()
-    });
-    for to in moves {
+    for to in stage.ui.input(|input| moves_while_down(&input.events)) {
         let last = [stroke[stroke.len() - 2], stroke[stroke.len() - 1]];
         if stage.position(last).distance(to)
             >= (SPACING * stage.length(stroke[0], last)).clamp(SPACING_RANGE[0], SPACING_RANGE[1])
@@ -72,7 +64,25 @@ pub fn show(
         }
     }
     if continued.is_none_or(|old| old.len() != stroke.len()) {
-        let earlier = &strokes[..strokes.len() - usize::from(continued.is_some())];
-        actions.push(owner.set("strokes", Value::Rows(earlier.iter().cloned().chain([Row::from(stroke)]).collect())));
+        let earlier = if continued.is_some() { &strokes[..strokes.len() - 1] } else { &strokes[..] };
+        actions.push(Action::set(
+            target,
+            "strokes",
+            Value::Rows(earlier.iter().cloned().chain([Row::from(stroke)]).collect()),
+        ));
     }
+}
+
+/// Every move of this frame between the press and the release, so that a slow frame does not cut a corner.
+fn moves_while_down(events: &[Event]) -> Vec<egui::Pos2> {
+    let press = events.iter().rposition(|event| matches!(event, Event::PointerButton { pressed: true, .. }));
+    let mut moves = Vec::new();
+    for event in &events[press.map_or(0, |press| press + 1)..] {
+        match event {
+            Event::PointerMoved(to) => moves.push(*to),
+            Event::PointerButton { .. } => break,
+            _ => {}
+        }
+    }
+    moves
 }

@@ -1,121 +1,91 @@
 //! Cropping on the photo: a frame with handles and a thirds grid, over the uncropped picture.
 
-use egui::{CursorIcon, Pos2, Rect as Area, Role, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo, vec2};
+use egui::{CursorIcon, Pos2, Rect as Area, Role, Sense, Stroke, StrokeKind, Vec2, WidgetInfo, vec2};
 
-use super::{Owner, Request, Stage, Tool};
+use super::stage::Stage;
 use crate::filters::Value;
 use crate::plan::{Rect, Size};
 use crate::recipe::Recipe;
-use crate::ui::action::Action;
-use crate::ui::theme;
+use crate::ui::action::{Action, Aspect, Target};
+use crate::ui::widgets::theme;
 
-/// Long side to short side. The frame keeps its orientation.
-const ASPECTS: [(&str, Aspect); 7] = [
-    ("Free", Aspect::Free),
-    ("Original", Aspect::Original),
-    ("1:1", Aspect::Fixed(1.0)),
-    ("5:4", Aspect::Fixed(1.25)),
-    ("4:3", Aspect::Fixed(4.0 / 3.0)),
-    ("3:2", Aspect::Fixed(1.5)),
-    ("16:9", Aspect::Fixed(16.0 / 9.0)),
-];
 const GRIP: f32 = 9.0;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Aspect {
-    Free,
-    Original,
-    Fixed(f64),
-}
 
 /// For each axis: -1 moves the low edge, 1 the high one, and 0 neither. All zeros move the whole frame.
 type Handle = [i32; 2];
 
-pub struct CropTool {
-    pub owner: Owner,
-    aspect: Aspect,
-    /// The frame has been given that aspect.
-    fitted: bool,
-    /// Its sides are to change places first.
-    swapped: bool,
+const WHOLE_FRAME: Handle = [0, 0];
+/// Later ones win where they overlap: the inside, then the edges, then the corners.
+const HANDLES: [Handle; 9] = [WHOLE_FRAME, [-1, 0], [1, 0], [0, -1], [0, 1], [-1, -1], [1, -1], [-1, 1], [1, 1]];
+
+#[derive(Default)]
+pub struct CropDrag {
+    /// The frame has been given the aspect that the tool was taken up with.
+    is_fitted: bool,
     /// The frame as it was when the drag began.
     grabbed: Option<Rect>,
 }
 
-impl CropTool {
-    pub fn new(owner: Owner, aspect: Aspect, swapped: bool) -> Self {
-        Self { owner, aspect, swapped, fitted: false, grabbed: None }
-    }
-
-    pub fn show(&mut self, stage: &Stage<'_>, recipe: &Recipe, actions: &mut Vec<Action>) {
-        let (ui, full, photo, clip) = (stage.ui, stage.map.size, stage.picture, stage.clip);
-        let Some(rect) = self.owner.placed(recipe).and_then(|(recipe, index)| recipe.steps[index].crop(full)) else {
-            return;
-        };
-        let scale = photo.size() / vec2(full.width as f32, full.height as f32);
-        let at = |x: i32, y: i32| photo.min + vec2(x as f32, y as f32) * scale;
+impl CropDrag {
+    pub fn show(
+        &mut self,
+        stage: &Stage<'_>,
+        target: Target,
+        aspect: Aspect,
+        swap_sides: bool,
+        recipe: &Recipe,
+        actions: &mut Vec<Action>,
+    ) {
+        let full = stage.map.size;
+        let Some((recipe, index)) = target.placed_in(recipe) else { return };
+        let Some(rect) = recipe.steps[index].crop(full) else { return };
+        let scale = stage.picture.size() / vec2(full.width as f32, full.height as f32);
+        let at = |x: i32, y: i32| stage.picture.min + vec2(x as f32, y as f32) * scale;
         let frame = Area::from_min_max(at(rect.x0, rect.y0), at(rect.x1, rect.y1));
+        let reach = stage.clip.expand(GRIP);
+
         let mut wanted = rect;
-        if !std::mem::replace(&mut self.fitted, true) {
-            let rect = if self.swapped { swapped(rect, full) } else { rect };
-            wanted = self.ratio(rect, full).map_or(rect, |ratio| fitted(rect, ratio));
+        if !self.is_fitted {
+            self.is_fitted = true;
+            if swap_sides {
+                wanted = swapped(wanted, full);
+            }
+            if let Some(ratio) = ratio(aspect, wanted, full) {
+                wanted = fitted(wanted, ratio);
+            }
         }
-        // Later ones win where they overlap: the inside, then the edges, then the corners.
-        for handle in [[0, 0], [-1, 0], [1, 0], [0, -1], [0, 1], [-1, -1], [1, -1], [-1, 1], [1, 1]] {
-            let response = ui.interact(
-                grip(frame, handle).intersect(clip.expand(GRIP)),
-                ui.make_persistent_id(handle),
-                Sense::DRAG,
-            );
+        for handle in HANDLES {
+            let area = grip(frame, handle).intersect(reach);
+            let response = stage.ui.interact(area, stage.ui.make_persistent_id(handle), Sense::DRAG);
             response.widget_info(|| WidgetInfo::labeled(Role::Button, true, name(handle)));
             if response.drag_started() {
                 self.grabbed = Some(rect);
             }
-            if let Some((start, moved)) = self.grabbed.zip(response.total_drag_delta()) {
+            if let (Some(start), Some(moved)) = (self.grabbed, response.total_drag_delta()) {
                 let moved = moved / scale;
-                wanted = dragged(
-                    start,
-                    handle,
-                    [moved.x, moved.y].map(|by| by.round() as i32),
-                    self.ratio(start, full),
-                    full,
-                );
+                let moved = [moved.x, moved.y].map(|by| by.round() as i32);
+                wanted = dragged(start, handle, moved, ratio(aspect, start, full), full);
             }
             response.on_hover_and_drag_cursor(cursor(handle));
         }
         if wanted != rect {
-            let values = [
-                ("left", wanted.x0),
-                ("top", wanted.y0),
-                ("width", wanted.size().width),
-                ("height", wanted.size().height),
-            ];
-            actions.extend(values.map(|(key, value)| self.owner.set(key, Value::Number(value.into()))));
-        }
-        paint(&ui.painter_at(clip.expand(GRIP)), photo.intersect(clip), frame);
-    }
-
-    /// Width over height, upright if `rect` is.
-    fn ratio(&self, rect: Rect, full: Size) -> Option<f64> {
-        let long = match self.aspect {
-            Aspect::Free => return None,
-            Aspect::Original => f64::from(full.width.max(full.height)) / f64::from(full.width.min(full.height)),
-            Aspect::Fixed(ratio) => ratio,
-        };
-        Some(if rect.size().height > rect.size().width { long.recip() } else { long })
-    }
-
-    pub fn aspects(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
-        ui.horizontal_wrapped(|ui| {
-            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (1.0, 4.0);
-            let buttons = ASPECTS.map(|(label, aspect)| (label, aspect, false));
-            for (label, aspect, swap) in buttons.into_iter().chain([("Swap sides", self.aspect, true)]) {
-                if ui.selectable_label(aspect == self.aspect && !swap, label).clicked() {
-                    actions.push(Action::Develop(Request::Tool(Some(Tool::Crop(Self::new(self.owner, aspect, swap))))));
-                }
+            let Size { width, height } = wanted.size();
+            for (key, value) in [("left", wanted.x0), ("top", wanted.y0), ("width", width), ("height", height)] {
+                actions.push(Action::set(target, key, Value::Number(value.into())));
             }
-        });
+        }
+        paint(&stage.ui.painter_at(reach), stage.picture.intersect(stage.clip), frame);
     }
+}
+
+/// Width over height, upright if `rect` is.
+fn ratio(aspect: Aspect, rect: Rect, full: Size) -> Option<f64> {
+    let long = match aspect {
+        Aspect::Free => return None,
+        Aspect::Original => f64::from(full.width.max(full.height)) / f64::from(full.width.min(full.height)),
+        Aspect::Fixed(ratio) => ratio,
+    };
+    Some(if rect.size().height > rect.size().width { long.recip() } else { long })
 }
 
 fn grip(frame: Area, [x, y]: Handle) -> Area {
@@ -128,13 +98,27 @@ fn grip(frame: Area, [x, y]: Handle) -> Area {
 }
 
 fn name([x, y]: Handle) -> String {
-    let sides = [["top ", "", "bottom "][(y + 1) as usize], ["left ", "", "right "][(x + 1) as usize]];
-    format!("Crop {}{}", sides.concat(), ["frame", "edge", "corner"][(x.abs() + y.abs()) as usize])
+    let vertical = match y {
+        0 => "",
+        -1 => "top ",
+        _ => "bottom ",
+    };
+    let horizontal = match x {
+        0 => "",
+        -1 => "left ",
+        _ => "right ",
+    };
+    let kind = match [x, y] {
+        WHOLE_FRAME => "frame",
+        [0, _] | [_, 0] => "edge",
+        _ => "corner",
+    };
+    format!("Crop {vertical}{horizontal}{kind}")
 }
 
 fn cursor(handle: Handle) -> CursorIcon {
     match handle {
-        [0, 0] => CursorIcon::Move,
+        WHOLE_FRAME => CursorIcon::Move,
         [_, 0] => CursorIcon::ResizeHorizontal,
         [0, _] => CursorIcon::ResizeVertical,
         [x, y] if x == y => CursorIcon::ResizeNwSe,
@@ -159,8 +143,8 @@ fn paint(painter: &egui::Painter, photo: Area, frame: Area) {
         painter.hline(frame.x_range(), y, (1.0, theme::GUIDE));
     }
     painter.rect_stroke(frame, 0, Stroke::new(1.0, theme::BRIGHT), StrokeKind::Outside);
-    for place in (0..9).filter(|&place| place != 4) {
-        let centre = frame.lerp_inside(vec2((place % 3) as f32, (place / 3) as f32) / 2.0);
+    for [x, y] in HANDLES.into_iter().filter(|&handle| handle != WHOLE_FRAME) {
+        let centre = frame.center() + vec2(x as f32, y as f32) * frame.size() / 2.0;
         painter.rect(
             Area::from_center_size(centre, Vec2::splat(8.0)),
             1,
@@ -182,7 +166,8 @@ fn fitted(rect: Rect, ratio: f64) -> Rect {
 
 /// Upright if it was wide, about the same middle, and as large as fits.
 fn swapped(rect: Rect, full: Size) -> Rect {
-    let ([width, height], room) = (rect.size().sides(), full.sides());
+    let [width, height] = rect.size().sides();
+    let room = full.sides();
     let size =
         Size::new(rect.size().height, rect.size().width).scaled((room[0] / height).min(room[1] / width).min(1.0));
     let x = (rect.x0.midpoint(rect.x1) - size.width / 2).clamp(0, full.width - size.width);
@@ -192,10 +177,21 @@ fn swapped(rect: Rect, full: Size) -> Rect {
 
 /// The edge opposite a handle stays. An axis without one stays centred, as far as the photo allows.
 fn dragged(start: Rect, handle: Handle, moved: [i32; 2], ratio: Option<f64>, full: Size) -> Rect {
-    let (low, high, side) = ([start.x0, start.y0], [start.x1, start.y1], [full.width, full.height]);
-    let room = [0, 1].map(|axis| [high[axis], side[axis], side[axis] - low[axis]][(handle[axis] + 1) as usize]);
+    let low = [start.x0, start.y0];
+    let high = [start.x1, start.y1];
+    let side = [full.width, full.height];
+    // The longest that each side can become.
+    let room = [0, 1].map(|axis| match handle[axis] {
+        0 => side[axis],
+        -1 => high[axis],
+        _ => side[axis] - low[axis],
+    });
     let mut size = [0, 1].map(|axis| (high[axis] - low[axis] + handle[axis] * moved[axis]).clamp(1, room[axis]));
-    if let Some(ratio) = ratio.filter(|_| handle != [0, 0]) {
+    if handle != WHOLE_FRAME
+        && let Some(ratio) = ratio
+    {
+        // At a corner, the side that is pulled further decides.
+
         let widths = [f64::from(size[0]), f64::from(size[1]) * ratio];
         let pulled = [0, 1].into_iter().filter(|&axis| handle[axis] != 0).map(|axis| widths[axis]).fold(0.0, f64::max);
         let width = pulled.min(room[0].into()).min(f64::from(room[1]) * ratio);
@@ -205,7 +201,7 @@ fn dragged(start: Rect, handle: Handle, moved: [i32; 2], ratio: Option<f64>, ful
         let from = match handle[axis] {
             -1 => high[axis] - size[axis],
             1 => low[axis],
-            _ if handle == [0, 0] => low[axis] + moved[axis],
+            _ if handle == WHOLE_FRAME => low[axis] + moved[axis],
             _ => (low[axis] + high[axis] - size[axis]) / 2,
         };
         let from = from.clamp(0, side[axis] - size[axis]);

@@ -2,13 +2,12 @@
 
 use egui::CursorIcon;
 
-use super::stage::rounded;
-use super::{Owner, Stage};
+use super::stage::{Drag, Stage, rounded};
 use crate::filters::mask::{LINEAR, MaskKind, Part, RADIAL};
 use crate::filters::{Value, Values};
 use crate::plan::Map;
-use crate::ui::action::Action;
-use crate::ui::theme;
+use crate::ui::action::{Action, Target};
+use crate::ui::widgets::theme;
 
 const START: [&str; 2] = ["x0", "y0"];
 const END: [&str; 2] = ["x1", "y1"];
@@ -16,7 +15,8 @@ const CENTRE: [&str; 2] = ["x", "y"];
 
 /// A part that starts in a useful place on the picture as it is cropped and turned.
 pub fn new_part(kind: &'static MaskKind, map: &Map) -> Part {
-    let ([width, height], mut part) = (map.size.sides(), Part::new(kind));
+    let [width, height] = map.size.sides();
+    let mut part = Part::new(kind);
     let at = |keys: [&'static str; 2], down: f64| keys.into_iter().zip(map.place([width / 2.0, height * down]));
     let radius = 0.3 * width.min(height) / map.pixels_per_unit(map.place([width / 2.0, height / 2.0]));
     let settings: Vec<(&str, f64)> = match kind {
@@ -40,14 +40,15 @@ fn moved(stage: &Stage<'_>, place: [f64; 2], by: [f64; 2]) -> [f64; 2] {
     [0, 1].map(|axis| place[axis] + by[axis] / stage.map.extent()[axis])
 }
 
-fn set(owner: Owner, settings: impl IntoIterator<Item = (&'static str, f64)>, actions: &mut Vec<Action>) {
-    actions.extend(settings.into_iter().map(|(key, value)| owner.set(key, Value::Number(rounded(value)))));
+fn set(target: Target, settings: impl IntoIterator<Item = (&'static str, f64)>, actions: &mut Vec<Action>) {
+    actions.extend(settings.into_iter().map(|(key, value)| Action::set(target, key, Value::Number(rounded(value)))));
 }
 
-pub fn linear(stage: &Stage<'_>, owner: Owner, values: &Values, actions: &mut Vec<Action>) {
+pub fn linear(stage: &Stage<'_>, target: Target, values: &Values, actions: &mut Vec<Action>) {
     stage.cursor(CursorIcon::Crosshair);
     let [start, end] = [START, END].map(|keys| keys.map(|key| values.number(key)));
-    let (middle, [dx, dy]) = ([0, 1].map(|axis| start[axis].midpoint(end[axis])), between(stage, start, end));
+    let middle = [0, 1].map(|axis| start[axis].midpoint(end[axis]));
+    let [dx, dy] = between(stage, start, end);
     let across = [-dy, dx].map(|part| part / dx.hypot(dy).max(1e-9));
     for (place, color) in [(start, theme::BRIGHT), (middle, theme::GUIDE), (end, theme::BRIGHT)] {
         // In pieces, because a lens correction bends it.
@@ -56,26 +57,25 @@ pub fn linear(stage: &Stage<'_>, owner: Owner, values: &Values, actions: &mut Ve
         stage.line(near.map(|place| stage.position(place)).collect(), color);
     }
     let shifted = |to: [f64; 2]| [start, end].map(|place| moved(stage, place, between(stage, middle, to)));
-    let drawn = stage.dragged().map(|(from, to, _)| [from, to].map(|position| stage.place(position)));
+    let drawn = stage.dragged().map(|drag| [drag.from, drag.to].map(|position| stage.place(position)));
     let dragged = [
         stage.handle("Gradient middle", middle).map(shifted),
         stage.handle("Gradient start", start).map(|start| [start, end]),
         stage.handle("Gradient end", end).map(|end| [start, end]),
     ];
     if let Some([start, end]) = dragged.into_iter().flatten().next().or(drawn) {
-        set(owner, START.into_iter().zip(start).chain(END.into_iter().zip(end)), actions);
+        set(target, START.into_iter().zip(start).chain(END.into_iter().zip(end)), actions);
     }
 }
 
-pub fn radial(stage: &Stage<'_>, owner: Owner, values: &Values, actions: &mut Vec<Action>) {
+pub fn radial(stage: &Stage<'_>, target: Target, values: &Values, actions: &mut Vec<Action>) {
     stage.cursor(CursorIcon::Crosshair);
-    let (centre, (sine, cosine)) =
-        (CENTRE.map(|key| values.number(key)), values.number("angle").to_radians().sin_cos());
+    let centre = CENTRE.map(|key| values.number(key));
+    let (sine, cosine) = values.number("angle").to_radians().sin_cos();
+    // The place in this direction from the centre, and at this share of the way to the rim.
     let rim = |degrees: f64, share: f64| {
-        let (x, y) = (
-            share * values.number("width") * degrees.to_radians().cos(),
-            share * values.number("height") * degrees.to_radians().sin(),
-        );
+        let x = share * values.number("width") * degrees.to_radians().cos();
+        let y = share * values.number("height") * degrees.to_radians().sin();
         moved(stage, centre, [x * cosine - y * sine, x * sine + y * cosine])
     };
     for (share, color) in [(1.0 - values.share("feather"), theme::GUIDE), (1.0, theme::BRIGHT)] {
@@ -88,15 +88,15 @@ pub fn radial(stage: &Stage<'_>, owner: Owner, values: &Values, actions: &mut Ve
             stage.handle(&format!("Ellipse {name}"), rim(degrees, 1.0)).map(|to| between(stage, centre, to))
         {
             let angle = (y.atan2(x).to_degrees() - degrees + 180.0).rem_euclid(360.0) - 180.0;
-            set(owner, [(key, x.hypot(y)), ("angle", (angle * 10.0).round() / 10.0 + 0.0)], actions);
+            set(target, [(key, x.hypot(y)), ("angle", (angle * 10.0).round() / 10.0 + 0.0)], actions);
         }
     }
     if let Some(centre) = stage.handle("Ellipse centre", centre) {
-        set(owner, CENTRE.into_iter().zip(centre), actions);
-    } else if let Some((from, to, _)) = stage.dragged() {
+        set(target, CENTRE.into_iter().zip(centre), actions);
+    } else if let Some(Drag { from, to, .. }) = stage.dragged() {
         let [x, y] = between(stage, stage.place(from), stage.place(to)).map(f64::abs);
         // A level or upright drag would make a line.
         let radii = [("width", x.max(y / 2.0)), ("height", y.max(x / 2.0)), ("angle", 0.0)];
-        set(owner, CENTRE.into_iter().zip(stage.place(from)).chain(radii), actions);
+        set(target, CENTRE.into_iter().zip(stage.place(from)).chain(radii), actions);
     }
 }

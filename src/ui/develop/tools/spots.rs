@@ -2,11 +2,10 @@
 
 use egui::{CursorIcon, Key, Pos2, Vec2};
 
-use super::stage::rounded;
-use super::{Owner, Stage};
+use super::stage::{Stage, rounded};
 use crate::filters::{Kind, Number, Param, Rows, Value, Values};
-use crate::ui::action::Action;
-use crate::ui::theme;
+use crate::ui::action::{Action, Target};
+use crate::ui::widgets::theme;
 
 pub static SETTINGS: &[Param] = &[
     Param::number(
@@ -30,68 +29,109 @@ const LEAST_GRIP: f32 = 6.0;
 /// The size handle stands this far off the rim, so that it does not cover a tiny spot.
 const STALK: f32 = 24.0;
 
+/// One row of the step's `spots`.
+#[derive(Clone, Copy)]
+struct Spot {
+    place: [f64; 2],
+    radius: f64,
+    source: [f64; 2],
+    /// 1 heals and 0 clones.
+    heals: f64,
+}
+
+impl Spot {
+    fn from_row(row: &[f64]) -> Self {
+        Self { place: [row[0], row[1]], radius: row[2], source: [row[3], row[4]], heals: row[5] }
+    }
+
+    fn to_row(self) -> Vec<f64> {
+        vec![self.place[0], self.place[1], self.radius, self.source[0], self.source[1], self.heals]
+    }
+
+    fn radius_in_window(self, stage: &Stage<'_>) -> f32 {
+        stage.length(self.radius, self.place)
+    }
+}
+
 pub fn show(
     stage: &Stage<'_>,
-    owner: Owner,
+    target: Target,
     rows: &Rows,
     chosen: &mut Option<usize>,
     settings: &Values,
     actions: &mut Vec<Action>,
 ) {
-    let mut spots: Vec<Vec<f64>> = rows.iter().map(|spot| spot.to_vec()).collect();
+    let mut spots: Vec<Spot> = rows.iter().map(|row| Spot::from_row(row)).collect();
     chosen.take_if(|index| *index >= spots.len());
-    let mut removed = chosen.filter(|_| stage.key(Key::Delete) || stage.key(Key::Backspace));
+    let mut removed = None;
+    if chosen.is_some() && (stage.key(Key::Delete) || stage.key(Key::Backspace)) {
+        removed = *chosen;
+    }
     for (index, spot) in spots.iter_mut().enumerate() {
-        let ([own, source], in_hand) =
-            ([0, 3].map(|at| stage.position([spot[at], spot[at + 1]])), *chosen == Some(index));
-        let radius = stage.length(spot[2], [spot[0], spot[1]]);
-        stage.circle(own, radius, if in_hand { theme::BRIGHT } else { theme::GUIDE });
-        if in_hand {
-            let gap = (own - source).normalized() * radius;
-            stage.circle(source, radius, theme::ACCENT);
-            stage.line(vec![source + gap, own - gap], theme::ACCENT);
+        let grips = show_spot(stage, spot, index + 1, *chosen == Some(index));
+        if grips.is_pointer_button_down_on() || grips.clicked() {
+            *chosen = Some(index);
         }
-        for (name, centre, at) in [("Spot", own, 0), ("Source", source, 3)].into_iter().take(1 + usize::from(in_hand)) {
-            let grip = stage.grip(&format!("{name} {}", index + 1), centre, (0.75 * radius).max(LEAST_GRIP));
-            if grip.is_pointer_button_down_on() || grip.clicked() {
-                *chosen = Some(index);
-            }
-            if grip.drag_delta() != Vec2::ZERO {
-                spot[at..at + 2].copy_from_slice(&stage.place(centre + grip.drag_delta()));
-            }
-            removed = removed.or(grip.secondary_clicked().then_some(index));
-        }
-        if in_hand {
-            let outwards = |distance: f32| own + Vec2::angled(std::f32::consts::FRAC_PI_4) * distance;
-            stage.line(vec![outwards(radius), outwards(radius + STALK)], theme::BRIGHT);
-            if let Some(to) = stage.handle("Size handle", stage.place(outwards(radius + STALK))) {
-                let wanted = (stage.position(to).distance(own) - STALK) / stage.length(1.0, [spot[0], spot[1]]);
-                spot[2] = rounded(wanted.into()).clamp(1e-4, 0.25);
-            }
+        if grips.secondary_clicked() {
+            removed = Some(index);
         }
     }
+
     let radius = rounded(settings.share("size") / 2.0);
     stage.cursor(CursorIcon::Crosshair);
-    stage.hovered().inspect(|&at| stage.circle(at, stage.length(radius, stage.place(at)), theme::GUIDE));
+    if let Some(at) = stage.hovered() {
+        stage.circle(at, stage.length(radius, stage.place(at)), theme::GUIDE);
+    }
     if let Some(index) = removed {
         spots.remove(index);
         *chosen = None;
     } else if let Some(at) = stage.clicked() {
-        let ([x, y], taken) = (
-            stage.place(at),
-            rows.iter().map(|spot| (stage.position([spot[0], spot[1]]), stage.length(spot[2], [spot[0], spot[1]]))),
-        );
-        let [from_x, from_y] =
-            stage.place(source_for(stage, at, stage.length(radius, [x, y]), &taken.collect::<Vec<_>>()));
+        let place = stage.place(at);
+        let source = stage.place(source_for(stage, at, stage.length(radius, place), &spots));
         *chosen = Some(spots.len());
-        spots.push(vec![x, y, radius, from_x, from_y, (settings.text("mode") == "heal").into()]);
+        spots.push(Spot { place, radius, source, heals: (settings.text("mode") == "heal").into() });
     }
-    let changed = Some(spots.into_iter().collect::<Rows>()).filter(|spots| spots != rows);
-    actions.extend(changed.map(|spots| owner.set("spots", Value::Rows(spots))));
+    let changed: Rows = spots.into_iter().map(Spot::to_row).collect();
+    if changed != *rows {
+        actions.push(Action::set(target, "spots", Value::Rows(changed)));
+    }
+}
+
+/// Draws the spot and follows a drag of it. A chosen one also has its source and a handle for its size.
+/// Returns what the pointer does on the spot or its source.
+fn show_spot(stage: &Stage<'_>, spot: &mut Spot, number: usize, is_chosen: bool) -> egui::Response {
+    let centre = stage.position(spot.place);
+    let source = stage.position(spot.source);
+    let radius = spot.radius_in_window(stage);
+    let grip = |name: &str, position: Pos2, place: &mut [f64; 2]| {
+        let grip = stage.grip(&format!("{name} {number}"), position, (0.75 * radius).max(LEAST_GRIP));
+        if grip.drag_delta() != Vec2::ZERO {
+            *place = stage.place(position + grip.drag_delta());
+        }
+        grip
+    };
+    stage.circle(centre, radius, if is_chosen { theme::BRIGHT } else { theme::GUIDE });
+    let spot_grip = grip("Spot", centre, &mut spot.place);
+    if !is_chosen {
+        return spot_grip;
+    }
+
+    let gap = (centre - source).normalized() * radius;
+    stage.circle(source, radius, theme::ACCENT);
+    stage.line(vec![source + gap, centre - gap], theme::ACCENT);
+    let source_grip = grip("Source", source, &mut spot.source);
+
+    let outwards = |distance: f32| centre + Vec2::angled(std::f32::consts::FRAC_PI_4) * distance;
+    stage.line(vec![outwards(radius), outwards(radius + STALK)], theme::BRIGHT);
+    if let Some(to) = stage.handle("Size handle", stage.place(outwards(radius + STALK))) {
+        let wanted = (stage.position(to).distance(centre) - STALK) / stage.length(1.0, spot.place);
+        spot.radius = rounded(wanted.into()).clamp(1e-4, 0.25);
+    }
+    spot_grip | source_grip
 }
 
 /// The nearby disc whose rim is most like the spot's, whose middle is like its own rim, and that holds no other spot.
-fn source_for(stage: &Stage<'_>, spot: Pos2, radius: f32, taken: &[(Pos2, f32)]) -> Pos2 {
+fn source_for(stage: &Stage<'_>, spot: Pos2, radius: f32, others: &[Spot]) -> Pos2 {
     let around =
         || (0..DIRECTIONS).map(|step| Vec2::angled(std::f32::consts::TAU * f32::from(step) / f32::from(DIRECTIONS)));
     let difference = |a: Pos2, b: Pos2| {
@@ -100,7 +140,8 @@ fn source_for(stage: &Stage<'_>, spot: Pos2, radius: f32, taken: &[(Pos2, f32)])
     };
     let cost = |source: Pos2| {
         let mismatch = around().map(|direction| {
-            let (out, rim) = (direction * radius, source + direction * radius);
+            let out = direction * radius;
+            let rim = source + out;
             // Where the spot's own rim is off the picture, there is nothing to match.
             Some(
                 2 * difference(spot + out, rim).unwrap_or(0)
@@ -108,7 +149,9 @@ fn source_for(stage: &Stage<'_>, spot: Pos2, radius: f32, taken: &[(Pos2, f32)])
                     + difference(source, rim)?,
             )
         });
-        let is_taken = taken.iter().any(|(other, size)| other.distance(source) < size + radius);
+        let is_taken = others
+            .iter()
+            .any(|other| stage.position(other.place).distance(source) < other.radius_in_window(stage) + radius);
         (is_taken, mismatch.sum::<Option<u32>>().unwrap_or(u32::MAX))
     };
     let candidates =

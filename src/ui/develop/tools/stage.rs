@@ -1,4 +1,8 @@
 //! The canvas as a tool sees it: positions in the window, points of the picture, and places in the photo.
+//!
+//! - A *position* is in the window, in egui's points.
+//! - A *point* is in the pixels of the edited picture, after any turn and crop.
+//! - A *place* is a share of the source photo's width and height. Masks and spots are stored as places.
 
 use egui::{
     Color32, ColorImage, CursorIcon, Key, Painter, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, Vec2,
@@ -6,7 +10,7 @@ use egui::{
 };
 
 use crate::plan::{Map, Point};
-use crate::ui::theme;
+use crate::ui::widgets::{keys, theme};
 
 const HANDLE: f32 = 5.0;
 
@@ -19,7 +23,15 @@ pub struct Stage<'a> {
     pub clip: Rect,
     pub map: Map,
     /// The last frame's pixels, and where they lie.
-    pub pixels: Option<(&'a ColorImage, Rect)>,
+    pub pixels: &'a ColorImage,
+    pub pixels_rect: Rect,
+}
+
+/// A drag that began on the bare picture.
+pub struct Drag {
+    pub from: Pos2,
+    pub to: Pos2,
+    pub has_ended: bool,
 }
 
 /// Finer than a pixel of any photo, and short in the recipe.
@@ -49,11 +61,13 @@ impl Stage<'_> {
     }
 
     pub fn color(&self, position: Pos2) -> Option<Color32> {
-        let (image, rect) = self.pixels.filter(|(_, rect)| rect.contains(position))?;
-        let share = (position - rect.min) / rect.size();
-        let [x, y] = [(share.x, image.width()), (share.y, image.height())]
-            .map(|(share, side)| ((share * side as f32) as usize).min(side - 1));
-        Some(image.pixels()[y * image.width() + x])
+        if !self.pixels_rect.contains(position) {
+            return None;
+        }
+        let share = (position - self.pixels_rect.min) / self.pixels_rect.size();
+        let index = |share: f32, side: usize| ((share * side as f32) as usize).min(side - 1);
+        let width = self.pixels.width();
+        Some(self.pixels.pixels()[index(share.y, self.pixels.height()) * width + index(share.x, width)])
     }
 
     pub fn hovered(&self) -> Option<Pos2> {
@@ -67,19 +81,25 @@ impl Stage<'_> {
             .filter(|&at| self.picture.contains(at))
     }
 
-    /// Where a drag that began on the bare picture started and is now, and whether it has just ended.
-    pub fn dragged(&self) -> Option<(Pos2, Pos2, bool)> {
+    pub fn dragged(&self) -> Option<Drag> {
         let response = self.response?;
-        let ended = response.drag_stopped_by(PointerButton::Primary);
+        let has_ended = response.drag_stopped_by(PointerButton::Primary);
+        // egui has forgotten where the press was by the frame of the release.
         if let Some(origin) = self.ui.input(|input| input.pointer.press_origin()) {
             self.ui.data_mut(|data| data.insert_temp(response.id, origin));
         }
-        let now = response.interact_pointer_pos().filter(|_| ended || response.dragged_by(PointerButton::Primary))?;
-        Some((self.ui.data(|data| data.get_temp(response.id))?, now, ended))
+        if !has_ended && !response.dragged_by(PointerButton::Primary) {
+            return None;
+        }
+        Some(Drag {
+            from: self.ui.data(|data| data.get_temp(response.id))?,
+            to: response.interact_pointer_pos()?,
+            has_ended,
+        })
     }
 
     pub fn key(&self, key: Key) -> bool {
-        !self.ui.ctx().text_edit_focused() && crate::ui::command::take_key(self.ui.ctx(), key)
+        !self.ui.ctx().text_edit_focused() && keys::take_key(self.ui.ctx(), key)
     }
 
     pub fn cursor(&self, icon: CursorIcon) {
@@ -118,10 +138,15 @@ impl Stage<'_> {
         let color = if response.hovered() || response.dragged() { theme::ACCENT } else { theme::BRIGHT };
         self.painter().circle(centre, HANDLE, color, (1.0, theme::WELL));
         // It keeps its offset from the pointer, so that taking hold of its edge moves nothing.
-        if let Some(origin) = self.ui.input(|input| input.pointer.press_origin()).filter(|_| response.drag_started()) {
+        if response.drag_started()
+            && let Some(origin) = self.ui.input(|input| input.pointer.press_origin())
+        {
             self.ui.data_mut(|data| data.insert_temp(response.id, centre - origin));
         }
-        let at = response.interact_pointer_pos().filter(|_| response.dragged_by(PointerButton::Primary))?;
+        if !response.dragged_by(PointerButton::Primary) {
+            return None;
+        }
+        let at = response.interact_pointer_pos()?;
         Some(self.place(at + self.ui.data(|data| data.get_temp(response.id)).unwrap_or(Vec2::ZERO)))
     }
 }

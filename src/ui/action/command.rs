@@ -1,0 +1,226 @@
+//! The commands of the menus, each with its label and its shortcuts.
+
+use egui::{Context, Key, KeyboardShortcut, Modifiers};
+
+use crate::document::Show;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    Open,
+    OpenFolder,
+    Browse,
+    Paste,
+    Sample,
+    Export,
+    ExportShown,
+    CancelExports,
+    CopyPicture,
+    Quit,
+    Undo,
+    Redo,
+    CopyEdit,
+    CopySteps,
+    PasteEdit,
+    AddStep,
+    TestStrip,
+    ResetAll,
+    SavePreset,
+    Snapshot,
+    CompareSnapshots,
+    Photo(PhotoCommand),
+    Grid,
+    Develop,
+    Previous,
+    Next,
+    First,
+    Last,
+    Above,
+    Below,
+    SelectPrevious,
+    SelectNext,
+    SelectAll,
+    SelectNone,
+    Stars(u8),
+    Reject,
+    Filter(Show),
+    Fit,
+    ActualSize,
+    ZoomIn,
+    ZoomOut,
+    Before,
+    Split,
+    Side(SideTab),
+    Filmstrip,
+    DisplayProfile,
+    SrgbDisplay,
+    SaveTrace,
+    SelfTest,
+    NewKernel,
+    Palette,
+    Shortcuts,
+    About,
+    Dismiss,
+}
+
+/// The commands of the Photo menu.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PhotoCommand {
+    Auto,
+    PickWhite,
+    Crop,
+    Level,
+    TurnLeft,
+    TurnRight,
+    FlipAcross,
+    FlipDown,
+    Heal,
+    Gradient,
+    Radial,
+    Brush,
+    ShowMask,
+    Clipping,
+}
+
+/// The tabs of the right panel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SideTab {
+    Presets,
+    History,
+    Info,
+    Profiler,
+}
+
+impl SideTab {
+    pub const ALL: [Self; 4] = [Self::Presets, Self::History, Self::Info, Self::Profiler];
+
+    /// As shown, and as stored in the settings.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Presets => "Presets",
+            Self::History => "History",
+            Self::Info => "Info",
+            Self::Profiler => "Profiler",
+        }
+    }
+}
+
+const CTRL: Modifiers = Modifiers::COMMAND;
+const CTRL_SHIFT: Modifiers = CTRL.plus(Modifiers::SHIFT);
+const CTRL_ALT: Modifiers = CTRL.plus(Modifiers::ALT);
+const ALT: Modifiers = Modifiers::ALT;
+const SHIFT: Modifiers = Modifiers::SHIFT;
+const BARE: Modifiers = Modifiers::NONE;
+
+type Keys = &'static [(Modifiers, Key)];
+
+impl Command {
+    fn label_and_shortcuts(self) -> (&'static str, Keys) {
+        use Command::*;
+        match self {
+            Open => ("Open…", &[(CTRL, Key::O)]),
+            OpenFolder => ("Open a folder…", &[(CTRL_ALT, Key::O)]),
+            Browse => ("Open with the built-in picker…", &[(CTRL_SHIFT, Key::O)]),
+            Paste => ("Paste an image or an edit", &[(CTRL, Key::V)]),
+            Sample => ("Open the sample", &[]),
+            Export => ("Export…", &[(CTRL, Key::E), (CTRL, Key::S)]),
+            ExportShown => ("Export all that show…", &[(CTRL_SHIFT, Key::E)]),
+            CancelExports => ("Cancel exporting", &[]),
+            CopyPicture => ("Copy the picture", &[(CTRL_ALT, Key::C)]),
+            Quit => ("Quit", &[(CTRL, Key::Q)]),
+            Undo => ("Undo", &[(CTRL, Key::Z)]),
+            Redo => ("Redo", &[(CTRL_SHIFT, Key::Z), (CTRL, Key::Y)]),
+            CopyEdit => ("Copy the edit", &[(CTRL, Key::C)]),
+            CopySteps => ("Copy some steps…", &[(CTRL_SHIFT, Key::C)]),
+            PasteEdit => ("Paste the edit", &[(CTRL_SHIFT, Key::V)]),
+            AddStep => ("Add a step…", &[(BARE, Key::A)]),
+            TestStrip => ("Test strip of the last slider", &[(BARE, Key::T)]),
+            ResetAll => ("Reset the whole edit", &[]),
+            SavePreset => ("Save a preset…", &[(CTRL_SHIFT, Key::N)]),
+            Snapshot => ("Take a snapshot", &[(CTRL, Key::N)]),
+            CompareSnapshots => ("Snapshots side by side", &[(BARE, Key::C)]),
+            Photo(PhotoCommand::Auto) => ("Auto tone", &[(CTRL, Key::U)]),
+            Photo(PhotoCommand::PickWhite) => ("Pick a neutral colour", &[(BARE, Key::W)]),
+            Photo(PhotoCommand::Crop) => ("Crop", &[(BARE, Key::R)]),
+            Photo(PhotoCommand::Level) => ("Straighten along a line", &[(SHIFT, Key::R)]),
+            Photo(PhotoCommand::TurnLeft) => ("Turn left", &[(CTRL, Key::OpenBracket)]),
+            Photo(PhotoCommand::TurnRight) => ("Turn right", &[(CTRL, Key::CloseBracket)]),
+            Photo(PhotoCommand::FlipAcross) => ("Flip left to right", &[]),
+            Photo(PhotoCommand::FlipDown) => ("Flip top to bottom", &[]),
+            Photo(PhotoCommand::Heal) => ("Heal and clone", &[(BARE, Key::H)]),
+            Photo(PhotoCommand::Gradient) => ("New linear gradient", &[(BARE, Key::M)]),
+            Photo(PhotoCommand::Radial) => ("New radial gradient", &[(SHIFT, Key::M)]),
+            Photo(PhotoCommand::Brush) => ("New brush", &[(BARE, Key::K)]),
+            Photo(PhotoCommand::ShowMask) => ("Show the mask", &[(BARE, Key::O)]),
+            Photo(PhotoCommand::Clipping) => ("Show clipping", &[(BARE, Key::J)]),
+            Grid => ("Grid", &[(BARE, Key::G)]),
+            Develop => ("Edit the photo", &[(BARE, Key::Enter), (BARE, Key::E)]),
+            Previous => ("Previous photo", &[(BARE, Key::ArrowLeft), (BARE, Key::PageUp)]),
+            Next => ("Next photo", &[(BARE, Key::ArrowRight), (BARE, Key::PageDown)]),
+            First => ("First photo", &[(BARE, Key::Home)]),
+            Last => ("Last photo", &[(BARE, Key::End)]),
+            Above => ("Up a row in the grid", &[(BARE, Key::ArrowUp)]),
+            Below => ("Down a row in the grid", &[(BARE, Key::ArrowDown)]),
+            SelectPrevious => ("Select the previous too", &[(SHIFT, Key::ArrowLeft)]),
+            SelectNext => ("Select the next too", &[(SHIFT, Key::ArrowRight)]),
+            SelectAll => ("Select all", &[(CTRL, Key::A)]),
+            SelectNone => ("Select none", &[(CTRL, Key::D), (CTRL_SHIFT, Key::A)]),
+            Stars(0) => ("No stars", &[(BARE, Key::Num0)]),
+            Stars(1) => ("Give 1 star", &[(BARE, Key::Num1)]),
+            Stars(2) => ("Give 2 stars", &[(BARE, Key::Num2)]),
+            Stars(3) => ("Give 3 stars", &[(BARE, Key::Num3)]),
+            Stars(4) => ("Give 4 stars", &[(BARE, Key::Num4)]),
+            Stars(_) => ("Give 5 stars", &[(BARE, Key::Num5)]),
+            Reject => ("Reject", &[(BARE, Key::X)]),
+            Filter(Show::All) => ("Show all", &[(ALT, Key::Num0)]),
+            Filter(Show::Stars(1)) => ("Show 1 star and up", &[(ALT, Key::Num1)]),
+            Filter(Show::Stars(2)) => ("Show 2 stars and up", &[(ALT, Key::Num2)]),
+            Filter(Show::Stars(3)) => ("Show 3 stars and up", &[(ALT, Key::Num3)]),
+            Filter(Show::Stars(4)) => ("Show 4 stars and up", &[(ALT, Key::Num4)]),
+            Filter(Show::Stars(_)) => ("Show 5 stars", &[(ALT, Key::Num5)]),
+            Filter(Show::Kept) => ("Show all but rejected", &[(ALT, Key::X)]),
+            Filter(Show::Unmarked) => ("Show unmarked", &[]),
+            Filter(Show::Rejected) => ("Show rejected", &[]),
+            Fit => ("Fit", &[(CTRL, Key::Num0), (BARE, Key::F)]),
+            ActualSize => ("100%", &[(CTRL, Key::Num1), (BARE, Key::Z)]),
+            ZoomIn => ("Zoom in", &[(CTRL, Key::Plus), (CTRL, Key::Equals), (BARE, Key::Plus), (BARE, Key::Equals)]),
+            ZoomOut => ("Zoom out", &[(CTRL, Key::Minus), (BARE, Key::Minus)]),
+            Before => ("Before the edit", &[]),
+            Split => ("Split before and after", &[(BARE, Key::Y)]),
+            Side(SideTab::Presets) => ("Presets", &[(BARE, Key::L)]),
+            Side(SideTab::History) => ("History and snapshots", &[(BARE, Key::N)]),
+            Side(SideTab::Info) => ("Info and EXIF", &[(BARE, Key::I)]),
+            Side(SideTab::Profiler) => ("Profiler", &[(BARE, Key::P)]),
+            Filmstrip => ("Filmstrip", &[(BARE, Key::F6)]),
+            DisplayProfile => ("Choose a display profile…", &[]),
+            SrgbDisplay => ("Treat the display as sRGB", &[]),
+            SaveTrace => ("Save a trace…", &[]),
+            NewKernel => ("New kernel", &[]),
+            SelfTest => ("Test the driver…", &[]),
+            Palette => ("Find a command…", &[(CTRL, Key::K), (CTRL_SHIFT, Key::P)]),
+            Shortcuts => ("Keyboard shortcuts", &[(BARE, Key::F1), (BARE, Key::Questionmark)]),
+            About => ("About Darkslide", &[]),
+            Dismiss => ("Dismiss the messages", &[(SHIFT, Key::Escape)]),
+        }
+    }
+
+    pub fn label(self) -> &'static str {
+        self.label_and_shortcuts().0
+    }
+
+    /// The first is the one that the menu shows.
+    pub fn shortcuts(self) -> Keys {
+        self.label_and_shortcuts().1
+    }
+
+    /// Its first shortcut, in words.
+    pub fn shortcut_text(self, ctx: &Context) -> String {
+        match self.shortcuts().first() {
+            Some(&(modifiers, key)) => {
+                let words = ctx.format_shortcut(&KeyboardShortcut::new(modifiers, key));
+                words.replace("OpenBracket", "[").replace("CloseBracket", "]")
+            }
+            None if self == Self::Before => "Hold B".to_owned(),
+            None => String::new(),
+        }
+    }
+}

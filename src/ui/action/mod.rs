@@ -1,0 +1,149 @@
+//! All that a panel can ask for. These are plain data: `shell::apply` does what they say.
+
+mod change;
+mod command;
+mod purpose;
+mod target;
+mod tool;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use change::{Change, MaskChange};
+pub use command::{Command, PhotoCommand, SideTab};
+use egui::ColorImage;
+pub use purpose::Purpose;
+pub use target::Target;
+pub use tool::{Aspect, Tool};
+
+use crate::document::export::{Job, Options};
+use crate::document::presets::Preset;
+use crate::document::{Clip, Pick, Template, preferences};
+use crate::filters::mask::{Combine, MaskKind};
+use crate::filters::{Filter, Value};
+use crate::plan::Point;
+use crate::recipe::{Recipe, Step, StepId};
+
+pub enum Action {
+    Do(Command),
+    /// Open these photos and folders.
+    Open(Vec<PathBuf>),
+    /// Open a picture from the clipboard.
+    OpenPixels(Arc<ColorImage>),
+    /// Go to the photo at this position among those that show.
+    GoToPhoto(usize, Pick),
+
+    /// Add a step of the filter that has this name.
+    AddStep(String),
+    /// The same, under the mask of another step.
+    AddStepSharingMask {
+        filter: String,
+        mask_of: StepId,
+    },
+    Step(StepId, Change),
+    Develop(DevelopAction),
+    Kernel(KernelAction),
+    /// Show the photo at several values of the slider that has this key.
+    TestStrip(Target, String),
+    CloseComparison,
+    /// Compare the edit with a snapshot in the split view, or stop doing so.
+    SplitWith(Option<NamedRecipe>),
+
+    Copy(Clip),
+    /// Paste onto the selection, under this name in the history.
+    Paste(Clip, String),
+    /// Replace the open photo's steps, under this name in the history.
+    ReplaceSteps(Vec<Step>, String),
+    GoToHistoryEntry(usize),
+    SavePreset {
+        name: String,
+        clip: Clip,
+        overwrite: bool,
+    },
+    DeletePreset(PathBuf),
+    TakeSnapshot(String),
+    DeleteSnapshot(usize),
+
+    AskForPath(Purpose),
+    UsePath(Purpose, PathBuf),
+    Export(Job),
+    ExportBatch(BatchExport),
+    RememberExport(preferences::Export),
+    /// Cancel the running export that has this index.
+    CancelExport(usize),
+
+    UseDevice(usize),
+    SetFusion(bool),
+    /// Show this message as a failure.
+    Fail(String),
+    /// Close the window, even if edits or an export would be lost.
+    QuitAnyway,
+}
+
+/// What the editing controls and the tools ask for, besides changes to a step that exists.
+pub enum DevelopAction {
+    /// Change a built-in filter's step for the whole photo, which is added if there is none.
+    Basic(&'static Filter, Change),
+    TakeUpTool(Tool),
+    PutToolAway,
+    /// Set one of the settings of the tool in hand.
+    SetTool(String, Value),
+    /// Add a part to the step's mask and take up its tool. Without a step, a new exposure step gets the part.
+    AddMaskPart(Option<StepId>, &'static MaskKind, Combine),
+    /// Give a white balance or a colour range the colour at this point of the picture.
+    PickColor(Target, Point),
+}
+
+/// What can be asked of a user's kernel.
+pub enum KernelAction {
+    Edit(PathBuf),
+    Save(PathBuf),
+    Check(StepId),
+    /// The step takes the source that is installed now.
+    AcceptSource(StepId),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct NamedRecipe {
+    pub name: String,
+    pub recipe: Recipe,
+}
+
+/// Several photos to export into one folder.
+pub struct BatchExport {
+    pub photos: Vec<PathBuf>,
+    pub folder: PathBuf,
+    pub template: Template,
+    pub options: Options,
+}
+
+impl Action {
+    /// Sets one value of a step, of a mask's part or of the tool in hand.
+    pub fn set(target: Target, key: &str, value: Value) -> Self {
+        let key = key.to_owned();
+        match target {
+            Target::Step(id) => Self::Step(id, Change::Set(key, value)),
+            Target::Basic(filter) => Self::Develop(DevelopAction::Basic(filter, Change::Set(key, value))),
+            Target::MaskPart(id, part) => Self::Step(id, Change::Mask(MaskChange::Set(part, key, value))),
+            Target::Tool => Self::Develop(DevelopAction::SetTool(key, value)),
+        }
+    }
+
+    pub fn photo(command: PhotoCommand) -> Self {
+        Self::Do(Command::Photo(command))
+    }
+
+    /// Pastes the preset, or says why it could not be read.
+    pub fn preset(preset: &Preset) -> Self {
+        match &preset.clip {
+            Ok(clip) => Self::Paste(clip.clone(), format!("Preset {}", preset.name)),
+            Err(problem) => Self::Fail(problem.clone()),
+        }
+    }
+
+    /// Whether it sets a value in the recipe. A drag makes many of these, which form one entry in the history.
+    pub fn sets_value(&self) -> bool {
+        let (Self::Step(_, change) | Self::Develop(DevelopAction::Basic(_, change))) = self else { return false };
+        matches!(change, Change::Set(..) | Change::Mask(MaskChange::Set(..)))
+    }
+}

@@ -1,0 +1,52 @@
+//! Why a path is asked for.
+
+use crate::filters::FileKind;
+use crate::io::OPEN_EXTENSIONS;
+use crate::recipe::StepId;
+
+#[derive(Clone, PartialEq)]
+pub enum Purpose {
+    Photo,
+    Folder,
+    /// The value of a step's parameter.
+    StepFile {
+        step: StepId,
+        key: String,
+        kind: &'static FileKind,
+    },
+    DisplayProfile,
+    ExportFolder,
+    Trace,
+}
+
+impl Purpose {
+    pub fn title(&self) -> &'static str {
+        match self {
+            Self::Photo => "Open a photo",
+            Self::Folder => "Open a folder",
+            Self::StepFile { .. } => "Choose a file",
+            Self::DisplayProfile => "Choose the display's ICC profile",
+            Self::ExportFolder => "Choose a folder",
+            Self::Trace => "Save the trace",
+        }
+    }
+
+    /// The files to list. When a folder is wanted, its photos show so that it can be recognized.
+    pub fn extensions(&self) -> &'static [&'static str] {
+        match self {
+            Self::Photo | Self::Folder | Self::ExportFolder => OPEN_EXTENSIONS,
+            Self::StepFile { kind, .. } => kind.extensions,
+            Self::DisplayProfile => &["icc", "icm"],
+            Self::Trace => &["json"],
+        }
+    }
+
+    pub fn wants_folder(&self) -> bool {
+        matches!(self, Self::Folder | Self::ExportFolder)
+    }
+
+    /// The name to suggest, if a file is to be written.
+    pub fn new_name(&self) -> Option<&'static str> {
+        (*self == Self::Trace).then_some("darkslide-trace.json")
+    }
+}

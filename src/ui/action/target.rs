@@ -1,0 +1,47 @@
+//! Whose values a control changes.
+
+use crate::filters::mask::Part;
+use crate::filters::{Filter, Values};
+use crate::recipe::{Recipe, StepId};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Target {
+    Step(StepId),
+    /// A built-in filter's step for the whole photo, which the first change adds.
+    Basic(&'static Filter),
+    /// The part of the step's mask that has this index.
+    MaskPart(StepId, usize),
+    /// The tool in hand.
+    Tool,
+}
+
+impl Target {
+    /// A copy of the recipe that is sure to have the target's step, and that step's index. `None` if it has gone.
+    pub fn placed_in(self, recipe: &Recipe) -> Option<(Recipe, usize)> {
+        let mut recipe = recipe.clone();
+        let index = match self {
+            Self::Step(id) | Self::MaskPart(id, _) => recipe.position(id)?,
+            Self::Basic(filter) => recipe.ensure_basic(filter),
+            Self::Tool => return None,
+        };
+        Some((recipe, index))
+    }
+
+    pub fn mask_part(self, recipe: &Recipe) -> Option<&Part> {
+        let Self::MaskPart(id, part) = self else { return None };
+        recipe.steps[recipe.position(id)?].mask.as_ref()?.parts.get(part)
+    }
+
+    /// `None` once its step or part has gone.
+    pub fn values(self, recipe: &Recipe) -> Option<Values> {
+        match self {
+            Self::Step(id) => recipe.steps[recipe.position(id)?].values().cloned(),
+            Self::Basic(filter) => match recipe.basic(filter) {
+                Some(index) => recipe.steps[index].values().cloned(),
+                None => Some(Values::defaults(filter.params)),
+            },
+            Self::MaskPart(..) => Some(self.mask_part(recipe)?.values.clone()),
+            Self::Tool => None,
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The tools that work on the photo itself, and what each one edits.
+
+use super::command::PhotoCommand;
+use super::target::Target;
+use crate::filters::mask::MaskKind;
+use crate::filters::{color, detail, geometry};
+use crate::recipe::{Recipe, Step, StepId};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tool {
+    /// When it is taken up, the frame's sides change places if `swap_sides`, and the frame is fitted to `aspect`.
+    Crop {
+        target: Target,
+        aspect: Aspect,
+        swap_sides: bool,
+    },
+    /// Straightens along a drawn line.
+    Level(Target),
+    PickWhite(Target),
+    Spots(Target),
+    /// Edits the part of the step's mask that has this index.
+    Mask(StepId, usize),
+}
+
+/// A crop's shape.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Aspect {
+    Free,
+    Original,
+    /// The long side over the short one. The frame keeps its orientation.
+    Fixed(f64),
+}
+
+impl Tool {
+    pub fn free_crop(target: Target) -> Self {
+        Self::Crop { target, aspect: Aspect::Free, swap_sides: false }
+    }
+
+    /// The tool that sets this step's values on the photo, if it has one.
+    pub fn of(step: &Step) -> Option<Self> {
+        let target = Target::Step(step.id);
+        match step.filter()? {
+            filter if filter == &geometry::crop::FILTER => Some(Self::free_crop(target)),
+            filter if filter == &geometry::straighten::FILTER => Some(Self::Level(target)),
+            filter if filter == &color::white_balance::FILTER => Some(Self::PickWhite(target)),
+            filter if filter == &detail::heal::FILTER => Some(Self::Spots(target)),
+            _ => None,
+        }
+    }
+
+    pub fn target(self) -> Target {
+        match self {
+            Self::Crop { target, .. } | Self::Level(target) | Self::PickWhite(target) | Self::Spots(target) => target,
+            Self::Mask(step, part) => Target::MaskPart(step, part),
+        }
+    }
+
+    pub fn mask_kind(self, recipe: &Recipe) -> Option<&'static MaskKind> {
+        Some(self.target().mask_part(recipe)?.kind)
+    }
+
+    /// The command that takes it up and puts it away. A mask's commands add a new one each time instead.
+    pub fn command(self) -> Option<PhotoCommand> {
+        match self {
+            Self::Crop { .. } => Some(PhotoCommand::Crop),
+            Self::Level(_) => Some(PhotoCommand::Level),
+            Self::PickWhite(_) => Some(PhotoCommand::PickWhite),
+            Self::Spots(_) => Some(PhotoCommand::Heal),
+            Self::Mask(..) => None,
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! When a command can be given, when it has to wait, and when it shows as on.
+
+use crate::document::Show;
+use crate::ui::action::Command::{self, *};
+use crate::ui::action::{PhotoCommand, SideTab};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ComparisonKind {
+    TestStrip,
+    Snapshots,
+}
+
+/// The facts that decide this. The shell gathers them, so that a menu or a button needs nothing else.
+#[derive(Clone, Debug, Default)]
+pub struct CommandState {
+    // The folder.
+    pub has_several_photos: bool,
+    pub shown_photos: usize,
+    pub selected_photos: usize,
+    /// The current photo passes the filter.
+    pub has_current_photo: bool,
+    pub is_rejected: bool,
+    pub filter: Show,
+
+    // The current photo, once it has opened.
+    pub has_document: bool,
+    pub has_steps: bool,
+    pub has_slider: bool,
+    pub has_snapshots: bool,
+    pub can_undo: bool,
+    pub can_redo: bool,
+
+    // What is on show.
+    pub in_grid: bool,
+    pub is_developing: bool,
+    pub comparison: Option<ComparisonKind>,
+    pub side_tab: Option<SideTab>,
+    pub hides_filmstrip: bool,
+    pub shows_before: bool,
+    pub shows_split: bool,
+    pub shows_mask: bool,
+    pub shows_clipping: bool,
+    /// The command of the tool in hand.
+    pub tool: Option<PhotoCommand>,
+
+    // Work that is under way.
+    pub is_between_photos: bool,
+    pub is_measuring: bool,
+    pub is_pasting: bool,
+    pub is_exporting: bool,
+    pub has_waiting_commands: bool,
+
+    // The rest of the window.
+    pub has_copied_edit: bool,
+    pub has_device: bool,
+    pub has_frames: bool,
+    pub has_display_profile: bool,
+}
+
+impl CommandState {
+    pub fn is_enabled(&self, command: Command) -> bool {
+        match command {
+            Open | OpenFolder | Browse | Paste | Sample | Quit | DisplayProfile | SrgbDisplay => true,
+            Palette | Shortcuts | About | Dismiss => true,
+            Side(tab) => !(self.in_grid && tab == SideTab::Profiler),
+            Previous | Next | First | Last | SelectPrevious | SelectNext => {
+                self.shown_photos > 1 && self.comparison.is_none()
+            }
+            Above | Below | Develop => self.in_grid,
+            Grid | Filmstrip | Filter(_) | SelectAll | SelectNone => self.has_several_photos,
+            Stars(_) | Reject | ExportShown => self.has_current_photo,
+            Undo => self.can_undo,
+            Redo => self.can_redo,
+            PasteEdit => self.has_copied_edit && (self.has_current_photo || self.has_document),
+            Export => self.has_document || self.selected_photos > 0,
+            CancelExports => self.is_exporting,
+            CopyEdit | CopyPicture | ResetAll | Snapshot => self.has_document,
+            CopySteps | SavePreset => self.has_steps,
+            TestStrip => !self.in_grid && self.has_slider,
+            CompareSnapshots => !self.in_grid && self.has_snapshots,
+            SelfTest => self.has_device,
+            SaveTrace => self.has_frames,
+            Photo(_) | AddStep | NewKernel | Fit | ActualSize | ZoomIn | ZoomOut | Before | Split => self.is_developing,
+        }
+    }
+
+    /// Whether the command is kept for later, so that it is neither lost nor done to the wrong photo or edit.
+    pub fn must_wait(&self, command: Command) -> bool {
+        if command == Quit {
+            return false;
+        }
+        let reads_edit = matches!(command, Export | ExportShown | CopyPicture | CopyEdit | CopySteps | Snapshot);
+        let changes_edit = matches!(command, Undo | Redo | AddStep | ResetAll | Photo(_));
+        let shows_edit = matches!(command, TestStrip | SavePreset | CompareSnapshots);
+        let needs_open_photo = changes_edit || shows_edit || (reads_edit && command != ExportShown);
+        let leaves_photo = matches!(command, Previous | Next | First | Last);
+
+        // Commands keep their order. Auto tone and a paste have yet to change the edit.
+        self.has_waiting_commands
+            || (self.is_between_photos && needs_open_photo)
+            || (self.is_measuring && (reads_edit || leaves_photo))
+            || (self.is_pasting && reads_edit)
+    }
+
+    pub fn is_on(&self, command: Command) -> bool {
+        match command {
+            Photo(PhotoCommand::Clipping) => self.shows_clipping,
+            Photo(PhotoCommand::ShowMask) => self.shows_mask,
+            Photo(command) => self.tool == Some(command),
+            Before => self.shows_before,
+            Split => self.shows_split,
+            Side(tab) => self.side_tab == Some(tab),
+            Grid => self.in_grid,
+            Filmstrip => !self.hides_filmstrip,
+            Filter(filter) => self.filter == filter,
+            Reject => self.is_rejected,
+            TestStrip => self.comparison == Some(ComparisonKind::TestStrip),
+            CompareSnapshots => self.comparison == Some(ComparisonKind::Snapshots),
+            SrgbDisplay => !self.has_display_profile,
+            _ => false,
+        }
+    }
+}

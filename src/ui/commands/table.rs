@@ -1,0 +1,97 @@
+//! Which command is in which menu. The palette and the shortcut sheet read this too.
+
+use crate::document::Show;
+use crate::ui::action::Command::{self, *};
+use crate::ui::action::PhotoCommand::*;
+use crate::ui::action::SideTab;
+
+pub struct Menu {
+    pub title: &'static str,
+    /// A line stands between two groups.
+    pub groups: &'static [&'static [Command]],
+}
+
+pub const MENUS: [Menu; 7] = [
+    Menu {
+        title: "File",
+        groups: &[
+            &[Open, OpenFolder, Browse, Paste, Sample],
+            &[Export, ExportShown, CancelExports, CopyPicture],
+            &[Quit],
+        ],
+    },
+    Menu {
+        title: "Edit",
+        groups: &[
+            &[Undo, Redo],
+            &[CopyEdit, CopySteps, PasteEdit],
+            &[AddStep, TestStrip, ResetAll],
+            &[SavePreset, Snapshot, CompareSnapshots],
+        ],
+    },
+    Menu {
+        title: "Photo",
+        groups: &[
+            &[Photo(Auto), Photo(PickWhite)],
+            &[Photo(Crop), Photo(Level), Photo(TurnLeft), Photo(TurnRight), Photo(FlipAcross), Photo(FlipDown)],
+            &[Photo(Heal), Photo(Gradient), Photo(Radial), Photo(Brush)],
+            &[Photo(ShowMask), Photo(Clipping)],
+        ],
+    },
+    Menu {
+        title: "Shoot",
+        groups: &[
+            &[Grid, Previous, Next],
+            &[SelectAll, SelectNone],
+            &[Stars(0), Stars(1), Stars(2), Stars(3), Stars(4), Stars(5), Reject],
+            FILTERS,
+        ],
+    },
+    Menu {
+        title: "View",
+        groups: &[
+            &[Fit, ActualSize, ZoomIn, ZoomOut],
+            &[Before, Split],
+            &[Side(SideTab::Presets), Side(SideTab::History), Side(SideTab::Info), Side(SideTab::Profiler), Filmstrip],
+            &[DisplayProfile, SrgbDisplay],
+        ],
+    },
+    Menu { title: "Device", groups: &[&[NewKernel], &[SaveTrace, SelfTest]] },
+    Menu { title: "Help", groups: &[&[Palette, Shortcuts], &[About]] },
+];
+
+/// Commands that are in no menu, because a click does the same.
+pub const KEYS_ONLY: Menu = Menu {
+    title: "Moving about",
+    groups: &[&[Develop, First, Last, Above, Below, SelectPrevious, SelectNext, Dismiss]],
+};
+
+pub const FILTERS: &[Command] = &[
+    Filter(Show::All),
+    Filter(Show::Stars(1)),
+    Filter(Show::Stars(2)),
+    Filter(Show::Stars(3)),
+    Filter(Show::Stars(4)),
+    Filter(Show::Stars(5)),
+    Filter(Show::Kept),
+    Filter(Show::Unmarked),
+    Filter(Show::Rejected),
+];
+
+pub fn all() -> impl Iterator<Item = Command> {
+    MENUS.into_iter().chain([KEYS_ONLY]).flat_map(|menu| menu.groups.iter().copied().flatten().copied())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_commands_share_a_shortcut() {
+        let bindings: Vec<_> =
+            all().flat_map(|command| command.shortcuts().iter().map(move |keys| (keys, command))).collect();
+        for (index, (keys, command)) in bindings.iter().enumerate() {
+            assert_eq!(bindings[..index].iter().find(|(other, _)| other == keys), None, "{command:?}");
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! The controls that every photo has at once. Each stands for a step, which its first change adds in a sound place.
+
+use std::collections::HashSet;
+
+use egui::{Button, RichText, Ui};
+
+use super::view::ControlsView;
+use super::{mask_card, params, tool_settings};
+use crate::filters::mask::Combine;
+use crate::filters::{Filter, color, detail, geometry, tone};
+use crate::recipe::Recipe;
+use crate::ui::action::{Action, Change, Command, DevelopAction, PhotoCommand, Target, Tool};
+use crate::ui::widgets::icon::{self, Icon};
+use crate::ui::widgets::{rows, theme};
+
+struct Section {
+    title: &'static str,
+    starts_open: bool,
+    filters: &'static [&'static Filter],
+}
+
+static SECTIONS: [Section; 12] = [
+    Section { title: "White balance", starts_open: true, filters: &[&color::white_balance::FILTER] },
+    Section {
+        title: "Light",
+        starts_open: true,
+        filters: &[&tone::exposure::FILTER, &tone::tones::FILTER, &tone::tone_map::FILTER],
+    },
+    Section {
+        title: "Presence",
+        starts_open: true,
+        filters: &[&detail::clarity::FILTER, &tone::dehaze::FILTER, &color::saturation::FILTER],
+    },
+    Section { title: "Detail", starts_open: false, filters: &[&detail::denoise::FILTER, &detail::sharpen::FILTER] },
+    Section { title: "Curves", starts_open: false, filters: &[&tone::curves::FILTER] },
+    Section { title: "Levels", starts_open: false, filters: &[&tone::levels::FILTER] },
+    Section { title: "Colour mixer", starts_open: false, filters: &[&color::mixer::FILTER] },
+    Section { title: "Colour grading", starts_open: false, filters: &[&color::grading::FILTER] },
+    Section { title: "Black and white", starts_open: false, filters: &[&color::black_white::FILTER] },
+    Section {
+        title: "Geometry",
+        starts_open: false,
+        filters: &[&geometry::straighten::FILTER, &geometry::perspective::FILTER],
+    },
+    Section { title: "Lens", starts_open: false, filters: &[&geometry::lens::FILTER] },
+    Section { title: "Effects", starts_open: false, filters: &[&color::vignette::FILTER, &detail::grain::FILTER] },
+];
+
+const TOOLS: [(PhotoCommand, Icon); 7] = [
+    (PhotoCommand::Crop, Icon::Crop),
+    (PhotoCommand::Level, Icon::Level),
+    (PhotoCommand::TurnLeft, Icon::TurnLeft),
+    (PhotoCommand::TurnRight, Icon::TurnRight),
+    (PhotoCommand::FlipAcross, Icon::FlipAcross),
+    (PhotoCommand::FlipDown, Icon::FlipDown),
+    (PhotoCommand::Heal, Icon::Heal),
+];
+
+#[derive(Default)]
+pub struct BasicTab {
+    /// The sections that are not as they were at first.
+    toggled: HashSet<&'static str>,
+}
+
+/// The row of tools, and the settings of the one in hand.
+pub fn toolbar(ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 1.0;
+        for (command, icon) in TOOLS {
+            let is_in_hand = view.tools.command_in_hand() == Some(command);
+            if icon::tool(ui, icon, Command::Photo(command).label(), is_in_hand).clicked() {
+                actions.push(Action::photo(command));
+            }
+        }
+        theme::from_right(ui, |ui| {
+            let menu = ui.menu_button("Local", |ui| mask_card::kinds_menu(ui, None, Combine::Add, actions));
+            menu.response.on_hover_text("Adjust a part of the photo");
+        });
+    });
+    if let Some(tool) = view.tools.in_hand().filter(|tool| !matches!(tool, Tool::Mask(..))) {
+        theme::card().show(ui, |ui| {
+            if matches!(tool, Tool::Crop { .. } | Tool::Level(_)) {
+                controls(ui, &geometry::straighten::FILTER, view, actions);
+            }
+            tool_settings::show(ui, view, actions);
+        });
+    }
+}
+
+impl BasicTab {
+    pub fn show(&mut self, ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
+        ui.spacing_mut().item_spacing.y = 3.0;
+        for section in &SECTIONS {
+            ui.push_id(section.title, |ui| {
+                theme::card().inner_margin(egui::Margin::symmetric(8, 2)).show(ui, |ui| {
+                    ui.spacing_mut().item_spacing.y = 1.0;
+                    if self.header(ui, section, view, actions) {
+                        for filter in section.filters {
+                            controls(ui, filter, view, actions);
+                        }
+                        ui.add_space(3.0);
+                    }
+                })
+            });
+        }
+    }
+
+    /// Returns whether the section is open.
+    fn header(&mut self, ui: &mut Ui, section: &Section, view: ControlsView<'_>, actions: &mut Vec<Action>) -> bool {
+        let title = section.title;
+        let open = section.starts_open != self.toggled.contains(title);
+        let steps: Vec<_> = section
+            .filters
+            .iter()
+            .filter_map(|filter| view.recipe.basic(filter))
+            .map(|at| &view.recipe.steps[at])
+            .collect();
+        let buttons = |ui: &mut Ui| {
+            if !steps.is_empty() && icon::button(ui, Icon::Reset, &format!("Reset {title}")).clicked() {
+                actions.extend(steps.iter().map(|step| Action::Step(step.id, Change::Delete)));
+            }
+            if section.filters[0] == &tone::exposure::FILTER {
+                let auto =
+                    ui.add(Button::new("Auto").small()).on_hover_text("Set these sliders from the photo's tones");
+                if auto.clicked() {
+                    actions.push(Action::photo(PhotoCommand::Auto));
+                }
+            }
+            if section.filters[0] == &color::white_balance::FILTER
+                && icon::button(ui, Icon::Picker, Command::Photo(PhotoCommand::PickWhite).label()).clicked()
+            {
+                actions.push(Action::photo(PhotoCommand::PickWhite));
+            }
+        };
+        let color = if steps.iter().any(|step| step.enabled) { theme::ACCENT } else { theme::BRIGHT };
+        let text = RichText::new(title).color(color);
+        let toggle = rows::fold_header(ui, open, title, text, buttons);
+        if toggle && !self.toggled.remove(title) {
+            self.toggled.insert(title);
+        }
+        open
+    }
+}
+
+fn controls(ui: &mut Ui, filter: &'static Filter, view: ControlsView<'_>, actions: &mut Vec<Action>) {
+    let Some(values) = Target::Basic(filter).values(view.recipe) else { return };
+    // `None` until the step has been added.
+    let enabled = view.recipe.basic(filter).map(|at| view.recipe.steps[at].enabled);
+    ui.push_id(filter.name, |ui| {
+        // The one filter that acts at its defaults, so it needs a switch.
+        let mut on = enabled == Some(true);
+        if filter == &color::black_white::FILTER && ui.checkbox(&mut on, "Convert to black and white").changed() {
+            actions.push(Action::Develop(DevelopAction::Basic(filter, Change::Enabled(on))));
+        }
+        if enabled == Some(false) {
+            ui.multiply_opacity(0.45);
+        }
+        params::show(ui, Target::Basic(filter), &values, view, actions);
+    });
+}
+
+/// Whether the basic controls show all that the recipe does.
+pub fn covers(recipe: &Recipe) -> bool {
+    let is_basic = |(index, step): (usize, &crate::recipe::Step)| {
+        step.filter()
+            .is_some_and(|filter| crate::filters::basics::rank(filter).is_some() && recipe.basic(filter) == Some(index))
+    };
+    recipe.steps.iter().enumerate().all(is_basic)
+}

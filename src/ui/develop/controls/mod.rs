@@ -1,0 +1,105 @@
+//! The panel on the left: the histogram, and the two tabs that show one recipe as basic controls or as steps.
+
+mod add_step;
+mod basic;
+mod mask_card;
+mod params;
+mod steps;
+mod tool_settings;
+mod view;
+
+use add_step::FilterSearch;
+use basic::BasicTab;
+use egui::{Button, ScrollArea, Ui};
+use steps::StepList;
+pub use view::ControlsView;
+
+use super::histogram;
+use crate::recipe::StepId;
+use crate::ui::action::{Action, Target};
+use crate::ui::widgets::theme;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Basic,
+    Steps,
+}
+
+#[derive(Default)]
+pub struct Controls {
+    /// `None` until the first photo shows.
+    tab: Option<Tab>,
+    basic: BasicTab,
+    steps: StepList,
+    /// While it is open, the Steps tab shows, whichever was chosen.
+    search: Option<FilterSearch>,
+}
+
+impl Controls {
+    pub fn open_filter_search(&mut self) {
+        self.search = Some(FilterSearch::default());
+    }
+
+    /// Brings the step's card into sight.
+    pub fn reveal(&mut self, id: StepId) {
+        self.tab = Some(Tab::Steps);
+        self.steps.scroll_to = Some(id);
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
+        histogram::show(ui, view.histogram, view.tools.shows_clipping, actions);
+        match self.tab_row(ui, view) {
+            Tab::Basic => {
+                basic::toolbar(ui, view, actions);
+                ScrollArea::vertical()
+                    .id_salt("basic")
+                    .auto_shrink(false)
+                    .show(ui, |ui| self.basic.show(ui, view, actions));
+            }
+            Tab::Steps => self.steps_tab(ui, view, actions),
+        }
+    }
+
+    /// Returns the tab to show.
+    fn tab_row(&mut self, ui: &mut Ui, view: ControlsView<'_>) -> Tab {
+        // Someone who comes with other steps than the basic ones wants to see those.
+        let chosen = *self.tab.get_or_insert_with(|| if basic::covers(view.recipe) { Tab::Basic } else { Tab::Steps });
+        let mut tab = if self.search.is_some() { Tab::Steps } else { chosen };
+        theme::from_right(ui, |ui| {
+            if ui.add(Button::new("Add step").selected(self.search.is_some())).clicked() {
+                self.search = if self.search.is_some() { None } else { Some(FilterSearch::default()) };
+            }
+            theme::from_left(ui, |ui| {
+                ui.spacing_mut().item_spacing.x = 2.0;
+                let label = match view.recipe.steps.len() {
+                    0 => "Steps".to_owned(),
+                    count => format!("Steps ({count})"),
+                };
+                let basic = ui.selectable_value(&mut tab, Tab::Basic, "Basic");
+                let steps = ui.selectable_value(&mut tab, Tab::Steps, label).accessible_name("Steps");
+                if basic.clicked() || steps.clicked() {
+                    self.tab = Some(tab);
+                    self.search = None;
+                }
+            });
+        });
+        tab
+    }
+
+    fn steps_tab(&mut self, ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
+        // A tool that the Photo menu took up has no card of its own, and its Done must not scroll away.
+        if view.tools.in_hand().is_some_and(|tool| matches!(tool.target(), Target::Basic(_))) {
+            theme::card().show(ui, |ui| tool_settings::show(ui, view, actions));
+        }
+        ScrollArea::vertical().id_salt("steps").auto_shrink(false).show(ui, |ui| {
+            if let Some(search) = &mut self.search {
+                if !search.show(ui, view.filters, actions) {
+                    self.search = None;
+                }
+            } else if view.recipe.steps.is_empty() {
+                ui.weak("No steps yet. Add one, or press A.");
+            }
+            self.steps.show(ui, view, actions);
+        });
+    }
+}

@@ -1,0 +1,85 @@
+//! The settings of the tool in hand, and the button on a step's card that takes up its tool.
+
+use egui::{Button, Label, RichText, Ui};
+
+use super::params;
+use super::view::ControlsView;
+use crate::filters::mask;
+use crate::recipe::{Recipe, Step};
+use crate::ui::action::{Action, Aspect, DevelopAction, Target, Tool};
+use crate::ui::widgets::theme;
+
+const ASPECTS: [(&str, Aspect); 7] = [
+    ("Free", Aspect::Free),
+    ("Original", Aspect::Original),
+    ("1:1", Aspect::Fixed(1.0)),
+    ("5:4", Aspect::Fixed(1.25)),
+    ("4:3", Aspect::Fixed(4.0 / 3.0)),
+    ("3:2", Aspect::Fixed(1.5)),
+    ("16:9", Aspect::Fixed(16.0 / 9.0)),
+];
+
+/// The button that takes up the step's tool, or the settings of that tool while it is in hand.
+pub fn on_card(ui: &mut Ui, step: &Step, view: ControlsView<'_>, actions: &mut Vec<Action>) {
+    let Some(tool) = Tool::of(step) else { return };
+    let label = match tool {
+        Tool::Crop { .. } => "Crop on the photo",
+        Tool::Level(_) => "Draw a level line",
+        Tool::PickWhite(_) => "Pick a neutral colour",
+        Tool::Spots(_) => "Place spots on the photo",
+        Tool::Mask(..) => return,
+    };
+    if view.tools.in_hand().is_some_and(|in_hand| in_hand.target() == tool.target()) {
+        show(ui, view, actions);
+    } else if ui.add_sized([ui.available_width(), theme::ROW], Button::new(label)).clicked() {
+        actions.push(Action::Develop(DevelopAction::TakeUpTool(tool)));
+    }
+}
+
+/// The tool's settings, how to use it, and the button that puts it away.
+pub fn show(ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
+    let Some(tool) = view.tools.in_hand() else { return };
+    if let Some(settings) = view.tools.settings(view.recipe) {
+        ui.push_id("tool", |ui| params::show(ui, Target::Tool, settings, view, actions));
+    }
+    if let Tool::Crop { target, aspect, .. } = tool {
+        aspects(ui, target, aspect, actions);
+    }
+    theme::from_right(ui, |ui| {
+        if ui.add(theme::primary("Done")).clicked() {
+            actions.push(Action::Develop(DevelopAction::PutToolAway));
+        }
+        ui.vertical(|ui| ui.add(Label::new(RichText::new(hint(tool, view.recipe)).small().weak()).wrap()));
+    });
+}
+
+fn aspects(ui: &mut Ui, target: Target, current: Aspect, actions: &mut Vec<Action>) {
+    let crop =
+        |aspect, swap_sides| Action::Develop(DevelopAction::TakeUpTool(Tool::Crop { target, aspect, swap_sides }));
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 1.0;
+        ui.spacing_mut().button_padding.x = 4.0;
+        for (label, aspect) in ASPECTS {
+            if ui.selectable_label(aspect == current, label).clicked() {
+                actions.push(crop(aspect, false));
+            }
+        }
+        if ui.selectable_label(false, "Swap sides").clicked() {
+            actions.push(crop(current, true));
+        }
+    });
+}
+
+fn hint(tool: Tool, recipe: &Recipe) -> &'static str {
+    let kind = tool.mask_kind(recipe);
+    match tool {
+        Tool::Crop { .. } => "Drag the frame or its handles.",
+        Tool::Level(_) => "Drag along something that should be level or upright.",
+        Tool::PickWhite(_) => "Click something that should be grey or white.",
+        Tool::Spots(_) => "Click a blemish, then drag either circle. Delete removes a spot. Hold Space to pan.",
+        Tool::Mask(..) if kind == Some(&mask::BRUSH) => "Paint on the photo. Hold Alt to erase, and Space to pan.",
+        Tool::Mask(..) if kind == Some(&mask::COLOR) => "Click the colour on the photo.",
+        Tool::Mask(..) if kind == Some(&mask::LUMINANCE) => "",
+        Tool::Mask(..) => "Drag the handles, or drag elsewhere to draw it anew.",
+    }
+}

@@ -1,0 +1,88 @@
+//! The driver's self-test, with its results as they come.
+
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
+
+use egui::{Context, Label, RichText, ScrollArea};
+
+use crate::gpu::Device;
+use crate::pipeline::{Check, Engine, self_test};
+use crate::ui::widgets::theme;
+
+pub struct DriverCheck {
+    device: String,
+    checks: Vec<Check>,
+    /// Dropping it stops the test.
+    results: Receiver<Check>,
+}
+
+impl DriverCheck {
+    pub fn start(ctx: &Context, device: Device) -> Self {
+        let ctx = ctx.clone();
+        let name = device.name.clone();
+        let (sender, results) = channel();
+        std::thread::spawn(move || {
+            let report = |check| sender.send(check).inspect(|()| ctx.request_repaint()).is_ok();
+            match Engine::on(device, None) {
+                Ok(mut engine) => self_test(&mut engine, 1, report),
+                Err(error) => {
+                    report(Check { name: "starting".into(), cases: 1, failures: vec![error.to_string()] });
+                }
+            }
+            drop(sender);
+            ctx.request_repaint();
+        });
+        Self { device: name, checks: Vec::new(), results }
+    }
+
+    /// Returns whether it stays open.
+    pub fn show(&mut self, ctx: &Context) -> bool {
+        let running = loop {
+            match self.results.try_recv() {
+                Ok(check) => self.checks.push(check),
+                Err(error) => break error == TryRecvError::Empty,
+            }
+        };
+        let modal = theme::dialog("self-test").show(ctx, |ui| {
+            ui.set_width(theme::DIALOG_WIDTH);
+            ui.heading("Driver test");
+            ui.weak(&self.device);
+            ui.add_space(theme::GAP);
+            let height = ctx.content_rect().height() / 2.0;
+            ScrollArea::vertical()
+                .auto_shrink(false)
+                .min_scrolled_height(height)
+                .max_height(height)
+                .stick_to_bottom(true)
+                .show(ui, |ui| {
+                    for check in &self.checks {
+                        show_check(ui, check);
+                    }
+                });
+            ui.add_space(theme::GAP);
+            theme::from_right(ui, |ui| {
+                let closed = ui.button(if running { "Stop" } else { "Close" }).clicked();
+                let cases: usize = self.checks.iter().map(|check| check.cases).sum();
+                let summary = match self.checks.iter().filter(|check| !check.failures.is_empty()).count() {
+                    _ if running => "Testing…".to_owned(),
+                    0 => format!("All {cases} cases passed."),
+                    failed => format!("The driver fails {failed} of these. Update it, or use another device."),
+                };
+                theme::from_left(ui, |ui| ui.label(summary));
+                closed
+            })
+        });
+        !modal.inner && !modal.should_close()
+    }
+}
+
+fn show_check(ui: &mut egui::Ui, Check { name, failures, .. }: &Check) {
+    theme::from_right(ui, |ui| {
+        let (verdict, color) = if failures.is_empty() { ("ok", theme::DIM) } else { ("wrong", theme::ERROR) };
+        ui.add_space(2.0 * theme::GAP);
+        ui.colored_label(color, verdict);
+        theme::from_left(ui, |ui| ui.label(name));
+    });
+    for failure in failures {
+        ui.add(Label::new(RichText::new(failure).monospace().color(theme::ERROR)).selectable(true));
+    }
+}

@@ -1,0 +1,128 @@
+//! The export dialog's rows for the size and the encoding.
+
+use egui::{DragValue, Slider, Ui};
+
+use crate::document::export::{MAX_LONG_EDGE, Options};
+use crate::io::{Depth, Format, MetadataChoice, OutputSpace, Subsampling};
+use crate::ui::widgets::theme;
+
+const USUAL_LONG_EDGE: u32 = 2048;
+
+pub fn size(ui: &mut Ui, options: &mut Options) {
+    let long_edge = &mut options.long_edge;
+    ui.label("Size");
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        ui.selectable_value(long_edge, None, "Full");
+        ui.selectable_value(long_edge, long_edge.or(Some(USUAL_LONG_EDGE)), "Long edge at most");
+        if let Some(pixels) = long_edge {
+            // A field, and not a third choice.
+            ui.visuals_mut().widgets.inactive.weak_bg_fill = theme::WELL;
+            ui.add_space(theme::GAP / 2.0);
+            ui.add(DragValue::new(pixels).range(1..=MAX_LONG_EDGE).suffix(" px")).accessible_name("Long edge");
+        }
+    });
+    ui.end_row();
+}
+
+/// `photo_depth` is the depth to start from. A batch has none, and offers each photo's own.
+pub fn encoding(ui: &mut Ui, options: &mut Options, photo_depth: Option<Depth>) {
+    let format = options.format;
+    let mut depth = options.depth.or(photo_depth).map(|depth| format.nearest_depth(depth));
+    let mut depths: Vec<Option<Depth>> = format.depths().iter().copied().map(Some).collect();
+    if photo_depth.is_none() {
+        depths.insert(0, None);
+    }
+    if format.depths().len() > 1 && choice(ui, "Depth", &mut depth, &depths, depth_name) {
+        options.depth = depth;
+    }
+    if format == Format::WebP {
+        choice(
+            ui,
+            "Compression",
+            &mut options.lossless,
+            &[false, true],
+            |lossless| {
+                if lossless { "Lossless" } else { "Lossy" }
+            },
+        );
+    }
+    if format.has_quality() && !(format == Format::WebP && options.lossless) {
+        let label = ui.label("Quality");
+        ui.spacing_mut().slider_width = 240.0;
+        ui.visuals_mut().widgets.inactive.bg_fill = theme::RAIL;
+        ui.add(Slider::new(&mut options.quality, 1..=100).clamping(egui::SliderClamping::Always)).labelled_by(label.id);
+        ui.end_row();
+    }
+    if matches!(format, Format::Jpeg | Format::Avif) {
+        choice(ui, "Subsampling", &mut options.subsampling, &Subsampling::ALL, subsampling_name);
+    }
+    choice(ui, "Colour space", &mut options.space, &OutputSpace::ALL, space_name);
+    if format != Format::Exr {
+        choice(ui, "Metadata", &mut options.metadata, &MetadataChoice::ALL, metadata_name);
+    }
+    if !format.has_alpha() {
+        let label = ui.label("Background");
+        ui.horizontal(|ui| {
+            ui.color_edit_button_srgb(&mut options.background).labelled_by(label.id);
+            ui.weak("shows through transparency");
+        });
+        ui.end_row();
+    }
+}
+
+/// A row of the grid. Returns whether the value changed.
+pub fn choice<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    label: &str,
+    value: &mut T,
+    all: &[T],
+    name: fn(T) -> &'static str,
+) -> bool {
+    let before = *value;
+    ui.label(label);
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for &one in all {
+            ui.selectable_value(value, one, name(one));
+        }
+    });
+    ui.end_row();
+    *value != before
+}
+
+fn depth_name(depth: Option<Depth>) -> &'static str {
+    match depth {
+        None => "Each photo's",
+        Some(Depth::U8) => "8-bit",
+        Some(Depth::U16) => "16-bit",
+        Some(Depth::F32) => "32-bit float",
+    }
+}
+
+fn subsampling_name(subsampling: Subsampling) -> &'static str {
+    match subsampling {
+        Subsampling::Auto => "By quality",
+        Subsampling::S444 => "4:4:4",
+        Subsampling::S422 => "4:2:2",
+        Subsampling::S420 => "4:2:0",
+    }
+}
+
+fn space_name(space: OutputSpace) -> &'static str {
+    match space {
+        OutputSpace::Srgb => "sRGB",
+        OutputSpace::DisplayP3 => "Display P3",
+        OutputSpace::AdobeRgb => "Adobe RGB",
+        OutputSpace::ProPhoto => "ProPhoto",
+        OutputSpace::Source => "Source",
+    }
+}
+
+fn metadata_name(metadata: MetadataChoice) -> &'static str {
+    match metadata {
+        MetadataChoice::All => "All",
+        MetadataChoice::NoGps => "All but location",
+        MetadataChoice::None => "None",
+    }
+}

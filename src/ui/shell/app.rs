@@ -1,0 +1,205 @@
+//! All of the window's state, by subject, and the questions that take more than one subject to answer.
+
+use std::path::PathBuf;
+
+use egui::Context;
+
+use super::gesture::Gesture;
+use super::quit::Quit;
+use crate::document::{Autosave, Document, Places, Start};
+use crate::pipeline::Settings;
+use crate::ui::action::{Command, SideTab};
+use crate::ui::commands::CommandState;
+use crate::ui::compare::Comparison;
+use crate::ui::copy_paste::CopyPaste;
+use crate::ui::develop::Develop;
+use crate::ui::dialogs::{Dialog, Loss};
+use crate::ui::export::Exports;
+use crate::ui::files::Chooser;
+use crate::ui::kernels::Kernels;
+use crate::ui::library::{Direction, Library};
+use crate::ui::notices::Notices;
+use crate::ui::profiler::Profiler;
+use crate::ui::settings::{DisplayLoader, SettingsFile};
+use crate::ui::side::Trial;
+use crate::ui::side::presets::Presets;
+use crate::ui::viewer::Viewer;
+use crate::ui::widgets::theme;
+
+/// What the command line asks of the window.
+#[derive(Default)]
+pub struct Startup {
+    pub paths: Vec<PathBuf>,
+    /// For the first photo that opens.
+    pub start: Start,
+    pub settings: Settings,
+}
+
+/// What the user is in the middle of.
+#[derive(Default)]
+pub struct Intent {
+    pub gesture: Gesture,
+    /// Commands that had to wait, in the order given.
+    pub waiting: Vec<Command>,
+    pub quit: Quit,
+}
+
+pub struct App {
+    pub ctx: Context,
+    /// Fields are dropped in order. These come before the viewer, so that at exit the files are written before
+    /// anything waits for the device.
+    pub autosave: Autosave,
+    pub settings: SettingsFile,
+    pub document: Option<Document>,
+    pub exports: Exports,
+    pub comparison: Option<Comparison>,
+    pub viewer: Viewer,
+    pub display_loader: DisplayLoader,
+    pub library: Library,
+    pub develop: Develop,
+    pub trial: Trial,
+    pub presets: Presets,
+    pub copy_paste: CopyPaste,
+    pub kernels: Kernels,
+    pub profiler: Profiler,
+    pub notices: Notices,
+    pub dialog: Option<Dialog>,
+    pub chooser: Chooser,
+    pub intent: Intent,
+}
+
+impl App {
+    pub fn new(ctx: &Context, startup: Startup, places: &Places, settings: SettingsFile) -> Self {
+        theme::apply(ctx);
+        let viewer = Viewer::new(ctx, startup.settings);
+        let window = ctx.clone();
+        let autosave = Autosave::start(places.clone(), move || window.request_repaint());
+        let mut library = Library::new(ctx, places, &autosave.edits, viewer.renderer.chores(), startup.start);
+        if !startup.paths.is_empty() {
+            library.loader.open_paths(startup.paths);
+        }
+        let mut display_loader = DisplayLoader::default();
+        if let Some(profile) = &settings.preferences.display_profile {
+            display_loader.load(ctx, Some(profile.clone()));
+        }
+        Self {
+            ctx: ctx.clone(),
+            exports: Exports::new(ctx, &autosave.edits),
+            develop: Develop::new(ctx, viewer.renderer.errands()),
+            presets: Presets::new(ctx, places.clone()),
+            kernels: Kernels::new(ctx, places, viewer.renderer.errands()),
+            autosave,
+            settings,
+            viewer,
+            display_loader,
+            library,
+            document: None,
+            comparison: None,
+            trial: Trial::default(),
+            copy_paste: CopyPaste::default(),
+            profiler: Profiler::default(),
+            notices: Notices::default(),
+            dialog: None,
+            chooser: Chooser::default(),
+            intent: Intent::default(),
+        }
+    }
+
+    /// The open photo, unless the keys have already moved on to another.
+    pub fn current_document(&self) -> Option<&Document> {
+        self.document.as_ref().filter(|document| document.path.as_deref() == self.library.current_path())
+    }
+
+    pub fn is_between_photos(&self) -> bool {
+        self.library.loader.is_due(self.library.current_path()) && self.current_document().is_none()
+    }
+
+    /// One photo and its controls are on show.
+    pub fn is_developing(&self) -> bool {
+        self.document.is_some() && !self.library.in_grid
+    }
+
+    pub fn shows_canvas(&self) -> bool {
+        self.is_developing() && self.comparison.is_none()
+    }
+
+    pub fn shows_filmstrip(&self) -> bool {
+        self.library.shoot.has_several() && !self.library.in_grid && !self.settings.preferences.panels.hide_filmstrip
+    }
+
+    /// `None` while the right panel is hidden.
+    pub fn side_tab(&self) -> Option<SideTab> {
+        let panels = &self.settings.preferences.panels;
+        if panels.hide_side {
+            return None;
+        }
+        let tab = SideTab::ALL.into_iter().find(|tab| tab.name() == panels.tab).unwrap_or(SideTab::Profiler);
+        // The grid renders no frames to profile.
+        Some(if self.library.in_grid && tab == SideTab::Profiler { SideTab::Info } else { tab })
+    }
+
+    /// The folder that a dialog starts in.
+    pub fn starting_folder(&self) -> PathBuf {
+        let beside = self.library.current_path().and_then(|photo| photo.parent()).map(PathBuf::from);
+        beside.or_else(dirs::picture_dir).or_else(dirs::home_dir).unwrap_or_else(|| ".".into())
+    }
+
+    /// The worst that quitting now would lose.
+    pub fn loss(&self) -> Option<Loss> {
+        if let Some((photos, problem)) = self.autosave.edits.unsaved() {
+            Some(Loss::Edits { photos, problem })
+        } else if let Some(file) = self.kernels.unsaved() {
+            Some(Loss::KernelSource { file })
+        } else {
+            self.exports.is_busy().then_some(Loss::Export)
+        }
+    }
+
+    pub fn command_state(&self) -> CommandState {
+        let Library { shoot, bulk_edits, in_grid, .. } = &self.library;
+        let Develop { canvas, tools, measurer, .. } = &self.develop;
+        let document = self.current_document();
+        let steps = document.map_or(&[][..], |document| &document.recipe().steps);
+        let bulk_is_next = |direction| bulk_edits.is_next(direction, self.document.as_ref(), *in_grid);
+        CommandState {
+            has_several_photos: shoot.has_several(),
+            shown_photos: shoot.count(),
+            selected_photos: shoot.selected().count(),
+            has_current_photo: shoot.position().is_some(),
+            is_rejected: shoot.current().is_some_and(|photo| photo.marks().rejected),
+            filter: shoot.filter(),
+
+            has_document: document.is_some(),
+            has_steps: !steps.is_empty(),
+            // Every step that can run has one for its opacity.
+            has_slider: steps.iter().any(|step| step.problem().is_none()),
+            has_snapshots: document.is_some_and(|document| !document.snapshots.is_empty()),
+            can_undo: bulk_is_next(Direction::Undo)
+                || bulk_edits.is_busy()
+                || document.is_some_and(|document| document.history.can_undo()),
+            can_redo: bulk_is_next(Direction::Redo) || document.is_some_and(|document| document.history.can_redo()),
+
+            in_grid: *in_grid,
+            is_developing: self.is_developing(),
+            comparison: self.comparison.as_ref().map(Comparison::kind),
+            side_tab: self.side_tab(),
+            hides_filmstrip: self.settings.preferences.panels.hide_filmstrip,
+            shows_before: canvas.before,
+            shows_split: canvas.split.is_some(),
+            shows_mask: tools.shown_mask().is_some(),
+            shows_clipping: tools.shows_clipping,
+            tool: tools.command_in_hand(),
+
+            is_between_photos: self.is_between_photos(),
+            is_measuring: measurer.is_busy(),
+            is_pasting: bulk_edits.is_pasting(),
+            is_exporting: self.exports.is_busy(),
+            has_waiting_commands: !self.intent.waiting.is_empty(),
+
+            has_copied_edit: self.copy_paste.copied.is_some(),
+            has_device: self.viewer.device().is_some(),
+            has_frames: !self.profiler.log.frames.is_empty(),
+            has_display_profile: self.settings.preferences.display_profile.is_some(),
+        }
+    }
+}

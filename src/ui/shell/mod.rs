@@ -1,0 +1,340 @@
+//! The shell, which alone sees all of the state. This file opens the window and runs each frame: take in what the
+//! background has finished, read the input, draw the panels, apply their actions, and ask for what is now missing.
+
+mod app;
+mod apply;
+mod draw;
+mod gesture;
+mod quit;
+
+use std::path::PathBuf;
+
+pub use app::{App, Startup};
+use egui::{Context, Event, Key, Ui, ViewportCommand};
+use gesture::PhotoInHand;
+pub use quit::QuitStage;
+
+use super::action::{Action, Command, DevelopAction};
+use super::commands::{self, CommandState};
+use super::copy_paste::pasted_text;
+use super::dialogs::Dialog;
+use super::library::{Decoded, Opened};
+use super::notices::{Severity, Topic};
+use super::settings::SettingsFile;
+use super::viewer::Report;
+use super::widgets::keys::take_key;
+use super::widgets::theme;
+use crate::document::{Pictures, Places, file_name};
+
+pub fn run(startup: Startup) -> Result<(), String> {
+    let mut viewport = egui::ViewportBuilder::default()
+        .with_app_id("darkslide")
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size(theme::LEAST_WINDOW);
+    if let Ok(icon) = eframe::icon_data::from_png_bytes(include_bytes!("../../../assets/icon.png")) {
+        viewport = viewport.with_icon(icon);
+    }
+    let places = Places::of_user();
+    if let Some(folder) = places.running()
+        && let Err(error) = crate::pipeline::guard::start(&folder)
+    {
+        log::warn!("a kernel that crashes cannot be remembered in the data folder: {error}");
+    }
+    let settings = SettingsFile::load(&places);
+    let viewport = settings.restore_window(viewport);
+    // Dithering would change the very values that the canvas exists to show.
+    let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+    let create: eframe::AppCreator<'_> = Box::new(|creation| {
+        let app = App::new(&creation.egui_ctx, startup, &places, settings);
+        #[cfg(unix)]
+        app.intent.quit.termination.listen(&creation.egui_ctx)?;
+        Ok(Box::new(app))
+    });
+    eframe::run_native("Darkslide", options, create)
+        .map_err(|error| format!("cannot open a window: {error}. `darkslide export` works without a display"))
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        let mut actions = Vec::new();
+        self.take_results(&mut actions);
+        let state = self.command_state();
+        self.take_input(&state, &mut actions);
+        self.draw(ui, &state, &mut actions);
+        self.apply_all(actions);
+        self.start_work();
+        self.quit_when_saved();
+    }
+
+    /// A minimized window gets no frames unless it asks, and it needs them to quit.
+    fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
+        if self.intent.quit.termination.is_requested() {
+            ctx.send_viewport_cmd(ViewportCommand::RequestPaintWhileHidden);
+        }
+    }
+}
+
+impl App {
+    fn take_results(&mut self, actions: &mut Vec<Action>) {
+        if let Some(opened) = self.library.loader.poll() {
+            self.take_opened(opened);
+        }
+        self.library.poll();
+        if let Some(action) = self.kernels.poll_created() {
+            self.apply(action);
+        }
+        self.kernels.poll(self.document.as_mut(), self.viewer.failure.as_deref(), &mut self.notices);
+        // Before the commands that have waited for it.
+        for action in self.develop.measurer.poll(self.document.as_ref()) {
+            self.apply(action);
+        }
+        self.run_waiting_commands();
+        self.take_display_profile();
+        for report in self.viewer.receive(&self.ctx) {
+            match report {
+                Report::Frame { timings, recipe, latency } => self.profiler.log.record(timings, recipe, latency),
+                Report::Failure(problem) => self.notices.fail(problem),
+            }
+        }
+        self.take_ended_exports();
+        for notice in self.autosave.edits.take_notices() {
+            self.notices.warn(notice);
+        }
+        self.presets.poll(&mut self.notices);
+        self.notices.poll();
+        self.chooser.poll(&self.ctx, actions);
+    }
+
+    fn take_opened(&mut self, opened: Opened) {
+        match opened {
+            Opened::Shoot(listed) => {
+                self.settings.preferences.note_opened(listed.asked_for.clone());
+                self.library.begin_shoot(listed, self.settings.preferences.panels.grid);
+                self.develop.canvas.fit();
+            }
+            // The keys have moved on since.
+            Opened::Photo(path, _) if self.library.current_path() != Some(&path) => self.library.loader.settle_on(None),
+            Opened::Photo(path, Ok(decoded)) => self.enter_photo(path, decoded),
+            Opened::Photo(path, Err(problem)) => {
+                log::warn!("{problem}");
+                self.leave_photo(&file_name(&path));
+                self.library.loader.failure = Some(problem);
+            }
+            Opened::Sample(document) => {
+                self.library.end_shoot();
+                self.leave_photo(&document.name());
+                self.document = Some(*document);
+                self.develop.canvas.fit();
+            }
+            Opened::Failed(problem) => {
+                self.library.loader.settle_on(self.document.as_ref().and_then(|document| document.path.clone()));
+                self.notices.post(Severity::Failure, problem, Some(Topic::Photo));
+            }
+        }
+    }
+
+    /// `next` is the name for the window's title.
+    fn leave_photo(&mut self, next: &str) {
+        if let Some(document) = self.document.take() {
+            self.library.loader.close(document);
+        }
+        self.ctx.send_viewport_cmd(ViewportCommand::Title(format!("{next} – Darkslide")));
+        self.library.loader.failure = None;
+        self.comparison = None;
+        self.develop.leave_photo();
+        self.notices.forget(Topic::Photo);
+        self.profiler.unpin();
+        self.viewer.forget_photo();
+    }
+
+    fn enter_photo(&mut self, path: PathBuf, Decoded { picture, sidecar_problem }: Decoded) {
+        log::info!("opened {}, {}", path.display(), picture.size());
+        // The frames of a burst are compared at one spot, so a photo of the same size keeps the zoom.
+        if self.document.as_ref().map(|document| document.picture.size()) != Some(picture.size()) {
+            self.develop.canvas.fit();
+        }
+        let name = file_name(&path);
+        self.leave_photo(&name);
+        if !self.library.in_grid {
+            for note in &picture.source.notes {
+                self.notices.warn_of_photo(format!("{name}: {note}"));
+            }
+            if Pictures::leaves_room(&picture) {
+                self.library.decode_next_photo();
+            }
+        }
+        if let Some(problem) = sidecar_problem {
+            self.notices
+                .warn_of_photo(format!("{name}: {problem}. The photo opens unedited, and that file will be kept."));
+        }
+        self.document = Some(self.library.loader.document(path, picture));
+    }
+
+    fn run_waiting_commands(&mut self) {
+        for command in std::mem::take(&mut self.intent.waiting) {
+            let state = self.command_state();
+            // Applying one that must wait puts it back.
+            if state.must_wait(command) || state.is_enabled(command) {
+                self.apply(Action::Do(command));
+            }
+        }
+    }
+
+    fn take_display_profile(&mut self) {
+        match self.display_loader.poll() {
+            Some(Ok(profile)) => {
+                // JSON cannot hold a path that is not UTF-8.
+                self.settings.preferences.display_profile = profile.file.clone().filter(|file| file.to_str().is_some());
+                self.library.thumbnails.use_display(profile.file, profile.color.clone());
+                self.viewer.use_display(profile.color);
+            }
+            Some(Err(problem)) => self.notices.fail(problem),
+            None => {}
+        }
+    }
+
+    fn take_ended_exports(&mut self) {
+        let has_failed = self.exports.poll(&mut self.notices);
+        // A window that was to quit after the export stays, so that the failure is seen.
+        if has_failed && matches!(self.dialog, Some(Dialog::Quit)) {
+            self.dialog = None;
+        }
+        if self.dialog.is_none()
+            && let Some(job) = self.exports.blocked.pop()
+        {
+            self.dialog = Some(Dialog::Replace(job.into()));
+        }
+    }
+
+    fn take_input(&mut self, state: &CommandState, actions: &mut Vec<Action>) {
+        let ctx = &self.ctx;
+        let quit = &self.intent.quit;
+        if quit.termination.is_requested() && quit.stage == QuitStage::Running {
+            actions.push(Action::Do(Command::Quit));
+        }
+        if ctx.input(|input| input.viewport().close_requested()) && quit.stage != QuitStage::Closing {
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            actions.push(Action::Do(Command::Quit));
+        }
+        if self.dialog.is_some() || self.chooser.picker.is_some() {
+            return;
+        }
+        self.kernels.take_keys(actions);
+        commands::take_shortcuts(ctx, state, self.notices.is_hovered, actions);
+        // Before anything is drawn: a field that takes Enter gives up the focus at once, and the tool would take it too.
+        let has_tool = self.shows_canvas() && self.develop.tools.in_hand().is_some();
+        if has_tool && !ctx.egui_wants_keyboard_input() && take_key(ctx, Key::Enter) {
+            actions.push(Action::Develop(DevelopAction::PutToolAway));
+        }
+        take_dropped_and_pasted(ctx, actions);
+    }
+
+    fn apply_all(&mut self, mut actions: Vec<Action>) {
+        let photo = PhotoInHand {
+            current: self.library.current_path().map(PathBuf::from),
+            open: self.document.as_ref().map(|document| document.picture.key),
+        };
+        self.intent.gesture.follow(&self.ctx, photo, self.library.shoot.has_several(), &mut actions);
+        if !actions.is_empty() {
+            self.trial.pause(&self.ctx);
+            self.ctx.request_repaint();
+        }
+        for action in actions {
+            self.apply(action);
+        }
+        if !self.intent.gesture.is_dragging
+            && let Some(document) = &mut self.document
+        {
+            self.develop.end_gesture(document);
+        }
+    }
+
+    /// Starts in the background whatever the state now calls for.
+    fn start_work(&mut self) {
+        self.library.bulk_edits.poll(&mut self.library.shoot, self.document.as_mut(), &mut self.notices);
+        for direction in self.library.bulk_edits.take_postponed() {
+            self.undo_or_redo(direction);
+        }
+        self.library.open_current_photo();
+        // The photo in front of the user comes before any thumbnail.
+        let is_device_needed = self.intent.gesture.is_dragging
+            || (self.shows_canvas() && self.viewer.awaits_first_picture())
+            || (self.library.loader.is_opening() && !self.library.in_grid);
+        self.library.thumbnails.request(self.document.as_ref(), !is_device_needed);
+        if self.shows_canvas() {
+            self.request_pixels();
+        }
+        if let Some(device) = self.viewer.device() {
+            self.profiler.measure_bandwidth(&self.ctx, device, self.viewer.renderer.errands());
+        }
+        self.settings.keep_current(&self.ctx, &mut self.notices);
+    }
+
+    fn request_pixels(&mut self) {
+        let Some(document) = &self.document else { return };
+        self.develop.tools.follow(document);
+        self.profiler.shown_pass.follow(document);
+        let recipe = self.trial.recipe.as_ref().unwrap_or(document.recipe());
+        let pass = self.profiler.shown_pass.with_gain();
+        if let Some(after) = self.develop.wanted_after(recipe, pass, self.intent.gesture.is_dragging) {
+            let before = self.develop.wanted_before(document, &after);
+            self.viewer.request(document, after, before);
+        }
+        if let Some(pointed) = self.develop.canvas.pointed
+            && pointed.is_on_edit
+        {
+            self.viewer.request_value(pointed.pixel);
+        }
+    }
+
+    /// Closes the window once all is written, and asks first if something would be lost.
+    fn quit_when_saved(&mut self) {
+        match self.intent.quit.stage {
+            QuitStage::Running | QuitStage::Closing => return,
+            QuitStage::Asked => {
+                self.intent.quit.stage = QuitStage::Saving;
+                self.ctx.request_repaint();
+                return;
+            }
+            QuitStage::Saving => {}
+        }
+        if !self.intent.waiting.is_empty() || self.library.bulk_edits.is_busy() || self.presets.is_busy() {
+            return;
+        }
+        if self.intent.quit.termination.is_requested() {
+            // A cancelled export removes its unfinished file. The edits are written when the autosave is dropped.
+            self.exports.cancel_all();
+            if !self.exports.is_busy() {
+                self.apply(Action::QuitAnyway);
+            }
+            return;
+        }
+        if self.autosave.edits.is_busy() {
+            return;
+        }
+        if self.loss().is_some() {
+            self.intent.quit.stage = QuitStage::Running;
+            self.dialog = Some(Dialog::Quit);
+            self.ctx.request_repaint();
+        } else {
+            self.apply(Action::QuitAnyway);
+        }
+    }
+}
+
+fn take_dropped_and_pasted(ctx: &Context, actions: &mut Vec<Action>) {
+    let is_typing = ctx.text_edit_focused();
+    ctx.input(|input| {
+        let dropped: Vec<PathBuf> = input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect();
+        if !dropped.is_empty() {
+            actions.push(Action::Open(dropped));
+        }
+        for event in &input.events {
+            match event {
+                Event::PasteImage(image) if !is_typing => actions.push(Action::OpenPixels(image.clone())),
+                Event::Paste(text) if !is_typing => actions.push(pasted_text(text)),
+                _ => {}
+            }
+        }
+    });
+}

@@ -1,0 +1,23 @@
+//! Keys that a panel reads for itself. Shortcuts are in `commands`.
+
+use egui::{Context, Key, Modifiers, Response};
+
+/// Whether a dialog or a menu is open, and so has the keys.
+pub fn is_covered(ctx: &Context) -> bool {
+    ctx.memory(|memory| memory.top_modal_layer().is_some()) || ctx.any_popup_open()
+}
+
+/// Whether the key was pressed, for a part of the window that a dialog may cover. Nothing else then sees the press.
+pub fn take_key(ctx: &Context, key: Key) -> bool {
+    !is_covered(ctx) && ctx.input_mut(|input| input.consume_key(Modifiers::NONE, key))
+}
+
+/// Whether Enter was pressed in this text field.
+pub fn was_entered(field: &Response) -> bool {
+    field.lost_focus() && field.ctx.input(|input| input.key_pressed(Key::Enter))
+}
+
+/// Takes the focus from whichever control has it. A slider's field then hands over what was typed in it.
+pub fn drop_focus(ctx: &Context) {
+    ctx.memory_mut(|memory| memory.stop_text_input());
+}

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::progress::{Ending, ExportProgress};
 use crate::document::batch::{Batch, Progress, check_clashes};
 use crate::document::export::{Error, Job};
-use crate::document::file_name;
+use crate::document::{Originals, Places, file_name};
 use crate::pipeline::{Edit, Errands};
 use crate::ui::action::BatchExport;
 
@@ -14,16 +14,17 @@ use crate::ui::action::BatchExport;
 const MOST_EXPLAINED: usize = 5;
 const MOST_NAMED: usize = 45;
 
-/// `originals` are all the photos that were opened together, which no export may replace.
+/// `shoot` is all the photos that were opened together, which no export may replace.
 pub fn run(
     BatchExport { photos, folder, template, options }: BatchExport,
-    originals: &[PathBuf],
+    shoot: &[PathBuf],
+    places: Places,
     open: impl Fn(&Path) -> Result<Edit, String> + Sync,
     errands: &Errands,
     progress: &ExportProgress,
 ) -> Result<Ending, String> {
-    let count = photos.len();
-    let batch = Batch::into_folder(photos, &folder, &template, options);
+    let batch = Batch::among(Originals::around(shoot, places), photos, &folder, &template, options);
+    let count = batch.inputs.len();
     check_clashes(batch.names())?;
     std::fs::create_dir_all(&folder).map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
 
@@ -41,18 +42,17 @@ pub fn run(
         show(so_far);
     };
     let protect = |job: &mut Job| {
-        job.inputs.extend(photos_at_risk(&job.output, originals, &batch.inputs));
+        job.inputs.extend(photos_at_risk(&job.output, shoot, &batch.inputs));
         Ok(())
     };
     batch.run(&progress.cancel, open, protect, || Ok::<_, String>(render), report)?;
-    Ok(tally.ending(&batch.inputs, &folder))
+    Ok(tally.ending(&batch, &folder))
 }
 
 /// The photos that `output` might replace. A RAW's export must not replace the camera's JPEG beside it.
-fn photos_at_risk(output: &Path, originals: &[PathBuf], inputs: &[PathBuf]) -> Vec<PathBuf> {
+fn photos_at_risk(output: &Path, shoot: &[PathBuf], inputs: &[PathBuf]) -> Vec<PathBuf> {
     let name = output.file_name().unwrap_or_default();
-    let namesakes =
-        originals.iter().filter(|photo| photo.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)));
+    let namesakes = shoot.iter().filter(|photo| photo.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)));
     // The camera's JPEG may have arrived since the folder was listed.
     let extension = output.extension().unwrap_or_default();
     let same_stem = inputs.iter().filter(|photo| photo.file_stem() == output.file_stem());
@@ -68,10 +68,14 @@ struct Tally {
 }
 
 impl Tally {
-    fn ending(mut self, photos: &[PathBuf], folder: &Path) -> Ending {
+    fn ending(mut self, batch: &Batch, folder: &Path) -> Ending {
+        let photos = &batch.inputs;
         let mut summary = format!("Exported {} of {} photos to {}.", self.exported, photos.len(), folder.display());
         if self.skipped > 0 {
             summary += &format!(" Skipped {} already there.", self.skipped);
+        }
+        if !batch.earlier_exports.is_empty() {
+            summary += &format!(" Left out {} that an earlier export wrote.", batch.earlier_exports.len());
         }
         if self.exported + self.skipped + self.failures.len() < photos.len() {
             summary += " The rest were cancelled.";

@@ -8,7 +8,7 @@ use egui::Context;
 use super::batch;
 use super::progress::{Ending, ExportProgress};
 use crate::document::export::{Error, Job};
-use crate::document::{Document, Edits};
+use crate::document::{Document, Edits, Places};
 use crate::pipeline::Errands;
 use crate::ui::action::BatchExport;
 use crate::ui::notices::{Notices, Severity, Topic};
@@ -26,6 +26,7 @@ struct Running {
 
 pub struct Exports {
     ctx: Context,
+    places: Places,
     edits: Edits,
     running: Vec<Running>,
     /// Those that found a file in the way, and wait for the user to be asked.
@@ -33,8 +34,14 @@ pub struct Exports {
 }
 
 impl Exports {
-    pub fn new(ctx: &Context, edits: &Edits) -> Self {
-        Self { ctx: ctx.clone(), edits: edits.clone(), running: Vec::new(), blocked: Vec::new() }
+    pub fn new(ctx: &Context, places: &Places, edits: &Edits) -> Self {
+        Self {
+            ctx: ctx.clone(),
+            places: places.clone(),
+            edits: edits.clone(),
+            running: Vec::new(),
+            blocked: Vec::new(),
+        }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -69,21 +76,16 @@ impl Exports {
     }
 
     /// The `open` photo is exported as it shows, and each of the others with its sidecar's edit.
-    pub fn start_batch(
-        &mut self,
-        batch: BatchExport,
-        originals: Vec<PathBuf>,
-        open: Option<&Document>,
-        errands: Errands,
-    ) {
+    pub fn start_batch(&mut self, batch: BatchExport, shoot: Vec<PathBuf>, open: Option<&Document>, errands: Errands) {
         let open = open.and_then(|document| Some((document.path.clone()?, document.edit())));
+        let places = self.places.clone();
         let edits = self.edits.clone();
         self.start(move |progress| {
             let edit_of = |photo: &Path| match &open {
                 Some((path, edit)) if path == photo => Ok(edit.clone()),
                 _ => edits.open(photo),
             };
-            batch::run(batch, &originals, edit_of, &errands, &progress).unwrap_or_else(Ending::Failed)
+            batch::run(batch, &shoot, places, edit_of, &errands, &progress).unwrap_or_else(Ending::Failed)
         });
     }
 

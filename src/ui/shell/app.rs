@@ -84,7 +84,7 @@ impl App {
         }
         Self {
             ctx: ctx.clone(),
-            exports: Exports::new(ctx, &autosave.edits),
+            exports: Exports::new(ctx, places, &autosave.edits),
             develop: Develop::new(ctx, viewer.renderer.errands()),
             presets: Presets::new(ctx, places.clone()),
             kernels: Kernels::new(ctx, places, viewer.renderer.errands()),

@@ -89,8 +89,8 @@ impl App {
             }
             Action::ExportBatch(batch) => {
                 self.notices.forget(Topic::Export);
-                let originals = self.library.shoot.paths();
-                self.exports.start_batch(batch, originals, self.document.as_ref(), self.viewer.renderer.errands());
+                let shoot = self.library.shoot.paths();
+                self.exports.start_batch(batch, shoot, self.document.as_ref(), self.viewer.renderer.errands());
             }
             Action::RememberExport(settings) => self.settings.preferences.export = settings,
             Action::CancelExport(index) => self.exports.cancel(index),

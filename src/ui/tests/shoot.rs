@@ -230,7 +230,7 @@ fn a_batch_leaves_out_the_rejected_and_never_replaces_a_photo_of_the_shoot() {
     window.harness.state_mut().apply(Action::UsePath(crate::ui::action::Purpose::ExportFolder, folder.clone()));
     window.click("Replace it");
     window.click("Export 2 photos");
-    window.wait_for("never replaced");
+    window.wait_for("a.jpg was left alone");
     assert!(std::fs::read(&window.photo).unwrap() == original && folder.join("b.jpg").exists());
 }
 

@@ -3,7 +3,10 @@
 //! The EXIF crates handle a block on its own. Carrying tags between such a block and a TIFF or BigTIFF file needs
 //! the directories themselves.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+
+use super::content::Content;
 
 /// The tags that more than one module needs.
 pub mod tag {
@@ -29,6 +32,7 @@ pub mod tag {
     pub const SAMPLE_FORMAT: u16 = 339;
     pub const XMP: u16 = 700;
     pub const IPTC: u16 = 33723;
+    pub const PHOTOSHOP: u16 = 34377;
     pub const EXIF: u16 = 34665;
     pub const ICC: u16 = 34675;
     pub const GPS: u16 = 34853;
@@ -40,6 +44,8 @@ pub mod tag {
 /// Field types.
 pub mod kind {
     pub const BYTE: u16 = 1;
+    #[allow(dead_code)]
+    pub const ASCII: u16 = 2;
     pub const SHORT: u16 = 3;
     pub const LONG: u16 = 4;
     pub const RATIONAL: u16 = 5;
@@ -47,17 +53,45 @@ pub mod kind {
     pub const LONG8: u16 = 16;
 }
 
-/// The bytes in one number of a field type, and the numbers in one value.
-fn layout(kind: u16) -> Option<(usize, usize)> {
-    match kind {
-        1 | 2 | 6 | 7 | 129 => Some((1, 1)),
-        3 | 8 => Some((2, 1)),
-        4 | 9 | 11 | 13 => Some((4, 1)),
-        5 | 10 => Some((4, 2)),
-        12 | 16..=18 => Some((8, 1)),
-        _ => None,
+/// How the values of a field type are stored.
+#[derive(Clone, Copy)]
+struct Layout {
+    number_len: usize,
+    /// A rational's value is two numbers.
+    value_len: usize,
+}
+
+impl Layout {
+    const BYTES: Self = Self { number_len: 1, value_len: 1 };
+
+    fn of(kind: u16) -> Option<Self> {
+        match kind {
+            1 | 2 | 6 | 7 | 129 => Some(Self::BYTES),
+            3 | 8 => Some(Self { number_len: 2, value_len: 2 }),
+            4 | 9 | 11 | 13 => Some(Self { number_len: 4, value_len: 4 }),
+            5 | 10 => Some(Self { number_len: 4, value_len: 8 }),
+            12 | 16..=18 => Some(Self { number_len: 8, value_len: 8 }),
+            _ => None,
+        }
+    }
+
+    fn or_bytes(kind: u16) -> Self {
+        Self::of(kind).unwrap_or(Self::BYTES)
     }
 }
+
+/// The lengths in bytes that differ between TIFF and BigTIFF.
+#[derive(Clone, Copy)]
+struct Lengths {
+    /// An offset, and an entry's count of values.
+    offset: usize,
+    /// A directory's count of entries.
+    entry_count: usize,
+    entry: usize,
+}
+
+const CLASSIC: Lengths = Lengths { offset: 4, entry_count: 2, entry: 12 };
+const BIG: Lengths = Lengths { offset: 8, entry_count: 8, entry: 20 };
 
 /// A field's values, little-endian whatever the file was.
 #[derive(Clone, PartialEq, Debug)]
@@ -69,12 +103,12 @@ pub struct Field {
 impl Field {
     /// A rational takes two numbers.
     pub fn new(kind: u16, numbers: &[u64]) -> Self {
-        let size = layout(kind).map_or(1, |(size, _)| size);
+        let size = Layout::or_bytes(kind).number_len;
         Self { kind, bytes: numbers.iter().flat_map(|n| n.to_le_bytes().into_iter().take(size)).collect() }
     }
 
     pub fn numbers(&self) -> impl Iterator<Item = u64> {
-        self.bytes.chunks_exact(layout(self.kind).map_or(1, |(size, _)| size)).map(|bytes| number(bytes, false))
+        self.bytes.chunks_exact(Layout::or_bytes(self.kind).number_len).map(|bytes| number(bytes, false))
     }
 }
 
@@ -103,6 +137,14 @@ impl Directory {
         self.fields.get(&tag).map(|field| &field.bytes[..])
     }
 
+    /// The values of a rational field, as far as they are numbers.
+    pub fn ratios(&self, tag: u16) -> Vec<f64> {
+        let unsigned = self.fields.get(&tag).is_some_and(|field| field.kind == kind::RATIONAL);
+        let number = |bits: u64| if unsigned { bits as f64 } else { f64::from(bits as i32) };
+        let numbers = self.numbers(tag);
+        numbers.chunks_exact(2).map(|pair| number(pair[0]) / number(pair[1])).take_while(|v| v.is_finite()).collect()
+    }
+
     pub fn set(&mut self, tag: u16, kind: u16, numbers: &[u64]) {
         self.fields.insert(tag, Field::new(kind, numbers));
     }
@@ -113,49 +155,91 @@ impl Directory {
 }
 
 /// Larger fields are private data, such as an editor's layers, that nothing here reads.
-const MAX_FIELD: usize = 32 << 20;
+const MAX_FIELD: u64 = 32 << 20;
 
+/// What a directory says of one field. Its values may lie outside the file.
+struct Entry {
+    tag: u16,
+    kind: u16,
+    start: u64,
+    len: u64,
+}
+
+/// Reads directories by their offsets.
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
-    file: &'a [u8],
+    file: Content<'a>,
     pub big_endian: bool,
-    /// The bytes in an offset: 4, or 8 in BigTIFF.
-    word: usize,
+    lengths: Lengths,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(file: &'a [u8]) -> Option<Self> {
-        let big_endian = match file.get(..2)? {
+        Self::from_content(Content::in_memory(file))
+    }
+
+    pub fn from_content(file: Content<'a>) -> Option<Self> {
+        let header: [u8; 4] = file.array(0)?;
+        let big_endian = match &header[..2] {
             b"II" => false,
             b"MM" => true,
             _ => return None,
         };
-        Some(Self { file, big_endian, word: if number(file.get(2..4)?, big_endian) == 43 { 8 } else { 4 } })
+        let lengths = if number(&header[2..], big_endian) == 43 { BIG } else { CLASSIC };
+        Some(Self { file, big_endian, lengths })
     }
 
-    fn slice(&self, offset: u64, len: usize) -> Option<&'a [u8]> {
-        self.file.get(usize::try_from(offset).ok()?..)?.get(..len)
+    /// For directories that have no TIFF header, as in most maker notes. Offsets count from the start of `base`.
+    #[allow(dead_code)]
+    pub fn without_header(base: Content<'a>, big_endian: bool) -> Self {
+        Self { file: base, big_endian, lengths: CLASSIC }
     }
 
     fn number_at(&self, offset: u64, len: usize) -> Option<u64> {
-        Some(number(self.slice(offset, len)?, self.big_endian))
+        Some(number(&self.file.part(offset, len as u64)?.read()?, self.big_endian))
     }
 
-    /// The offsets of a directory's entries, and of its pointer to the next directory.
-    fn entries(&self, offset: u64) -> Option<(impl Iterator<Item = u64>, u64)> {
-        let (count_len, entry_len) = if self.word == 8 { (8, 20) } else { (2, 12) };
-        let count = u16::try_from(self.number_at(offset, count_len)?).ok().filter(|_| offset != 0)?;
-        let start = offset + count_len as u64;
-        let end = start + self.slice(start, usize::from(count) * entry_len)?.len() as u64;
-        Some(((start..end).step_by(entry_len), end))
+    /// Where a directory's entries lie. Its pointer to the next directory follows them.
+    fn table(&self, offset: u64) -> Option<Range<u64>> {
+        if offset == 0 {
+            return None;
+        }
+        let count = u16::try_from(self.number_at(offset, self.lengths.entry_count)?).ok()?;
+        let start = offset + self.lengths.entry_count as u64;
+        let table = self.file.part(start, u64::from(count) * self.lengths.entry as u64)?;
+        Some(start..start + table.len())
+    }
+
+    fn entries(&self, offset: u64) -> Option<impl Iterator<Item = Entry>> {
+        Some(self.table(offset)?.step_by(self.lengths.entry).filter_map(|position| self.entry(position)))
+    }
+
+    fn entry(&self, position: u64) -> Option<Entry> {
+        let word = self.lengths.offset;
+        let bytes = self.file.part(position, self.lengths.entry as u64)?.read()?;
+        let tag = number(&bytes[..2], self.big_endian) as u16;
+        let kind = number(&bytes[2..4], self.big_endian) as u16;
+        let count = number(&bytes[4..4 + word], self.big_endian);
+        let len = count.checked_mul(Layout::of(kind)?.value_len as u64).filter(|&len| len > 0)?;
+        // Values that fit stand in place of their offset.
+        let is_inline = len <= word as u64;
+        let start = if is_inline { position + 4 + word as u64 } else { number(&bytes[4 + word..], self.big_endian) };
+        Some(Entry { tag, kind, start, len })
+    }
+
+    fn values(&self, entry: &Entry) -> Option<Content<'a>> {
+        if entry.len > MAX_FIELD { None } else { self.file.part(entry.start, entry.len) }
+    }
+
+    fn first_offset(&self) -> Option<u64> {
+        self.number_at(self.lengths.offset as u64, self.lengths.offset)
     }
 
     /// The offsets of the top-level directories.
     pub fn chain(&self) -> impl Iterator<Item = u64> {
-        let mut seen = std::collections::HashSet::new();
-        let next = |offset: &u64| self.number_at(self.entries(*offset)?.1, self.word);
-        std::iter::successors(self.number_at(self.word as u64, self.word), next)
-            .take_while(move |&offset| offset != 0 && seen.insert(offset))
+        let mut seen = HashSet::new();
+        let next = |offset: &u64| self.number_at(self.table(*offset)?.end, self.lengths.offset);
+        std::iter::successors(self.first_offset(), next).take_while(move |&offset| offset != 0 && seen.insert(offset))
     }
 
     pub fn first(&self) -> Option<Directory> {
@@ -164,47 +248,55 @@ impl<'a> Reader<'a> {
 
     /// Leaves out fields that point outside the file, as they do in much real EXIF.
     pub fn directory(&self, offset: u64) -> Option<Directory> {
+        self.directory_with(offset, |_| true)
+    }
+
+    /// As [`Self::directory`], reading only the fields whose tags are `wanted`.
+    pub fn directory_with(&self, offset: u64, wanted: impl Fn(u16) -> bool) -> Option<Directory> {
         let mut directory = Directory::default();
         // Honest fields do not overlap, so together they are no larger than the file.
         let mut room = self.file.len();
-        for entry in self.entries(offset)?.0 {
-            let Some((tag, kind, bytes)) = self.entry(entry) else { continue };
-            let Some(left) = room.checked_sub(bytes.len()) else { continue };
-            room = left;
-            let mut bytes = bytes.to_vec();
-            if self.big_endian {
-                bytes.chunks_exact_mut(layout(kind)?.0).for_each(<[u8]>::reverse);
+        for entry in self.entries(offset)? {
+            if !wanted(entry.tag) || entry.len > room {
+                continue;
             }
-            directory.fields.entry(tag).or_insert(Field { kind, bytes });
+            let Some(mut bytes) = self.values(&entry).and_then(Content::to_vec) else { continue };
+            room -= entry.len;
+            if self.big_endian {
+                for number in bytes.chunks_exact_mut(Layout::or_bytes(entry.kind).number_len) {
+                    number.reverse();
+                }
+            }
+            directory.fields.entry(entry.tag).or_insert(Field { kind: entry.kind, bytes });
         }
         Some(directory)
     }
 
+    /// Where the values of one field lie in the file.
+    pub fn locate(&self, offset: u64, tag: u16) -> Option<Range<usize>> {
+        let entry = self.entries(offset)?.find(|entry| entry.tag == tag && self.values(entry).is_some())?;
+        Some(usize::try_from(entry.start).ok()?..usize::try_from(entry.start + entry.len).ok()?)
+    }
+
     /// The file's own bytes of one field, without reading the others.
-    pub fn locate(&self, offset: u64, tag: u16) -> Option<std::ops::Range<usize>> {
-        let (.., bytes) = self.entries(offset)?.0.filter_map(|entry| self.entry(entry)).find(|e| e.0 == tag)?;
-        let start = bytes.as_ptr().addr() - self.file.as_ptr().addr();
-        Some(start..start + bytes.len())
+    pub fn field(&self, offset: u64, tag: u16) -> Option<Content<'a>> {
+        self.entries(offset)?.filter(|entry| entry.tag == tag).find_map(|entry| self.values(&entry))
     }
 
     /// The value of a field that holds one integer.
     pub fn number(&self, offset: u64, tag: u16) -> Option<u64> {
-        Some(number(&self.file[self.locate(offset, tag)?], self.big_endian))
+        Some(number(&self.field(offset, tag)?.read()?, self.big_endian))
     }
 
     /// Whether the directory, one of its fields or one of its child directories runs past the end of the file.
     pub fn is_cut_short(&self, offset: u64) -> bool {
-        let is_cut = |offset| {
-            self.entries(offset).is_none_or(|(entries, _)| {
-                entries
-                    .filter_map(|entry| self.extent(entry))
-                    .filter(|&(.., len)| len <= MAX_FIELD)
-                    .any(|(.., start, len)| self.slice(start, len).is_none())
-            })
+        let is_cut = |offset| match self.entries(offset) {
+            Some(mut entries) => entries.any(|entry| entry.len <= MAX_FIELD && self.values(&entry).is_none()),
+            None => true,
         };
         // Some writers copy a child's pointer without the child, so only a child that starts in the file counts.
         let children = [tag::EXIF, tag::GPS].into_iter().filter_map(|tag| self.number(offset, tag));
-        is_cut(offset) || children.filter(|&child| child > offset && child <= self.file.len() as u64).any(is_cut)
+        is_cut(offset) || children.filter(|&child| child > offset && child <= self.file.len()).any(is_cut)
     }
 
     /// Whether the directories form a loop, or a field claims far more than the file holds. A parser that trusts them
@@ -212,58 +304,50 @@ impl<'a> Reader<'a> {
     #[cfg(feature = "raw")]
     pub fn is_hazardous(&self) -> bool {
         const MAX_DIRECTORIES: usize = 256;
-        const MAX_CLAIM: usize = 256 << 20;
-        let mut pending: Vec<u64> = self.number_at(self.word as u64, self.word).into_iter().collect();
+        const MAX_CLAIM: u64 = 256 << 20;
+        let mut pending: Vec<u64> = self.first_offset().into_iter().collect();
         for _ in 0..MAX_DIRECTORIES {
             let Some(offset) = pending.pop() else { return false };
+            if offset == 0 {
+                continue;
+            }
             // Entry by entry, because such a parser also reads a directory that is cut short.
-            let count = self.number_at(offset, 2).filter(|_| offset != 0).unwrap_or(0);
-            for (tag, _, start, len) in (0..count).filter_map(|i| self.extent(offset + 2 + 12 * i)) {
-                if len > MAX_CLAIM.max(self.file.len()) {
+            let Some(count @ 1..) = self.number_at(offset, 2) else { continue };
+            for entry in (0..count).filter_map(|i| self.entry(offset + 2 + 12 * i)) {
+                if entry.len > MAX_CLAIM.max(self.file.len()) {
                     return true;
                 }
-                if [tag::SUB_DIRECTORIES, tag::EXIF, tag::GPS].contains(&tag) {
-                    let pointers = self.slice(start, len).unwrap_or_default().chunks_exact(4).take(MAX_DIRECTORIES);
-                    pending.extend(pointers.map(|pointer| number(pointer, self.big_endian)));
+                let is_pointer = [tag::SUB_DIRECTORIES, tag::EXIF, tag::GPS].contains(&entry.tag);
+                if is_pointer && self.file.part(entry.start, entry.len).is_some() {
+                    let positions = (0..entry.len / 4).take(MAX_DIRECTORIES).map(|i| entry.start + 4 * i);
+                    pending.extend(positions.filter_map(|position| self.number_at(position, 4)));
                 }
             }
-            pending.extend(self.number_at(offset + 2 + 12 * count, 4).filter(|&next| count > 0 && next != 0));
+            pending.extend(self.number_at(offset + 2 + 12 * count, 4).filter(|&next| next != 0));
         }
         true
-    }
-
-    fn entry(&self, entry: u64) -> Option<(u16, u16, &'a [u8])> {
-        let (tag, kind, start, len) = self.extent(entry).filter(|&(.., len)| len <= MAX_FIELD)?;
-        Some((tag, kind, self.slice(start, len)?))
-    }
-
-    /// An entry's tag and type, and the offset and length of its values.
-    fn extent(&self, entry: u64) -> Option<(u16, u16, u64, usize)> {
-        let (tag, kind) = (self.number_at(entry, 2)? as u16, self.number_at(entry + 2, 2)? as u16);
-        let (size, parts) = layout(kind)?;
-        let count = usize::try_from(self.number_at(entry + 4, self.word)?).ok()?;
-        let len = count.checked_mul(size * parts).filter(|&len| len > 0)?;
-        let value = entry + 4 + self.word as u64;
-        let start = if len <= self.word { value } else { self.number_at(value, self.word)? };
-        Some((tag, kind, start, len))
     }
 }
 
 /// Builds a little-endian file: any pixel data, then the one top-level directory.
 pub struct Writer {
     file: Vec<u8>,
-    word: usize,
+    lengths: Lengths,
 }
 
 impl Writer {
     pub fn new(big_tiff: bool) -> Self {
-        let (magic, word) = if big_tiff { (&b"II+\0\x08\0\0\0"[..], 8) } else { (&b"II*\0"[..], 4) };
-        Self { file: [magic, &vec![0; word]].concat(), word }
+        // Each header ends with room for the first directory's offset.
+        if big_tiff {
+            Self { file: b"II+\0\x08\0\0\0\0\0\0\0\0\0\0\0".to_vec(), lengths: BIG }
+        } else {
+            Self { file: b"II*\0\0\0\0\0".to_vec(), lengths: CLASSIC }
+        }
     }
 
     /// The field type of an offset.
     pub fn offset_kind(&self) -> u16 {
-        if self.word == 8 { kind::LONG8 } else { kind::LONG }
+        if self.lengths.offset == BIG.offset { kind::LONG8 } else { kind::LONG }
     }
 
     /// Gives the offset that the bytes went to.
@@ -275,33 +359,33 @@ impl Writer {
 
     pub fn finish(mut self, directory: &Directory) -> Vec<u8> {
         let offset = self.directory(directory);
-        self.patch(self.word, offset);
+        self.patch(self.lengths.offset, offset);
         self.file
     }
 
     fn patch(&mut self, at: usize, value: u64) {
-        self.file[at..at + self.word].copy_from_slice(&value.to_le_bytes()[..self.word]);
+        let len = self.lengths.offset;
+        self.file[at..at + len].copy_from_slice(&value.to_le_bytes()[..len]);
     }
 
     fn directory(&mut self, directory: &Directory) -> u64 {
+        let lengths = self.lengths;
         let mut fields = directory.fields.clone();
         fields.extend(directory.children.keys().map(|&tag| (tag, Field::new(self.offset_kind(), &[0]))));
-        let (count_len, entry_len) = if self.word == 8 { (8, 20) } else { (2, 12) };
-        let start = self.append(&(fields.len() as u64).to_le_bytes()[..count_len]);
-        let entries = self.file.len();
-        self.file.resize(entries + fields.len() * entry_len + self.word, 0);
+        let start = self.append(&(fields.len() as u64).to_le_bytes()[..lengths.entry_count]);
+        let table = self.file.len();
+        self.file.resize(table + fields.len() * lengths.entry + lengths.offset, 0);
 
-        for ((tag, field), entry) in fields.iter().zip((entries..).step_by(entry_len)) {
-            let (size, parts) = layout(field.kind).unwrap_or((1, 1));
+        for ((tag, field), entry) in fields.iter().zip((table..).step_by(lengths.entry)) {
             self.file[entry..entry + 2].copy_from_slice(&tag.to_le_bytes());
             self.file[entry + 2..entry + 4].copy_from_slice(&field.kind.to_le_bytes());
-            self.patch(entry + 4, (field.bytes.len() / (size * parts)) as u64);
+            self.patch(entry + 4, (field.bytes.len() / Layout::or_bytes(field.kind).value_len) as u64);
             let value = match directory.children.get(tag) {
                 Some(child) => self.directory(child),
-                None if field.bytes.len() > self.word => self.append(&field.bytes),
+                None if field.bytes.len() > lengths.offset => self.append(&field.bytes),
                 None => number(&field.bytes, false),
             };
-            self.patch(entry + 4 + self.word, value);
+            self.patch(entry + 4 + lengths.offset, value);
         }
         start
     }

@@ -6,6 +6,7 @@
 
 mod codec;
 mod color;
+mod content;
 mod cube;
 mod encoding;
 mod error;

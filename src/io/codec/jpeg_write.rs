@@ -3,11 +3,12 @@
 //! Bands of rows are compressed as separate images with the same tables. A restart marker resets a decoder to the
 //! state in which each of those began, so their data joined by such markers is one baseline JPEG.
 
+use img_parts::jpeg::markers::{APP0, DRI, EOI, RST0, SOF0, SOS};
 use rayon::prelude::*;
 use turbojpeg::{Image, PixelFormat, Subsamp};
 
 use super::Export;
-use super::jpeg_segment::{self as segment, APP0, DRI, EOI, RST0, SOF0, SOI, SOS, Segments};
+use super::jpeg_segment::{self as segment, Segments};
 use crate::io::Subsampling;
 use crate::io::error::{Cause, Result};
 
@@ -15,34 +16,37 @@ use crate::io::error::{Cause, Result};
 const BAND_UNITS: usize = 8192;
 
 pub fn encode(export: &Export) -> Result<Vec<u8>> {
-    let (raster, quality) = (export.raster, export.encoding.quality);
-    let (subsamp, unit_width, unit_height) = match export.encoding.subsampling.resolve(quality) {
-        Subsampling::S444 => (Subsamp::None, 8, 8),
-        Subsampling::S422 => (Subsamp::Sub2x1, 16, 8),
-        _ => (Subsamp::Sub2x2, 16, 16),
+    let raster = export.raster;
+    let quality = export.encoding.quality;
+    let subsamp = match export.encoding.subsampling.resolve(quality) {
+        Subsampling::S444 => Subsamp::None,
+        Subsampling::S422 => Subsamp::Sub2x1,
+        _ => Subsamp::Sub2x2,
     };
-    let (width, pitch) = (raster.width as usize, raster.row_bytes());
-    let units_across = width.div_ceil(unit_width);
+    let width = raster.width as usize;
+    let pitch = raster.row_bytes();
+    let units_across = width.div_ceil(subsamp.mcu_width());
     let units_down = BAND_UNITS.div_ceil(units_across);
     let compress = |pixels: &[u8]| {
         export.check_cancel()?;
         let band = Image { pixels, width, pitch, height: pixels.len() / pitch, format: PixelFormat::RGB };
         turbojpeg::compress(band, quality.into(), subsamp).map(|data| data.to_vec()).map_err(Cause::other)
     };
-    let bands: Vec<_> =
-        raster.samples.bytes().par_chunks(pitch * unit_height * units_down).map(compress).collect::<Result<_>>()?;
+    let band_bytes = pitch * subsamp.mcu_height() * units_down;
+    let bands: Vec<_> = raster.samples.bytes().par_chunks(band_bytes).map(compress).collect::<Result<_>>()?;
 
-    let mut file = vec![0xFF, SOI];
+    let mut file = segment::start_file(export)?;
     file.reserve(bands.iter().map(Vec::len).sum());
-    segment::write_metadata(&mut file, &export.metadata, &export.icc)?;
     for (marker, payload) in Segments::parse(&bands[0])?.list {
         match marker {
             APP0 => {}
             SOF0 => {
-                segment::write(&mut file, SOF0, &[&payload[..1], &(raster.height as u16).to_be_bytes(), &payload[3..]])
+                let height = (raster.height as u16).to_be_bytes();
+                segment::write(&mut file, SOF0, &[&payload[..1], &height, &payload[3..]]);
             }
             SOS if bands.len() > 1 => {
-                segment::write(&mut file, DRI, &[&((units_across * units_down) as u16).to_be_bytes()]);
+                let restart_interval = ((units_across * units_down) as u16).to_be_bytes();
+                segment::write(&mut file, DRI, &[&restart_interval]);
                 segment::write(&mut file, SOS, &[payload]);
             }
             _ => segment::write(&mut file, marker, &[payload]),

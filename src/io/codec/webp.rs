@@ -1,52 +1,94 @@
-//! WebP in and out. libwebp codes the pixels; the chunks around them are handled here.
+//! WebP in and out. libwebp codes the pixels, and `img_parts` handles the chunks around them.
 
+use img_parts::riff::{RiffChunk, RiffContent};
+use img_parts::webp::{CHUNK_ANMF, CHUNK_EXIF, CHUNK_ICCP, CHUNK_VP8, CHUNK_VP8L, CHUNK_VP8X, CHUNK_XMP, WebP};
+use img_parts::{Bytes, ImageICC};
 use webp::{BitstreamFeatures, Decoder, Encoder, PixelLayout, WebPConfig};
 
 use super::{Decoded, Export};
 use crate::io::color::Tag;
 use crate::io::error::{Cause, Result};
-use crate::io::metadata::Exif;
 use crate::io::raster::check_dimensions;
 use crate::io::{Depth, Metadata, Raster, Samples};
 
-type Chunk<'a> = (&'a [u8; 4], &'a [u8]);
-
+/// The flags of the extended header.
 const HAS_ICC: u8 = 0x20;
 const HAS_ALPHA: u8 = 0x10;
 const HAS_EXIF: u8 = 0x08;
 const HAS_XMP: u8 = 0x04;
 /// A frame starts with its place, size and timing.
 const FRAME_HEAD: usize = 16;
+/// An encoder pads its data with a few zeros, and never with this many.
+const SPARE_ZEROS: usize = 32;
 
 pub fn decode(file: &[u8]) -> Result<Decoded> {
-    let chunks = chunks(body(file)?)?;
-    let find = |name| chunks.iter().find(|chunk| chunk.0 == name).map(|chunk| chunk.1);
-    let raster = match (find(b"VP8X"), find(b"ANMF")) {
-        (Some(header), Some(frame)) => first_frame(header, frame)?,
-        _ => still(file)?,
+    let stated_len = u32::from_le_bytes(*file[4..].first_chunk().ok_or(Cause::Truncated)?);
+    let webp = parse(file[8..].get(4..stated_len as usize).ok_or(Cause::Truncated)?)?;
+    let raster = match webp.chunk_by_id(CHUNK_ANMF) {
+        Some(frame) => first_frame(&webp, data_of(frame))?,
+        None => still(file, &webp)?,
     };
-    let metadata =
-        Metadata { exif: find(b"EXIF").and_then(Exif::parse), xmp: find(b"XMP ").map(<[u8]>::to_vec), iptc: None };
-    let frames = chunks.iter().filter(|chunk| chunk.0 == b"ANMF").count();
-    Ok(Decoded::new(raster, Tag::from_icc(find(b"ICCP").map(<[u8]>::to_vec)), metadata).first_of(frames, "frames"))
+    let tag = Tag::from_icc(webp.icc_profile().map(|profile| profile.to_vec()));
+    let frames = webp.chunks_by_id(CHUNK_ANMF).count();
+    Ok(Decoded::new(raster, tag, Metadata::from_file(file)).first_of(frames, "frames"))
 }
 
-fn still(file: &[u8]) -> Result<Raster> {
+/// Parses a row of chunks: a file's without its header, or a frame's.
+fn parse(chunks: &[u8]) -> Result<WebP> {
+    // Some writers do not pad the last chunk to an even length, which the parser insists on.
+    let padding = &[0][..chunks.len() % 2];
+    let len = ((4 + chunks.len() + padding.len()) as u32).to_le_bytes();
+    let parsed = WebP::from_bytes([b"RIFF", &len[..], b"WEBP", chunks, padding].concat().into());
+    match parsed {
+        Ok(webp) if webp.has_chunk([0; 4]) => Err(zeroed_tail()),
+        Ok(webp) => Ok(webp),
+        Err(_) if ends_in_zeros(chunks, SPARE_ZEROS) => Err(zeroed_tail()),
+        Err(_) => Err(Cause::Truncated),
+    }
+}
+
+/// `file` is the bytes of `webp`.
+fn still(file: &[u8], webp: &WebP) -> Result<Raster> {
     let features = BitstreamFeatures::new(file).ok_or(Cause::damaged("its WebP header is not valid"))?;
     let (width, height) = check_dimensions(features.width().into(), features.height().into())?;
+    if has_zeroed_tail(webp) {
+        return Err(zeroed_tail());
+    }
     let image = Decoder::new(file).decode().ok_or(Cause::damaged("its WebP data is not valid"))?;
     Ok(Raster { width, height, channels: if image.is_alpha() { 4 } else { 3 }, samples: Samples::U8(image.to_vec()) })
 }
 
-/// Decodes one frame as a file of its own, and puts it on the transparent canvas.
-fn first_frame(header: &[u8], frame: &[u8]) -> Result<Raster> {
-    let (head, data) = frame.split_at_checked(FRAME_HEAD).filter(|_| header.len() >= 10).ok_or(Cause::Truncated)?;
-    let number = |bytes: &[u8], at: usize| u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], 0]);
-    let (width, height) = check_dimensions((number(header, 4) + 1).into(), (number(header, 7) + 1).into())?;
-    let (left, top) = (2 * number(head, 0), 2 * number(head, 3));
+/// An interrupted copy leaves zeros, and they decode without an error. A picture whose bottom is flat ends in zeros
+/// too. The difference is that the decoder needs all of those, and runs out of data when some are taken away.
+fn has_zeroed_tail(webp: &WebP) -> bool {
+    let Some(picture) = webp.chunk_by_id(CHUNK_VP8).or(webp.chunk_by_id(CHUNK_VP8L)) else { return false };
+    let data = data_of(picture);
+    if !ends_in_zeros(&data, SPARE_ZEROS) {
+        return false;
+    }
+    let shortened = chunk(picture.id(), data.slice(..data.len() - SPARE_ZEROS));
+    Decoder::new(&assemble(vec![shortened])).decode().is_some()
+}
 
-    let own_header = [&[HAS_ALPHA, 0, 0, 0], &head[6..12]].concat();
-    let part = still(&assemble(&[vec![(b"VP8X", &own_header[..])], chunks(data)?].concat())?)?;
+fn ends_in_zeros(bytes: &[u8], count: usize) -> bool {
+    bytes.iter().rev().take_while(|&&byte| byte == 0).take(count).count() == count
+}
+
+fn zeroed_tail() -> Cause {
+    Cause::damaged("it ends in zeros, as after an interrupted copy")
+}
+
+/// Decodes one frame as a file of its own, and puts it on the transparent canvas.
+fn first_frame(animation: &WebP, frame: Bytes) -> Result<Raster> {
+    let (width, height) = animation.dimensions().ok_or(Cause::damaged("its WebP header is not valid"))?;
+    check_dimensions(width.into(), height.into())?;
+    let (head, chunks) = frame.split_at_checked(FRAME_HEAD).ok_or(Cause::Truncated)?;
+    let left = 2 * u32::from_le_bytes([head[0], head[1], head[2], 0]);
+    let top = 2 * u32::from_le_bytes([head[3], head[4], head[5], 0]);
+
+    let mut alone = parse(chunks)?;
+    alone.chunks_mut().insert(0, chunk(CHUNK_VP8X, [&[HAS_ALPHA, 0, 0, 0], &head[6..12]].concat()));
+    let part = still(&assemble(alone.chunks().clone()), &alone)?;
     if left + part.width > width || top + part.height > height {
         return Err(Cause::damaged("its first frame lies outside the image"));
     }
@@ -62,63 +104,108 @@ fn first_frame(header: &[u8], frame: &[u8]) -> Result<Raster> {
 }
 
 pub fn encode(export: &Export) -> Result<Vec<u8>> {
+    let plain = compress(export)?;
+    let mut flags = HAS_ICC;
+    if BitstreamFeatures::new(&plain).is_some_and(|features| features.has_alpha()) {
+        flags |= HAS_ALPHA;
+    }
+    let mut picture = WebP::from_bytes(plain.into()).map_err(Cause::other)?;
+    picture.remove_chunks_by_id(CHUNK_VP8X);
+
+    let mut chunks = vec![chunk(CHUNK_ICCP, export.icc.clone())];
+    chunks.append(picture.chunks_mut());
+    if let Some(exif) = &export.metadata.exif {
+        flags |= HAS_EXIF;
+        chunks.push(chunk(CHUNK_EXIF, exif.to_block()));
+    }
+    if let Some(xmp) = &export.metadata.xmp {
+        flags |= HAS_XMP;
+        chunks.push(chunk(CHUNK_XMP, xmp.clone()));
+    }
+    let [width, height] = [export.raster.width, export.raster.height].map(|side| (side - 1).to_le_bytes());
+    chunks.insert(0, chunk(CHUNK_VP8X, [&[flags, 0, 0, 0], &width[..3], &height[..3]].concat()));
+    Ok(assemble(chunks))
+}
+
+/// A file with the pixels alone.
+fn compress(export: &Export) -> Result<Vec<u8>> {
     let mut config = WebPConfig::new().map_err(|()| Cause::other("libwebp did not start"))?;
     config.thread_level = 1;
     if export.encoding.lossless {
-        // Quality is then effort. Without `exact`, the colour under transparent pixels would be lost.
-        (config.lossless, config.exact, config.quality, config.method) = (1, 1, 25.0, 3);
+        config.lossless = 1;
+        // Otherwise the colour under transparent pixels would be lost.
+        config.exact = 1;
+        // Both now say how hard to try.
+        config.quality = 25.0;
+        config.method = 3;
     } else {
         config.quality = export.encoding.quality.into();
     }
     let raster = export.raster.clone();
-    let plain = export.in_background(move || {
+    export.in_background(move || {
         let layout = if raster.has_alpha() { PixelLayout::Rgba } else { PixelLayout::Rgb };
-        let encoded =
-            Encoder::new(raster.samples.bytes(), layout, raster.width, raster.height).encode_advanced(&config);
-        encoded.map(|file| file.to_vec()).map_err(|error| Cause::other(format_args!("libwebp failed with {error:?}")))
-    })?;
-
-    let exif = export.metadata.exif.as_ref().map(Exif::to_block);
-    let xmp = export.metadata.xmp.as_deref();
-    let has_alpha = BitstreamFeatures::new(&plain).is_some_and(|features| features.has_alpha());
-    let flags = [(HAS_ICC, true), (HAS_ALPHA, has_alpha), (HAS_EXIF, exif.is_some()), (HAS_XMP, xmp.is_some())];
-    let flags = flags.into_iter().filter(|(_, set)| *set).map(|(flag, _)| flag).sum();
-    let [width, height] = [export.raster.width, export.raster.height].map(|side| (side - 1).to_le_bytes());
-    let header = [&[flags, 0, 0, 0], &width[..3], &height[..3]].concat();
-
-    let mut list: Vec<Chunk> = vec![(b"VP8X", &header), (b"ICCP", &export.icc)];
-    list.extend(chunks(body(&plain)?)?.into_iter().filter(|chunk| chunk.0 != b"VP8X"));
-    list.extend(exif.as_deref().map(|exif| (b"EXIF", exif)));
-    list.extend(xmp.map(|xmp| (b"XMP ", xmp)));
-    assemble(&list)
+        let encoder = Encoder::new(raster.samples.bytes(), layout, raster.width, raster.height);
+        match encoder.encode_advanced(&config) {
+            Ok(file) => Ok(file.to_vec()),
+            Err(error) => Err(Cause::other(format_args!("libwebp failed with {error:?}"))),
+        }
+    })
 }
 
-/// The file's chunks, without its header or anything after its stated end.
-fn body(file: &[u8]) -> Result<&[u8]> {
-    let len = u32::from_le_bytes(*file[4..].first_chunk().ok_or(Cause::Truncated)?);
-    file.get(12..8 + len as usize).ok_or(Cause::Truncated)
+fn chunk(id: [u8; 4], data: impl Into<Bytes>) -> RiffChunk {
+    RiffChunk::new(id, RiffContent::Data(data.into()))
 }
 
-fn chunks(mut rest: &[u8]) -> Result<Vec<Chunk<'_>>> {
-    let mut list = Vec::new();
-    while let Some((name, tail)) = rest.split_first_chunk() {
-        let (len, tail) = tail.split_first_chunk().ok_or(Cause::Truncated)?;
-        let len = u32::from_le_bytes(*len) as usize;
-        list.push((name, tail.get(..len).ok_or(Cause::Truncated)?));
-        rest = tail.get(len.next_multiple_of(2)..).unwrap_or_default();
+fn data_of(chunk: &RiffChunk) -> Bytes {
+    chunk.content().data().cloned().unwrap_or_default()
+}
+
+fn assemble(chunks: Vec<RiffChunk>) -> Vec<u8> {
+    let file = RiffChunk::new(*b"RIFF", RiffContent::List { kind: Some(*b"WEBP"), subchunks: chunks });
+    file.encoder().bytes().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::io::fixtures::noise;
+
+    fn compressed(raster: &Raster, lossless: bool) -> Vec<u8> {
+        let encoder = Encoder::from_rgb(raster.samples.bytes(), raster.width, raster.height);
+        if lossless { encoder.encode_lossless().to_vec() } else { encoder.encode(80.0).to_vec() }
     }
-    Ok(list)
-}
 
-fn assemble(chunks: &[Chunk]) -> Result<Vec<u8>> {
-    let mut file = b"RIFF\0\0\0\0WEBP".to_vec();
-    for &(name, data) in chunks {
-        file.extend(name);
-        file.extend((data.len() as u32).to_le_bytes());
-        file.extend(data);
-        file.resize(file.len().next_multiple_of(2), 0);
+    #[test]
+    fn a_file_whose_tail_is_zeros_is_damaged() {
+        let whole = compressed(&noise(96, 64, 3, Depth::U8), false);
+        let mut chunks = parse(&whole[12..]).unwrap().chunks().clone();
+        chunks.push(chunk(CHUNK_XMP, "text ".repeat(40)));
+        for whole in [assemble(chunks), whole] {
+            assert!(decode(&whole).is_ok());
+            for tenths in 3..10 {
+                let mut file = whole.clone();
+                file[whole.len() * tenths / 10..].fill(0);
+                assert!(matches!(decode(&file), Err(Cause::Damaged(_))), "zeros from {tenths} tenths");
+            }
+        }
     }
-    let len = u32::try_from(file.len() - 8).map_err(|_| Cause::unsupported("a WebP file of over 4 GB"))?;
-    file[4..8].copy_from_slice(&len.to_le_bytes());
-    Ok(file)
+
+    #[test]
+    fn a_picture_that_ends_in_zeros_because_it_is_flat_opens() {
+        let mut raster = noise(1024, 2048, 3, Depth::U8);
+        raster.samples.bytes_mut()[3 * 1024 * 8..].fill(128);
+        let file = compressed(&raster, false);
+        assert!(ends_in_zeros(&file, SPARE_ZEROS), "{:?}", &file[file.len() - 64..]);
+        assert!(decode(&file).is_ok());
+    }
+
+    #[test]
+    fn a_last_chunk_without_its_padding_opens() {
+        let raster = noise(8, 8, 3, Depth::U8);
+        let mut file = compressed(&raster, true);
+        file.extend(b"XMP \x01\0\0\0!");
+        let len = (file.len() as u32 - 8).to_le_bytes();
+        file[4..8].copy_from_slice(&len);
+        assert!(decode(&file).unwrap().raster == raster);
+    }
 }

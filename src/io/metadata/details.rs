@@ -1,7 +1,7 @@
 //! The camera's EXIF, in a photographer's words.
 
 use super::Metadata;
-use crate::io::ifd::{Directory, kind, tag};
+use crate::io::ifd::{Directory, tag};
 
 const DESCRIPTION: u16 = 270;
 const ARTIST: u16 = 315;
@@ -31,7 +31,7 @@ impl Metadata {
         let Some(main) = self.exif.as_ref().map(|exif| &exif.main) else { return Vec::new() };
         let none = Directory::default();
         let photo = main.children.get(&tag::EXIF).unwrap_or(&none);
-        let ratio = |tag| ratios(photo, tag).first().copied();
+        let ratio = |tag| photo.ratios(tag).first().copied();
         let positive = |tag| ratio(tag).filter(|&value| value > 0.0);
         let count = |tag| photo.number(tag).filter(|&count| count > 0);
         let named = |tag, names: &[&str]| Some(names.get(count(tag)? as usize - 1)?.to_string());
@@ -71,13 +71,6 @@ fn text(directory: &Directory, tag: u16) -> Option<String> {
     Some(line.trim().to_owned()).filter(|line| !line.is_empty())
 }
 
-fn ratios(directory: &Directory, tag: u16) -> Vec<f64> {
-    let unsigned = directory.fields.get(&tag).is_some_and(|field| field.kind == kind::RATIONAL);
-    let number = |bits: u64| if unsigned { bits as f64 } else { f64::from(bits as i32) };
-    let numbers = directory.numbers(tag);
-    numbers.chunks_exact(2).map(|pair| number(pair[0]) / number(pair[1])).take_while(|v| v.is_finite()).collect()
-}
-
 fn tenths(value: f64) -> f64 {
     (value * 10.0).round() / 10.0
 }
@@ -96,7 +89,7 @@ fn camera(main: &Directory) -> Option<String> {
 
 fn place(gps: &Directory) -> Option<String> {
     let [latitude, longitude] = COORDINATES.map(|tag| {
-        let parts = Some(ratios(gps, tag)).filter(|parts| !parts.is_empty())?;
+        let parts = Some(gps.ratios(tag)).filter(|parts| !parts.is_empty())?;
         let degrees: f64 = parts.iter().zip([1.0, 60.0, 3600.0]).map(|(part, per_degree)| part / per_degree).sum();
         Some(format!("{degrees:.5}° {}", text(gps, tag - 1)?))
     });
@@ -106,12 +99,13 @@ fn place(gps: &Directory) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::io::ifd::kind;
     use crate::io::metadata::Exif;
 
     #[test]
     fn the_cameras_numbers_read_as_a_photographer_writes_them() {
         let [mut main, mut photo, mut gps] = [(); 3].map(|()| Directory::default());
-        main.set_bytes(tag::MAKE, 2, b"NIKON CORPORATION\0");
+        main.set_bytes(tag::MAKE, kind::ASCII, b"NIKON CORPORATION\0");
         main.set_bytes(tag::MODEL, 2, b"NIKON D70\x1b \0junk");
         photo.set(EXPOSURE_TIME, kind::RATIONAL, &[10, 2500]);
         photo.set(F_NUMBER, kind::RATIONAL, &[28, 10]);

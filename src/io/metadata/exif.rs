@@ -1,5 +1,6 @@
 //! EXIF, kept as tags and written afresh, so that nothing unlisted rides along in the block's spare bytes.
 
+use crate::io::content::Content;
 use crate::io::ifd::{Directory, Reader, Writer, kind, tag};
 use crate::io::orientation::Orientation;
 use crate::io::{ColorSpace, Raster};
@@ -54,7 +55,17 @@ impl Exif {
 
     /// Takes an EXIF block, with or without its JPEG prefix, or a whole TIFF file.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
-        let reader = Reader::new(bytes.strip_prefix(Self::MARKER).unwrap_or(bytes))?;
+        Self::read(Content::in_memory(bytes))
+    }
+
+    pub fn from_separate_files(main: Content, photo: Content, gps: Option<Content>) -> Option<Self> {
+        let first = |file| Reader::from_content(file)?.first();
+        let big_endian = Reader::from_content(photo)?.big_endian;
+        Some(Self::from_directories(first(main)?, first(photo)?, gps.and_then(first), big_endian))
+    }
+
+    pub fn read(block: Content) -> Option<Self> {
+        let reader = Reader::from_content(block.strip_prefix(Self::MARKER).unwrap_or(block))?;
         let main = reader.first()?;
         let child = |parent: &Directory, tag| reader.directory(parent.number(tag)?);
         let (photo, gps) = (child(&main, tag::EXIF).unwrap_or_default(), child(&main, tag::GPS));

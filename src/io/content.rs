@@ -26,7 +26,6 @@ enum Store<'a> {
 }
 
 /// Opens an ordinary file only. Opening a pipe could block, and reading it would take bytes from the photo.
-#[allow(dead_code)]
 pub fn open_ordinary(path: &Path) -> Option<File> {
     if path.is_file() { File::open(path).ok() } else { None }
 }
@@ -36,7 +35,6 @@ impl<'a> Content<'a> {
         Self { store: Store::Memory(bytes), start: 0, len: bytes.len() as u64 }
     }
 
-    #[allow(dead_code)]
     pub fn on_disk(file: &'a File) -> Option<Self> {
         Some(Self { store: Store::Disk(file), start: 0, len: file.metadata().ok()?.len() })
     }

@@ -2,6 +2,10 @@
 
 use super::{ColorSpace, Curve, Depth, Source};
 
+/// The format allows more, but libavif refuses it even as a grid, and most programs read AVIF with libavif.
+const AVIF_MAX_SIDE: u32 = 32_768;
+const AVIF_MAX_PIXELS: u64 = 16_384 * 16_384;
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
 pub enum Format {
     Jpeg,
@@ -75,13 +79,18 @@ impl Format {
         let limit = match self {
             Self::Jpeg => 65_500,
             Self::WebP => 16_383,
-            Self::Avif => 65_535,
+            Self::Avif => AVIF_MAX_SIDE,
             Self::Png | Self::Tiff | Self::Exr => (1 << 30) - 2,
         };
         if width.min(height) == 0 || width.max(height) > limit {
             return Err(format!(
                 "{} holds 1 to {limit} pixels a side, and this image is {width} x {height}",
                 self.name()
+            ));
+        }
+        if self == Self::Avif && u64::from(width) * u64::from(height) > AVIF_MAX_PIXELS {
+            return Err(format!(
+                "other programs refuse an AVIF of more than 16384 x 16384 pixels in all, and this image is {width} x {height}"
             ));
         }
         Ok(())
@@ -110,6 +119,7 @@ macro_rules! choice {
 }
 
 choice! {
+    /// The colour space of an export.
     OutputSpace {
         #[default]
         Srgb = "srgb",
@@ -121,10 +131,14 @@ choice! {
 }
 
 choice! {
+    /// How much of the photo's metadata an export repeats.
     MetadataChoice {
+        /// All that is still true of the export, and no picture.
         All = "all",
+        /// Only camera, lens, exposure, date, title, caption, keywords, rating, creator and rights.
         #[default]
         NoGps = "no-gps",
+        /// Only the colour profile and the resolution.
         None = "none",
     }
 }
@@ -176,7 +190,7 @@ impl Encoding {
             OutputSpace::Source if source.mosaic.is_some() => ColorSpace::prophoto(),
             OutputSpace::Source => source.space.for_export(),
         };
-        // A table ends at 0 and 1, and floats must not.
+        // A curve that is a table ends at 0 and 1, so it would clip floats.
         let clips = self.depth == Depth::F32 && matches!(space.curve, Curve::Table(_));
         if self.format == Format::Exr || clips { space.linear() } else { space }
     }

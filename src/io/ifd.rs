@@ -27,6 +27,7 @@ pub mod tag {
     pub const Y_RESOLUTION: u16 = 283;
     pub const PLANAR: u16 = 284;
     pub const RESOLUTION_UNIT: u16 = 296;
+    pub const SOFTWARE: u16 = 305;
     pub const SUB_DIRECTORIES: u16 = 330;
     pub const EXTRA_SAMPLES: u16 = 338;
     pub const SAMPLE_FORMAT: u16 = 339;
@@ -44,7 +45,6 @@ pub mod tag {
 /// Field types.
 pub mod kind {
     pub const BYTE: u16 = 1;
-    #[allow(dead_code)]
     pub const ASCII: u16 = 2;
     pub const SHORT: u16 = 3;
     pub const LONG: u16 = 4;
@@ -190,7 +190,6 @@ impl<'a> Reader<'a> {
     }
 
     /// For directories that have no TIFF header, as in most maker notes. Offsets count from the start of `base`.
-    #[allow(dead_code)]
     pub fn without_header(base: Content<'a>, big_endian: bool) -> Self {
         Self { file: base, big_endian, lengths: CLASSIC }
     }

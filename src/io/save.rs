@@ -5,13 +5,11 @@ use std::sync::atomic::AtomicBool;
 
 use super::codec::{self, Export};
 use super::error::{Cause, Error, Result};
+use super::metadata::Exported;
 use super::write::Target;
-use super::{Encoding, Raster, Source, unwind};
+use super::{Encoding, Framing, Metadata, Raster, Source, unwind};
 
-/// Encodes `raster` and writes it safely, with its profile and the chosen metadata of `source`.
-///
-/// The raster has 3 or 4 channels (3 where the format has no alpha) at `encoding.depth`, and is already in
-/// `encoding.color_space(source)`.
+/// As [`save_with_notes`], for a caller that knows nothing of the framing and shows no notes.
 pub fn save(
     path: &Path,
     raster: &Raster,
@@ -20,22 +18,62 @@ pub fn save(
     overwrite: bool,
     cancel: &AtomicBool,
 ) -> std::result::Result<(), Error> {
-    Target::new(path, overwrite)
-        .and_then(|target| target.write(&encode(raster, encoding, source, cancel)?, cancel))
-        .map_err(|cause| Error::writing(path, cause))
+    save_with_notes(path, raster, encoding, source, Framing::Changed, overwrite, cancel).map(drop)
 }
 
-pub(super) fn encode(raster: &Raster, encoding: &Encoding, source: &Source, cancel: &AtomicBool) -> Result<Vec<u8>> {
+/// Encodes `raster` and writes it safely, with its profile and the chosen metadata of `source`. Gives a sentence for
+/// the user about each piece of that metadata which had to be left out.
+///
+/// The raster has 3 or 4 channels (3 where the format has no alpha) at `encoding.depth`, and is already in
+/// `encoding.color_space(source)`.
+pub fn save_with_notes(
+    path: &Path,
+    raster: &Raster,
+    encoding: &Encoding,
+    source: &Source,
+    framing: Framing,
+    overwrite: bool,
+    cancel: &AtomicBool,
+) -> std::result::Result<Vec<String>, Error> {
+    let write = || {
+        let target = Target::new(path, overwrite)?;
+        let Encoded { file, notes } = encode_with_notes(raster, encoding, source, framing, cancel)?;
+        target.write(&file, cancel)?;
+        Ok(notes)
+    };
+    write().map_err(|cause| Error::writing(path, cause))
+}
+
+pub(super) struct Encoded {
+    pub file: Vec<u8>,
+    pub notes: Vec<String>,
+}
+
+pub(super) fn encode_with_notes(
+    raster: &Raster,
+    encoding: &Encoding,
+    source: &Source,
+    framing: Framing,
+    cancel: &AtomicBool,
+) -> Result<Encoded> {
     check(raster, encoding)?;
     let space = encoding.color_space(source);
-    let metadata = source.metadata.for_export(encoding.metadata, raster, &space);
+    let mut notes = Vec::new();
+    let metadata = Metadata::for_export(source, &Exported { raster, encoding, space: &space, framing }, &mut notes);
     let export = Export { raster, encoding, icc: space.icc()?, space, metadata, cancel };
     export.check_cancel()?;
-    unwind::catch(|| codec::encode(&export)).unwrap_or_else(|message| Err(Cause::Encoder(message)))
+    let file = unwind::catch(|| codec::encode(&export)).map_err(Cause::Encoder)??;
+    Ok(Encoded { file, notes })
+}
+
+#[cfg(test)]
+pub(super) fn encode(raster: &Raster, encoding: &Encoding, source: &Source, cancel: &AtomicBool) -> Result<Vec<u8>> {
+    Ok(encode_with_notes(raster, encoding, source, Framing::Whole, cancel)?.file)
 }
 
 fn check(raster: &Raster, encoding: &Encoding) -> Result<()> {
-    let (format, name) = (encoding.format, encoding.format.name());
+    let format = encoding.format;
+    let name = format.name();
     format.check_size(raster.width, raster.height).map_err(Cause::Other)?;
     let problem = if !format.depths().contains(&encoding.depth) {
         format!("{name} cannot hold {} bits a channel", encoding.depth.bits())

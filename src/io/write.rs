@@ -1,37 +1,27 @@
 //! Writes that leave either the old file or the whole new one.
 
-use std::fs::{self, File, Permissions};
-use std::io::Write;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use tempfile::TempPath;
+
 use super::error::{Cause, Error, Result};
+use super::temporary;
 
 /// Bytes written between two looks at the cancel flag.
 const PIECE: usize = 16 << 20;
 const MAX_LINKS: usize = 40;
-/// How a temporary file's name starts and ends.
-const TEMPORARY: [&str; 2] = [".darkslide-", ".tmp"];
-/// No write pauses this long.
-const ABANDONED: Duration = Duration::from_secs(24 * 60 * 60);
+/// The pauses between attempts to rename, in milliseconds. A scanner is done with a photo within seconds.
+const RENAME_PAUSES: [u64; 8] = [10, 20, 50, 100, 200, 500, 1000, 2000];
 
 /// Writes a temporary file beside the target, syncs it and renames it into place.
 pub fn write_file(path: &Path, bytes: &[u8], overwrite: bool) -> std::result::Result<(), Error> {
     Target::new(path, overwrite)
         .and_then(|target| target.write(bytes, &AtomicBool::new(false)))
         .map_err(|cause| Error::writing(path, cause))
-}
-
-/// Removes the temporary files that a killed process left in `folder`.
-pub fn remove_leftovers(folder: &Path) {
-    for entry in folder.read_dir().into_iter().flatten().flatten() {
-        let is_ours = |name: &str| name.starts_with(TEMPORARY[0]) && name.ends_with(TEMPORARY[1]);
-        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-        if entry.file_name().to_str().is_some_and(is_ours) && age() > Some(ABANDONED) {
-            fs::remove_file(entry.path()).ok();
-        }
-    }
 }
 
 /// Whether two paths lead to one file, through links or other spellings. The file need not exist yet.
@@ -54,60 +44,127 @@ pub fn same_file(a: &Path, b: &Path) -> bool {
 pub(super) struct Target {
     path: PathBuf,
     overwrite: bool,
-    old_permissions: Option<Permissions>,
 }
 
 impl Target {
     pub fn new(path: &Path, overwrite: bool) -> Result<Self> {
         let path = follow_links(path)?;
-        let old_permissions = match fs::metadata(&path) {
+        match fs::metadata(&path) {
             Ok(old) if old.is_dir() => return Err(Cause::Folder),
             Ok(_) if !overwrite => return Err(Cause::Exists),
             Ok(old) if !old.is_file() => return Err(Cause::other("it is not an ordinary file")),
-            Ok(old) => Some(old.permissions()),
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => None,
-            Err(error) => return Err(error.into()),
-        };
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
+            _ => {}
+        }
         let folder = folder_of(&path);
         if !folder.is_dir() {
             return Err(Cause::other(format_args!("the folder {} does not exist", folder.display())));
         }
-        Ok(Self { path, overwrite, old_permissions })
+        Ok(Self { path, overwrite })
     }
 
     pub fn write(self, bytes: &[u8], cancel: &AtomicBool) -> Result<()> {
-        let go_on = || if cancel.load(Ordering::Relaxed) { Err(Cause::Cancelled) } else { Ok(()) };
+        let check_cancel = || if cancel.load(Ordering::Relaxed) { Err(Cause::Cancelled) } else { Ok(()) };
         let folder = folder_of(&self.path);
-        // The name is not built from the target's, which may be as long as the file system allows.
-        // Opening the file here gives it the permissions of any new file, where tempfile would make it private.
-        let mut temporary = tempfile::Builder::new()
-            .prefix(TEMPORARY[0])
-            .suffix(TEMPORARY[1])
-            .make_in(folder, |path| File::create_new(path))?;
-        if let Some(permissions) = self.old_permissions {
-            // Memory cards and some network shares have no permissions to set.
-            temporary.as_file().set_permissions(permissions).ok();
+        let (_listed, mut temporary) = temporary::create_in(folder)?;
+        if let Ok(old) = fs::metadata(&self.path) {
+            copy_attributes(&self.path, &old, temporary.as_file());
         }
         for piece in bytes.chunks(PIECE) {
-            go_on()?;
+            check_cancel()?;
             temporary.as_file_mut().write_all(piece)?;
         }
-        temporary.as_file().sync_all()?;
-        go_on()?;
-
-        let renamed = match temporary.persist_noclobber(&self.path) {
-            Ok(file) => Ok(file),
-            // Some file systems can neither rename without replacing nor make hard links.
-            Err(refused) if self.overwrite || fs::symlink_metadata(&self.path).is_err() => {
-                refused.file.persist(&self.path)
-            }
-            Err(_) => return Err(Cause::Exists),
-        };
-        renamed.map_err(|refused| refused.error)?;
+        sync(temporary.as_file())?;
+        check_cancel()?;
+        self.move_into_place(temporary.into_temp_path())?;
         // The file is whole either way, and not every system can sync a folder.
         File::open(folder).and_then(|folder| folder.sync_all()).ok();
         Ok(())
     }
+
+    fn move_into_place(&self, temporary: TempPath) -> Result<()> {
+        let Err(refused) = temporary.persist_noclobber(&self.path) else { return Ok(()) };
+        // Either the target exists, or this file system can neither rename without replacing nor make hard links.
+        let mut temporary = refused.path;
+        let rename = || {
+            if !self.overwrite && fs::symlink_metadata(&self.path).is_ok() {
+                return Err(ErrorKind::AlreadyExists.into());
+            }
+            fs::rename(&temporary, &self.path)
+        };
+        retry_while(is_held_by_another_program, rename)?;
+        temporary.disable_cleanup(true);
+        Ok(())
+    }
+}
+
+/// Gives the new file the old one's permissions, and on Unix its owner, group and extended attributes.
+///
+/// Each is done where it can be: memory cards and some network shares have none of them.
+fn copy_attributes(old_path: &Path, old: &fs::Metadata, new: &File) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+
+        use xattr::FileExt;
+
+        // Apart, because any member may set the group, and only root the owner.
+        fchown(new, None, Some(old.gid())).ok();
+        fchown(new, Some(old.uid()), None).ok();
+        for name in xattr::list(old_path).into_iter().flatten() {
+            if let Ok(Some(value)) = xattr::get(old_path, &name) {
+                new.set_xattr(&name, &value).ok();
+            }
+        }
+    }
+    #[cfg(not(unix))]
+    let _ = old_path;
+    // Last, because a write-protected file takes no attributes.
+    new.set_permissions(old.permissions()).ok();
+}
+
+/// Some network shares refuse to sync at all. That is no failure of the write, as a full disk would be.
+pub(super) fn sync(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        Err(error) if means_cannot_sync(&error) => Ok(()),
+        outcome => outcome,
+    }
+}
+
+#[cfg(unix)]
+pub(super) fn means_cannot_sync(error: &io::Error) -> bool {
+    use rustix::io::Errno;
+    let refusals = [Errno::NOTSUP, Errno::OPNOTSUPP, Errno::INVAL, Errno::NOSYS];
+    Errno::from_io_error(error).is_some_and(|code| refusals.contains(&code))
+}
+
+#[cfg(not(unix))]
+fn means_cannot_sync(error: &io::Error) -> bool {
+    const INVALID_FUNCTION: i32 = 1;
+    const NOT_SUPPORTED: i32 = 50;
+    const INVALID_PARAMETER: i32 = 87;
+    matches!(error.raw_os_error(), Some(INVALID_FUNCTION | NOT_SUPPORTED | INVALID_PARAMETER))
+}
+
+/// On Windows a rename fails while a virus scanner or an indexer has either file open.
+fn is_held_by_another_program(error: &io::Error) -> bool {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    const LOCK_VIOLATION: i32 = 33;
+    cfg!(windows) && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION | LOCK_VIOLATION))
+}
+
+pub(super) fn retry_while(
+    may_pass: impl Fn(&io::Error) -> bool,
+    mut attempt: impl FnMut() -> io::Result<()>,
+) -> io::Result<()> {
+    for pause in RENAME_PAUSES {
+        match attempt() {
+            Err(error) if may_pass(&error) => std::thread::sleep(Duration::from_millis(pause)),
+            outcome => return outcome,
+        }
+    }
+    attempt()
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -2,18 +2,17 @@
 
 use img_parts::jpeg::JpegSegment;
 pub use img_parts::jpeg::markers::{APP0, APP14, EOI, SOI};
-use img_parts::jpeg::markers::{APP1, APP2, APP13};
+use img_parts::jpeg::markers::{APP1, APP2, APP13, COM};
 
 use super::Export;
-use crate::io::Metadata;
 use crate::io::content::Content;
 use crate::io::error::{Cause, Result};
-use crate::io::metadata::Exif;
 use crate::io::metadata::container::jpeg::{
-    EXTENSION_HEAD, Head, JFIF_ID, PHOTOSHOP_ID, XMP_EXTENSION_ID, XMP_ID, iptc_resource,
+    EXTENSION_HEAD, Head, JFIF_ID, MAX_PAYLOAD, PHOTOSHOP_ID, XMP_EXTENSION_ID, XMP_ID, iptc_resource,
 };
+use crate::io::metadata::{Exif, Resolution};
+use crate::io::{Metadata, own_export};
 
-const MAX_PAYLOAD: usize = 65533;
 const ICC_ID: &[u8] = b"ICC_PROFILE\0";
 
 /// A file taken apart as far as its first scan.
@@ -64,21 +63,47 @@ pub fn write(file: &mut Vec<u8>, marker: u8, parts: &[&[u8]]) {
 pub fn start_file(export: &Export) -> Result<Vec<u8>> {
     let metadata = &export.metadata;
     let mut file = vec![0xFF, SOI];
-    // EXIF and JFIF both claim the first segment.
-    match &metadata.exif {
-        Some(exif) => write(&mut file, APP1, &[Exif::MARKER, &exif.to_jpeg_block(MAX_PAYLOAD - Exif::MARKER.len())]),
-        None => write(&mut file, APP0, &[JFIF_ID, b"\x01\x01\0\0\x01\0\x01\0\0"]),
+    // EXIF and JFIF both claim the first segment. Readers accept both, and many take the resolution only from JFIF.
+    if metadata.exif.is_none() || metadata.resolution.is_some_and(|resolution| resolution != Resolution::PLACEHOLDER) {
+        write_jfif(&mut file, metadata.resolution);
     }
-    if let Some(xmp) = &metadata.xmp {
-        write_xmp(&mut file, xmp);
+    if let Some(exif) = &metadata.exif {
+        write(&mut file, APP1, &[Exif::MARKER, &exif.to_block()]);
+    }
+    if let Some(packets) = metadata.xmp.to_jpeg_packets() {
+        write(&mut file, APP1, &[XMP_ID, packets.standard.as_bytes()]);
+        if let Some(extension) = packets.extension {
+            write_extended_xmp(&mut file, &extension.digest, extension.packet.as_bytes());
+        }
     }
     write_profile(&mut file, &export.icc)?;
-    if let Some(iptc) = &metadata.iptc {
-        for piece in iptc_resource(iptc).chunks(MAX_PAYLOAD - PHOTOSHOP_ID.len()) {
+    if let Some(iptc) = metadata.iptc.to_bytes() {
+        for piece in iptc_resource(&iptc).chunks(MAX_PAYLOAD - PHOTOSHOP_ID.len()) {
             write(&mut file, APP13, &[PHOTOSHOP_ID, piece]);
         }
     }
+    if own_export::needs_mark(&export.icc) {
+        write(&mut file, own_export::JPEG_MARKER, &[own_export::MARK.as_bytes(), &[0]]);
+    }
+    let mut comment = metadata.comment.as_deref().unwrap_or_default();
+    while !comment.is_empty() {
+        let (piece, rest) = comment.split_at(comment.floor_char_boundary(MAX_PAYLOAD));
+        write(&mut file, COM, &[piece.as_bytes()]);
+        comment = rest;
+    }
     Ok(file)
+}
+
+fn write_jfif(file: &mut Vec<u8>, resolution: Option<Resolution>) {
+    const VERSION: &[u8] = &[1, 1];
+    const ASPECT_RATIO_ONLY: u8 = 0;
+    const PER_INCH: u8 = 1;
+    const NO_THUMBNAIL: &[u8] = &[0, 0];
+    let (unit, density) = match resolution {
+        Some(Resolution { x, y }) => (PER_INCH, [x.round() as u16, y.round() as u16]),
+        None => (ASPECT_RATIO_ONLY, [1, 1]),
+    };
+    write(file, APP0, &[JFIF_ID, VERSION, &[unit], density.map(u16::to_be_bytes).as_flattened(), NO_THUMBNAIL]);
 }
 
 fn write_profile(file: &mut Vec<u8>, icc: &[u8]) -> Result<()> {
@@ -90,21 +115,11 @@ fn write_profile(file: &mut Vec<u8>, icc: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// A packet too large for one segment goes into extension segments, with a small one that points to them.
-fn write_xmp(file: &mut Vec<u8>, xmp: &[u8]) {
-    if XMP_ID.len() + xmp.len() <= MAX_PAYLOAD {
-        return write(file, APP1, &[XMP_ID, xmp]);
-    }
-    let digest = format!("{:X}", md5::compute(xmp));
-    let pointer = format!(
-        "<x:xmpmeta xmlns:x=\"adobe:ns:meta/\"><rdf:RDF xmlns:rdf=\"http://www.w3.org/1999/02/22-rdf-syntax-ns#\">\
-         <rdf:Description rdf:about=\"\" xmlns:xmpNote=\"http://ns.adobe.com/xmp/note/\" \
-         xmpNote:HasExtendedXMP=\"{digest}\"/></rdf:RDF></x:xmpmeta>"
-    );
-    write(file, APP1, &[XMP_ID, pointer.as_bytes()]);
+fn write_extended_xmp(file: &mut Vec<u8>, digest: &str, packet: &[u8]) {
     let room = MAX_PAYLOAD - XMP_EXTENSION_ID.len() - EXTENSION_HEAD;
-    for (i, piece) in xmp.chunks(room).enumerate() {
-        let [len, offset] = [xmp.len(), i * room].map(|n| (n as u32).to_be_bytes());
-        write(file, APP1, &[XMP_EXTENSION_ID, digest.as_bytes(), &len, &offset, piece]);
+    let whole_len = (packet.len() as u32).to_be_bytes();
+    for (i, piece) in packet.chunks(room).enumerate() {
+        let offset = ((i * room) as u32).to_be_bytes();
+        write(file, APP1, &[XMP_EXTENSION_ID, digest.as_bytes(), &whole_len, &offset, piece]);
     }
 }

@@ -8,10 +8,10 @@ use rayon::prelude::*;
 
 use super::Export;
 use super::tiff_read::{FLOAT, RGB, STRAIGHT, UNSIGNED};
-use crate::io::Samples;
 use crate::io::error::Result;
-use crate::io::ifd::{Writer, kind, tag};
-use crate::io::metadata::Exif;
+use crate::io::ifd::{Directory, Writer, kind, tag};
+use crate::io::metadata::{Exif, Resolution};
+use crate::io::{Samples, own_export};
 
 const STRIP_BYTES: usize = 256 << 10;
 const LEVEL: Compression = Compression::new(3);
@@ -26,7 +26,8 @@ const DEFLATE: u64 = 8;
 pub fn encode(export: &Export) -> Result<Vec<u8>> {
     let raster = export.raster;
     let channels = usize::from(raster.channels);
-    let (height, strip_rows) = (raster.height as usize, STRIP_BYTES.div_ceil(raster.row_bytes()));
+    let height = raster.height as usize;
+    let strip_rows = STRIP_BYTES.div_ceil(raster.row_bytes());
     let strip = |top: usize| {
         export.check_cancel()?;
         let mut encoder = ZlibEncoder::new(Vec::new(), LEVEL);
@@ -43,7 +44,7 @@ pub fn encode(export: &Export) -> Result<Vec<u8>> {
 
     let (sample_format, predictor) =
         if matches!(raster.samples, Samples::F32(_)) { (FLOAT, FLOAT_DIFFERENCES) } else { (UNSIGNED, DIFFERENCES) };
-    let mut main = export.metadata.exif.as_ref().map(Exif::to_directory).unwrap_or_default();
+    let mut main = metadata_tags(export);
     main.set(tag::WIDTH, kind::LONG, &[raster.width.into()]);
     main.set(tag::HEIGHT, kind::LONG, &[raster.height.into()]);
     main.set(tag::BITS_PER_SAMPLE, kind::SHORT, &vec![raster.samples.depth().bits().into(); channels]);
@@ -60,19 +61,26 @@ pub fn encode(export: &Export) -> Result<Vec<u8>> {
     if raster.has_alpha() {
         main.set(tag::EXTRA_SAMPLES, kind::SHORT, &[STRAIGHT]);
     }
-    if main.number(tag::X_RESOLUTION).is_none() {
-        main.set(tag::X_RESOLUTION, kind::RATIONAL, &[72, 1]);
-        main.set(tag::Y_RESOLUTION, kind::RATIONAL, &[72, 1]);
-        main.set(tag::RESOLUTION_UNIT, kind::SHORT, &[2]);
-    }
-    if let Some(xmp) = &export.metadata.xmp {
-        main.set_bytes(tag::XMP, kind::BYTE, xmp);
-    }
-    if let Some(iptc) = &export.metadata.iptc {
-        // By custom the records are filed as longs.
-        main.set_bytes(tag::IPTC, kind::LONG, &[iptc, &[0; 3][..iptc.len().wrapping_neg() % 4]].concat());
-    }
     Ok(writer.finish(&main))
+}
+
+fn metadata_tags(export: &Export) -> Directory {
+    let metadata = &export.metadata;
+    let mut main = metadata.exif.as_ref().map(Exif::to_directory).unwrap_or_default();
+    // The standard requires one.
+    metadata.resolution.unwrap_or(Resolution::PLACEHOLDER).set_tags(&mut main);
+    if let Some(xmp) = metadata.xmp.to_packet() {
+        main.set_bytes(tag::XMP, kind::BYTE, xmp.as_bytes());
+    }
+    if let Some(mut iptc) = metadata.iptc.to_bytes() {
+        // By custom the records are filed as longs.
+        iptc.resize(iptc.len().next_multiple_of(4), 0);
+        main.set_bytes(tag::IPTC, kind::LONG, &iptc);
+    }
+    if own_export::needs_mark(&export.icc) {
+        main.set_bytes(tag::SOFTWARE, kind::ASCII, &[own_export::MARK.as_bytes(), &[0]].concat());
+    }
+    main
 }
 
 /// One row as differences from the pixel to the left. Floats are first split into planes of bytes, high to low.

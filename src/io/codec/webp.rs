@@ -9,7 +9,7 @@ use super::{Decoded, Export};
 use crate::io::color::Tag;
 use crate::io::error::{Cause, Result};
 use crate::io::raster::check_dimensions;
-use crate::io::{Depth, Metadata, Raster, Samples};
+use crate::io::{Depth, Metadata, Raster, Samples, own_export};
 
 /// The flags of the extended header.
 const HAS_ICC: u8 = 0x20;
@@ -118,9 +118,12 @@ pub fn encode(export: &Export) -> Result<Vec<u8>> {
         flags |= HAS_EXIF;
         chunks.push(chunk(CHUNK_EXIF, exif.to_block()));
     }
-    if let Some(xmp) = &export.metadata.xmp {
+    if let Some(xmp) = export.metadata.xmp.to_packet() {
         flags |= HAS_XMP;
-        chunks.push(chunk(CHUNK_XMP, xmp.clone()));
+        chunks.push(chunk(CHUNK_XMP, xmp));
+    }
+    if own_export::needs_mark(&export.icc) {
+        chunks.push(chunk(own_export::WEBP_CHUNK, own_export::MARK));
     }
     let [width, height] = [export.raster.width, export.raster.height].map(|side| (side - 1).to_le_bytes());
     chunks.insert(0, chunk(CHUNK_VP8X, [&[flags, 0, 0, 0], &width[..3], &height[..3]].concat()));

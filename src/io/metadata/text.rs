@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use encoding_rs::{UTF_8, WINDOWS_1252};
 
+/// A field of bytes that is longer than this could hold a picture.
+pub const MAX_BINARY: usize = 256;
 const MAX_SHOWN_CHARS: usize = 300;
 
 /// Metadata seldom names its encoding. Without a byte order mark, what is not valid UTF-8 is nearly always
@@ -32,7 +34,9 @@ pub fn is_control_within_line(c: char) -> bool {
 /// Whether a person could have written this. Cameras and programs also put data where text belongs.
 pub fn is_prose(text: &str) -> bool {
     let controls = text.chars().filter(|&c| is_control_within_line(c)).count();
-    !text.is_empty() && controls * 10 <= text.len() && !holds_encoded_data(text)
+    // A stray one is an accident. In compressed data, one byte in eight is a control character.
+    let is_binary = controls > 2 && controls * 20 > text.chars().count();
+    !text.is_empty() && !is_binary && !holds_encoded_data(text)
 }
 
 /// Whether the text holds bytes written as Base64 or hex. They may be a picture, and nothing can tell of what.

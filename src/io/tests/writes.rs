@@ -1,4 +1,4 @@
-//! Safe writes.
+//! Safe writes, and what the writers put in a file besides its pixels and metadata.
 
 use std::fs;
 use std::path::Path;
@@ -37,7 +37,8 @@ fn a_file_that_appears_during_the_export_is_kept() {
 #[test]
 fn a_cancel_leaves_the_old_file_and_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, cancel) = (folder.path().join("out"), AtomicBool::new(true));
+    let path = folder.path().join("out");
+    let cancel = AtomicBool::new(true);
     fs::write(&path, "old").unwrap();
     for format in Format::ALL {
         let source = Source::from_raster(fixtures::ramps(8, 8, 3, format.depths()[0]));
@@ -99,4 +100,140 @@ fn links_are_written_through_and_seen_through() {
     fs::hard_link(&real, &hard).unwrap();
     fs::copy(&real, &other).unwrap();
     assert_eq!([&soft, &hard, &spelled, &other].map(|path| same_file(&real, path)), [true, true, true, false]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_replaced_file_keeps_its_group_and_extended_attributes() {
+    use std::os::unix::fs::{MetadataExt, chown};
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out");
+    fs::write(&path, "old").unwrap();
+    xattr::set(&path, "user.xdg.tags", b"holiday").unwrap();
+    // Root may give a file to any group, and other users to those that they are in.
+    let status = fs::read_to_string("/proc/self/status").unwrap();
+    let groups = status.lines().find_map(|line| line.strip_prefix("Groups:")).unwrap().split_whitespace();
+    let usual = fs::metadata(&path).unwrap().gid();
+    let mut others = groups.map(|group| group.parse().unwrap()).chain([4321]).filter(|&group| group != usual);
+    let group = others.find(|&group| chown(&path, None, Some(group)).is_ok()).unwrap_or(usual);
+
+    write_file(&path, b"new", true).unwrap();
+    assert_eq!(fs::read(&path).unwrap(), b"new");
+    assert_eq!(fs::metadata(&path).unwrap().gid(), group);
+    assert_eq!(xattr::get(&path, "user.xdg.tags").unwrap().unwrap(), b"holiday");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_refusal_to_sync_is_no_failure_but_a_full_disk_is() {
+    use rustix::io::Errno;
+    let cannot_sync = fs::File::options().write(true).open("/dev/null").unwrap();
+    assert!(cannot_sync.sync_all().is_err());
+    write::sync(&cannot_sync).unwrap();
+    let tolerated = [Errno::NOTSUP, Errno::NOSPC, Errno::IO].map(|code| write::means_cannot_sync(&code.into()));
+    assert_eq!(tolerated, [true, false, false]);
+}
+
+#[test]
+fn a_rename_is_tried_again_only_while_the_file_is_held() {
+    use std::io::ErrorKind::{NotFound, ResourceBusy};
+    let run = |failures: &[std::io::ErrorKind]| {
+        let mut failures = failures.iter();
+        let attempt = || failures.next().map_or(Ok(()), |&kind| Err(kind.into()));
+        write::retry_while(|error| error.kind() == ResourceBusy, attempt).map_err(|error| error.kind())
+    };
+    assert_eq!(run(&[ResourceBusy, ResourceBusy]), Ok(()));
+    assert_eq!(run(&[ResourceBusy, NotFound]), Err(NotFound));
+}
+
+/// The test starts itself as a second process, which is in the middle of a write when it signals itself.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_signal_during_a_write_leaves_no_temporary_file() {
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::Command;
+    use std::sync::atomic::Ordering;
+    use std::time::Duration;
+
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+    const SIGNALS: &str = "DARKSLIDE_TEST_SIGNALS";
+    if let Ok(signals) = std::env::var(SIGNALS) {
+        let cancel = cancel_on_signal();
+        let _write = temporary::create_in(Path::new(".")).unwrap();
+        for (index, signal) in signals.split(' ').map(|signal| signal.parse().unwrap()).enumerate() {
+            signal_hook::low_level::raise(signal).unwrap();
+            while signal == SIGINT && index == 0 && !cancel.load(Ordering::Relaxed) {
+                std::thread::yield_now();
+            }
+        }
+        std::thread::sleep(Duration::from_secs(60));
+        panic!("the signals did not end the process");
+    }
+
+    let name = std::thread::current().name().unwrap().to_owned();
+    for (hangup, signals, ended_by) in [
+        ("--default-signal=HUP", format!("{SIGTERM}"), SIGTERM),
+        ("--default-signal=HUP", format!("{SIGHUP}"), SIGHUP),
+        ("--default-signal=HUP", format!("{SIGINT} {SIGINT}"), SIGINT),
+        // As under nohup.
+        ("--ignore-signal=HUP", format!("{SIGHUP} {SIGTERM}"), SIGTERM),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut command = Command::new("env");
+        command.arg(hangup).arg(std::env::current_exe().unwrap()).args(["--exact", &name]);
+        let output = command.env(SIGNALS, &signals).current_dir(folder.path()).output().unwrap();
+        assert_eq!(output.status.signal(), Some(ended_by), "{signals}");
+        assert_eq!(names(folder.path()), [""; 0], "{signals}");
+    }
+}
+
+#[test]
+fn every_export_is_known_as_ours_and_no_other_file_is() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("file");
+    let is_ours = |file: &[u8]| {
+        fs::write(&path, file).unwrap();
+        is_own_export(&path)
+    };
+    let foreign_profile = moxcms::ColorProfile::new_display_p3().encode().unwrap();
+    let original = fixtures::tiff(8, 8, &[8; 3], 2, &[90; 192], |main| {
+        main.set_bytes(ifd::tag::ICC, ifd::kind::UNDEFINED, &foreign_profile);
+    });
+    assert!(!is_ours(&original) && !is_ours(b"") && !is_ours(fixture!("two_frames.webp")));
+    let source = decode(&original);
+
+    for format in Format::ALL {
+        let raster = fixtures::ramps(8, 8, 3, format.depths()[0]);
+        for space in OutputSpace::ALL {
+            for metadata in MetadataChoice::ALL {
+                let encoding = Encoding { space, metadata, ..encoding(format, format.depths()[0]) };
+                let mut file = encode_from(&source, &raster, &encoding);
+                assert!(is_ours(&file), "{encoding:?}");
+                if space == OutputSpace::Source {
+                    assert_eq!(decode(&file).raster.width, 8);
+                    let mark = position(&file, own_export::MARK.as_bytes());
+                    file[mark] = b'B';
+                    assert!(!is_ours(&file), "{encoding:?} by another program");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn an_avif_states_its_alpha_and_colour_as_the_specification_asks() {
+    let file = encode(&fixtures::ramps(16, 16, 4, Depth::U8), &encoding(Format::Avif, Depth::U8));
+    let after_color = &file[position(&file, b"av1C") + 4..];
+    let alpha_config = &after_color[position(after_color, b"av1C") + 4..];
+    assert_eq!(alpha_config[2], 0b0001_1100, "monochrome, and subsampled both ways");
+    assert!(contains(&file, b"prof") && contains(&file, b"nclx\0\x02\0\x02\0\x06\x80"));
+}
+
+#[test]
+fn an_avif_that_other_programs_would_refuse_is_not_written() {
+    let check = |width, height| Format::Avif.check_size(width, height);
+    assert!(check(32_768, 8192).is_ok() && check(16_384, 16_384).is_ok());
+    assert!(check(32_769, 1).unwrap_err().contains("32768 pixels a side"));
+    assert!(check(16_385, 16_384).unwrap_err().contains("16384 x 16384"));
 }

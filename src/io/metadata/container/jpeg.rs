@@ -14,6 +14,10 @@ pub const JFIF_ID: &[u8] = b"JFIF\0";
 pub const XMP_ID: &[u8] = b"http://ns.adobe.com/xap/1.0/\0";
 pub const XMP_EXTENSION_ID: &[u8] = b"http://ns.adobe.com/xmp/extension/\0";
 pub const PHOTOSHOP_ID: &[u8] = b"Photoshop 3.0\0";
+/// The most that one segment holds.
+pub const MAX_PAYLOAD: usize = 65533;
+pub const MAX_EXIF: usize = MAX_PAYLOAD - Exif::MARKER.len();
+pub const MAX_XMP: usize = MAX_PAYLOAD - XMP_ID.len();
 /// A piece of extended XMP starts with a digest in 32 hex digits, the whole length and its own offset.
 pub const EXTENSION_HEAD: usize = 40;
 const DIGEST_LEN: usize = 32;

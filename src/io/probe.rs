@@ -1,10 +1,10 @@
 //! Single facts about a photo, found without decoding it where the format allows.
 
-use std::io::Read;
 use std::path::Path;
 
+use super::content::{Content, open_ordinary};
 use super::error::Error;
-use super::ifd::{Reader, tag};
+use super::ifd::{Directory, Reader, tag};
 use super::metadata::Exif;
 use super::open::{decode, read, read_if};
 use super::orientation::Orientation;
@@ -12,14 +12,12 @@ use super::{Metadata, Raster, codec};
 
 /// Cameras put their EXIF and its preview within this much of the file's start.
 const HEAD: u64 = 192 << 10;
-const PREVIEW: [u16; 2] = [513, 514];
-const PIXELS: [u16; 2] = [tag::PIXEL_WIDTH, tag::PIXEL_HEIGHT];
+const PREVIEW_START: u16 = 513;
+const PREVIEW_LEN: u16 = 514;
 const MAX_PREVIEW_SIDE: u32 = 1024;
 
 fn head(path: &Path) -> Option<Vec<u8>> {
-    let mut head = Vec::new();
-    std::fs::File::open(path).ok()?.take(HEAD).read_to_end(&mut head).ok()?;
-    Some(head)
+    Content::on_disk(&open_ordinary(path)?)?.take(HEAD).to_vec()
 }
 
 pub fn is_raw(path: &Path) -> Result<bool, Error> {
@@ -31,55 +29,67 @@ pub fn is_raw(path: &Path) -> Result<bool, Error> {
 
 /// The upright width and height.
 pub fn size(path: &Path) -> Result<(u32, u32), Error> {
-    let measure = |file: Vec<u8>| match codec::is_jpeg(&file) {
-        true => codec::jpeg_header(&file).map(|(size, metadata)| metadata.orientation().upright_size(size)),
-        false => decode(&file).map(|source| (source.raster.width, source.raster.height)),
+    let measure = |file: Vec<u8>| {
+        if codec::is_jpeg(&file) {
+            let (stored_size, metadata) = codec::jpeg_header(&file)?;
+            return Ok(metadata.orientation().upright_size(stored_size));
+        }
+        let raster = decode(&file)?.raster;
+        Ok((raster.width, raster.height))
     };
     read(path).and_then(measure).map_err(|cause| Error::reading(path, cause))
 }
 
-/// The day that it was taken, as `YYYY-MM-DD`.
+/// The day that it was taken, as `YYYY-MM-DD`. Only the file's metadata is read.
 pub fn date(path: &Path) -> Option<String> {
-    let file = read(path).ok()?;
-    let stated =
-        exif_blocks(&file).find_map(|block| Metadata { exif: Exif::parse(block), ..Default::default() }.taken());
-    // Other formats may hold their EXIF compressed, or without its marker.
-    let is_hidden = !codec::is_jpeg(&file) && !codec::is_tiff(&file);
-    stated.or_else(|| is_hidden.then(|| decode(&file).ok()?.metadata.taken())?).map(|(date, _)| date)
-}
-
-/// Each place where EXIF may start: a TIFF's own start, and after each marker.
-fn exif_blocks(file: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let marked = (Exif::MARKER.len()..file.len()).filter(|&end| file[..end].ends_with(Exif::MARKER));
-    [0].into_iter().chain(marked).map(|start| &file[start..]).filter(|block| codec::is_tiff(block))
+    let file = open_ordinary(path)?;
+    Some(Metadata::read(Content::on_disk(&file)?).date()?.day)
 }
 
 /// The small picture in a camera's EXIF, upright, as 8-bit RGB. It shows no edit, and its colours are the camera's.
 pub fn embedded_preview(path: &Path) -> Option<Raster> {
     let head = head(path)?;
-    let block = exif_blocks(&head).next()?;
+    let block = exif_block(&head)?;
     let reader = Reader::new(block)?;
-    let (main, second) = (reader.first()?, reader.directory(reader.chain().nth(1)?)?);
-    let [start, length] = PREVIEW.map(|tag| usize::try_from(second.number(tag)?).ok());
-    let jpeg = block.get(start?..)?.get(..length?)?;
-    let ((width, height), _) = codec::jpeg_header(jpeg).ok().filter(|((w, h), _)| *w.max(h) <= MAX_PREVIEW_SIDE)?;
-    let mut raster = decode(jpeg).ok()?.raster;
-    if (raster.width, raster.height, raster.samples.bytes().len()) != (width, height, 3 * (width * height) as usize) {
+    let main = reader.first()?;
+    let second = reader.directory(reader.chain().nth(1)?)?;
+    let jpeg = Content::in_memory(block).part(second.number(PREVIEW_START)?, second.number(PREVIEW_LEN)?)?.read()?;
+
+    let ((width, height), _) = codec::jpeg_header(&jpeg).ok()?;
+    if width.max(height) > MAX_PREVIEW_SIDE {
         return None;
     }
-    // A preview is 4:3 whatever the photo is, with black bars above and below.
-    let photo = main.number(tag::EXIF).and_then(|offset| reader.directory(offset)).unwrap_or_default();
-    if let [Some(across @ 1..), Some(down)] = PIXELS.map(|tag| photo.number(tag)) {
-        let kept = (u64::from(width).saturating_mul(down) / across).clamp(1, height.into()) as u32;
-        raster = raster.crop(0, (height - kept) / 2, width, kept);
+    let raster = decode(&jpeg).ok()?.raster;
+    let is_plain_rgb = raster.samples.bytes().len() == 3 * (width * height) as usize;
+    if raster.width != width || !is_plain_rgb {
+        return None;
     }
-    Some(Orientation::from_exif(main.number(tag::ORIENTATION).unwrap_or(1)).apply(raster))
+    let photo = main.number(tag::EXIF).and_then(|offset| reader.directory(offset)).unwrap_or_default();
+    Some(Orientation::from_exif(main.number(tag::ORIENTATION).unwrap_or(1)).apply(without_bars(raster, &photo)))
+}
+
+/// A TIFF file itself, or what follows EXIF's marker in a file of any other format.
+fn exif_block(file: &[u8]) -> Option<&[u8]> {
+    let after_markers = (0..file.len()).filter_map(|start| file[start..].strip_prefix(Exif::MARKER));
+    [file].into_iter().chain(after_markers).find(|block| codec::is_tiff(block))
+}
+
+/// A preview is 4:3 whatever the photo is, with black bars above and below.
+fn without_bars(preview: Raster, photo: &Directory) -> Raster {
+    let (Some(photo_width @ 1..), Some(photo_height)) =
+        (photo.number(tag::PIXEL_WIDTH), photo.number(tag::PIXEL_HEIGHT))
+    else {
+        return preview;
+    };
+    let Raster { width, height, .. } = preview;
+    let kept = (u64::from(width).saturating_mul(photo_height) / photo_width).clamp(1, height.into()) as u32;
+    preview.crop(0, (height - kept) / 2, width, kept)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::io::ifd::{Directory, Writer, kind};
+    use crate::io::ifd::{Writer, kind};
     use crate::testing::write_photo;
 
     #[test]
@@ -87,17 +97,20 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = write_photo(folder.path(), "a.jpg");
         let plain = std::fs::read(&path).unwrap();
-        let [mut main, mut photo] = [(); 2].map(|()| Directory::default());
+        let mut main = Directory::default();
+        let mut photo = Directory::default();
         photo.set_bytes(0x9003, 2, b"2024:02:29 10:00:00\0");
-        PIXELS.into_iter().zip([600, 300]).for_each(|(tag, side)| photo.set(tag, kind::LONG, &[side]));
+        photo.set(tag::PIXEL_WIDTH, kind::LONG, &[600]);
+        photo.set(tag::PIXEL_HEIGHT, kind::LONG, &[300]);
         main.set(tag::ORIENTATION, kind::SHORT, &[6]);
         main.children.insert(tag::EXIF, photo);
         let mut block = Writer::new(false).finish(&main);
         // The second directory, which the first's last word points to, and the preview after it.
-        let (second, pointer) = (block.len() as u32, 8 + 2 + 2 * 12);
+        let second = block.len() as u32;
+        let pointer = 8 + 2 + 2 * 12;
         block[pointer..pointer + 4].copy_from_slice(&second.to_le_bytes());
         block.extend(2u16.to_le_bytes());
-        for (tag, value) in PREVIEW.into_iter().zip([second + 30, plain.len() as u32]) {
+        for (tag, value) in [(PREVIEW_START, second + 30), (PREVIEW_LEN, plain.len() as u32)] {
             block.extend([u32::from(tag) | u32::from(kind::LONG) << 16, 1, value].map(u32::to_le_bytes).as_flattened());
         }
         block.extend([0; 4].iter().chain(&plain));

@@ -31,7 +31,7 @@ fn decode(mut decoder: impl ImageDecoder) -> Result<Decoded> {
     let (width, height) = decoder.dimensions();
     check_dimensions(width.into(), height.into())?;
     let tag = Tag::from_icc(decoder.icc_profile().map_err(cause)?);
-    let metadata = Metadata { xmp: decoder.xmp_metadata().map_err(cause)?, ..Metadata::default() };
+    let metadata = Metadata::from_blocks(None, decoder.xmp_metadata().map_err(cause)?.as_deref());
     let mut raster = Raster::zeroed(width, height, decoder.color_type().channel_count(), Depth::U8);
     decoder.read_image(raster.samples.bytes_mut()).map_err(cause)?;
     Ok(Decoded::new(raster, tag, metadata))

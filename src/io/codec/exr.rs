@@ -99,6 +99,7 @@ pub fn encode(export: &Export) -> Result<Vec<u8>> {
         ($channels:expr) => {{
             let mut image = Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, $channels);
             image.attributes.chromaticities = Some(Chromaticities { red, green, blue, white });
+            image.layer_data.attributes.software_name = Some(crate::io::own_export::MARK.into());
             image.write().to_buffered(Cursor::new(&mut file)).map_err(Cause::other)?;
         }};
     }

@@ -13,7 +13,6 @@ use super::ycbcr::{self, Signal};
 use super::{Decoded, av1, hevc};
 use crate::io::color::Tag;
 use crate::io::error::{Cause, Result};
-use crate::io::metadata::Exif;
 use crate::io::orientation::Orientation;
 use crate::io::raster::check_dimensions;
 use crate::io::{MAX_PIXELS, Metadata};
@@ -79,7 +78,8 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
     }
 
     // EXIF's orientation only repeats the container's.
-    let decoded = Decoded { orientation: Orientation::default(), ..Decoded::new(raster, tag, container.metadata(id)) };
+    let decoded =
+        Decoded { orientation: Orientation::default(), ..Decoded::new(raster, tag, Metadata::from_file(file)) };
     Ok(match container.frame_count() {
         Some(frames) => decoded.first_of(frames, "frames"),
         None => decoded.first_of(container.image_count(), "images"),
@@ -122,19 +122,6 @@ impl Container<'_> {
             b"av01" => av1::decode(data.into_owned(), limit),
             other => Err(Cause::unsupported(format_args!("a HEIF image of type {}", other.escape_ascii()))),
         }
-    }
-
-    fn metadata(&self, id: u32) -> Metadata {
-        let mut metadata = Metadata::default();
-        for item in sources(&self.meta.refs, id, RefKind::Cdsc).into_iter().filter_map(|id| self.meta.item(id)) {
-            let Ok(data) = self.meta.item_data(self.file, item.id) else { continue };
-            if &item.item_type == b"Exif" {
-                metadata.exif = heic_rs::metadata::exif_tiff(&data).ok().or(data.get(4..)).and_then(Exif::parse);
-            } else if heic_rs::metadata::is_xmp(item.content_type) {
-                metadata.xmp = Some(data.into_owned());
-            }
-        }
-        metadata
     }
 
     /// The length of an animation's track.

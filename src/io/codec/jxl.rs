@@ -2,12 +2,11 @@
 
 use jxl_oxide::color::{ColourEncoding, WhitePoint};
 use jxl_oxide::image::BitDepth;
-use jxl_oxide::{AllocTracker, AuxBoxData, JxlImage};
+use jxl_oxide::{AllocTracker, JxlImage};
 
 use super::Decoded;
 use crate::io::color::Tag;
 use crate::io::error::{Cause, Result};
-use crate::io::metadata::Exif;
 use crate::io::orientation::Orientation;
 use crate::io::raster::{Sample, check_dimensions, each_depth};
 use crate::io::{Depth, MAX_PIXELS, Metadata, Raster};
@@ -58,7 +57,8 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
         _ => Tag::Icc(icc),
     };
     // The decoder has applied the header's orientation, which overrules EXIF's.
-    let decoded = Decoded { orientation: Orientation::default(), ..Decoded::new(raster, tag, metadata(&image)) };
+    let decoded =
+        Decoded { orientation: Orientation::default(), ..Decoded::new(raster, tag, Metadata::from_file(file)) };
     Ok(decoded.first_of(image.num_loaded_keyframes(), "frames"))
 }
 
@@ -67,15 +67,4 @@ fn invert_inks<T: Sample>(values: &mut [T], channels: usize) {
         .chunks_exact_mut(channels)
         .flat_map(|pixel| &mut pixel[..4])
         .for_each(|ink| *ink = T::from_unit(1.0 - ink.to_unit()));
-}
-
-fn metadata(image: &JxlImage) -> Metadata {
-    let mut metadata = Metadata::default();
-    if let Ok(AuxBoxData::Data(exif)) = image.aux_boxes().first_exif() {
-        metadata.exif = exif.payload().get(exif.tiff_header_offset() as usize..).and_then(Exif::parse);
-    }
-    if let AuxBoxData::Data(xmp) = image.aux_boxes().first_xml() {
-        metadata.xmp = Some(xmp.to_vec());
-    }
-    metadata
 }

@@ -2,16 +2,14 @@
 
 use std::io::Cursor;
 
-use png::{BitDepth, Decoder, DecodingError, Info, Limits, Transformations};
+use png::{BitDepth, Decoder, DecodingError, Limits, Transformations};
 
 use super::Decoded;
 use crate::io::color::Tag;
 use crate::io::error::{Cause, Result};
-use crate::io::metadata::Exif;
 use crate::io::raster::check_dimensions;
 use crate::io::{Depth, Metadata, Raster, Samples};
 
-pub const XMP_KEYWORD: &str = "XML:com.adobe.xmp";
 /// For the decoder's own buffers and for each text chunk, not for the pixels.
 const MAX_CHUNK: usize = 128 << 20;
 
@@ -46,43 +44,13 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
         (None, None) => Tag::Untagged,
     };
     let frames = info.animation_control.map_or(1, |animation| animation.num_frames as usize);
-    Ok(Decoded::new(raster, tag, metadata(info)).first_of(frames, "frames"))
+    Ok(Decoded::new(raster, tag, Metadata::from_file(file)).first_of(frames, "frames"))
 }
 
 fn has_chunk(file: &[u8], name: &[u8; 4]) -> bool {
     let chunks =
         std::iter::successors(file.get(8..), |rest| rest.get(12 + u32::from_be_bytes(*rest.first_chunk()?) as usize..));
     chunks.filter_map(|chunk| chunk.get(4..8)).any(|found| found == name)
-}
-
-fn metadata(info: &Info) -> Metadata {
-    let raw_profile = |name| {
-        // ImageMagick's older form: a name, a length, then hex digits.
-        let text = text(info, &format!("Raw profile type {name}"))?;
-        let digits: Vec<_> = text.split_whitespace().skip(2).flat_map(str::chars).map(|c| c.to_digit(16)).collect();
-        digits.chunks_exact(2).map(|pair| Some((pair[0]? * 16 + pair[1]?) as u8)).collect::<Option<Vec<u8>>>()
-    };
-    let exif = info
-        .exif_metadata
-        .as_deref()
-        .map(<[u8]>::to_vec)
-        .or_else(|| raw_profile("exif"))
-        .or_else(|| raw_profile("APP1"));
-    Metadata {
-        exif: exif.and_then(|block| Exif::parse(&block)),
-        xmp: text(info, XMP_KEYWORD).map(String::into_bytes).or_else(|| raw_profile("xmp")),
-        iptc: None,
-    }
-}
-
-fn text(info: &Info, keyword: &str) -> Option<String> {
-    if let Some(mut chunk) = info.utf8_text.iter().find(|chunk| chunk.keyword == keyword).cloned() {
-        return chunk.decompress_text_with_limit(MAX_CHUNK).and_then(|()| chunk.get_text()).ok();
-    }
-    if let Some(mut chunk) = info.compressed_latin1_text.iter().find(|chunk| chunk.keyword == keyword).cloned() {
-        return chunk.decompress_text_with_limit(MAX_CHUNK).and_then(|()| chunk.get_text()).ok();
-    }
-    info.uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == keyword).map(|chunk| chunk.text.clone())
 }
 
 fn cause(error: DecodingError) -> Cause {

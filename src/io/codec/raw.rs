@@ -32,9 +32,9 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
     let image = decoder.raw_image(&source, &parameters, false)?;
     let described = decoder.raw_metadata(&source, &parameters).ok();
 
-    let mut metadata = if directories.is_empty() { Metadata::default() } else { tiff_read::metadata(file) };
-    metadata.exif = metadata.exif.or_else(|| described.as_ref().and_then(exif_from));
-    metadata.xmp = metadata.xmp.or_else(|| decoder.xpacket(&source, &parameters).ok()?);
+    let exif = described.as_ref().and_then(exif_from).map(|exif| exif.to_block());
+    let xmp = decoder.xpacket(&source, &parameters).ok().flatten();
+    let metadata = Metadata::from_file(file).or(Metadata::from_blocks(exif.as_deref(), xmp.as_deref()));
     let stated = described.and_then(|described| described.exif.orientation);
     let orientation = stated.map_or(metadata.orientation(), |value| Orientation::from_exif(value.into()));
 

@@ -11,7 +11,6 @@ use super::Decoded;
 use crate::io::color::Tag;
 use crate::io::error::{Cause, Result};
 use crate::io::ifd::{Directory, Reader, tag};
-use crate::io::metadata::Exif;
 use crate::io::raster::{BATCH, Sample, check_dimensions, each_depth};
 use crate::io::{Depth, Metadata, Raster, Samples};
 
@@ -88,15 +87,7 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
     // Thumbnails and the levels of a pyramid are not pages.
     let is_page = |&offset: &u64| reader.number(offset, tag::SUBFILE_TYPE).unwrap_or(0) & 0b101 == 0;
     let pages = 1 + reader.chain().skip(1).filter(is_page).count();
-    Ok(Decoded::new(raster, tag, metadata(file)).first_of(pages, "pages"))
-}
-
-/// The metadata of any file with TIFF's structure.
-pub fn metadata(file: &[u8]) -> Metadata {
-    let Some(reader) = Reader::new(file) else { return Metadata::default() };
-    // The file's own bytes, because these blocks are filed under types that would be byte-swapped.
-    let block = |tag| Some(file[reader.locate(reader.chain().next()?, tag)?].to_vec());
-    Metadata { exif: Exif::parse(file), xmp: block(tag::XMP), iptc: block(tag::IPTC) }
+    Ok(Decoded::new(raster, tag, Metadata::from_file(file)).first_of(pages, "pages"))
 }
 
 /// Checks that every strip or tile lies within the file.

@@ -8,6 +8,7 @@ mod transfer;
 
 use moxcms::DataColorSpace;
 
+pub(super) use icc::is_ours as is_our_profile;
 pub use matrix::Matrix;
 pub use space::ColorSpace;
 pub use transfer::{CURVE_LEN, Curve};

@@ -134,17 +134,6 @@ impl ColorSpace {
         Some(Self { name: format!("{}{suffix}", space.primaries_name()), ..space })
     }
 
-    /// The code points of primaries and transfer, where H.273 has both.
-    pub(in crate::io) fn cicp(&self) -> Option<(u8, u8)> {
-        let transfer = match self.curve {
-            Curve::Srgb => 13,
-            Curve::Linear => 8,
-            Curve::Table(_) => return None,
-        };
-        let known = [(1, matrix::SRGB), (9, matrix::REC_2020), (12, matrix::DISPLAY_P3)];
-        known.into_iter().find(|&(_, primaries)| self.has(primaries)).map(|(code, _)| (code, transfer))
-    }
-
     /// The same primaries without a curve.
     pub(in crate::io) fn linear(self) -> Self {
         if self.curve == Curve::Linear {
@@ -176,10 +165,6 @@ impl ColorSpace {
             _ => icc::SRGB_PARAMETERS.to_vec(),
         };
         icc::encode(&self.name, self.matrix(), parameters)
-    }
-
-    pub(in crate::io) fn has_our_profile(&self) -> bool {
-        matches!(&self.origin, Origin::Profile(bytes) if icc::is_ours(bytes))
     }
 
     pub(in crate::io) fn primaries(&self) -> Primaries {

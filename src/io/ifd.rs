@@ -171,6 +171,8 @@ pub struct Reader<'a> {
     file: Content<'a>,
     pub big_endian: bool,
     lengths: Lengths,
+    /// What to add to the offset of each field's values.
+    shift: i64,
 }
 
 impl<'a> Reader<'a> {
@@ -186,12 +188,17 @@ impl<'a> Reader<'a> {
             _ => return None,
         };
         let lengths = if number(&header[2..], big_endian) == 43 { BIG } else { CLASSIC };
-        Some(Self { file, big_endian, lengths })
+        Some(Self { file, big_endian, lengths, shift: 0 })
     }
 
     /// For directories that have no TIFF header, as in most maker notes. Offsets count from the start of `base`.
     pub fn without_header(base: Content<'a>, big_endian: bool) -> Self {
-        Self { file: base, big_endian, lengths: CLASSIC }
+        Self { file: base, big_endian, lengths: CLASSIC, shift: 0 }
+    }
+
+    /// For a directory that was moved with its values, while its offsets stayed as they were.
+    pub fn moved_by(self, shift: i64) -> Self {
+        Self { shift, ..self }
     }
 
     fn number_at(&self, offset: u64, len: usize) -> Option<u64> {
@@ -222,7 +229,11 @@ impl<'a> Reader<'a> {
         let len = count.checked_mul(Layout::of(kind)?.value_len as u64).filter(|&len| len > 0)?;
         // Values that fit stand in place of their offset.
         let is_inline = len <= word as u64;
-        let start = if is_inline { position + 4 + word as u64 } else { number(&bytes[4 + word..], self.big_endian) };
+        let start = if is_inline {
+            position + 4 + word as u64
+        } else {
+            number(&bytes[4 + word..], self.big_endian).checked_add_signed(self.shift)?
+        };
         Some(Entry { tag, kind, start, len })
     }
 

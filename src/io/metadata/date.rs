@@ -99,7 +99,7 @@ fn parse_time(mut rest: &str) -> Option<String> {
     let hour = take_number(&mut rest, 2).filter(|&hour| hour <= 24)?;
     let minute = take_number(&mut rest, 2).filter(|&minute| minute < 60)?;
     // A minus starts the time zone.
-    let second = if rest.starts_with('-') { 0 } else { take_number(&mut rest, 2).unwrap_or(0) };
+    let second = if rest.starts_with('-') { 0 } else { take_number(&mut rest, 2).unwrap_or(0).min(59) };
     Some(format!("{hour:02}:{minute:02}:{second:02}"))
 }
 

@@ -68,7 +68,7 @@ impl Exif {
         let mut exif = Self { adobe_rgb, ..Self::from_directories(main, photo, gps, reader.big_endian) };
         if let Some(note) = reader.locate(photo_offset, MAKER_NOTE) {
             let make = exif.text(tag::MAKE).unwrap_or_default();
-            exif.add_facts(maker_note::read(block, note.start as u64, &make).unwrap_or_default());
+            exif.add_facts(maker_note::read(block, note, &make).unwrap_or_default());
         }
         Some(exif)
     }
@@ -125,7 +125,7 @@ impl Exif {
             && self.iso().is_none()
         {
             self.photo_mut().set(ISO, kind::SHORT, &[iso.min(u16::MAX.into())]);
-            if iso > u16::MAX.into() {
+            if iso > u64::from(u16::MAX) {
                 self.photo_mut().set(ISO_ABOVE_65535, kind::LONG, &[iso]);
             }
         }
@@ -168,7 +168,7 @@ impl Exif {
     pub(super) fn iso(&self) -> Option<u64> {
         let photo = self.photo()?;
         let iso = photo.number(ISO).filter(|&iso| iso > 0)?;
-        Some(if iso == u16::MAX.into() { photo.number(ISO_ABOVE_65535).unwrap_or(iso) } else { iso })
+        Some(if iso == u64::from(u16::MAX) { photo.number(ISO_ABOVE_65535).unwrap_or(iso) } else { iso })
     }
 
     pub(super) fn lens_range(&self) -> Option<maker_note::LensRange> {

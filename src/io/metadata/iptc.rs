@@ -83,7 +83,7 @@ impl Iptc {
         let mut bytes = Vec::new();
         for field in &self.fields {
             bytes.extend([MARKER, field.record, field.dataset]);
-            if field.data.len() < LONG_LENGTH.into() {
+            if field.data.len() < usize::from(LONG_LENGTH) {
                 bytes.extend((field.data.len() as u16).to_be_bytes());
             } else {
                 bytes.extend((LONG_LENGTH | 4).to_be_bytes());

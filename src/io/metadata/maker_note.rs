@@ -3,6 +3,7 @@
 //! A note is a TIFF directory behind a header of the maker's own. The tags are those of ExifTool's tables.
 
 use std::fmt::{self, Display};
+use std::ops::Range;
 
 use super::text;
 use crate::io::content::Content;
@@ -60,8 +61,9 @@ impl Display for LensRange {
     }
 }
 
-/// The note starts at `start` in `tiff`, which is the whole EXIF block.
-pub fn read(tiff: Content, start: u64, make: &str) -> Option<Facts> {
+/// The note lies at `place` in `tiff`, which is the whole EXIF block.
+pub fn read(tiff: Content, place: Range<usize>, make: &str) -> Option<Facts> {
+    let start = place.start as u64;
     let note = tiff.skip(start)?;
     let make = make.to_ascii_lowercase();
     // The offsets in a note count from the start of the block, or from somewhere in the note.
@@ -81,7 +83,11 @@ pub fn read(tiff: Content, start: u64, make: &str) -> Option<Facts> {
         [b'S', b'O', b'N', b'Y', b' ', ..] => sony(in_block(12)?),
         [b'A', b'O', b'C', 0, ..] => pentax(in_block(6)?),
         [b'P', b'E', b'N', b'T', b'A', b'X', b' ', 0, ..] => pentax(in_note(10)?),
-        _ if make.starts_with("canon") => canon(in_block(0)?),
+        _ if make.starts_with("canon") => {
+            let directory = in_block(0)?;
+            let shift = canon_start(note.take(place.len() as u64)).map_or(0, |original| start as i64 - original);
+            canon(Note { reader: directory.reader.moved_by(shift), ..directory })
+        }
         _ if make.starts_with("nikon") => nikon(in_block(0)?),
         _ if make.starts_with("sony") => sony(in_block(0)?),
         _ => None,
@@ -137,6 +143,12 @@ fn nikon(note: Note) -> Option<Facts> {
     // In twelfths of a stop, with ISO 100 at 60.
     let coded = || note.number(ISO_INFO).filter(|&code| code > 0).map(|code| iso_from_stops(code as f64 / 12.0 - 5.0));
     Some(Facts { lens_model: None, lens_range: LensRange::new(&note.ratios(LENS)), iso: stated.or_else(coded) })
+}
+
+/// Canon ends a note with the offset that it was written at, which shows how far an editor has moved it since.
+fn canon_start(note: Content) -> Option<i64> {
+    let footer = Reader::from_content(note.skip(note.len().checked_sub(8)?)?)?;
+    footer.chain().next().map(|offset| offset as i64)
 }
 
 fn canon(note: Note) -> Option<Facts> {

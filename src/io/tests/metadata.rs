@@ -365,9 +365,11 @@ fn the_lens_and_iso_of_a_maker_note_move_into_standard_exif() {
         [directory_at(12, &[(0x2010, kind::LONG, &[30])]), directory_at(30, &[(0x203, ASCII, &name)])].concat();
     // The note lies after the header, a main directory of two entries with a make of 6 bytes, and a directory of one.
     let start = 8 + 30 + 6 + 18;
-    let cameras: [(&str, &[u8], Vec<u8>, &str); 7] = [
+    let moved_canon = [&directory_at(200, &canon)[..], b"II*\0\xC8\0\0\0"].concat();
+    let cameras: [(&str, &[u8], Vec<u8>, &str); 8] = [
         ("NIKON", b"Nikon\0\x02\x10\0\0II*\0\x08\0\0\0", directory_at(8, &nikon), "28-300mm f/3.5-5.6, ISO 400"),
         ("Canon", b"", directory_at(start, &canon), "Zoom 12-40mm, ISO 200"),
+        ("Canon", b"", moved_canon, "Zoom 12-40mm, ISO 200"),
         ("Leica", b"Panasonic\0\0\0", directory_at(start + 12, &panasonic), "Zoom 12-40mm, ISO 80"),
         ("Fuji ", b"FUJIFILM\x0C\0\0\0", directory_at(12, &fujifilm), "23mm f/2, ISO 0"),
         ("SONY ", b"SONY DSC \0\0\0", directory_at(start + 12, &sony), "70-200mm f/2.8, ISO 0"),

@@ -84,21 +84,14 @@ impl Graph {
     /// Adds the pass, or finds the equal one that is there.
     pub fn add(&mut self, pass: Pass) -> Node {
         let size = pass.size.unwrap_or_else(|| self.size(pass.inputs[0].0));
-        let op = match &pass.op {
-            Op::Upload(picture) => picture.key,
-            Op::Point { code, function, .. } => Key::of((code.last().map(|code| code.name), function)),
-            Op::Kernel(kernel) | Op::Gather(kernel) => {
-                let file = kernel.code.last().map(|code| code.name);
-                Key::of((file, &kernel.entries, &kernel.defines, kernel.origin.map(|origin| origin.hash)))
-            }
-        };
         let inputs: Vec<Key> = pass.inputs.iter().map(|(node, _)| self.entries[node.0].key).collect();
-        let key = Key::of((op, inputs, &pass.args, size, pass.format));
-        Node(self.entries.iter().position(|entry| entry.key == key).unwrap_or_else(|| {
-            let encoding = pass.inputs.first().map_or(Encoding::Encoded, |(input, _)| self.entries[input.0].encoding);
-            self.entries.push(Entry { pass, size, key, step: self.step, encoding });
-            self.entries.len() - 1
-        }))
+        let key = Key::of((&pass.op, inputs, &pass.args, size, pass.format));
+        if let Some(index) = self.entries.iter().position(|entry| entry.key == key) {
+            return Node(index);
+        }
+        let encoding = pass.inputs.first().map_or(Encoding::Encoded, |(input, _)| self.entries[input.0].encoding);
+        self.entries.push(Entry { pass, size, key, step: self.step, encoding });
+        Node(self.entries.len() - 1)
     }
 
     /// Adds a pass whose result has the size, encoding and opacity of `like`.

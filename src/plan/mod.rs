@@ -30,13 +30,13 @@ pub use reach::{Edge, Reach, Span};
 pub use shapes::{Shape, Shapes};
 pub use source::Picture;
 
-/// The file `kernels/NAME.cl`, embedded.
+/// The file `kernels/PATH.cl`, embedded. Its text is hashed once, on first use.
 macro_rules! code {
-    ($name:literal) => {
-        $crate::plan::Code {
-            name: $name,
-            text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/", $name, ".cl")),
-        }
-    };
+    ($path:literal) => {{
+        const TEXT: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/", $path, ".cl"));
+        static CODE: std::sync::LazyLock<$crate::plan::Code> =
+            std::sync::LazyLock::new(|| $crate::plan::Code::new(TEXT));
+        *CODE
+    }};
 }
 pub(crate) use code;

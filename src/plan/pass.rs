@@ -85,10 +85,29 @@ impl Format {
 }
 
 /// OpenCL C, embedded by [`code!`](super::code) or read from a user's kernel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Code {
-    pub name: &'static str,
     pub text: &'static str,
+    /// The hash of the text. It stands for the text in keys and comparisons, which every frame makes many of.
+    key: Key,
+}
+
+impl Code {
+    pub fn new(text: &'static str) -> Self {
+        Self { text, key: Key::of_bytes(text.as_bytes()) }
+    }
+}
+
+impl PartialEq for Code {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
+impl Hash for Code {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key.hash(state);
+    }
 }
 
 /// Numbers that a kernel reads from a buffer, keyed by content.
@@ -209,6 +228,18 @@ pub(super) enum Op {
     Kernel(Kernel),
     /// A kernel that reads its one input through `FUSED_AT`, so that conversions before it need no buffer.
     Gather(Kernel),
+}
+
+/// What it computes. A kernel's shape is left out, because it changes no pixel.
+impl Hash for Op {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::Upload(picture) => picture.key.hash(state),
+            Self::Point { code, function, .. } => (code, function).hash(state),
+            Self::Kernel(kernel) | Self::Gather(kernel) => (&kernel.code, &kernel.entries, &kernel.defines).hash(state),
+        }
+    }
 }
 
 #[derive(Clone)]

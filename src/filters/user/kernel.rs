@@ -67,8 +67,7 @@ pub fn parse(file: &Path, source: &str) -> Result<&'static Filter, String> {
     );
     let kernel = UserKernel {
         origin: Origin { file: forever(file.display().to_string()), hash: forever(hash(source)) },
-        code: [declarations, format!("#line 1 \"{MARKER}\"\n{source}\n")]
-            .map(|text| Code { name: "user", text: forever(text) }),
+        code: [declarations, format!("#line 1 \"{MARKER}\"\n{source}\n")].map(|text| Code::new(forever(text))),
         encoding: header.encoding,
         halo: header.halo,
         keeps_alpha: header.keeps_alpha,

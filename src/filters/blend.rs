@@ -62,7 +62,8 @@ pub fn blend_mode(graph: &mut Graph, before: Image, after: Image, mode: &str) ->
     }
     let (function, mode) =
         if mode < first_whole { ("blend_channels", mode) } else { ("blend_colors", mode - first_whole) };
-    let pass = Pass::point("blend mode", code!("blend_modes"), function).including(code!("light")).arg(mode);
+    let pass =
+        Pass::point("blend mode", code!("shared/blend_modes"), function).including(code!("shared/light")).arg(mode);
     let before = graph.convert(before, Encoding::Encoded);
     graph.apply(after, Encoding::Encoded, pass.input(before).cost(1.5))
 }
@@ -89,7 +90,7 @@ pub fn blend(
     }
     let (before, after) = (graph.convert(before, Encoding::Encoded), graph.convert(after, Encoding::Encoded));
     let opaque = before.opaque && (after.opaque || amount[3] == 0.0);
-    let pass = Pass::point("blend", code!("blend"), if mask.is_some() { "blend_masked" } else { "blend" });
+    let pass = Pass::point("blend", code!("shared/blend"), if mask.is_some() { "blend_masked" } else { "blend" });
     let pass = mask.into_iter().fold(pass.input(before).input(after), Pass::input);
     graph.derive(Image { opaque, ..after }, pass.arg(amount))
 }

@@ -62,7 +62,8 @@ impl Gaussian {
         let (input, shapes, radius) = (input.into(), graph.shapes, self.radius);
         let format = graph.format(input);
         let pass = |name, kernel: Kernel, input: Node, reach: Reach, directions: f32| {
-            let kernel = kernel.including(code!("gaussian")).define("MARGIN", MARGIN as i32).define("OPAQUE", opaque);
+            let kernel =
+                kernel.including(code!("shared/gaussian")).define("MARGIN", MARGIN as i32).define("OPAQUE", opaque);
             let cost = (0.7 + directions * radius as f32 / 18.0) * f32::from(format.channels) / 4.0;
             Pass::kernel(name, kernel)
                 .reading(input, reach)
@@ -94,7 +95,7 @@ fn reduced(half: &[f64], scale: f64) -> Vec<f64> {
 }
 
 fn code(shapes: Shapes) -> Code {
-    if shapes.cpu { code!("gaussian_cpu") } else { code!("gaussian_gpu") }
+    if shapes.cpu { code!("shared/gaussian_cpu") } else { code!("shared/gaussian_gpu") }
 }
 
 /// On a CPU the tile is narrow, so that even a wide window of it stays in the cache.

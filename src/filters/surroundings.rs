@@ -19,7 +19,7 @@ pub enum Signal {
 pub fn with_detail(graph: &mut Graph, image: Image, signal: Signal, pass: Pass) -> Image {
     let image = graph.convert(image, Encoding::Linear);
     let detail = graph.settled(|graph| detail(graph, image, signal));
-    let pass = pass.including(code!("stops")).including(code!("light")).including(code!("color"));
+    let pass = pass.including(code!("shared/stops")).including(code!("shared/light")).including(code!("shared/color"));
     graph.apply(image, Encoding::Linear, pass.input(detail))
 }
 
@@ -30,8 +30,9 @@ fn detail(graph: &mut Graph, image: Image, signal: Signal) -> Node {
     let reduced = if small == size { image } else { graph.average("reduce", image, small) };
     let shape = graph.shapes.each_pixel();
     let pass = |name, stage: i32| {
-        let kernel = Kernel::new(code!("surroundings"), "surroundings", shape);
-        let kernel = kernel.including(code!("stops")).including(code!("light")).including(code!("color"));
+        let kernel = Kernel::new(code!("shared/surroundings"), "surroundings", shape);
+        let kernel =
+            kernel.including(code!("shared/stops")).including(code!("shared/light")).including(code!("shared/color"));
         let kernel = kernel.define("STAGE", stage).define("BINS", BINS).define("SAMPLES", SAMPLES);
         Pass::kernel(name, kernel.define("DARK_CHANNEL", signal == Signal::DarkChannel && stage != 1))
     };

@@ -20,7 +20,7 @@ pub struct ProgramText {
 pub(super) fn program(graph: &Graph, run: &[Node]) -> (ProgramText, Vec<(Node, Reach)>) {
     let root = run[run.len() - 1];
     let last = &graph.entries[root.0].pass;
-    let mut point = Kernel::new(code!("point"), "point", graph.shapes.each_pixel());
+    let mut point = Kernel::new(code!("plan/point"), "point", graph.shapes.each_pixel());
     if run.len() >= LONG_RUN && !graph.shapes.cpu {
         point.shape.tile[1] *= 8;
     }
@@ -49,7 +49,7 @@ pub(super) fn program(graph: &Graph, run: &[Node]) -> (ProgramText, Vec<(Node, R
     let mut source: String =
         constants.iter().chain(&kernel.defines).map(|(name, value)| format!("#define {name} {value}\n")).collect();
     source += &format!("#define SAMPLE {}\n", scalar(last.format));
-    source += if kernel.origin.is_none() { code!("prelude").text } else { "" };
+    source += if kernel.origin.is_none() { code!("plan/prelude").text } else { "" };
     source += &fused;
     source.extend(kernel.code.iter().map(|code| code.text));
     let key = Key::of((Key::of_bytes(source.as_bytes()), &kernel.entries));

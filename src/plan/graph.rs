@@ -126,8 +126,8 @@ impl Graph {
             return image;
         }
         let pass = match encoding {
-            Encoding::Linear => Pass::point("to linear", code!("color"), "to_linear"),
-            Encoding::Encoded => Pass::point("to encoded", code!("color"), "to_encoded"),
+            Encoding::Linear => Pass::point("to linear", code!("shared/color"), "to_linear"),
+            Encoding::Encoded => Pass::point("to encoded", code!("shared/color"), "to_encoded"),
         };
         let pass = pass.input(image).conversion();
         // Converting the source is part of reading it, not of the step that happens to come first.

@@ -24,7 +24,7 @@ impl Plan {
         let (size, stride) = (graph.size(output), (graph.size(output).pixels() / SAMPLES).isqrt().max(1) as i32);
         let rows = band(size);
         let group = if graph.shapes.cpu { [1, 1] } else { graph.shapes.group([256, 1]) };
-        let kernel = Kernel::new(code!("histogram"), "histogram", Shape::new(group, [BINS as i32, 1]));
+        let kernel = Kernel::new(code!("plan/histogram"), "histogram", Shape::new(group, [BINS as i32, 1]));
         let pass = Pass::kernel("histogram", kernel)
             .reading(output, Reach::new(Span::Whole, Span::Blocks { output: 1, input: rows }))
             .size(histogram_size(size))

@@ -31,7 +31,7 @@ impl Graph {
         let span = |offset| Span::Scale { scale, offset, margin: 1 };
         // Wider integers in one channel are counts and magnitudes, which have no full scale.
         let full_scale = if format.channels == 1 && format.scalar != Scalar::F32 { 255.0 } else { format.full_scale() };
-        let kernel = Kernel::new(code!("inspect"), "inspect", self.shapes.each_pixel());
+        let kernel = Kernel::new(code!("plan/inspect"), "inspect", self.shapes.each_pixel());
         let kernel = kernel.define("SCALAR", format.scalar as i32).define("PARTS", format.channels);
         let pass = Pass::kernel("show pass", kernel).reading(node, Reach::new(span(x), span(y))).size(to).arg(from);
         let encoding = if format.channels >= 3 { self.entries[node.0].encoding } else { Encoding::Encoded };

@@ -130,22 +130,23 @@ impl Graph {
         let size = map.size.at_level(self.level);
         let mut matrix = scaling(size.scale_to(map.size), [0.0; 2]);
         let mut passes = Vec::new();
-        let project = |matrix| Pass::point("places", code!("places"), "place_project").matrix(matrix::narrow(matrix));
+        let project =
+            |matrix| Pass::point("places", code!("shared/places"), "place_project").matrix(matrix::narrow(matrix));
         for link in map.links.iter().rev() {
             match link {
                 Link::Project(next) => matrix = matrix::multiply(*next, matrix),
                 Link::Bend(bend) => {
                     let values = [bend.centre[0], bend.centre[1], bend.curvature(), bend.zoom].map(|v| v as f32);
                     passes.push(project(std::mem::replace(&mut matrix, matrix::IDENTITY)));
-                    passes.push(Pass::point("places", code!("places"), "place_bend").arg(values));
+                    passes.push(Pass::point("places", code!("shared/places"), "place_bend").arg(values));
                 }
             }
         }
         let last = matrix::multiply(scaling([map.unit().recip(); 2], [0.0; 2]), matrix);
         passes.push(project(last).format(Format::floats(2)));
         self.in_step(0, |graph| {
-            let start =
-                graph.add(Pass::point("places", code!("places"), "place_here").positioned().size(size).cost(0.1));
+            let start = graph
+                .add(Pass::point("places", code!("shared/places"), "place_here").positioned().size(size).cost(0.1));
             passes.into_iter().fold(start, |node, pass| graph.add(pass.input(node).cost(0.2)))
         })
     }

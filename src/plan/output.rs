@@ -65,7 +65,8 @@ impl Graph {
     pub fn into_file(mut self, mut image: Image, target: &Target) -> Plan {
         if let Some(background) = target.background.filter(|_| !image.opaque) {
             image = self.convert(image, Encoding::Encoded);
-            image = self.derive(image, Pass::point("flatten", code!("color"), "flatten").input(image).arg(background));
+            image = self
+                .derive(image, Pass::point("flatten", code!("shared/color"), "flatten").input(image).arg(background));
         }
         let image = target.color.matrix.map_or(image, |matrix| self.change_primaries(image, matrix));
         let format = Format::new(target.depth, if target.background.is_some() { 3 } else { 4 });
@@ -78,7 +79,7 @@ impl Graph {
         if size != self.size(image) {
             // Clipped first, as the file is: a highlight must not count for more than white.
             image = self.convert(image, Encoding::Linear);
-            image = self.derive(image, Pass::point("clip", code!("color"), "clip").input(image).cost(0.1));
+            image = self.derive(image, Pass::point("clip", code!("shared/color"), "clip").input(image).cost(0.1));
             image = self.average("scale to view", image, size);
             self.entries[image.node.0].pass.scratch = true;
         }
@@ -95,14 +96,14 @@ impl Graph {
             OutputCurve::Srgb => self.convert(image, Encoding::Encoded).node,
             OutputCurve::Linear => self.convert(image, Encoding::Linear).node,
             OutputCurve::Table(table) => {
-                let pass = Pass::point("output curve", code!("color"), "encode_table").arg(table.clone());
+                let pass = Pass::point("output curve", code!("shared/color"), "encode_table").arg(table.clone());
                 let image = self.convert(image, Encoding::Linear);
                 self.add(pass.input(image))
             }
         };
         let pass = match format.full_scale() {
-            1.0 => Pass::point("store", code!("color"), "unchanged"),
-            scale => Pass::point("quantize", code!("color"), "quantize").arg(scale),
+            1.0 => Pass::point("store", code!("shared/color"), "unchanged"),
+            scale => Pass::point("quantize", code!("shared/color"), "quantize").arg(scale),
         };
         let output = self.add(Pass { viewing, ..pass.input(node).format(format).cost(0.5) });
         self.finish(output)

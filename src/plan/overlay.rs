@@ -4,14 +4,14 @@
 use super::{Encoding, Graph, Image, Node, Pass, Size, code};
 
 fn pass(name: &'static str, function: &'static str) -> Pass {
-    Pass::point(name, code!("overlay"), function).including(code!("light")).cost(0.3)
+    Pass::point(name, code!("plan/overlay"), function).including(code!("shared/light")).cost(0.3)
 }
 
 impl Graph {
     /// One channel as an image, which geometry steps can move.
     pub fn grey(&mut self, node: Node, full: Size) -> Image {
-        let node =
-            self.in_step(0, |graph| graph.add(Pass::point("show mask", code!("color"), "unchanged").input(node)));
+        let node = self
+            .in_step(0, |graph| graph.add(Pass::point("show mask", code!("shared/color"), "unchanged").input(node)));
         Image { node, full, encoding: Encoding::Linear, opaque: true }
     }
 

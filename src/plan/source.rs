@@ -74,9 +74,10 @@ impl Graph {
             let space = &picture.source.space;
             let (stored, scale) = (graph.upload(picture), 1.0 / picture.format().full_scale());
             let mut node =
-                graph.add(Pass::point("unpack", code!("color"), "unpack").input(stored).arg(scale).cost(0.5));
+                graph.add(Pass::point("unpack", code!("shared/color"), "unpack").input(stored).arg(scale).cost(0.5));
             if let Some(table) = picture.curve.clone() {
-                node = graph.add(Pass::point("profile curve", code!("color"), "decode_table").input(node).arg(table));
+                node = graph
+                    .add(Pass::point("profile curve", code!("shared/color"), "decode_table").input(node).arg(table));
             }
             let encoding = if matches!(space.curve, Curve::Srgb) { Encoding::Encoded } else { Encoding::Linear };
             let image = Image { node, full: picture.size(), encoding, opaque: picture.source.opaque };
@@ -86,7 +87,10 @@ impl Graph {
 
     pub fn change_primaries(&mut self, image: Image, matrix: crate::io::Matrix) -> Image {
         let image = self.convert(image, Encoding::Linear);
-        self.derive(image, Pass::point("primaries", code!("color"), "primaries").input(image).matrix(matrix).cost(0.3))
+        self.derive(
+            image,
+            Pass::point("primaries", code!("shared/color"), "primaries").input(image).matrix(matrix).cost(0.3),
+        )
     }
 
     /// The coarsest level, up to the graph's, that is made straight from the source.
@@ -110,7 +114,7 @@ impl Graph {
             true => Shape::new([1, 1], [128, 8]),
             false => Shape::each(self.shapes.group([32, 8]), [1, 1]),
         };
-        let kernel = Kernel::new(code!("average"), "average", shape).define("OPAQUE", image.opaque);
+        let kernel = Kernel::new(code!("plan/average"), "average", shape).define("OPAQUE", image.opaque);
         let pass = Pass::new(name, Op::Gather(kernel)).reading(image, Reach::resized(from, size)).size(size);
         self.derive(image, pass.arg(from).arg(size).cost(0.4 * from.pixels() as f32 / size.pixels() as f32))
     }

@@ -69,6 +69,6 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
         _ => ([0.0; 3], [0.0, 0.0, 0.0, 1.0]),
     };
     let encoding = if method == "mix" || method.ends_with("luminance") { Encoding::Linear } else { Encoding::Encoded };
-    let pass = Pass::point("black and white", code!("black_white"), "black_white");
+    let pass = Pass::point("black and white", code!("color/black_white"), "black_white");
     Ok(graph.apply(image, encoding, pass.arg([r, g, b, 0.0]).arg(others).cost(0.5)))
 }

@@ -48,6 +48,6 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
         let ((sine, cosine), chroma) = (hue.to_radians().sin_cos(), CHROMA * amount / 100.0);
         [LIGHTNESS * lightness / 100.0, chroma * cosine, chroma * sine, 0.0].map(|value| value as f32)
     });
-    let pass = zones.into_iter().fold(Pass::point("grading", code!("grading"), "grading"), Pass::arg);
+    let pass = zones.into_iter().fold(Pass::point("grading", code!("color/grading"), "grading"), Pass::arg);
     Ok(in_oklab(graph, image, values, pass.arg(MIDDLE - BALANCE * values.share("balance"))))
 }

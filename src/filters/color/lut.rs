@@ -38,6 +38,6 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
 
 fn pass(name: &'static str, function: &'static str, Lookup { size, domain: [low, high], values }: Lookup) -> Pass {
     let scale = [0, 1, 2, 2].map(|c| (size - 1) as f32 / (high[c] - low[c]));
-    let pass = Pass::point(name, code!("lut"), function).arg(Table::new(values)).arg(size as i32);
+    let pass = Pass::point(name, code!("color/lut"), function).arg(Table::new(values)).arg(size as i32);
     pass.arg([low[0], low[1], low[2], 0.0]).arg(scale).cost(3.0)
 }

@@ -51,6 +51,6 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
         let [turn, chroma, lightness] = [0, 1, 2].map(|tab| values.share(FILTER.params[tab * HUES.len() + index].name));
         [(turn * TURN_DEGREES).to_radians(), chroma, lightness * LIGHTNESS, hue.to_radians()].map(|value| value as f32)
     };
-    let pass = HUES.iter().enumerate().map(band).fold(Pass::point("mixer", code!("mixer"), "mixer"), Pass::arg);
+    let pass = HUES.iter().enumerate().map(band).fold(Pass::point("mixer", code!("color/mixer"), "mixer"), Pass::arg);
     Ok(in_oklab(graph, image, values, pass))
 }

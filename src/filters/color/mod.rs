@@ -27,6 +27,10 @@ pub static GROUP: Group = Group {
 
 /// Applies a point operation that goes to Oklab and back, unless its settings are the defaults.
 fn in_oklab(graph: &mut Graph, image: Image, values: &Values, pass: Pass) -> Image {
-    let pass = pass.including(code!("oklab")).including(code!("light")).including(code!("color")).cost(2.5);
+    let pass = pass
+        .including(code!("shared/oklab"))
+        .including(code!("shared/light"))
+        .including(code!("shared/color"))
+        .cost(2.5);
     if values.are_defaults() { image } else { graph.apply(image, Encoding::Linear, pass) }
 }

@@ -21,6 +21,6 @@ pub static FILTER: Filter = Filter {
 };
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
-    let pass = Pass::point("saturation", code!("saturation"), "saturation");
+    let pass = Pass::point("saturation", code!("color/saturation"), "saturation");
     Ok(in_oklab(graph, image, values, pass.arg(1.0 + values.share("saturation")).arg(values.share("vibrance"))))
 }

@@ -42,9 +42,9 @@ pub fn falloff(graph: &Graph, image: Image, name: &'static str, function: &'stat
     let oval = std::f64::consts::FRAC_1_SQRT_2;
     let [x, y] = [width, height].map(|side| oval + roundness * (side / width.hypot(height) - oval));
     let frame = [2.0 * x / size[0], 2.0 * y / size[1], -x, -y].map(|value| value as f32);
-    Pass::point(name, code!("vignette"), function)
-        .including(code!("light"))
-        .including(code!("color"))
+    Pass::point(name, code!("color/vignette"), function)
+        .including(code!("shared/light"))
+        .including(code!("shared/color"))
         .positioned()
         .arg(frame)
 }

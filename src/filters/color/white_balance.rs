@@ -44,9 +44,9 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
     let to_xyz = matrix::to_xyz(SRGB);
     let adapt = matrix::adapt(white(values.number("temperature"), values.number("tint")), matrix::xyz(D65));
     let whole = matrix::multiply(matrix::invert(to_xyz), matrix::multiply(adapt, to_xyz));
-    let pass = Pass::point("white balance", code!("white_balance"), "white_balance")
-        .including(code!("light"))
-        .including(code!("color"));
+    let pass = Pass::point("white balance", code!("color/white_balance"), "white_balance")
+        .including(code!("shared/light"))
+        .including(code!("shared/color"));
     let pass = pass.matrix(matrix::narrow(whole)).arg(f32::from(values.text("clipped") == "keep"));
     Ok(graph.apply(image, Encoding::Linear, pass.cost(0.5)))
 }

@@ -31,6 +31,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
     if amount == 0.0 {
         return Ok(image);
     }
-    let pass = Pass::point("clarity", code!("clarity"), "clarity").arg(amount * if amount > 0.0 { MORE } else { LESS });
+    let pass =
+        Pass::point("clarity", code!("detail/clarity"), "clarity").arg(amount * if amount > 0.0 { MORE } else { LESS });
     Ok(with_detail(graph, image, Signal::Brightness, pass))
 }

@@ -46,7 +46,7 @@ fn build(graph: &mut Graph, mut image: Image, values: &Values, _: &Context) -> R
     }
     let (image, factor) = (graph.convert(image, Encoding::Encoded), 1 << (BLOTCH_LEVEL - graph.level));
     let shape = graph.shapes.each_pixel();
-    let kernel = |entry| Kernel::new(code!("denoise_scale"), entry, shape);
+    let kernel = |entry| Kernel::new(code!("detail/denoise_scale"), entry, shape);
     let reduce = Pass::kernel("reduce", kernel("denoise_reduce"))
         .reading(image, Reach::both(Span::Blocks { output: 1, input: factor }));
     let small = graph.derive(
@@ -70,7 +70,7 @@ fn shrink(graph: &Graph, image: Image, deviations: [f64; 2], subtract: bool) -> 
         if deviation > 0.0 { [none / (none - all), 1.0 / (none - all)] } else { [0.0; 2] }
     });
     let shape = shape(graph.shapes);
-    let kernel = Kernel::new(code!("denoise"), "denoise", shape).define("CPU_SHAPE", shape.group == [1, 1]);
+    let kernel = Kernel::new(code!("detail/denoise"), "denoise", shape).define("CPU_SHAPE", shape.group == [1, 1]);
     let pass = Pass::kernel(if subtract { "denoise" } else { "find blotches" }, kernel.define("SUBTRACT", subtract));
     pass.reading(image, Reach::halo(7, 7)).arg(graph.size(image)).arg([a, b, c, d].map(|limit| limit as f32)).cost(12.0)
 }

@@ -39,8 +39,10 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
     let (strength, (sine, cosine)) =
         (STRENGTH * values.share("amount") * size.min(1.0), LATTICE_DEGREES.to_radians().sin_cos());
     let lattice = [cosine, sine, -sine, cosine].map(|step| (step / size.max(1.0)) as f32);
-    let pass =
-        Pass::point("grain", code!("grain"), "grain").including(code!("hash")).including(code!("light")).positioned();
+    let pass = Pass::point("grain", code!("detail/grain"), "grain")
+        .including(code!("shared/hash"))
+        .including(code!("shared/light"))
+        .positioned();
     Ok(graph.apply(
         image,
         Encoding::Encoded,

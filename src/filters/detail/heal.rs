@@ -63,7 +63,9 @@ fn build(graph: &mut Graph, image: Image, values: &Values, Context { map, .. }: 
         .flat_map(<[f32; 2]>::from);
     let shape =
         if graph.shapes.cpu { graph.shapes.each_pixel() } else { Shape::each(graph.shapes.group([32, 4]), [1, 2]) };
-    let kernel = Kernel::new(code!("heal"), "heal", shape).including(code!("light")).including(code!("blend"));
+    let kernel = Kernel::new(code!("detail/heal"), "heal", shape)
+        .including(code!("shared/light"))
+        .including(code!("shared/blend"));
     let image = graph.convert(image, Encoding::Encoded);
     let pass = Pass::kernel("heal", kernel).reading(image, reach(0)).reading(image, reach(1));
     let pass =

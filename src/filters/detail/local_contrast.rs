@@ -51,14 +51,16 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
     }
     let image = graph.convert(image, Encoding::Encoded);
     let format = Format::floats(if image.opaque { 1 } else { 2 });
-    let luma =
-        graph.add(Pass::point("luma", code!("local_contrast"), "weighted_luma").input(image).format(format).cost(0.6));
+    let luma = graph.add(
+        Pass::point("luma", code!("detail/local_contrast"), "weighted_luma").input(image).format(format).cost(0.6),
+    );
     let drafted = (graph.scaled(half_width + 1.0).round() as i32 - 1).max(0);
     let columns = triangle(graph, luma, drafted, false);
     let window = triangle(graph, columns, drafted, true);
     // A draft keeps the full-size sum, or its brightness would differ.
     let weight_sum = (1.0 - 3.0 / (half_width + 1.0).powi(2)).powi(2);
-    let pass = Pass::point("local contrast", code!("local_contrast"), "local_contrast").input(image).input(window);
+    let pass =
+        Pass::point("local contrast", code!("detail/local_contrast"), "local_contrast").input(image).input(window);
     Ok(graph.derive(image, pass.arg(values.number("strength") / 100.0).arg(weight_sum)))
 }
 
@@ -77,7 +79,7 @@ fn triangle(graph: &mut Graph, input: Node, half_width: i32, along_rows: bool) -
         true => ("window rows", [Size::MAX_SIDE, group[1]], Reach::halo(half_width, 0), size.width),
         false => ("window columns", [group[0], Size::MAX_SIDE], Reach::halo(0, half_width), size.height),
     };
-    let kernel = Kernel::new(code!("triangle"), "triangle", Shape::new(group, tile));
+    let kernel = Kernel::new(code!("detail/triangle"), "triangle", Shape::new(group, tile));
     // The two taps that the reference leaves out are far less than a draft's pixel.
     let trimmed = graph.level == 0;
     let sum = f64::from(half_width + 1).powi(2) - if trimmed { 3.0 } else { 0.0 };

@@ -44,13 +44,14 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
     let (gain, radius) = (GAIN * values.share("amount"), values.number("radius"));
     let Some(gaussian) = Gaussian::new(graph, radius, 0.0).filter(|_| gain > 0.0) else { return Ok(image) };
     let image = graph.convert(image, Encoding::Encoded);
-    let point =
-        |name, function| Pass::point(name, code!("sharpen"), function).including(code!("light")).input(image).cost(0.5);
+    let point = |name, function| {
+        Pass::point(name, code!("detail/sharpen"), function).including(code!("shared/light")).input(image).cost(0.5)
+    };
     let luma =
         graph.add(point("luma", "sharpen_luma").format(Format::floats(if image.opaque { 1 } else { 4 })).conversion());
     let blurred = gaussian.apply(graph, luma, image.opaque);
     let reach = (graph.scaled(radius).round() as i32).max(1);
-    let kernel = Kernel::new(code!("sharpen_change"), "sharpen_change", graph.shapes.each_pixel())
+    let kernel = Kernel::new(code!("detail/sharpen_change"), "sharpen_change", graph.shapes.each_pixel())
         .define("OPAQUE", image.opaque);
     let pass = Pass::kernel("limit halos", kernel)
         .reading(luma, Reach::halo(reach, reach))

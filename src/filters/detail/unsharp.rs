@@ -43,6 +43,6 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
     };
     let image = graph.convert(image, Encoding::Encoded);
     let blurred = gaussian.apply(graph, image, image.opaque);
-    let pass = Pass::point("unsharp", code!("unsharp"), "unsharp").input(image).input(blurred);
+    let pass = Pass::point("unsharp", code!("detail/unsharp"), "unsharp").input(image).input(blurred);
     Ok(graph.derive(image, pass.arg(values.number("gain")).arg(values.number("threshold"))))
 }

@@ -60,7 +60,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
 
     let overlay = values.text("output") == "overlay";
     let shows_input = overlay || !image.opaque;
-    let kernel = Kernel::new(code!("canny_hysteresis"), "canny_paint", graph.shapes.each_pixel());
+    let kernel = Kernel::new(code!("effects/canny_hysteresis"), "canny_paint", graph.shapes.each_pixel());
     let to_roots = |input| Span::Blocks { output: 2 * CELL, input };
     let mut pass = Pass::kernel("paint edges", kernel.define("PAINT", shows_input))
         .reading(cells, Reach::both(Span::Blocks { output: 2, input: 1 }))
@@ -75,11 +75,13 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
 }
 
 fn grey_levels(graph: &mut Graph, image: Image, sigma: f64) -> Node {
-    let grey = Pass::point("grey", code!("canny_grey"), "canny_grey").input(image).cost(0.6);
+    let grey = Pass::point("grey", code!("effects/canny_grey"), "canny_grey").input(image).cost(0.6);
     let Some(gaussian) = Gaussian::new(graph, sigma, 0.0) else { return graph.add(grey.format(Format::BYTE)) };
     let grey = graph.add(grey.format(Format::floats(1)));
     let smooth = gaussian.apply(graph, grey, true);
-    graph.add(Pass::point("round", code!("canny_grey"), "canny_round").input(smooth).format(Format::BYTE).cost(0.2))
+    graph.add(
+        Pass::point("round", code!("effects/canny_grey"), "canny_round").input(smooth).format(Format::BYTE).cost(0.2),
+    )
 }
 
 fn ridges(graph: &mut Graph, grey: Node, aperture: i32, squared: bool) -> Node {
@@ -87,7 +89,7 @@ fn ridges(graph: &mut Graph, grey: Node, aperture: i32, squared: bool) -> Node {
         true => Shape::new([1, 1], [8, 64]),
         false => Shape::each(graph.shapes.group([32, 4]), [4, 8]),
     };
-    let kernel = Kernel::new(code!("canny_ridges"), "canny_ridges", shape);
+    let kernel = Kernel::new(code!("effects/canny_ridges"), "canny_ridges", shape);
     let pass = Pass::kernel("gradients", kernel.define("APERTURE", aperture).define("SQUARED", squared));
     let pass = pass.reading(grey, Reach::both(Span::Halo(aperture / 2 + 1))).arg(graph.size(grey));
     graph.add(pass.format(if squared { Format::WORD } else { Format::SHORT }).cost(aperture as f32))
@@ -96,7 +98,7 @@ fn ridges(graph: &mut Graph, grey: Node, aperture: i32, squared: bool) -> Node {
 /// The labelled cells, and the root of each of their rim slots.
 fn hysteresis(graph: &mut Graph, ridges: Node, squared: bool, low: i32, high: i32) -> (Node, Node) {
     let (shapes, blocks) = (graph.shapes, graph.size(ridges).at_level(1));
-    let kernel = |entry, part, shape| Kernel::new(code!("canny_hysteresis"), entry, shape).define(part, 1);
+    let kernel = |entry, part, shape| Kernel::new(code!("effects/canny_hysteresis"), entry, shape).define(part, 1);
 
     let group = if shapes.cpu { [1, 1] } else { shapes.group([32, 8]) };
     let cells =

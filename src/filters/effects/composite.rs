@@ -47,6 +47,6 @@ fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context) ->
     };
     let top = graph.convert(top, Encoding::Encoded);
     let blended = blend_mode(graph, image, top, values.text("mode"));
-    let pass = Pass::point("composite", code!("composite"), "composite").input(top).input(blended);
+    let pass = Pass::point("composite", code!("effects/composite"), "composite").input(top).input(blended);
     Ok(graph.apply(Image { opaque: image.opaque || top.opaque, ..image }, Encoding::Encoded, pass))
 }

@@ -49,11 +49,11 @@ pub static FILTER: Filter = Filter {
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
     let number = |name| values.number(name) as f32;
     let pass = if values.text("shape") == "polynomial" {
-        let pass = Pass::point("polynomial", code!("function"), "function_polynomial");
+        let pass = Pass::point("polynomial", code!("effects/function"), "function_polynomial");
         pass.arg(number("c0")).arg(["c1", "c2", "c3", "c4"].map(number))
     } else {
         let wave = [number("frequency"), number("phase") / 360.0, number("amplitude"), number("bias")];
-        Pass::point("sinusoid", code!("function"), "function_sinusoid").arg(wave)
+        Pass::point("sinusoid", code!("effects/function"), "function_sinusoid").arg(wave)
     };
     Ok(graph.apply(image, Encoding::Encoded, pass.cost(0.6)))
 }

@@ -9,13 +9,13 @@ const MAX_BANDS: i32 = 128;
 
 /// One of the kernels, which the constant `part` switches on.
 pub fn kernel(entry: &'static str, part: &'static str, shape: Shape) -> Kernel {
-    Kernel::new(code!("luma_levels"), entry, shape).define(part, 1)
+    Kernel::new(code!("effects/luma_levels"), entry, shape).define(part, 1)
 }
 
 /// For each 16-bit level, how many visible pixels of an encoded image have a luma of at most that.
 pub fn running_totals(graph: &mut Graph, image: Image) -> Node {
     let (shapes, size) = (graph.shapes, graph.size(image));
-    let luma = Pass::point("luma", code!("luma_levels"), "luma_level").input(image).arg(image.opaque);
+    let luma = Pass::point("luma", code!("effects/luma_levels"), "luma_level").input(image).arg(image.opaque);
     let luma = graph.add(luma.format(Format::SHORT).cost(0.6).scratch().conversion());
 
     let rows = (BAND_PIXELS / size.width + 1).max((size.height - 1) / MAX_BANDS + 1);

@@ -30,6 +30,6 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
     if (brightness, saturation, turn) == (1.0, 1.0, 0.0) {
         return Ok(image);
     }
-    let pass = Pass::point("modulate", code!("modulate"), "modulate");
+    let pass = Pass::point("modulate", code!("effects/modulate"), "modulate");
     Ok(graph.apply(image, Encoding::Encoded, pass.arg(brightness).arg(saturation).arg(turn)))
 }

@@ -53,14 +53,16 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
     if graph.level > 0 {
         return Ok(draft(graph, image, seed, 1 << kind, scale));
     }
-    let pass = Pass::point("noise", code!("noise"), "noise_add").including(code!("hash")).including(code!("color"));
+    let pass = Pass::point("noise", code!("effects/noise"), "noise_add")
+        .including(code!("shared/hash"))
+        .including(code!("shared/color"));
     Ok(graph.derive(image, pass.positioned().input(image).arg(seed).arg(1 << kind).arg(scale).cost(2.0)))
 }
 
 fn draft(graph: &mut Graph, image: Image, seed: i32, kind: i32, scale: f64) -> Image {
     let kernel = |entry, shape| {
-        let kernel = Kernel::new(code!("noise_draft"), entry, shape).define("TONES", TONES);
-        kernel.including(code!("noise")).including(code!("hash")).including(code!("color"))
+        let kernel = Kernel::new(code!("effects/noise_draft"), entry, shape).define("TONES", TONES);
+        kernel.including(code!("effects/noise")).including(code!("shared/hash")).including(code!("shared/color"))
     };
     let means = Pass::kernel("noise means", kernel("noise_means", Shape::new([1, 1], [1, 1])).define("MEANS", 1));
     let means = graph.add(means.size(Size::new(TONES, 1)).format(Format::floats(1)).arg(kind).arg(scale).cost(5000.0));

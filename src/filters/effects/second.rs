@@ -38,7 +38,7 @@ pub fn covering(graph: &mut Graph, mut image: Image, full: Size) -> Image {
         .map(|offset| if step == 1.0 { offset.floor() } else { offset });
     let span = |offset| Span::Scale { scale: step, offset, margin: 2 };
     let image = graph.convert(image, Encoding::Linear);
-    let pass = Pass::kernel("cover", Kernel::new(code!("cover"), "cover", graph.shapes.each_pixel()));
+    let pass = Pass::kernel("cover", Kernel::new(code!("effects/cover"), "cover", graph.shapes.each_pixel()));
     let pass = pass.reading(image, Reach::new(span(x), span(y))).size(size).cost(3.0);
     graph.derive(Image { full, ..image }, pass.arg([step, step, x, y].map(|value| value as f32)))
 }

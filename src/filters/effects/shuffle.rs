@@ -35,16 +35,16 @@ fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context) ->
     let second = second::covering(graph, second, image.full);
     // Colours that only change places are the same in either encoding.
     if lanes[3] == ALPHA && lanes[..3].iter().all(|&lane| lane < ALPHA) {
-        let pass = Pass::point("shuffle", code!("shuffle"), "shuffle_colors").input(image).arg(lanes);
+        let pass = Pass::point("shuffle", code!("effects/shuffle"), "shuffle_colors").input(image).arg(lanes);
         return Ok(graph.derive(image, pass.cost(0.3)));
     }
     let opaque = lanes[3] == ONE || (lanes[3] == ALPHA && image.opaque) || (lanes[3] == SECOND_ALPHA && second.opaque);
     let image = graph.convert(image, Encoding::Encoded);
     let pass = if lanes.iter().any(|lane| SECOND.contains(lane)) {
         let second = graph.convert(second, Encoding::Encoded);
-        Pass::point("shuffle2", code!("shuffle"), "shuffle_two").input(image).input(second)
+        Pass::point("shuffle2", code!("effects/shuffle"), "shuffle_two").input(image).input(second)
     } else {
-        Pass::point("shuffle", code!("shuffle"), "shuffle_one").input(image)
+        Pass::point("shuffle", code!("effects/shuffle"), "shuffle_one").input(image)
     };
     Ok(graph.derive(Image { opaque, ..image }, pass.arg(lanes).cost(0.5)))
 }

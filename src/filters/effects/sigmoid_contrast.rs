@@ -34,8 +34,9 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
     }
     let slope = contrast.abs() / 2.0;
     let [low, high] = [0.0, 1.0].map(|end| (slope * (end - midpoint)).tanh());
-    let pass =
-        |function| Pass::point("sigmoid contrast", code!("sigmoid_contrast"), function).including(code!("color"));
+    let pass = |function| {
+        Pass::point("sigmoid contrast", code!("effects/sigmoid_contrast"), function).including(code!("shared/color"))
+    };
     let pass = if contrast > 0.0 {
         pass("sigmoid_raise").arg(slope).arg(midpoint).arg(low).arg((high - low).recip())
     } else {

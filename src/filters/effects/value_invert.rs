@@ -18,5 +18,8 @@ pub static FILTER: Filter = Filter {
 
 fn build(graph: &mut Graph, image: Image, _: &Values, _: &Context) -> Result<Image, String> {
     let image = graph.convert(image, Encoding::Encoded);
-    Ok(graph.derive(image, Pass::point("value invert", code!("value_invert"), "value_invert").input(image).cost(0.5)))
+    Ok(graph.derive(
+        image,
+        Pass::point("value invert", code!("effects/value_invert"), "value_invert").input(image).cost(0.5),
+    ))
 }

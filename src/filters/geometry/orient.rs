@@ -43,7 +43,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
         (steps(values.number("turn"), values.text("flip")), layout(values, graph.size(image)));
     let reach =
         Reach::mapped(move |out| Rect::around(out.vertices().map(|vertex| link.back(vertex)), 0).unwrap_or(out));
-    let pass = Pass::kernel("turn and flip", Kernel::new(code!("orient"), "orient", graph.shapes.square()));
+    let pass = Pass::kernel("turn and flip", Kernel::new(code!("geometry/orient"), "orient", graph.shapes.square()));
     let pass = pass.reading(image, reach).size(size).arg([a, b, c, d]).arg(link.back([0.5; 2]).map(|at| at as i32));
     Ok(graph.derive(Image { full: layout(values, image.full).size, ..image }, pass))
 }

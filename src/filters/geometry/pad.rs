@@ -73,7 +73,7 @@ pub fn place(
     let offset = |at: i32, spare: i32| (graph.scaled(at.into()).round() as i32).clamp(spare.min(0), spare.max(0));
     let [x, y] = [offset(corner[0], size.width - inner.width), offset(corner[1], size.height - inner.height)];
     let reach = Reach::new(Span::Shift { offset: x, edge }, Span::Shift { offset: y, edge });
-    let pass = Pass::kernel(name, Kernel::new(code!("pad"), "pad", graph.shapes.each_pixel()));
+    let pass = Pass::kernel(name, Kernel::new(code!("geometry/pad"), "pad", graph.shapes.each_pixel()));
     let pass = pass.reading(image, reach).size(size).arg(inner).arg([x, y]).arg(edge as i32);
     let opaque = image.opaque && color.is_none_or(|color| color[3] == 1.0);
     graph.derive(Image { full, opaque, ..image }, pass.arg(color.is_some()).arg(color.unwrap_or_default()))

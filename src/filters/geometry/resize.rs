@@ -55,7 +55,8 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
             true => ("resize rows", Reach::new(span, Span::Halo(0)), Size { width: wanted, ..graph.size(image) }),
             false => ("resize columns", Reach::new(Span::Halo(0), span), Size { height: wanted, ..graph.size(image) }),
         };
-        let kernel = Kernel::new(code!("resize"), "resize", graph.shapes.each_pixel()).define("ALONG_ROWS", along_rows);
+        let kernel =
+            Kernel::new(code!("geometry/resize"), "resize", graph.shapes.each_pixel()).define("ALONG_ROWS", along_rows);
         let pass = Pass::kernel(name, kernel).reading(image, reach).size(size).cost(0.5 + 0.3 * taps.most as f32);
         let by_alpha = !copies && !image.opaque;
         let pass = pass.arg(taps.table).arg(taps.most).arg(by_alpha && !last).arg(by_alpha && last).arg(image.opaque);

@@ -16,7 +16,7 @@ pub fn warp(
 ) -> Image {
     let image = graph.convert(image, Encoding::Linear);
     let (from, size) = (graph.size(image), full.at_level(graph.level));
-    let kernel = Kernel::new(code!("warp"), "warp", graph.shapes.square()).including(code!("places"));
+    let kernel = Kernel::new(code!("geometry/warp"), "warp", graph.shapes.square()).including(code!("shared/places"));
     let kernel = kernel.define("OPAQUE", image.opaque).define("LENS", matches!(link, Link::Bend(_)));
     let pass = Pass::kernel(name, kernel).size(size);
     let pass = match link {

@@ -26,7 +26,7 @@ fn build(graph: &mut Graph, _: Image, values: &Values, map: &Map) -> Node {
     let shape =
         if graph.shapes.cpu { Shape::new([1, 1], [32, 8]) } else { Shape::each(graph.shapes.group([32, 4]), [1, 8]) };
     let layer = |under: Option<Node>, strokes: &[Row]| {
-        let kernel = Kernel::new(code!("mask_brush"), "mask_brush", shape).including(code!("light"));
+        let kernel = Kernel::new(code!("mask/brush"), "mask_brush", shape).including(code!("shared/light"));
         let pass = Pass::kernel("brush", kernel).input(places).input(under.unwrap_or(places)).format(Format::floats(1));
         pass.arg(under.is_none())
             .arg(table(strokes, map))

@@ -40,7 +40,7 @@ pub fn develop(graph: &mut Graph, picture: &Picture, values: &Values) -> Image {
     let (node, level) = match (sensor.period, graph.direct_level()) {
         (0, _) => {
             let pass =
-                levels.apply(Pass::point("levels", code!("raw_color"), "raw_levels").input(graph.upload(picture)));
+                levels.apply(Pass::point("levels", code!("raw/color"), "raw_levels").input(graph.upload(picture)));
             (graph.add(pass.scratch().conversion()), 0)
         }
         (_, 0) => (mosaic::Levelled::new(graph, picture, sensor, &levels).demosaic(graph), 0),
@@ -48,7 +48,7 @@ pub fn develop(graph: &mut Graph, picture: &Picture, values: &Values) -> Image {
     };
     let image = graph.reduce(Image { node, full, encoding: Encoding::Linear, opaque: true }, level);
     // Warmth and tint come last, so that dragging them does not demosaic again.
-    let pass = Pass::point("camera colour", code!("raw_color"), "camera_color").input(image);
+    let pass = Pass::point("camera colour", code!("raw/color"), "camera_color").input(image);
     graph.derive(image, pass.matrix(to_working(sensor, values)).cost(0.3))
 }
 

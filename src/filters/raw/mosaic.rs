@@ -21,7 +21,7 @@ impl Levelled {
     pub fn new(graph: &mut Graph, picture: &Picture, sensor: &Mosaic, levels: &Levels) -> Self {
         let (full, n, period) = (picture.size(), sensor.period as usize, PERIOD as usize);
         let pattern: Pattern = std::array::from_fn(|i| sensor.pattern[i / period % n * n + i % period % n]);
-        let kernel = kernel(graph, code!("mosaic_levels"), "mosaic_levels").including(code!("raw_color"));
+        let kernel = kernel(graph, code!("raw/mosaic_levels"), "mosaic_levels").including(code!("raw/color"));
         let kernel = kernel.define("MARGIN", MARGIN).define("STORED_BYTES", picture.format().bytes() as i32);
         let pass = Pass::kernel("levels", kernel).reading(graph.upload(picture), inset(-MARGIN, MARGIN_REACH));
         let pass = levels.apply(pass.arg(colors(pattern)).arg(full));
@@ -33,7 +33,7 @@ impl Levelled {
     /// Each pass uses up some of the margin, so none of them meets an edge.
     pub fn demosaic(&self, graph: &mut Graph) -> Node {
         let part = |entry, pass: i32, inset: i32| {
-            kernel(graph, code!("demosaic"), entry).define("PASS", pass).define("INSET", inset)
+            kernel(graph, code!("raw/demosaic"), entry).define("PASS", pass).define("INSET", inset)
         };
         let [guess, score, mix] =
             [part("demosaic_guess", 0, MARGIN - 2), part("demosaic_score", 1, 1), part("demosaic_mix", 2, 1)];
@@ -51,7 +51,7 @@ impl Levelled {
     /// For a `level` of 1 or 2.
     pub fn bin(&self, graph: &mut Graph, level: u32) -> Node {
         let step: i32 = 1 << level;
-        let kernel = kernel(graph, code!("mosaic_bin"), "mosaic_bin").define("STEP", step).define("MARGIN", MARGIN);
+        let kernel = kernel(graph, code!("raw/mosaic_bin"), "mosaic_bin").define("STEP", step).define("MARGIN", MARGIN);
         let reach = Reach::both(Span::Scale { scale: step.into(), offset: MARGIN.into(), margin: 1 });
         let pass = Pass::kernel("bin", kernel).reading(self.roots, reach).arg(colors(self.pattern));
         let cost = (step + 2).pow(2) as f32 / 2.0;
@@ -60,7 +60,7 @@ impl Levelled {
 }
 
 fn kernel(graph: &Graph, code: Code, entry: &'static str) -> Kernel {
-    Kernel::new(code, entry, graph.shapes.each_pixel()).including(code!("mosaic")).define("PERIOD", PERIOD)
+    Kernel::new(code, entry, graph.shapes.each_pixel()).including(code!("raw/mosaic")).define("PERIOD", PERIOD)
 }
 
 fn colors(pattern: Pattern) -> Table {

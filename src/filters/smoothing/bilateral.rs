@@ -61,8 +61,9 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
         true => Shape::new([1, 1], [64, 8]),
         false => Shape::each(graph.shapes.group([32, 4]), [1, 6]),
     };
-    let kernel = Kernel::new(code!("bilateral"), "bilateral", shape).including(code!("reflect"));
-    let kernel = kernel.including(code!("color")).define("OPAQUE", image.opaque).define("MAX_RADIUS", MAX_RADIUS);
+    let kernel = Kernel::new(code!("smoothing/bilateral"), "bilateral", shape).including(code!("smoothing/reflect"));
+    let kernel =
+        kernel.including(code!("shared/color")).define("OPAQUE", image.opaque).define("MAX_RADIUS", MAX_RADIUS);
     let exponent = |sigma: f64| -0.5 * LOG2_E / (sigma * sigma);
     let image = graph.convert(image, Encoding::Encoded);
     let pass = Pass::kernel("bilateral", kernel).reading(image, Reach::halo(radius, radius));

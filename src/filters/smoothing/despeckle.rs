@@ -45,7 +45,7 @@ fn build(graph: &mut Graph, image: Image, _: &Values, _: &Context) -> Result<Ima
             // Slanted lines enter from the side too, and there is a work item for each of those.
             (false, false) => Shape::new(group, [(group[0] - WALK).max(WALK), WALK]),
         };
-        let kernel = Kernel::new(code!("despeckle"), "despeckle", shape).define("ACROSS", across);
+        let kernel = Kernel::new(code!("smoothing/despeckle"), "despeckle", shape).define("ACROSS", across);
         let pass =
             Pass::kernel(name, kernel).reading(image, Reach::halo(REACH * dx.abs(), REACH * dy)).arg(dx).cost(3.0);
         image = graph.derive(image, if index + 1 < DIRECTIONS.len() { pass.scratch() } else { pass });

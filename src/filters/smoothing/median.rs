@@ -44,7 +44,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
 
 fn network(shapes: Shapes, radius: i32, opaque: bool) -> Pass {
     let shape = if shapes.cpu { Shape::new([1, 1], [128, 32]) } else { Shape::each(shapes.group([32, 1]), [1, 32]) };
-    let kernel = Kernel::new(code!("median_network"), "median_network", shape);
+    let kernel = Kernel::new(code!("smoothing/median_network"), "median_network", shape);
     Pass::kernel("median", kernel.define("RADIUS", radius).define("OPAQUE", opaque)).cost((2 * radius) as f32)
 }
 
@@ -54,7 +54,7 @@ fn ranks(shapes: Shapes, radius: i32, opaque: bool) -> Result<Pass, String> {
         PATCHES.into_iter().find(fits).ok_or("this device has too little local memory for the radius")?;
     let tile = side - 2 * halo;
     let group = if shapes.cpu { [1, 1] } else { shapes.group([128, 1]) };
-    let kernel = Kernel::new(code!("median_ranks"), "median_ranks", Shape::new(group, [tile; 2]));
+    let kernel = Kernel::new(code!("smoothing/median_ranks"), "median_ranks", Shape::new(group, [tile; 2]));
     let pass = Pass::kernel("median", kernel.define("SIDE", side).define("HALO", halo).define("OPAQUE", opaque));
     Ok(pass.arg(radius).cost(20.0 * (side * side) as f32 / (tile * tile) as f32))
 }

@@ -79,7 +79,8 @@ impl Arc {
             true => Shape::new([1, 1], [32, 32]),
             false => Shape::each(graph.shapes.group([16, 16]), [1, 1]),
         };
-        let kernel = Kernel::new(code!("rotational_blur"), "rotational_blur", shape).define("OPAQUE", image.opaque);
+        let kernel =
+            Kernel::new(code!("smoothing/rotational_blur"), "rotational_blur", shape).define("OPAQUE", image.opaque);
         Pass::kernel(name, kernel)
             .reading(image, Reach::mapped(move |out| swept(out, self.centre, &turns)))
             .arg(Table::new(table))

@@ -74,7 +74,7 @@ impl Taps {
             Rect::new(out.x0 + read.x0..out.x1 + read.x1 - 1, out.y0 + read.y0..out.y1 + read.y1 - 1)
         });
         let magnitude: f64 = self.weights.values().map(|weight| weight.abs()).sum();
-        let kernel = Kernel::new(code!("taps"), "sum_taps", shape).define("OPAQUE", image.opaque);
+        let kernel = Kernel::new(code!("smoothing/taps"), "sum_taps", shape).define("OPAQUE", image.opaque);
         let kernel = kernel.define("ACROSS", across).define("MAX_RUN", MAX_RUN as i32);
         let pass = Pass::kernel(name, kernel)
             .reading(image, reach)

@@ -38,7 +38,8 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
     let group = graph.shapes.group([32, 8]);
     // A tile's height is a multiple of every gap.
     let shape = if graph.shapes.cpu { Shape::new([1, 1], [128, 64]) } else { Shape::new(group, [group[0], 64]) };
-    let kernel = Kernel::new(code!("wavelet_smooth"), "wavelet_smooth", shape).including(code!("reflect"));
+    let kernel =
+        Kernel::new(code!("smoothing/wavelet_smooth"), "wavelet_smooth", shape).including(code!("smoothing/reflect"));
     let kernel = kernel.define("OPAQUE", image.opaque);
 
     // No slider changes the smoothed images, so a drag runs only the one fused pass that shrinks their differences.
@@ -48,7 +49,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
         let gap = 1 << level;
         let smooth = Pass::kernel("wavelet level", kernel.clone()).reading(fine, Reach::halo(gap, gap)).arg(gap);
         let coarse = graph.derive(fine, smooth.cost(1.5).conversion());
-        let shrink = Pass::point("shrink", code!("wavelet_shrink"), "wavelet_shrink");
+        let shrink = Pass::point("shrink", code!("smoothing/wavelet_shrink"), "wavelet_shrink");
         let shrink = shrink.input(result).input(fine).input(coarse).arg(threshold * noise).arg(share);
         (result, fine) = (graph.derive(result, shrink.cost(0.7)), coarse);
     }

@@ -42,7 +42,11 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
         let table = channels.iter().flat_map(|channel| tones.iter().map(|&tone| channel.at(tone) as f32));
         Ok(Table::new(table.collect::<Vec<f32>>()))
     })?;
-    Ok(graph.apply(image, Encoding::Encoded, Pass::point("curves", code!("curves"), "curves").arg(table).cost(1.5)))
+    Ok(graph.apply(
+        image,
+        Encoding::Encoded,
+        Pass::point("curves", code!("tone/curves"), "curves").arg(table).cost(1.5),
+    ))
 }
 
 /// A monotone cubic through the points, with Fritsch and Butland's slopes. It is level beyond the first and the last.

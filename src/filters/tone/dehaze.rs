@@ -27,12 +27,15 @@ pub static FILTER: Filter = Filter {
 };
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
-    let pass = |function| Pass::point("dehaze", code!("dehaze"), function).cost(1.5);
+    let pass = |function| Pass::point("dehaze", code!("tone/dehaze"), function).cost(1.5);
     Ok(match values.share("amount") {
         0.0 => image,
         amount @ 0.0.. => with_detail(graph, image, Signal::DarkChannel, pass("dehaze").arg(REMOVED * amount)),
         amount => {
-            let pass = pass("add_haze").including(code!("stops")).including(code!("light")).including(code!("color"));
+            let pass = pass("add_haze")
+                .including(code!("shared/stops"))
+                .including(code!("shared/light"))
+                .including(code!("shared/color"));
             graph.apply(image, Encoding::Linear, pass.arg(-ADDED * amount))
         }
     })

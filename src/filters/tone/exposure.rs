@@ -22,6 +22,6 @@ pub static FILTER: Filter = Filter {
 };
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
-    let pass = Pass::point("exposure", code!("exposure"), "exposure").arg(values.number("ev").exp2());
+    let pass = Pass::point("exposure", code!("tone/exposure"), "exposure").arg(values.number("ev").exp2());
     Ok(graph.apply(image, Encoding::Linear, pass.cost(0.3)))
 }

@@ -39,6 +39,6 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
     let [black, white, low, high] = ["black", "white", "output-black", "output-white"].map(|name| values.number(name));
     let range = (white - black).abs().max(NARROWEST).copysign(white - black);
     let ends = [black, range.recip(), low, high - low].map(|value| value as f32);
-    let pass = Pass::point("levels", code!("levels"), "levels").including(code!("color"));
+    let pass = Pass::point("levels", code!("tone/levels"), "levels").including(code!("shared/color"));
     Ok(graph.apply(image, Encoding::Encoded, pass.arg(ends).arg(values.number("gamma").recip())))
 }

@@ -36,7 +36,8 @@ pub static FILTER: Filter = Filter {
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
     let steepness = STEEPNESS + STEEPNESS_RANGE * values.number("contrast") / 100.0;
-    let pass =
-        Pass::point("look", code!("look"), "look").including(code!("light")).arg(values.number("exposure").exp2());
+    let pass = Pass::point("look", code!("tone/look"), "look")
+        .including(code!("shared/light"))
+        .arg(values.number("exposure").exp2());
     Ok(graph.apply(image, Encoding::Linear, pass.arg(steepness).arg(1.0 + values.share("saturation"))))
 }

@@ -29,6 +29,6 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
         return Ok(image);
     }
     let squeeze = 1.0 - (1.0 - KNEE) / (values.number("headroom").exp2() - KNEE);
-    let pass = Pass::point("tone map", code!("tone_map"), "tone_map").including(code!("light"));
+    let pass = Pass::point("tone map", code!("tone/tone_map"), "tone_map").including(code!("shared/light"));
     Ok(graph.apply(image, Encoding::Linear, pass.arg(squeeze)))
 }

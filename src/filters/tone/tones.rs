@@ -32,13 +32,19 @@ pub static FILTER: Filter = Filter {
 fn build(graph: &mut Graph, mut image: Image, values: &Values, _: &Context) -> Result<Image, String> {
     let (shadows, highlights) = (SHADOWS * values.share("shadows"), HIGHLIGHTS * values.share("highlights"));
     if (shadows, highlights) != (0.0, 0.0) {
-        let pass = Pass::point("areas", code!("tone"), "tone_areas").arg(shadows).arg(highlights);
+        let pass = Pass::point("areas", code!("tone/tones"), "tone_areas").arg(shadows).arg(highlights);
         image = with_detail(graph, image, Signal::Brightness, pass);
     }
     let [contrast, whites, blacks] = ENDS.map(|(name, most)| (most * values.share(name)) as f32);
     if [contrast, whites, blacks] == [0.0; 3] {
         return Ok(image);
     }
-    let pass = Pass::point("contrast", code!("tone"), "tone_ends").including(code!("stops")).including(code!("light"));
-    Ok(graph.apply(image, Encoding::Encoded, pass.including(code!("color")).arg([contrast, whites, blacks, 0.0])))
+    let pass = Pass::point("contrast", code!("tone/tones"), "tone_ends")
+        .including(code!("shared/stops"))
+        .including(code!("shared/light"));
+    Ok(graph.apply(
+        image,
+        Encoding::Encoded,
+        pass.including(code!("shared/color")).arg([contrast, whites, blacks, 0.0]),
+    ))
 }

@@ -170,7 +170,7 @@ impl UserKernel {
             Halo::Param(index) => numbers[index].abs().ceil() as i32,
         };
         let kernel = Kernel::new(self.code[1], "darkslide_user", graph.shapes.square())
-            .including(code!("user"))
+            .including(code!("user/user"))
             .including(self.code[0]);
         let image = graph.convert(image, self.encoding);
         let pass = Pass::kernel("your kernel", Kernel { origin: Some(self.origin), ..kernel })

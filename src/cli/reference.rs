@@ -1,6 +1,6 @@
 //! Keeps `docs/filters.md` equal to the parameter tables. Run with `DARKSLIDE_WRITE_DOCS=1` to rewrite it.
 
-use crate::filters::{self, Draft};
+use crate::filters;
 
 const START: &str = "<!-- Generated from the parameter tables. -->\n";
 const END: &str = "<!-- End of the generated part. -->\n";
@@ -9,9 +9,6 @@ fn tables() -> String {
     let mut text = String::new();
     for filter in filters::all() {
         text += &format!("\n### `{}`\n\n{}\n", filter.name, filter.help);
-        if let Draft::Rough { why, .. } = filter.draft {
-            text += &format!("\nIts drafts are rough. {why}\n");
-        }
         if !filter.params.is_empty() {
             text += "\n| Key | Default | Takes | Meaning |\n|---|---|---|---|\n";
         }

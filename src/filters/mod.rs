@@ -3,6 +3,7 @@
 pub mod basics;
 mod blend;
 pub mod color;
+mod context;
 pub mod detail;
 mod effects;
 mod files;
@@ -14,6 +15,7 @@ mod raw;
 mod recent;
 mod rows;
 mod smoothing;
+mod spelling;
 mod surroundings;
 #[cfg(test)]
 mod tests;
@@ -22,12 +24,14 @@ pub mod user;
 mod values;
 
 pub use blend::{BLEND, Channels, OPACITY, blend, blend_mode};
+pub use context::{Context, StepMask};
 pub use param::{FileKind, Kind, Number, ORDER_LETTERS, Param, Value, parse_color};
-pub use raw::develop;
+pub use raw::unedited;
 pub use rows::{Row, Rows, RowsKind};
+pub use spelling::unknown;
 pub use values::Values;
 
-use crate::plan::{Graph, Image, Layout, Map, Size};
+use crate::plan::{Graph, Image, Layout, Size};
 
 pub static GROUPS: [&Group; 6] =
     [&tone::GROUP, &color::GROUP, &detail::GROUP, &geometry::GROUP, &smoothing::GROUP, &effects::GROUP];
@@ -43,7 +47,8 @@ pub fn all() -> Vec<&'static Filter> {
     GROUPS.iter().flat_map(|group| group.filters).copied().collect()
 }
 
-/// Those and the user's own, which hide a built-in one of the same name: a later release may add one.
+/// The built-in filters and the user's own. A user's filter hides a built-in one of the same name, because a later
+/// release may add a filter with a name that the user has taken.
 pub fn listed() -> Vec<&'static Filter> {
     all().into_iter().filter(|filter| user::find(filter.name).is_none()).chain(user::filters()).collect()
 }
@@ -57,43 +62,33 @@ pub struct Filter {
     pub title: &'static str,
     pub help: &'static str,
     pub params: &'static [Param],
-    pub build: Build,
     pub role: Role,
-    #[cfg_attr(not(test), expect(dead_code))]
-    pub draft: Draft,
-    pub known: KnownAnswer,
 }
 
-/// Adds the passes that turn the image into the step's result, or says why it cannot.
-pub type Build = fn(&mut Graph, Image, &Values, &Context) -> Result<Image, String>;
-
+/// What kind of filter it is, with the functions that add its passes.
 pub enum Role {
-    Pixels,
-    /// It moves pixels. `backdrop` moves them alike but adds nothing, which is what opacity fades to.
+    /// It changes colours, and leaves each pixel where it is.
+    Pixels { build: Build, known: KnownAnswer },
+    /// It moves pixels.
     Geometry {
-        backdrop: Build,
+        /// The size of its result, and the way from that back to an input of the given size.
         layout: fn(&Values, Size) -> Layout,
+        build: BuildGeometry,
+        /// Moves the pixels as `build` does, but adds nothing, such as a border. Opacity fades to this.
+        backdrop: BuildGeometry,
+        known: KnownAnswer,
     },
-    /// Its values are those of [`develop`]. The first such step that is switched on acts before all others.
-    Develop,
-    /// It builds the pass, in place of `build`.
+    /// It makes the image from the photo's own samples. The first such step that is switched on acts before all others.
+    Develop { build: fn(&mut Graph, &Values, &Context<'_>) -> Image, known: KnownAnswer },
+    /// A kernel that the user wrote.
     User(&'static user::UserKernel),
 }
 
-/// How like the result its drafts are. The tests hold it to this, and the reference says so.
-#[cfg_attr(not(test), expect(dead_code))]
-pub enum Draft {
-    /// Within one 8-bit level on average.
-    Close,
-    /// Within so many.
-    Rough { levels: f64, why: &'static str },
-}
+/// Adds the passes that turn the image into the step's result, or says why it cannot.
+pub type Build = fn(&mut Graph, Image, &Values, &Context<'_>) -> Result<Image, String>;
 
-pub struct Context {
-    /// The photo after only the geometry steps so far.
-    pub original: Image,
-    pub map: Map,
-}
+/// The same for geometry, which also moves the unedited photo and masks, and so must treat every image alike.
+pub type BuildGeometry = fn(&mut Graph, Image, &Values) -> Result<Image, String>;
 
 /// One row of encoded pixels and its result, worked out from the formula, for the self-test.
 /// For [`Role::Develop`], the input is what the self-test's camera records through each of its colour filters.
@@ -110,6 +105,14 @@ const fn grey(value: f32) -> [f32; 4] {
 impl Filter {
     pub fn user(&self) -> Option<&'static user::UserKernel> {
         if let Role::User(kernel) = self.role { Some(kernel) } else { None }
+    }
+
+    /// Every built-in filter has one.
+    pub fn known_answer(&self) -> Option<&KnownAnswer> {
+        match &self.role {
+            Role::Pixels { known, .. } | Role::Geometry { known, .. } | Role::Develop { known, .. } => Some(known),
+            Role::User(_) => None,
+        }
     }
 }
 
@@ -133,22 +136,4 @@ pub fn find(name: &str) -> Result<&'static Filter, String> {
 pub fn find_among(filters: Vec<&'static Filter>, name: &str) -> Result<&'static Filter, String> {
     let names = filters.iter().map(|filter| filter.name);
     filters.iter().copied().find(|filter| filter.name == name).ok_or_else(|| unknown("filter", name, names))
-}
-
-/// Says that `word` is not one of `known`, and suggests the nearest.
-pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let known: Vec<&str> = known.into_iter().collect();
-    let likeness = |other: &str| {
-        let word = word.to_lowercase();
-        strsim::normalized_damerau_levenshtein(&word, other)
-            + if word.contains(other) || other.contains(&word) { 0.5 } else { 0.0 }
-    };
-    let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|other| likeness(other) > 0.3);
-    let hint = nearest.map(|nearest| format!(" Did you mean \"{nearest}\"?")).unwrap_or_default();
-    format!("unknown {what} {word:?}.{hint} Choose from: {}", known.join(", "))
-}
-
-/// A picture as it looks with no steps. A RAW is developed with the defaults.
-pub fn photo(graph: &mut Graph, picture: &crate::plan::Picture) -> Image {
-    graph.in_step(0, |graph| develop(graph, picture, &Values::defaults(raw::FILTER.params)))
 }

@@ -1,13 +1,14 @@
 //! From a recipe to passes.
 
 use super::{Effect, Recipe, Step, StepId};
-use crate::filters::{self, BLEND, Channels, Context, Filter, Role, Values};
-use crate::plan::{Graph, Image, Map, Node, Picture};
+use crate::filters::{self, BLEND, BuildGeometry, Channels, Context, Filter, Role, StepMask, Values};
+use crate::plan::{Graph, Image, Layout, Map, Picture};
 
 impl Recipe {
     /// Adds the passes of every step that is known and switched on, and returns the edited image.
     pub fn build(&self, graph: &mut Graph, picture: &Picture) -> Result<Image, String> {
-        Ok(self.build_showing(graph, picture, None)?.0)
+        let (image, _) = self.build_showing(graph, picture, None)?;
+        Ok(image)
     }
 
     /// Also returns the mask of the step `shown` as a grey image, moved as the edited image is.
@@ -17,64 +18,124 @@ impl Recipe {
         picture: &Picture,
         shown: Option<StepId>,
     ) -> Result<(Image, Option<Image>), String> {
-        let developing = self.running().find(|(_, _, filter, _)| matches!(filter.role, Role::Develop));
-        let (mut image, weights) = match developing {
-            None => (filters::photo(graph, picture), None),
-            Some((number, step, filter, values)) => graph.in_step(number, |graph| {
-                // In this step too, because the two share passes. The plan drops it if nothing is blended.
-                let before = filters::develop(graph, picture, &Values::defaults(filter.params));
-                let after = filters::develop(graph, picture, values);
-                let (image, weights) = step.blended(graph, before, after, &Map::new(picture.size()));
-                (image, weights.filter(|_| Some(step.id) == shown))
-            }),
-        };
-        let mut mask = weights.map(|weights| graph.grey(weights, image.full));
-        let mut context = Context { original: image, map: Map::new(picture.size()) };
-        for (number, step, filter, values) in
-            self.running().filter(|(_, _, filter, _)| !matches!(filter.role, Role::Develop))
-        {
-            let built = graph.in_step(number, |graph| {
-                let (mut before, after) = match filter.user() {
-                    Some(kernel) => (image, kernel.build(graph, image, values)?),
-                    None => (image, (filter.build)(graph, image, values, &context)?),
-                };
-                if let Role::Geometry { backdrop, layout } = filter.role {
-                    before = if step.is_blended() { backdrop(graph, image, values, &context)? } else { after };
-                    context.original = (filter.build)(graph, context.original, values, &context)?;
-                    mask = mask
-                        .map(|mask| graph.in_step(0, |graph| backdrop(graph, mask, values, &context)))
-                        .transpose()?;
-                    context.map.push(layout(values, image.full));
-                }
-                Ok(step.blended(graph, before, after, &context.map))
-            });
-            let (result, weights) =
-                built.map_err(|problem: String| format!("step {number} ({}): {problem}", filter.name))?;
-            image = result;
-            mask = mask.or(weights.filter(|_| Some(step.id) == shown).map(|weights| graph.grey(weights, image.full)));
+        // The first development acts before all other steps, wherever it stands. Any further one does nothing.
+        let development = self.active_steps().find(ActiveStep::develops);
+        let others = self.active_steps().filter(|active| !active.develops());
+
+        // A development shares most of its passes with the unedited photo, so they count as that step's.
+        let first_number = development.map_or(0, |active| active.number);
+        let unedited = graph.in_step(first_number, |graph| filters::unedited(graph, picture));
+        let mut planner = Planner::new(picture, unedited, shown);
+        for active in development.into_iter().chain(others) {
+            graph
+                .in_step(active.number, |graph| planner.add_step(graph, active))
+                .map_err(|problem| format!("step {} ({}): {problem}", active.number, active.filter.name))?;
         }
-        Ok((image, mask))
+        Ok((planner.image, planner.shown_mask))
     }
 
-    /// The steps that run, counted from 1.
-    fn running(&self) -> impl Iterator<Item = (usize, &Step, &'static Filter, &Values)> {
+    fn active_steps(&self) -> impl Iterator<Item = ActiveStep<'_>> {
         (1..).zip(&self.steps).filter_map(|(number, step)| match &step.effect {
-            Effect::Known { filter, values } if step.enabled => Some((number, step, *filter, values)),
+            Effect::Known { filter, values } if step.enabled => Some(ActiveStep { number, step, filter, values }),
             _ => None,
         })
     }
 }
 
-impl Step {
-    fn is_blended(&self) -> bool {
-        self.opacity < 1.0 || self.channels != Channels::ALL || self.mask.is_some() || BLEND.position(&self.blend) > 0
+/// A step that this build knows, and that is switched on.
+#[derive(Clone, Copy)]
+struct ActiveStep<'a> {
+    /// Its place in the recipe, counted from 1.
+    number: usize,
+    step: &'a Step,
+    filter: &'a Filter,
+    values: &'a Values,
+}
+
+impl ActiveStep<'_> {
+    fn develops(&self) -> bool {
+        matches!(self.filter.role, Role::Develop { .. })
     }
 
-    /// The step's result from its filter's, and its mask's weights.
-    fn blended(&self, graph: &mut Graph, before: Image, after: Image, map: &Map) -> (Image, Option<Node>) {
-        let weights =
-            self.mask.as_ref().and_then(|mask| filters::mask::weights(graph, before, map, &mask.parts, mask.invert));
-        let after = filters::blend_mode(graph, before, after, &self.blend);
-        (filters::blend(graph, before, after, self.opacity, self.channels, weights), weights)
+    /// Whether anything of its input may show through its result.
+    fn is_blended(&self) -> bool {
+        let Step { opacity, channels, mask, blend, .. } = self.step;
+        *opacity < 1.0 || *channels != Channels::ALL || mask.is_some() || BLEND.position(blend) > 0
+    }
+}
+
+/// What the steps so far have made of the photo.
+struct Planner<'a> {
+    photo: &'a Picture,
+    image: Image,
+    /// The photo after only its development and the geometry steps.
+    original: Image,
+    map: Map,
+    /// The step whose mask the canvas shows, and that mask from its step on.
+    shown: Option<StepId>,
+    shown_mask: Option<Image>,
+}
+
+impl<'a> Planner<'a> {
+    fn new(photo: &'a Picture, unedited: Image, shown: Option<StepId>) -> Self {
+        Self { photo, image: unedited, original: unedited, map: Map::new(photo.size()), shown, shown_mask: None }
+    }
+
+    fn add_step(&mut self, graph: &mut Graph, active: ActiveStep<'_>) -> Result<(), String> {
+        let ActiveStep { step, filter, values, .. } = active;
+        let input = self.image;
+        match filter.role {
+            Role::Pixels { build, .. } => {
+                let result = build(graph, input, values, &self.context(step, input))?;
+                self.blend(graph, step, input, result);
+            }
+            Role::User(kernel) => {
+                let result = kernel.build(graph, input, values)?;
+                self.blend(graph, step, input, result);
+            }
+            Role::Develop { build, .. } => {
+                let result = build(graph, values, &self.context(step, input));
+                self.blend(graph, step, input, result);
+                self.original = self.image;
+            }
+            Role::Geometry { layout, build, backdrop, .. } => {
+                let result = build(graph, input, values)?;
+                let moved_input = if active.is_blended() { backdrop(graph, input, values)? } else { result };
+                self.original = build(graph, self.original, values)?;
+                self.move_masks(graph, backdrop, values, layout(values, input.full))?;
+                self.blend(graph, step, moved_input, result);
+            }
+        }
+        Ok(())
+    }
+
+    fn context<'s>(&'s self, step: &'s Step, input: Image) -> Context<'s> {
+        let mask = step.mask.as_ref().map(|mask| StepMask { parts: &mask.parts, invert: mask.invert, input });
+        Context { photo: self.photo, original: self.original, map: &self.map, mask }
+    }
+
+    /// Keeps masks on their subject through a geometry step: the one that is shown, and those of later steps.
+    fn move_masks(
+        &mut self,
+        graph: &mut Graph,
+        backdrop: BuildGeometry,
+        values: &Values,
+        layout: Layout,
+    ) -> Result<(), String> {
+        if let Some(mask) = self.shown_mask {
+            self.shown_mask = Some(graph.in_step(0, |graph| backdrop(graph, mask, values))?);
+        }
+        self.map.push(layout);
+        Ok(())
+    }
+
+    /// Ends a step: combines its filter's result with its input, by its blend mode, opacity, channels and mask.
+    fn blend(&mut self, graph: &mut Graph, step: &Step, input: Image, result: Image) {
+        let weights = self.context(step, input).mask_weights(graph);
+        let result = filters::blend_mode(graph, input, result, &step.blend);
+        self.image = filters::blend(graph, input, result, step.opacity, step.channels, weights);
+        if self.shown == Some(step.id) {
+            self.shown_mask = weights.map(|weights| graph.grey(weights, self.image.full));
+        }
     }
 }

@@ -1,4 +1,4 @@
-use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 const REC_601: [f32; 3] = [0.298839, 0.586811, 0.11435];
@@ -44,17 +44,13 @@ pub static FILTER: Filter = Filter {
             "The mix above, in linear light, or one of ImageMagick's greyscale formulas.",
         ),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "red=100,green=100,blue=0",
-        input: &[[0.6, 0.4, 0.3, 1.0]],
-        expected: &[grey(0.51241)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer =
+    KnownAnswer { settings: "red=100,green=100,blue=0", input: &[[0.6, 0.4, 0.3, 1.0]], expected: &[grey(0.51241)] };
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let mix = ["red", "green", "blue"].map(|name| values.share(name) as f32);
     let method = values.text("method");
     let ([r, g, b], others) = match method {

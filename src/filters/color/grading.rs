@@ -1,5 +1,5 @@
 use super::in_oklab;
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Graph, Image, Pass, code};
 
 const WHEEL: [u32; 7] = [0xd9548a, 0xdd7a2a, 0x9aae30, 0x20b8a0, 0x2f9fe0, 0x9c78e8, 0xd9548a];
@@ -31,17 +31,16 @@ pub static FILTER: Filter = Filter {
     title: "Colour grading",
     help: "Tints the shadows, the midtones and the highlights apart.",
     params: zones!["shadows" "Shadows" 230.0, "midtones" "Midtones" 50.0, "highlights" "Highlights" 75.0,],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "midtones-hue=90,midtones-amount=50",
-        input: &[grey(0.5)],
-        expected: &[[0.536564, 0.498169, 0.39529, 1.0]],
-    },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "midtones-hue=90,midtones-amount=50",
+    input: &[grey(0.5)],
+    expected: &[[0.536564, 0.498169, 0.39529, 1.0]],
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let zones = ["shadows", "midtones", "highlights"].map(|zone| {
         let [hue, amount, lightness] =
             ["hue", "amount", "lightness"].map(|part| values.number(&format!("{zone}-{part}")));

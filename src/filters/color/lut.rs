@@ -1,5 +1,5 @@
 use crate::filters::files::Files;
-use crate::filters::{Context, Draft, FileKind, Filter, Kind, KnownAnswer, Param, Role, Values};
+use crate::filters::{Context, FileKind, Filter, Kind, KnownAnswer, Param, Role, Values};
 use crate::io::{Cube, Lookup};
 use crate::plan::{Encoding, Graph, Image, Pass, Table, code};
 
@@ -15,16 +15,16 @@ pub static FILTER: Filter = Filter {
         Kind::File(&FileKind { none: NONE, noun: "a .cube file", extensions: &["cube"] }),
         "A 1D or 3D table that expects sRGB. Without one, nothing changes.",
     )],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer { settings: "", input: &[[0.1, 0.2, 1.5, 0.4]], expected: &[[0.1, 0.2, 1.5, 0.4]] },
+    role: Role::Pixels { build, known: KNOWN },
 };
+
+const KNOWN: KnownAnswer =
+    KnownAnswer { settings: "", input: &[[0.1, 0.2, 1.5, 0.4]], expected: &[[0.1, 0.2, 1.5, 0.4]] };
 
 /// The file's passes, which lack only their input.
 static CUBES: Files<Vec<Pass>> = Files::new();
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     if values.text("file") == NONE {
         return Ok(image);
     }

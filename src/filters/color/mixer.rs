@@ -1,5 +1,5 @@
 use super::in_oklab;
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values};
 use crate::plan::{Graph, Image, Pass, code};
 
 /// The bands' middles, in degrees of Oklab hue. Orange holds skin, and blue the sky.
@@ -36,17 +36,16 @@ pub static FILTER: Filter = Filter {
         "purple" "Purple" 0x4684dc 0x8f68d8 0xcc56ae,
         "magenta" "Magenta" 0x8f68d8 0xcc56ae 0xd94c48,
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "orange-chroma=-50",
-        input: &[[0.6, 0.4, 0.3, 1.0]],
-        expected: &[[0.552577, 0.421509, 0.357467, 1.0]],
-    },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "orange-chroma=-50",
+    input: &[[0.6, 0.4, 0.3, 1.0]],
+    expected: &[[0.552577, 0.421509, 0.357467, 1.0]],
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let band = |(index, hue): (usize, &f64)| {
         let [turn, chroma, lightness] = [0, 1, 2].map(|tab| values.share(FILTER.params[tab * HUES.len() + index].name));
         [(turn * TURN_DEGREES).to_radians(), chroma, lightness * LIGHTNESS, hue.to_radians()].map(|value| value as f32)

@@ -1,4 +1,4 @@
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 const HALF: Number = Number::new(50.0, 0.0, 100.0);
@@ -15,17 +15,16 @@ pub static FILTER: Filter = Filter {
         Param::number("feather", "Feather", HALF, "How gradual it is."),
         Param::number("roundness", "Roundness", Number::AMOUNT, "From the frame's own shape to a circle."),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "amount=-100,size=0,feather=0",
-        input: &[grey(0.5), grey(0.5), grey(0.5)],
-        expected: &[grey(0.178349), grey(0.5), grey(0.178349)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "amount=-100,size=0,feather=0",
+    input: &[grey(0.5), grey(0.5), grey(0.5)],
+    expected: &[grey(0.178349), grey(0.5), grey(0.178349)],
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     if values.number("amount") == 0.0 {
         return Ok(image);
     }

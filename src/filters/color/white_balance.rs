@@ -1,5 +1,5 @@
 use crate::filters::Value;
-use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::io::matrix::{self, D65, SRGB};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
@@ -27,17 +27,16 @@ pub static FILTER: Filter = Filter {
             "Keep leaves lamps and burnt-out skies their colour. Adapt suits HDR, where nothing has clipped.",
         ),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "temperature=4000",
-        input: &[[0.671378, 0.568069, 0.4288, 1.0]],
-        expected: &[grey(0.583831)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "temperature=4000",
+    input: &[[0.671378, 0.568069, 0.4288, 1.0]],
+    expected: &[grey(0.583831)],
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     if values.are_defaults() {
         return Ok(image);
     }

@@ -1,5 +1,5 @@
 use crate::filters::surroundings::{Signal, with_detail};
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Graph, Image, Pass, code};
 
 /// At 100, and at -100, this much of the detail is added.
@@ -16,17 +16,13 @@ pub static FILTER: Filter = Filter {
         Number::SIGNED,
         "Above 0 brings out shape and texture, and below 0 smooths them.",
     )],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "amount=100",
-        input: &[grey(0.4), grey(0.5)],
-        expected: &[grey(0.365926), grey(0.54631)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer =
+    KnownAnswer { settings: "amount=100", input: &[grey(0.4), grey(0.5)], expected: &[grey(0.365926), grey(0.54631)] };
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let amount = values.share("amount");
     if amount == 0.0 {
         return Ok(image);

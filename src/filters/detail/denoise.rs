@@ -1,4 +1,4 @@
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Shape, Shapes, Span, code};
 
 const STRENGTH: Number = Number::new(0.0, 0.0, 1.0);
@@ -23,17 +23,16 @@ pub static FILTER: Filter = Filter {
         ),
         Param::number("chroma", "Colour noise", STRENGTH, "Against specks and blotches of colour, on the same scale."),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "luma=1,chroma=1",
-        input: [[grey(0.49), grey(0.51), grey(0.51), grey(0.49)]; 2].as_flattened(),
-        expected: &[grey(0.5); 8],
-    },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, mut image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "luma=1,chroma=1",
+    input: [[grey(0.49), grey(0.51), grey(0.51), grey(0.49)]; 2].as_flattened(),
+    expected: &[grey(0.5); 8],
+};
+
+fn build(graph: &mut Graph, mut image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let [luma, chroma] = ["luma", "chroma"].map(|name| DEVIATION * values.number(name));
     // Averaging pixels lowers their noise as much. Past the blotches' level, a draft has none left to show.
     if graph.level < BLOTCH_LEVEL && luma + chroma > 0.0 {

@@ -1,4 +1,4 @@
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 /// The deviation of a midtone at an amount of 100.
@@ -24,13 +24,13 @@ pub static FILTER: Filter = Filter {
             "Another number gives another pattern.",
         ),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Rough { levels: 4.0, why: "Grain as fine as a draft's pixel has another pattern." },
-    known: KnownAnswer { settings: "amount=100,seed=7", input: &[grey(0.5)], expected: &[grey(0.455788)] },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer =
+    KnownAnswer { settings: "amount=100,seed=7", input: &[grey(0.5)], expected: &[grey(0.455788)] };
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     if values.number("amount") == 0.0 {
         return Ok(image);
     }

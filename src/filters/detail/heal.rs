@@ -1,4 +1,4 @@
-use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, RowsKind, Values, grey};
+use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, RowsKind, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Rect, Shape, Table, code};
 
 /// `RIM_SAMPLES` in the kernel.
@@ -22,17 +22,17 @@ pub static FILTER: Filter = Filter {
             "How far beyond each spot's radius it fades out, as a share of that.",
         ),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "spots=0.125 0.5 0.25 0.875 0.5 0,feather=0",
-        input: &[grey(0.1), grey(0.2), grey(0.3), grey(0.4)],
-        expected: &[grey(0.4), grey(0.2), grey(0.3), grey(0.4)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, Context { map, .. }: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "spots=0.125 0.5 0.25 0.875 0.5 0,feather=0",
+    input: &[grey(0.1), grey(0.2), grey(0.3), grey(0.4)],
+    expected: &[grey(0.4), grey(0.2), grey(0.3), grey(0.4)],
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>) -> Result<Image, String> {
+    let map = context.map;
     let (size, scale) = (graph.size(image), image.full.scale_to(graph.size(image)));
     let at = |x, y| [0, 1].map(|axis| map.point([x, y])[axis] * scale[axis]);
     let outer = 1.0 + values.share("feather");

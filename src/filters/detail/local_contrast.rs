@@ -1,4 +1,4 @@
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Format, Graph, Image, Kernel, Node, Pass, Reach, Shape, Size, code};
 
 const DIM: [f32; 4] = grey(0.5);
@@ -22,28 +22,16 @@ pub static FILTER: Filter = Filter {
             "How much of the difference from the surroundings is added. Below 0 it flattens.",
         ),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "radius=100,strength=100",
-        input: &[DIM, DIM, DIM, DIM, grey(1.0), DIM, DIM, DIM, DIM, DIM],
-        expected: &[
-            LIFTED,
-            LIFTED,
-            LIFTED,
-            LIFTED,
-            grey(1.666667),
-            grey(0.703704),
-            grey(0.740741),
-            LIFTED,
-            LIFTED,
-            LIFTED,
-        ],
-    },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "radius=100,strength=100",
+    input: &[DIM, DIM, DIM, DIM, grey(1.0), DIM, DIM, DIM, DIM, DIM],
+    expected: &[LIFTED, LIFTED, LIFTED, LIFTED, grey(1.666667), grey(0.703704), grey(0.740741), LIFTED, LIFTED, LIFTED],
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let longer = f64::from(image.full.width.max(image.full.height));
     let half_width = (longer * 0.002 * values.number("radius")).floor();
     if half_width == 0.0 {

@@ -1,5 +1,5 @@
 use crate::filters::gaussian::Gaussian;
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Format, Graph, Image, Kernel, Pass, Reach, code};
 
 /// At a setting of 100.
@@ -30,17 +30,16 @@ pub static FILTER: Filter = Filter {
             "Fades the effect out on faint detail, such as noise and skin.",
         ),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "amount=100,threshold=0",
-        input: &[grey(0.3), grey(0.7)],
-        expected: &[grey(0.207686), grey(0.792314)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "amount=100,threshold=0",
+    input: &[grey(0.3), grey(0.7)],
+    expected: &[grey(0.207686), grey(0.792314)],
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let (gain, radius) = (GAIN * values.share("amount"), values.number("radius"));
     let Some(gaussian) = Gaussian::new(graph, radius, 0.0).filter(|_| gain > 0.0) else { return Ok(image) };
     let image = graph.convert(image, Encoding::Encoded);

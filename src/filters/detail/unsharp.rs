@@ -1,5 +1,5 @@
 use crate::filters::gaussian::{Gaussian, RADIUS};
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 pub static FILTER: Filter = Filter {
@@ -27,17 +27,16 @@ pub static FILTER: Filter = Filter {
             "Differences under half this share of full scale are left alone, which spares noise and skin.",
         ),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "sigma=1,radius=1,gain=1,threshold=0.6",
-        input: &[grey(0.0), grey(1.0), grey(0.0)],
-        expected: &[grey(0.0), grey(1.557044), grey(0.0)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "sigma=1,radius=1,gain=1,threshold=0.6",
+    input: &[grey(0.0), grey(1.0), grey(0.0)],
+    expected: &[grey(0.0), grey(1.557044), grey(0.0)],
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let Some(gaussian) = Gaussian::new(graph, values.number("sigma"), values.number("radius")) else {
         return Ok(image);
     };

@@ -1,5 +1,5 @@
 use crate::filters::gaussian::Gaussian;
-use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Format, Graph, Image, Kernel, Node, Pass, Reach, Shape, Size, Span, code};
 
 const fn threshold(default: f64) -> Number {
@@ -28,14 +28,13 @@ pub static FILTER: Filter = Filter {
         ),
         Param::new("output", "Output", Kind::Choice(&["edges", "overlay"]), "White edges on black, or on the photo."),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Rough { levels: 8.0, why: "Which fine edges pass a threshold cannot be known from a reduced photo." },
-    known: KnownAnswer {
-        settings: "",
-        input: &[grey(0.0), grey(0.0), grey(1.0), grey(1.0)],
-        expected: &[grey(0.0), grey(1.0), grey(0.0), grey(0.0)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
+};
+
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "",
+    input: &[grey(0.0), grey(0.0), grey(1.0), grey(1.0)],
+    expected: &[grey(0.0), grey(1.0), grey(0.0), grey(0.0)],
 };
 
 /// Blocks of 2 × 2 pixels along a cell's side, and the words in its rim. The kernel's file explains both.
@@ -44,7 +43,7 @@ const RIM_SLOTS: i32 = 128;
 /// The sigma of the smoothing that is in the Sobel operator itself.
 const SOBEL_WIDTH: f64 = 0.8;
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let (aperture, squared) = (values.number("aperture") as i32, values.text("norm") == "l2");
     let image = graph.convert(image, Encoding::Encoded);
     let sigma = values.number("sigma");

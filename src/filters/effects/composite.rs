@@ -1,7 +1,7 @@
 use super::second;
 use crate::filters::blend::{MODES, blend_mode};
 use crate::filters::geometry::pad::place;
-use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values};
+use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values};
 use crate::plan::{Edge, Encoding, Graph, Image, Pass, Size, code};
 
 const OFFSET: Number = Number::new(0.0, 0.0, Size::MAX_SIDE as f64).slider(0.0, 6000.0).step(1.0).unit("px");
@@ -22,17 +22,16 @@ pub static FILTER: Filter = Filter {
         Param::number("left", "Left", OFFSET.side(0), "At its own size, where its left edge is."),
         Param::number("top", "Top", OFFSET.side(1), "At its own size, where its top edge is."),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Rough { levels: 4.0, why: "The second image's place is rounded to a draft's pixels." },
-    known: KnownAnswer {
-        settings: "mode=multiply",
-        input: &[[0.2, 0.5, 1.0, 0.5]],
-        expected: &[[0.146667, 0.416667, 1.0, 0.75]],
-    },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "mode=multiply",
+    input: &[[0.2, 0.5, 1.0, 0.5]],
+    expected: &[[0.146667, 0.416667, 1.0, 0.75]],
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>) -> Result<Image, String> {
     let (top, full) = (second::load(graph, values, context)?, image.full);
     let corner = ["left", "top"].map(|key| values.number(key) as i32);
     let top = match values.text("size") {

@@ -1,6 +1,6 @@
 use super::lookup;
 use super::luma_levels::{kernel, running_totals};
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Format, Graph, Image, Pass, Reach, Shape, Size};
 
 const fn share(default: f64) -> Number {
@@ -15,20 +15,19 @@ pub static FILTER: Filter = Filter {
         Param::number("black", "Black", share(2.0), "The share of the pixels that may turn black."),
         Param::number("white", "White", share(1.0), "The share of the pixels that may turn white."),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Rough { levels: 4.0, why: "A reduced photo has milder extremes." },
-    known: KnownAnswer {
-        settings: "black=25,white=0",
-        input: &[grey(0.1), grey(0.2), grey(0.3), grey(0.6)],
-        expected: &[grey(0.0), grey(0.0), grey(0.25), grey(1.0)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
+};
+
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "black=25,white=0",
+    input: &[grey(0.1), grey(0.2), grey(0.3), grey(0.6)],
+    expected: &[grey(0.0), grey(0.0), grey(0.25), grey(1.0)],
 };
 
 /// Shares reach the kernel in fixed point, because a float cannot count a large photo's pixels.
 const SHARE_BITS: i32 = 31;
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let image = graph.convert(image, Encoding::Encoded);
     let totals = running_totals(graph, image);
     // Rounded up, so that a share which is a whole number of pixels comes to that number.

@@ -1,5 +1,5 @@
 use crate::filters::smoothing::taps::Taps;
-use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, RowsKind, Values, grey};
+use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, RowsKind, Values, grey};
 use crate::plan::{Encoding, Graph, Image};
 
 pub static FILTER: Filter = Filter {
@@ -26,20 +26,19 @@ pub static FILTER: Filter = Filter {
             "Added to the result. 0.5 shows both signs of a matrix that sums to 0.",
         ),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "matrix=1 2 5,scale=normalize,bias=0.25",
-        input: &[grey(0.0), grey(1.0), grey(0.0)],
-        expected: &[grey(0.375), grey(0.5), grey(0.875)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
+};
+
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "matrix=1 2 5,scale=normalize,bias=0.25",
+    input: &[grey(0.0), grey(1.0), grey(0.0)],
+    expected: &[grey(0.375), grey(0.5), grey(0.875)],
 };
 
 /// A sum this small beside its terms is only the rounding of decimal fractions.
 const ZERO_SUM: f64 = 1e-9;
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let matrix = values.rows("matrix");
     let weights = || matrix.iter().flat_map(|row| row.iter());
     let (sum, positive) = (weights().sum::<f64>(), weights().map(|weight| weight.max(0.0)).sum::<f64>());

@@ -1,4 +1,4 @@
-use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 const fn factor(default: f64) -> Number {
@@ -36,17 +36,16 @@ pub static FILTER: Filter = Filter {
         ),
         Param::number("bias", "Bias", Number::new(0.5, -10.0, 10.0).slider(0.0, 1.0), "The sinusoid's middle value."),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Rough { levels: 4.0, why: "A steep curve magnifies what reducing the photo has averaged." },
-    known: KnownAnswer {
-        settings: "shape=sinusoid,phase=30",
-        input: &[grey(0.0), [0.25, 0.5, 0.75, 0.5]],
-        expected: &[grey(0.75), [0.933013, 0.25, 0.066987, 0.5]],
-    },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "shape=sinusoid,phase=30",
+    input: &[grey(0.0), [0.25, 0.5, 0.75, 0.5]],
+    expected: &[grey(0.75), [0.933013, 0.25, 0.066987, 0.5]],
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let number = |name| values.number(name) as f32;
     let pass = if values.text("shape") == "polynomial" {
         let pass = Pass::point("polynomial", code!("effects/function"), "function_polynomial");

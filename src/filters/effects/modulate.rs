@@ -1,4 +1,4 @@
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 const PERCENT: Number = Number::new(100.0, 0.0, 1000.0).slider(0.0, 200.0).unit("%");
@@ -12,19 +12,18 @@ pub static FILTER: Filter = Filter {
         Param::number("saturation", "Saturation", PERCENT, "Multiplies the saturation."),
         Param::number("hue", "Hue", Number::new(0.0, -180.0, 180.0).unit("°"), "120 turns red to green."),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "brightness=50,saturation=50,hue=120",
-        input: &[[0.8, 0.4, 0.2, 0.5]],
-        expected: &[[0.175, 0.325, 0.225, 0.5]],
-    },
+    role: Role::Pixels { build, known: KNOWN },
+};
+
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "brightness=50,saturation=50,hue=120",
+    input: &[[0.8, 0.4, 0.2, 0.5]],
+    expected: &[[0.175, 0.325, 0.225, 0.5]],
 };
 
 const DEGREES_IN_A_SIXTH: f64 = 60.0;
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let [brightness, saturation] = ["brightness", "saturation"].map(|name| values.share(name));
     let turn = values.number("hue") / DEGREES_IN_A_SIXTH;
     if (brightness, saturation, turn) == (1.0, 1.0, 0.0) {

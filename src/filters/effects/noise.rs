@@ -1,5 +1,5 @@
 use super::lookup;
-use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Format, Graph, Image, Kernel, Pass, Shape, Size, code};
 
 /// In the order of the kernel's bits.
@@ -26,14 +26,13 @@ pub static FILTER: Filter = Filter {
         ),
         Param::number("seed", "Seed", Number::new(0.0, 0.0, 1e6).slider(0.0, 100.0).step(1.0), "Picks the pattern."),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Rough { levels: 4.0, why: "The noise has another pattern." },
-    known: KnownAnswer {
-        settings: "kind=uniform,amount=8,seed=7",
-        input: &[grey(0.5), grey(0.5)],
-        expected: &[[0.530804, 0.483019, 0.461317, 1.0], [0.474553, 0.485558, 0.547234, 1.0]],
-    },
+    role: Role::Pixels { build, known: KNOWN },
+};
+
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "kind=uniform,amount=8,seed=7",
+    input: &[grey(0.5), grey(0.5)],
+    expected: &[[0.530804, 0.483019, 0.461317, 1.0], [0.474553, 0.485558, 0.547234, 1.0]],
 };
 
 /// Less noise than this does not show at 16 bits.
@@ -41,7 +40,7 @@ const MIN_AMOUNT: f64 = 1e-5;
 /// The entries in a draft's table.
 const TONES: i32 = 33;
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let (amount, seed) = (values.number("amount"), values.number("seed") as i32);
     if amount < MIN_AMOUNT {
         return Ok(image);

@@ -11,12 +11,13 @@ pub const KIND: Kind = Kind::File(&FileKind { none: ORIGINAL, noun: "an image fi
 static PICTURES: Files<Picture> = Files::new();
 
 /// The image that the parameter `second` names, at its own size.
-pub fn load(graph: &mut Graph, values: &Values, context: &Context) -> Result<Image, String> {
+pub fn load(graph: &mut Graph, values: &Values, context: &Context<'_>) -> Result<Image, String> {
     if values.text("second") == ORIGINAL {
         return Ok(context.original);
     }
     let open = |path: &std::path::Path| io::open(path).map(Picture::by_content).map_err(|error| error.to_string());
-    Ok(filters::photo(graph, &PICTURES.get(values.text("second"), open)?))
+    let picture = PICTURES.get(values.text("second"), open)?;
+    Ok(graph.in_step(0, |graph| filters::unedited(graph, &picture)))
 }
 
 /// `image`, scaled and centred so that it covers `full`.

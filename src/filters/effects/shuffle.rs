@@ -1,5 +1,5 @@
 use super::second;
-use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, ORDER_LETTERS, Param, Role, Values};
+use crate::filters::{Context, Filter, Kind, KnownAnswer, ORDER_LETTERS, Param, Role, Values};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 pub static FILTER: Filter = Filter {
@@ -15,18 +15,18 @@ pub static FILTER: Filter = Filter {
             "The image behind R, G, B and A: the unedited photo, or a file, which is scaled to cover this image.",
         ),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer { settings: "order=aB1r", input: &[[0.1, 0.2, 0.3, 0.4]], expected: &[[0.4, 0.3, 1.0, 0.1]] },
+    role: Role::Pixels { build, known: KNOWN },
 };
+
+const KNOWN: KnownAnswer =
+    KnownAnswer { settings: "order=aB1r", input: &[[0.1, 0.2, 0.3, 0.4]], expected: &[[0.4, 0.3, 1.0, 0.1]] };
 
 const ALPHA: i32 = 3;
 const SECOND: std::ops::Range<i32> = 4..8;
 const SECOND_ALPHA: i32 = 7;
 const ONE: i32 = 9;
 
-fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>) -> Result<Image, String> {
     let order = values.text("order").as_bytes();
     let lanes: [i32; 4] =
         std::array::from_fn(|k| ORDER_LETTERS.bytes().take_while(|&letter| letter != order[k]).count() as i32);

@@ -1,4 +1,4 @@
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 pub static FILTER: Filter = Filter {
@@ -14,20 +14,19 @@ pub static FILTER: Filter = Filter {
         ),
         Param::number("midpoint", "Midpoint", Number::new(0.5, 0.0, 1.0), "The tone where the curve is steepest."),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "contrast=5,midpoint=0.4",
-        input: &[grey(0.0), [0.25, 0.5, 0.9, 0.5], grey(1.0)],
-        expected: &[grey(0.0), [0.241931, 0.60388, 0.965883, 0.5], grey(1.0)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
+};
+
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "contrast=5,midpoint=0.4",
+    input: &[grey(0.0), [0.25, 0.5, 0.9, 0.5], grey(1.0)],
+    expected: &[grey(0.0), [0.241931, 0.60388, 0.965883, 0.5], grey(1.0)],
 };
 
 /// A gentler curve is a straight line in floats.
 const MIN_CONTRAST: f64 = 1e-4;
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let (contrast, midpoint) = (values.number("contrast"), values.number("midpoint"));
     if contrast.abs() < MIN_CONTRAST {
         return Ok(image);

@@ -1,5 +1,5 @@
 use super::pad;
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Edge, Graph, Image, Layout, Link, Rect, Size};
 
 const PIXELS: Number = Number::new(0.0, 0.0, Size::MAX_SIDE as f64).slider(0.0, 6000.0).step(1.0).unit("px");
@@ -14,14 +14,13 @@ pub static FILTER: Filter = Filter {
         Param::number("width", "Width", PIXELS.side(0), "0 keeps all up to the right edge."),
         Param::number("height", "Height", PIXELS.side(1), "0 keeps all down to the bottom edge."),
     ],
-    build,
-    role: Role::Geometry { backdrop: build, layout },
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "left=1,width=2",
-        input: &[grey(0.1), grey(0.2), grey(0.3), grey(0.4)],
-        expected: &[grey(0.2), grey(0.3)],
-    },
+    role: Role::Geometry { layout, build, backdrop: build, known: KNOWN },
+};
+
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "left=1,width=2",
+    input: &[grey(0.1), grey(0.2), grey(0.3), grey(0.4)],
+    expected: &[grey(0.2), grey(0.3)],
 };
 
 /// The part of an image of size `full` that these values keep: never less than a pixel.
@@ -38,7 +37,7 @@ fn layout(values: &Values, input: Size) -> Layout {
     Layout { size: rect.size(), link: Link::scale([1.0; 2], rect.vertices()[0]) }
 }
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
     let (left, top) = (values.number("left") as i32, values.number("top") as i32);
     if left >= image.full.width || top >= image.full.height {
         return Err(format!("left {left} and top {top} start outside the image, which is {}", image.full));

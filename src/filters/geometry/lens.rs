@@ -1,6 +1,6 @@
 use super::warp::warp;
 use crate::filters::color::vignette::falloff;
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Bend, Encoding, Graph, Image, Layout, Link, Size};
 
 /// At a setting of 100: the share by which the corners move, and by which red or blue is scaled.
@@ -27,14 +27,13 @@ pub static FILTER: Filter = Filter {
             "How much the corners are brightened.",
         ),
     ],
-    build,
-    role: Role::Geometry { backdrop, layout },
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "distortion=100",
-        input: &[grey(0.2), grey(0.4), grey(0.6), grey(0.8), grey(1.0)],
-        expected: &[grey(0.253482), grey(0.405921), grey(0.6), grey(0.794147), grey(0.959466)],
-    },
+    role: Role::Geometry { layout, build, backdrop, known: KNOWN },
+};
+
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "distortion=100",
+    input: &[grey(0.2), grey(0.4), grey(0.6), grey(0.8), grey(1.0)],
+    expected: &[grey(0.253482), grey(0.405921), grey(0.6), grey(0.794147), grey(0.959466)],
 };
 
 /// Zoomed so that nothing is left bare: by the corners if they move out, and else by the middle of the longer sides.
@@ -44,15 +43,15 @@ fn layout(values: &Values, size: Size) -> Layout {
     Layout { size, link: Link::Bend(Bend { centre: [x, y], strength, zoom: (1.0 + strength * tightest).recip() }) }
 }
 
-fn build(graph: &mut Graph, mut image: Image, values: &Values, context: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, mut image: Image, values: &Values) -> Result<Image, String> {
     if values.number("vignetting") != 0.0 {
         let pass = falloff(graph, image, "vignetting", "lens_falloff", 1.0).arg(values.number("vignetting"));
         image = graph.apply(image, Encoding::Linear, pass);
     }
-    backdrop(graph, image, values, context)
+    backdrop(graph, image, values)
 }
 
-fn backdrop(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn backdrop(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
     let [red, blue] = ["red", "blue"].map(|name| 1.0 - FRINGE * values.share(name));
     let still = (values.number("distortion"), red, blue) == (0.0, 1.0, 1.0);
     Ok(if still { image } else { warp(graph, "lens", image, layout(values, image.full), [red, 1.0, blue]) })

@@ -1,4 +1,4 @@
-use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Graph, Image, Kernel, Layout, Link, Pass, Reach, Rect, Size, code};
 
 pub static FILTER: Filter = Filter {
@@ -9,14 +9,13 @@ pub static FILTER: Filter = Filter {
         Param::number("turn", "Turn", Number::new(0.0, 0.0, 270.0).step(90.0).unit("°"), "Clockwise."),
         Param::new("flip", "Flip", Kind::Choice(&["none", "horizontal", "vertical"]), "Mirrors it after the turn."),
     ],
-    build,
-    role: Role::Geometry { backdrop: build, layout },
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "turn=90,flip=vertical",
-        input: &[grey(0.1), grey(0.2)],
-        expected: &[grey(0.2), grey(0.1)],
-    },
+    role: Role::Geometry { layout, build, backdrop: build, known: KNOWN },
+};
+
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "turn=90,flip=vertical",
+    input: &[grey(0.1), grey(0.2)],
+    expected: &[grey(0.2), grey(0.1)],
 };
 
 /// The matrix that takes a step in the output to one in the input.
@@ -35,7 +34,7 @@ fn layout(values: &Values, input: Size) -> Layout {
     Layout { size, link: Link::Project([row(0), row(1), [0.0, 0.0, 1.0]]) }
 }
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
     if values.are_defaults() {
         return Ok(image);
     }

@@ -1,4 +1,4 @@
-use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Edge, Encoding, Graph, Image, Kernel, Layout, Link, Pass, Reach, Size, Span, code};
 
 const WIDTH: Number = Number::new(0.0, 0.0, 20000.0).slider(0.0, 1000.0).step(1.0).unit("px");
@@ -20,17 +20,16 @@ pub static FILTER: Filter = Filter {
         ),
         Param::new("color", "Colour", Kind::Color { default: "#000000" }, "The border's colour in constant mode."),
     ],
-    build,
-    role: Role::Geometry { backdrop, layout },
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "left=3,right=1,mode=mirror",
-        input: &[grey(0.25), grey(0.5)],
-        expected: &[grey(0.5), grey(0.5), grey(0.25), grey(0.25), grey(0.5), grey(0.5)],
-    },
+    role: Role::Geometry { layout, build, backdrop, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "left=3,right=1,mode=mirror",
+    input: &[grey(0.25), grey(0.5)],
+    expected: &[grey(0.5), grey(0.5), grey(0.25), grey(0.25), grey(0.5), grey(0.5)],
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
     match values.text("mode") {
         "replicate" => pad(graph, image, values, Edge::Replicate, None),
         "mirror" => pad(graph, image, values, Edge::Mirror, None),
@@ -39,7 +38,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Resul
     }
 }
 
-fn backdrop(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn backdrop(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
     pad(graph, image, values, Edge::Replicate, Some([0.0; 4]))
 }
 

@@ -1,5 +1,5 @@
 use super::warp::warp;
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::io::matrix;
 use crate::plan::{Graph, Image, Layout, Link, Size};
 
@@ -14,14 +14,13 @@ pub static FILTER: Filter = Filter {
         Param::number("vertical", "Vertical", Number::SIGNED, "Above 0 widens the top, for a camera that looked up."),
         Param::number("horizontal", "Horizontal", Number::SIGNED, "Above 0 enlarges the left, and below 0 the right."),
     ],
-    build,
-    role: Role::Geometry { backdrop: build, layout },
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "horizontal=100",
-        input: &[grey(0.2), grey(0.4), grey(0.6), grey(0.8), grey(1.0)],
-        expected: &[grey(0.2), grey(0.266387), grey(0.425288), grey(0.62922), grey(0.930018)],
-    },
+    role: Role::Geometry { layout, build, backdrop: build, known: KNOWN },
+};
+
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "horizontal=100",
+    input: &[grey(0.2), grey(0.4), grey(0.6), grey(0.8), grey(1.0)],
+    expected: &[grey(0.2), grey(0.266387), grey(0.425288), grey(0.62922), grey(0.930018)],
 };
 
 /// With both images spanning -1 to 1, the output's corners land on the input's sides. The output narrows by as much as
@@ -36,7 +35,7 @@ fn layout(values: &Values, input: Size) -> Layout {
     Layout { size, link: Link::Project(matrix::multiply(to_input, matrix::multiply(tilt, from_output))) }
 }
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
     Ok(if values.are_defaults() {
         image
     } else {

@@ -1,7 +1,7 @@
 use std::f64::consts::PI;
 
 use crate::filters::recent::Recent;
-use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Kernel, Layout, Link, Pass, Reach, Size, Span, Table, code};
 
 const PIXELS: Number = Number::new(0.0, 0.0, 16384.0).slider(0.0, 6000.0).step(1.0).unit("px");
@@ -20,11 +20,11 @@ pub static FILTER: Filter = Filter {
             "Lanczos is the sharpest and Mitchell rings less. Area averages, and nearest copies pixels.",
         ),
     ],
-    build,
-    role: Role::Geometry { backdrop: build, layout },
-    draft: Draft::Close,
-    known: KnownAnswer { settings: "width=1,method=area", input: &[grey(0.0), grey(1.0)], expected: &[grey(0.735357)] },
+    role: Role::Geometry { layout, build, backdrop: build, known: KNOWN },
 };
+
+const KNOWN: KnownAnswer =
+    KnownAnswer { settings: "width=1,method=area", input: &[grey(0.0), grey(1.0)], expected: &[grey(0.735357)] };
 
 fn layout(values: &Values, input: Size) -> Layout {
     let size = match (values.number("width"), values.number("height")) {
@@ -36,7 +36,7 @@ fn layout(values: &Values, input: Size) -> Layout {
     Layout { size, link: Link::scale(size.scale_to(input), [0.0; 2]) }
 }
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
     let (full, method) = (layout(values, image.full).size, values.text("method"));
     if full.check()? == image.full {
         return Ok(image);

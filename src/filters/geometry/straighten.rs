@@ -1,5 +1,5 @@
 use super::warp::warp;
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Graph, Image, Layout, Link, Size};
 
 pub static FILTER: Filter = Filter {
@@ -12,14 +12,13 @@ pub static FILTER: Filter = Filter {
         Number::new(0.0, -45.0, 45.0).slider(-15.0, 15.0).unit("°"),
         "Clockwise.",
     )],
-    build,
-    role: Role::Geometry { backdrop: build, layout },
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "angle=5",
-        input: &[grey(0.2), grey(0.4), grey(0.6), grey(0.8), grey(1.0)],
-        expected: &[grey(0.400775), grey(0.6), grey(0.799235)],
-    },
+    role: Role::Geometry { layout, build, backdrop: build, known: KNOWN },
+};
+
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "angle=5",
+    input: &[grey(0.2), grey(0.4), grey(0.6), grey(0.8), grey(1.0)],
+    expected: &[grey(0.400775), grey(0.6), grey(0.799235)],
 };
 
 fn layout(values: &Values, input: Size) -> Layout {
@@ -37,7 +36,7 @@ fn layout(values: &Values, input: Size) -> Layout {
     Layout { size, link: Link::Project(rows) }
 }
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
     Ok(if values.are_defaults() {
         image
     } else {

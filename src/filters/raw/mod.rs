@@ -3,7 +3,7 @@
 mod kriging;
 mod mosaic;
 
-use super::{Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values};
+use super::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values};
 use crate::io::{Matrix, Mosaic};
 use crate::plan::{Encoding, Graph, Image, Pass, Picture, code};
 
@@ -23,30 +23,39 @@ pub static FILTER: Filter = Filter {
             "Where the sensor clipped a colour, rebuild it from the others, or cut all three off at white.",
         ),
     ],
-    build: |_, image, _, _| Ok(image),
-    role: Role::Develop,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "warmth=50",
-        input: &[[0.25, 0.5, 0.375, 1.0]; 4],
-        expected: &[[0.796835, 0.8318, 0.617876, 1.0]; 4],
-    },
+    role: Role::Develop { build, known: KNOWN },
 };
 
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "warmth=50",
+    input: &[[0.25, 0.5, 0.375, 1.0]; 4],
+    expected: &[[0.796835, 0.8318, 0.617876, 1.0]; 4],
+};
+
+fn build(graph: &mut Graph, values: &Values, context: &Context<'_>) -> Image {
+    develop(graph, context.photo, values)
+}
+
+/// The picture as it looks with no steps: a RAW is developed with the defaults. Its passes belong to the graph's step.
+pub fn unedited(graph: &mut Graph, picture: &Picture) -> Image {
+    develop(graph, picture, &Values::defaults(FILTER.params))
+}
+
 /// The picture developed with these values of [`FILTER`], at the graph's level. Any but a RAW comes as it is.
-pub fn develop(graph: &mut Graph, picture: &Picture, values: &Values) -> Image {
+fn develop(graph: &mut Graph, picture: &Picture, values: &Values) -> Image {
     let Some(sensor) = &picture.source.mosaic else { return graph.source(picture) };
-    let (levels, full) = (Levels::new(sensor, values), picture.size());
-    let (node, level) = match (sensor.period, graph.direct_level()) {
-        (0, _) => {
-            let pass =
-                levels.apply(Pass::point("levels", code!("raw/color"), "raw_levels").input(graph.upload(picture)));
-            (graph.add(pass.scratch().conversion()), 0)
-        }
-        (_, 0) => (mosaic::Levelled::new(graph, picture, sensor, &levels).demosaic(graph), 0),
-        (_, direct) => (mosaic::Levelled::new(graph, picture, sensor, &levels).bin(graph, direct), direct),
+    let levels = Levels::new(sensor, values);
+    // A linear DNG has all three colours at every pixel.
+    let is_demosaiced = sensor.period == 0;
+    let level = if is_demosaiced { 0 } else { graph.direct_level() };
+    let node = if is_demosaiced {
+        let pass = Pass::point("levels", code!("raw/color"), "raw_levels").input(graph.upload(picture));
+        graph.add(levels.as_args(pass).scratch().conversion())
+    } else {
+        let mosaic = mosaic::Levelled::new(graph, picture, sensor, &levels);
+        if level == 0 { mosaic.demosaic(graph) } else { mosaic.bin(graph, level) }
     };
-    let image = graph.reduce(Image { node, full, encoding: Encoding::Linear, opaque: true }, level);
+    let image = graph.reduce(Image { node, full: picture.size(), encoding: Encoding::Linear, opaque: true }, level);
     // Warmth and tint come last, so that dragging them does not demosaic again.
     let pass = Pass::point("camera colour", code!("raw/color"), "camera_color").input(image);
     graph.derive(image, pass.matrix(to_working(sensor, values)).cost(0.3))
@@ -69,16 +78,19 @@ impl Levels {
         Self { black: sensor.black, gain, ceiling, reconstruct: values.text("highlights") == "reconstruct" }
     }
 
-    fn apply(&self, pass: Pass) -> Pass {
-        let vectors = [self.black, self.gain, self.ceiling];
-        vectors.into_iter().fold(pass, |pass, [r, g, b]| pass.arg([r, g, b, 0.0])).arg(self.reconstruct)
+    fn as_args(&self, mut pass: Pass) -> Pass {
+        for [r, g, b] in [self.black, self.gain, self.ceiling] {
+            pass = pass.arg([r, g, b, 0.0]);
+        }
+        pass.arg(self.reconstruct)
     }
 }
 
 /// Warmth, tint, the camera's matrix and its baseline exposure, as one matrix.
 fn to_working(sensor: &Mosaic, values: &Values) -> Matrix {
     // At 100, warmth doubles red and halves blue, and tint puts both half a stop above green. Brightness stays.
-    let (warmth, tint) = (values.number("warmth") as f32 / 100.0, values.number("tint") as f32 / 400.0);
+    let warmth = values.number("warmth") as f32 / 100.0;
+    let tint = values.number("tint") as f32 / 400.0;
     let gains = [tint + warmth, -tint, tint - warmth].map(|stops| (stops + sensor.baseline_ev).exp2());
     sensor.to_srgb.map(|row| std::array::from_fn(|c| row[c] * gains[c]))
 }

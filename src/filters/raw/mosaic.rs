@@ -24,7 +24,7 @@ impl Levelled {
         let kernel = kernel(graph, code!("raw/mosaic_levels"), "mosaic_levels").including(code!("raw/color"));
         let kernel = kernel.define("MARGIN", MARGIN).define("STORED_BYTES", picture.format().bytes() as i32);
         let pass = Pass::kernel("levels", kernel).reading(graph.upload(picture), inset(-MARGIN, MARGIN_REACH));
-        let pass = levels.apply(pass.arg(colors(pattern)).arg(full));
+        let pass = levels.as_args(pass.arg(colors(pattern)).arg(full));
         let roots =
             graph.add(pass.size(grown(full, MARGIN)).format(Format::floats(1)).cost(3.0).scratch().conversion());
         Self { roots, full, pattern }

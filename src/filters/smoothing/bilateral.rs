@@ -1,6 +1,6 @@
 use std::f64::consts::LOG2_E;
 
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Shape, Table, code};
 
 const MAX_RADIUS: i32 = 48;
@@ -31,21 +31,20 @@ pub static FILTER: Filter = Filter {
             "Where the blur is cut off. 0 cuts it at 1.5 sigmas.",
         ),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    // A pixel's disc holds itself, itself twice at a weight of exp(-1/2), and the other twice at exp(-1).
-    known: KnownAnswer {
-        settings: "sigma=1,range=0.3,radius=1",
-        input: &[grey(0.4), grey(0.5)],
-        expected: &[grey(0.424951), grey(0.475049)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
+};
+
+/// A pixel's disc holds itself, itself twice at a weight of exp(-1/2), and the other twice at exp(-1).
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "sigma=1,range=0.3,radius=1",
+    input: &[grey(0.4), grey(0.5)],
+    expected: &[grey(0.424951), grey(0.475049)],
 };
 
 /// Under this, either sigma leaves no weight to any neighbour that differs.
 const MIN_SIGMA: f64 = 1e-6;
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let (sigma, range) = (values.number("sigma"), values.number("range"));
     let radius = match values.number("radius") {
         0.0 => (SIGMAS * sigma).round_ties_even().max(1.0),

@@ -1,6 +1,6 @@
 use super::{SPACE, in_space};
 use crate::filters::gaussian::{Gaussian, RADIUS};
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Graph, Image};
 
 pub static FILTER: Filter = Filter {
@@ -17,17 +17,16 @@ pub static FILTER: Filter = Filter {
         RADIUS,
         SPACE,
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "sigma=1,radius=1,space=encoded",
-        input: &[grey(0.0), grey(1.0), grey(0.0)],
-        expected: &[grey(0.278522), grey(0.442956), grey(0.278522)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "sigma=1,radius=1,space=encoded",
+    input: &[grey(0.0), grey(1.0), grey(0.0)],
+    expected: &[grey(0.278522), grey(0.442956), grey(0.278522)],
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let Some(gaussian) = Gaussian::new(graph, values.number("sigma"), values.number("radius")) else {
         return Ok(image);
     };

@@ -1,4 +1,4 @@
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Shape, code};
 
 pub static FILTER: Filter = Filter {
@@ -6,15 +6,14 @@ pub static FILTER: Filter = Filter {
     title: "Despeckle",
     help: "Evens out specks a pixel or two wide, by up to 16 levels of 255, and keeps edges.",
     params: &[],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    // Each of the sixteen sweeps that flatten peaks takes one level from a lone speck, and its neighbours keep one.
-    known: KnownAnswer {
-        settings: "",
-        input: &[grey(0.0), grey(0.8), grey(0.0)],
-        expected: &[grey(1.0 / 255.0), grey(0.8 - 16.0 / 255.0), grey(1.0 / 255.0)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
+};
+
+/// Each of the sixteen sweeps that flatten peaks takes one level from a lone speck, and its neighbours keep one.
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "",
+    input: &[grey(0.0), grey(0.8), grey(0.0)],
+    expected: &[grey(1.0 / 255.0), grey(0.8 - 16.0 / 255.0), grey(1.0 / 255.0)],
 };
 
 /// In ImageMagick's order, with the name of each one's pass.
@@ -29,7 +28,7 @@ const REACH: i32 = 6;
 /// The rows that a GPU's work item walks down.
 const WALK: i32 = 32;
 
-fn build(graph: &mut Graph, image: Image, _: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, _: &Values, _: &Context<'_>) -> Result<Image, String> {
     // Scaling down has already averaged the specks away.
     if graph.level > 0 {
         return Ok(image);

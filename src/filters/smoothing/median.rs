@@ -1,4 +1,4 @@
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Shape, Shapes, code};
 
 pub static FILTER: Filter = Filter {
@@ -11,14 +11,13 @@ pub static FILTER: Filter = Filter {
         Number::new(2.0, 0.0, 28.0).slider(0.0, 12.0).step(1.0).unit("px"),
         "How far the square reaches to each side.",
     )],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "radius=1",
-        input: &[grey(0.25), grey(1.0), grey(0.5), grey(0.0)],
-        expected: &[grey(0.25), grey(0.5), grey(0.5), grey(0.0)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
+};
+
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "radius=1",
+    input: &[grey(0.25), grey(1.0), grey(0.5), grey(0.0)],
+    expected: &[grey(0.25), grey(0.5), grey(0.5), grey(0.0)],
 };
 
 /// Sorting networks serve up to this radius.
@@ -28,7 +27,7 @@ const PATCHES: [(i32, i32); 8] = [(4, 32), (8, 64), (12, 64), (18, 64), (24, 64)
 /// A key and a place.
 const PATCH_PIXEL_BYTES: i32 = 6;
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     // The odd side that is nearest to the window's, in a draft too.
     let radius = graph.scaled(values.number("radius") + 0.5) as i32;
     if radius == 0 {

@@ -1,6 +1,6 @@
 use super::taps::Taps;
 use super::{SPACE, in_space};
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Graph, Image};
 
 pub static FILTER: Filter = Filter {
@@ -22,14 +22,13 @@ pub static FILTER: Filter = Filter {
         ),
         SPACE,
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "sigma=1,space=encoded",
-        input: &[grey(0.0), grey(0.0), grey(1.0), grey(0.0)],
-        expected: &[grey(0.077188), grey(0.345935), grey(0.570348), grey(0.0)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
+};
+
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "sigma=1,space=encoded",
+    input: &[grey(0.0), grey(0.0), grey(1.0), grey(0.0)],
+    expected: &[grey(0.077188), grey(0.345935), grey(0.570348), grey(0.0)],
 };
 
 /// The trail is cut after this many sigmas, where 6e-7 of its weight is left.
@@ -37,7 +36,7 @@ const SIGMAS: f64 = 5.0;
 /// Below this the first neighbour's weight is lost in a float.
 const MIN_SIGMA: f64 = 0.15;
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let (sigma, angle) = (values.number("sigma"), values.number("angle"));
     if sigma < MIN_SIGMA {
         return Ok(image);

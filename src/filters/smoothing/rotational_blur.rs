@@ -1,5 +1,5 @@
 use super::{SPACE, in_space};
-use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Graph, Image, Kernel, Pass, Reach, Rect, Shape, Table, code};
 
 pub static FILTER: Filter = Filter {
@@ -23,15 +23,14 @@ pub static FILTER: Filter = Filter {
         ),
         SPACE,
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    // Of 14 turns, six take the first pixel to its neighbour. The second pixel takes every other turn.
-    known: KnownAnswer {
-        settings: "angle=130,sampling=sparse,space=encoded",
-        input: &[grey(0.0), grey(1.0), grey(0.5), grey(0.0), grey(0.25)],
-        expected: &[grey(6.0 / 14.0), grey(6.5 / 7.0), grey(0.5), grey(0.5 / 7.0), grey(2.0 / 14.0)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
+};
+
+/// Of 14 turns, six take the first pixel to its neighbour. The second pixel takes every other turn.
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "angle=130,sampling=sparse,space=encoded",
+    input: &[grey(0.0), grey(1.0), grey(0.5), grey(0.0), grey(0.25)],
+    expected: &[grey(6.0 / 14.0), grey(6.5 / 7.0), grey(0.5), grey(0.5 / 7.0), grey(2.0 / 14.0)],
 };
 
 /// Samples that are spread evenly about each pixel, on its circle.
@@ -45,7 +44,7 @@ struct Arc {
     rim: f64,
 }
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let angle = values.number("angle").to_radians();
     let sides = [(image.full.width, values.number("x")), (image.full.height, values.number("y"))];
     let [across, down] = sides.map(|(side, share)| f64::from(side) * share.max(1.0 - share) - 0.5);

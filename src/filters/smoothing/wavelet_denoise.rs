@@ -1,4 +1,4 @@
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Shape, code};
 
 pub static FILTER: Filter = Filter {
@@ -14,21 +14,20 @@ pub static FILTER: Filter = Filter {
         ),
         Param::number("softness", "Softness", Number::new(0.0, 0.0, 1.0), "The share of that noise that stays."),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    // The first level smooths both pixels to 0.5, which leaves no detail for the others.
-    known: KnownAnswer {
-        settings: "threshold=0.1,softness=0.5",
-        input: &[grey(0.25), grey(0.75)],
-        expected: &[grey(0.29001), grey(0.70999)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
+};
+
+/// The first level smooths both pixels to 0.5, which leaves no detail for the others.
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "threshold=0.1,softness=0.5",
+    input: &[grey(0.25), grey(0.75)],
+    expected: &[grey(0.29001), grey(0.70999)],
 };
 
 /// The standard deviation that white noise of 1 has in each level's detail.
 const NOISE_LEVELS: [f64; 5] = [0.8002, 0.2735, 0.1202, 0.0585, 0.0291];
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let (threshold, share) = (values.number("threshold"), 1.0 - values.number("softness"));
     // A draft has lost the finest levels.
     let levels = NOISE_LEVELS.get(graph.level as usize..).unwrap_or_default();

@@ -2,6 +2,7 @@
 
 mod blend;
 mod color;
+mod context;
 mod detail;
 mod effects;
 mod geometry;

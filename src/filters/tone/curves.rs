@@ -1,5 +1,5 @@
 use crate::filters::recent::Recent;
-use crate::filters::{Context, Draft, Filter, Kind, KnownAnswer, Param, Role, Row, Rows, RowsKind, Values};
+use crate::filters::{Context, Filter, Kind, KnownAnswer, Param, Role, Row, Rows, RowsKind, Values};
 use crate::plan::{Encoding, Graph, Image, Pass, Table, code};
 
 /// `CURVE_STEPS` in the kernel.
@@ -19,19 +19,18 @@ pub static FILTER: Filter = Filter {
         curve("green", "Green", "For green, after the master curve."),
         curve("blue", "Blue", "For blue, after the master curve."),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "master=0 0.2;1 0.6,blue=0 1;1 0",
-        input: &[[0.0, 0.5, 0.25, 0.5]],
-        expected: &[[0.2, 0.4, 0.7, 0.5]],
-    },
+    role: Role::Pixels { build, known: KNOWN },
+};
+
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "master=0 0.2;1 0.6,blue=0 1;1 0",
+    input: &[[0.0, 0.5, 0.25, 0.5]],
+    expected: &[[0.2, 0.4, 0.7, 0.5]],
 };
 
 static TABLES: Recent<Values, Table> = Recent::new();
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     if values.are_defaults() {
         return Ok(image);
     }

@@ -1,5 +1,5 @@
 use crate::filters::surroundings::{Signal, with_detail};
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 /// The share of the veil that 100 takes away, and the veil that -100 adds.
@@ -16,17 +16,16 @@ pub static FILTER: Filter = Filter {
         Number::SIGNED,
         "Above 0 removes haze where there is some, and below 0 adds it.",
     )],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "amount=100",
-        input: &[[0.6, 0.4, 0.3, 1.0]],
-        expected: &[[0.535995, 0.324263, 0.201167, 1.0]],
-    },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "amount=100",
+    input: &[[0.6, 0.4, 0.3, 1.0]],
+    expected: &[[0.535995, 0.324263, 0.201167, 1.0]],
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let pass = |function| Pass::point("dehaze", code!("tone/dehaze"), function).cost(1.5);
     Ok(match values.share("amount") {
         0.0 => image,

@@ -1,4 +1,4 @@
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 const BLACK: Number = Number::new(0.0, 0.0, 1.0);
@@ -22,17 +22,16 @@ pub static FILTER: Filter = Filter {
         Param::number("output-black", "Output black", BLACK, "What black then becomes."),
         Param::number("output-white", "Output white", WHITE, "What white then becomes."),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "black=0.2,white=0.6,gamma=2",
-        input: &[[0.3, 0.6, 0.8, 0.5]],
-        expected: &[[0.5, 1.0, 1.5, 0.5]],
-    },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "black=0.2,white=0.6,gamma=2",
+    input: &[[0.3, 0.6, 0.8, 0.5]],
+    expected: &[[0.5, 1.0, 1.5, 0.5]],
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     if values.are_defaults() {
         return Ok(image);
     }

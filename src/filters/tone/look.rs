@@ -1,4 +1,4 @@
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 /// The curve's steepness at a contrast of 0, which is about a camera's, and what a contrast of 100 adds.
@@ -24,17 +24,16 @@ pub static FILTER: Filter = Filter {
         ),
         Param::number("saturation", "Saturation", Number::SIGNED, "How vivid colours are. -100 is black and white."),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "exposure=1",
-        input: &[grey(0.25), [1.2, 0.6, 0.3, 0.5]],
-        expected: &[grey(0.46627), [0.99818, 0.674158, 0.577175, 0.5]],
-    },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "exposure=1",
+    input: &[grey(0.25), [1.2, 0.6, 0.3, 0.5]],
+    expected: &[grey(0.46627), [0.99818, 0.674158, 0.577175, 0.5]],
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let steepness = STEEPNESS + STEEPNESS_RANGE * values.number("contrast") / 100.0;
     let pass = Pass::point("look", code!("tone/look"), "look")
         .including(code!("shared/light"))

@@ -1,4 +1,4 @@
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 /// `KNEE` in the kernel.
@@ -14,17 +14,16 @@ pub static FILTER: Filter = Filter {
         Number::new(0.0, 0.0, 20.0).slider(0.0, 6.0).unit("EV"),
         "How many stops above white are brought into range.",
     )],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer {
-        settings: "headroom=2",
-        input: &[grey(1.824796), grey(0.4), grey(1.0)],
-        expected: &[grey(1.0), grey(0.4), grey(0.836007)],
-    },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer = KnownAnswer {
+    settings: "headroom=2",
+    input: &[grey(1.824796), grey(0.4), grey(1.0)],
+    expected: &[grey(1.0), grey(0.4), grey(0.836007)],
+};
+
+fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     if values.are_defaults() {
         return Ok(image);
     }

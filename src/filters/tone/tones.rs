@@ -1,5 +1,5 @@
 use crate::filters::surroundings::{Signal, with_detail};
-use crate::filters::{Context, Draft, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 /// What a setting of 100 does, in the kernel's units.
@@ -23,13 +23,13 @@ pub static FILTER: Filter = Filter {
         Param::number("whites", "Whites", Number::SIGNED, "Moves the brightest tones."),
         Param::number("blacks", "Blacks", Number::SIGNED, "Moves the darkest tones."),
     ],
-    build,
-    role: Role::Pixels,
-    draft: Draft::Close,
-    known: KnownAnswer { settings: "shadows=100,contrast=50", input: &[grey(0.25)], expected: &[grey(0.366623)] },
+    role: Role::Pixels { build, known: KNOWN },
 };
 
-fn build(graph: &mut Graph, mut image: Image, values: &Values, _: &Context) -> Result<Image, String> {
+const KNOWN: KnownAnswer =
+    KnownAnswer { settings: "shadows=100,contrast=50", input: &[grey(0.25)], expected: &[grey(0.366623)] };
+
+fn build(graph: &mut Graph, mut image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let (shadows, highlights) = (SHADOWS * values.share("shadows"), HIGHLIGHTS * values.share("highlights"));
     if (shadows, highlights) != (0.0, 0.0) {
         let pass = Pass::point("areas", code!("tone/tones"), "tone_areas").arg(shadows).arg(highlights);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::header::{Halo, Header};
-use crate::filters::{Draft, Filter, Kind, KnownAnswer, Number, Param, Role, Value, Values};
+use crate::filters::{Filter, Kind, Number, Param, Role, Value, Values};
 use crate::plan::{Code, Encoding, Graph, Image, Kernel, Key, Origin, Pass, Reach, code};
 
 /// What the compiler calls the user's file. The real path stays out of the source.
@@ -97,18 +97,7 @@ fn filter(
     params: &'static [Param],
     kernel: UserKernel,
 ) -> &'static Filter {
-    let (role, known) =
-        (Role::User(Box::leak(Box::new(kernel))), KnownAnswer { settings: "", input: &[], expected: &[] });
-    Box::leak(Box::new(Filter {
-        name,
-        title,
-        help,
-        params,
-        build: |_, image, _, _| Ok(image),
-        role,
-        draft: Draft::Close,
-        known,
-    }))
+    Box::leak(Box::new(Filter { name, title, help, params, role: Role::User(Box::leak(Box::new(kernel))) }))
 }
 
 /// The filter that is white where this one's result is not finite, and black elsewhere.

@@ -3,7 +3,7 @@
 mod vectors;
 
 use super::{Edit, Engine, Error, Export, Watch};
-use crate::filters::{self, Filter, Role};
+use crate::filters::{self, Filter, KnownAnswer, Role};
 use crate::io::{Depth, Mosaic, Raster, Samples, Source};
 use crate::plan::{Picture, Size, Target};
 use crate::recipe::{Recipe, Step};
@@ -27,7 +27,8 @@ pub fn self_test(engine: &mut Engine, seed: u64, mut report: impl FnMut(Check) -
         }
     }
     for filter in filters::all() {
-        let failures = known_answer(engine, filter).unwrap_or_else(|error| vec![error.to_string()]);
+        let Some(known) = filter.known_answer() else { continue };
+        let failures = mistakes(engine, filter, known).unwrap_or_else(|error| vec![error.to_string()]);
         if !report(Check { name: format!("filter {}", filter.name), cases: 1, failures }) {
             return;
         }
@@ -53,17 +54,18 @@ fn photographed(row: &[[f32; 4]]) -> Source {
     Source { mosaic: Some(mosaic), ..Source::from_raster(raster) }
 }
 
-pub(super) fn known_step(filter: &Filter) -> Result<Step, Error> {
-    format!("{}:{}", filter.name, filter.known.settings).parse().map_err(Error::Recipe)
+/// A step with the settings of the filter's known answer.
+pub(super) fn known_step(filter: &Filter, known: &KnownAnswer) -> Result<Step, Error> {
+    format!("{}:{}", filter.name, known.settings).parse().map_err(Error::Recipe)
 }
 
-fn known_answer(engine: &mut Engine, filter: &Filter) -> Result<Vec<String>, Error> {
-    let known = &filter.known;
+/// Where the device's result differs from the known answer.
+fn mistakes(engine: &mut Engine, filter: &Filter, known: &KnownAnswer) -> Result<Vec<String>, Error> {
     let picture = match filter.role {
-        Role::Develop => Picture::new(photographed(known.input)),
+        Role::Develop { .. } => Picture::new(photographed(known.input)),
         _ => Picture::of_floats(Size::new(known.input.len() as i32, 1), known.input),
     };
-    let edit = Edit { picture, recipe: Recipe::new(vec![known_step(filter)?]) };
+    let edit = Edit { picture, recipe: Recipe::new(vec![known_step(filter, known)?]) };
     let size = edit.outcome()?.full;
     let mut export = Export::new(edit, Target::rgba(Depth::F32), size)?;
     engine.export(&mut export, &Watch::NONE)?;
@@ -71,7 +73,12 @@ fn known_answer(engine: &mut Engine, filter: &Filter) -> Result<Vec<String>, Err
     if result.len() < known.expected.len() {
         return Ok(vec![format!("there are {} pixels, and should be {}", result.len(), known.expected.len())]);
     }
-    let close = |got: &[f32; 4], expected: &[f32; 4]| got.iter().zip(expected).all(|(a, b)| (a - b).abs() <= TOLERANCE);
-    let wrong = (0..).zip(result.iter().zip(known.expected)).filter(|(_, (got, expected))| !close(got, expected));
-    Ok(wrong.map(|(x, (got, expected))| format!("pixel {x} is {got:?}, and should be {expected:?}")).collect())
+    let mut mistakes = Vec::new();
+    for (x, (got, expected)) in result.iter().zip(known.expected).enumerate() {
+        let is_close = got.iter().zip(expected).all(|(a, b)| (a - b).abs() <= TOLERANCE);
+        if !is_close {
+            mistakes.push(format!("pixel {x} is {got:?}, and should be {expected:?}"));
+        }
+    }
+    Ok(mistakes)
 }

@@ -1,11 +1,13 @@
 //! What every filter must do. A new one gets these by being in the registry.
 
+use std::collections::HashMap;
+
 use fastrand::Rng;
 
 use super::*;
-use crate::filters::{self, Draft, Filter, Kind, Value};
+use crate::filters::{self, Filter, Kind, Role, Value};
 use crate::io::Depth;
-use crate::pipeline::self_test::known_step;
+use crate::pipeline::self_test;
 use crate::plan::{Fusion, Graph, Stage, Target, Task, lower};
 use crate::recipe::{Recipe, Step};
 use crate::testing::{Pixels, engine, engines, export, export_as, random_step};
@@ -28,6 +30,10 @@ fn stages(engine: &Engine, edit: &Edit) -> Vec<Stage> {
     let mut graph = Graph::new(engine.shapes, 0);
     let image = edit.recipe.build(&mut graph, &edit.picture).unwrap();
     lower(&graph.into_probe(image), Fusion::On, None)
+}
+
+fn known_step(filter: &Filter) -> Step {
+    self_test::known_step(filter, filter.known_answer().unwrap()).unwrap()
 }
 
 fn edit_of(image: &Pixels, steps: Vec<Step>) -> Edit {
@@ -110,35 +116,49 @@ fn cached_equals_cold_after_random_edits_pans_and_evictions() {
     }
 }
 
+/// The steps whose kernels ran.
+fn steps_run(timings: &Timings) -> Vec<usize> {
+    timings.of(RowKind::Kernel).flat_map(|row| row.steps.clone()).collect()
+}
+
 #[test]
-fn moving_a_parameter_runs_only_its_own_step_and_those_after() {
-    let (image, engine) = (Pixels::photo(200, 120, 4), &mut engine());
+fn moving_a_parameter_runs_its_own_step_and_those_after_and_none_before() {
+    const MOVED: usize = 3;
+    let image = Pixels::photo(200, 120, 4);
+    let view = |edit: &Edit| ViewRequest { editing: Some(MOVED), ..request(edit, 400, 400, Zoom::Fit) };
+    let engine = &mut engine();
     for (filter, mut random) in seeded(4) {
         let mut edit = image.edit(&["blur", "exposure:ev=1", "value-invert"]);
-        edit.recipe.steps.insert(2, random_step(filter, &mut random));
-        if edit.recipe.steps[2].moves_pixels() {
+        let uncropped = Edit { recipe: Recipe::new(edit.recipe.steps[..MOVED - 1].to_vec()), ..edit.clone() };
+        edit.recipe.steps.insert(MOVED - 1, random_step(filter, &mut random));
+        let mut has_run = false;
+        for (param, _) in edit.recipe.steps[MOVED - 1].settings() {
+            engine.clear();
             // Moving a crop is a pan: what it uncovers runs unless it has been seen.
-            let uncropped = Edit { recipe: Recipe::new(edit.recipe.steps[..2].to_vec()), ..edit.clone() };
-            show(engine, &request(&uncropped, 400, 400, Zoom::Fit), 0);
-        }
-        for (param, _) in edit.recipe.steps[2].settings() {
-            let view = |edit: &Edit| ViewRequest { editing: Some(3), ..request(edit, 400, 400, Zoom::Fit) };
-            show(engine, &view(&edit), 0);
+            if edit.recipe.steps[MOVED - 1].moves_pixels() {
+                show(engine, &request(&uncropped, 400, 400, Zoom::Fit), 0);
+            }
+            let (_, before) = show(engine, &view(&edit), 0);
+
+            let value = match param.name {
+                // Random steps leave it at normal. This mode changes the picture even if the filter does not.
+                "blend" => Value::Text("multiply".to_owned()),
+                name => random_step(filter, &mut random).setting(name).unwrap().1,
+            };
             let mut moved = edit.clone();
-            moved.recipe.steps[2]
-                .set(param.name, random_step(filter, &mut random).setting(param.name).unwrap().1)
-                .unwrap();
-            let timings = show(engine, &view(&moved), 0).0.timings;
-            let early = |row: &&crate::pipeline::Row| row.steps.iter().any(|&step| step < 3);
-            assert!(
-                timings.of(RowKind::Kernel).filter(early).count() == 0,
-                "{} {}: {:?}",
-                filter.name,
-                param.name,
-                ran(&timings)
-            );
-            assert_eq!(timings.of(RowKind::Upload).count(), 0);
+            moved.recipe.steps[MOVED - 1].set(param.name, value).unwrap();
+            let (frame, after) = show(engine, &view(&moved), 0);
+
+            let steps = steps_run(&frame.timings);
+            let case = format!("{} {}: {:?}", filter.name, param.name, ran(&frame.timings));
+            // A development acts before the other steps, wherever it stands.
+            let may_run_all = matches!(filter.role, Role::Develop { .. }) && after != before;
+            assert!(may_run_all || steps.iter().all(|&step| step >= MOVED), "{case}");
+            assert_eq!(frame.timings.of(RowKind::Upload).count(), 0, "{case}");
+            assert!(after == before || steps.contains(&(MOVED + 1)), "{case}");
+            has_run |= after != before && steps.contains(&MOVED);
         }
+        assert!(has_run, "no setting of {} ran a kernel of its step and changed the picture", filter.name);
     }
 }
 
@@ -177,37 +197,61 @@ fn extreme_values_on_awkward_images_give_finite_results() {
     }
 }
 
+/// The manual's table of drafts: by how many 8-bit levels one may differ from the result on average, by filter.
+fn stated_draft_errors() -> HashMap<&'static str, f64> {
+    let (_, section) = include_str!("../../../docs/filters.md").split_once("## Drafts").unwrap();
+    let rows = section.lines().skip_while(|line| !line.starts_with("|---")).skip(1);
+    let mut errors = HashMap::new();
+    for row in rows.take_while(|line| line.starts_with('|')) {
+        let cells: Vec<&str> = row.split('|').map(|cell| cell.trim().trim_matches('`')).collect();
+        assert!(cells[1] == OTHER_FILTERS || filters::find(cells[1]).is_ok(), "{row}");
+        errors.insert(cells[1], cells[2].parse().unwrap());
+    }
+    errors
+}
+
+/// The row of that table for the filters that have none of their own.
+const OTHER_FILTERS: &str = "Every other";
+
 #[test]
-fn a_draft_has_the_brightness_and_size_of_the_result() {
+fn a_draft_is_as_near_to_the_result_as_the_manual_says() {
+    let stated = stated_draft_errors();
+    let mut cases = Vec::new();
+    for (filter, mut random) in seeded(6).filter(|(filter, _)| !Step::new(filter).moves_pixels()) {
+        let limit = *stated.get(filter.name).unwrap_or(&stated[OTHER_FILTERS]);
+        if stated.contains_key(filter.name) {
+            cases.push((Recipe::new(vec![known_step(filter)]), limit));
+        }
+        // Canny's draft is near only while its edges are sparse.
+        if filter.name != "canny" {
+            cases.push((Recipe::new(vec![Step { opacity: 1.0, ..random_step(filter, &mut random) }]), limit));
+        }
+    }
+    let moved = ["crop:left=131,top=77,width=1100", "resize:width=1500", "pad:left=99,top=33,mode=mirror"];
+    let warped = ["lens:distortion=40,red=50", "orient:turn=90", "straighten:angle=4", "perspective:vertical=30"];
+    for steps in [&TEN_STEPS[..], &["blur:sigma=40"], &moved, &warped, &warped[..1], &warped[1..3], &warped[3..]] {
+        cases.push((crate::testing::recipe(steps), stated[OTHER_FILTERS]));
+    }
+
     let picture = crate::plan::Picture::new(crate::document::sample(Size::new(1536, 1024)));
     let engine = &mut engine();
-    let moved = ["crop:left=131,top=77,width=1100", "resize:width=1500", "pad:left=99,top=33,mode=mirror"];
-    let in_place = seeded(6).filter(|(filter, _)| !Step::new(filter).moves_pixels());
-    let singles = in_place.flat_map(|(filter, mut random)| {
-        let (known, slack) = match filter.draft {
-            Draft::Close => (None, 1.0),
-            Draft::Rough { levels, .. } => (Some(known_step(filter).unwrap()), levels),
-        };
-        // Canny's draft is near only while its edges are sparse.
-        let drawn = (filter.name != "canny").then(|| Step { opacity: 1.0, ..random_step(filter, &mut random) });
-        known.into_iter().chain(drawn).map(move |step| (Recipe::new(vec![step]), slack))
-    });
-    let stacks = [&TEN_STEPS[..], &["blur:sigma=40"], &moved].map(|steps| (crate::testing::recipe(steps), 1.0));
-    for (recipe, slack) in singles.chain(stacks) {
+    let mut misses = Vec::new();
+    for (recipe, limit) in cases {
         let request = request(&Edit { picture: picture.clone(), recipe }, 96, 96, Zoom::Fit);
         let exact = show(engine, &request, 0).1;
         for level in [1, 3] {
             let draft = show(engine, &request, level).1;
-            let differences =
-                || draft.iter().zip(&exact).map(|(&a, &b)| (f64::from(a) - f64::from(b)) / exact.len() as f64);
-            let (bias, spread) = (differences().sum::<f64>().abs(), differences().map(f64::abs).sum::<f64>());
-            assert!(
-                bias < slack && spread < 2.0 * slack,
-                "{:?} at level {level}: {bias}, {spread}",
-                request.edit.recipe
-            );
+            assert_eq!(draft.len(), exact.len(), "{:?}", request.edit.recipe);
+            let total: f64 = draft.iter().zip(&exact).map(|(a, b)| f64::from(a.abs_diff(*b))).sum();
+            // Alpha is the same in both, and must not thin out the colours' error.
+            let error = total / (exact.len() / 4 * 3) as f64;
+            if error >= limit {
+                misses
+                    .push(format!("{error:.2} levels, not {limit}, at level {level}: {:?}", request.edit.recipe.steps));
+            }
         }
     }
+    assert!(misses.is_empty(), "{misses:#?}");
 }
 
 /// Small enough for Oclgrind, under which the test script also runs it.
@@ -226,7 +270,7 @@ fn every_shape_of_every_kernel_agrees_on_a_small_image() {
         // Such as a wide median, which would take the simulator minutes.
         let is_slow =
             stages(&engines[0], &drawn).iter().any(|stage| stage.cost > 30.0 && stage.size == drawn.picture.size());
-        if is_slow { edit_of(&image, vec![known_step(filter).unwrap()]) } else { drawn }
+        if is_slow { edit_of(&image, vec![known_step(filter)]) } else { drawn }
     };
     let mut edits: Vec<Edit> = seeded(7).map(single).collect();
     // Wider than one of Canny's cells.
@@ -249,7 +293,7 @@ fn all_point_operations_compile_side_by_side() {
     let mut files = Vec::new();
     for (filter, mut random) in seeded(8) {
         let mut graph = Graph::new(engine.shapes, 0);
-        let edit = edit_of(&image, vec![known_step(filter).unwrap(), random_step(filter, &mut random)]);
+        let edit = edit_of(&image, vec![known_step(filter), random_step(filter, &mut random)]);
         if edit.recipe.build(&mut graph, &edit.picture).is_ok() {
             files.extend(graph.point_code());
         }

@@ -1,0 +1,32 @@
+//! What a filter may know besides its input and its own values.
+
+use super::mask::{self, Part};
+use crate::plan::{Graph, Image, Map, Node, Picture};
+
+pub struct Context<'a> {
+    /// The decoded file. Its `source` holds the metadata and, for a RAW, what is known about the sensor.
+    pub photo: &'a Picture,
+    /// The photo after only its development and the geometry steps so far.
+    pub original: Image,
+    /// The way from the step's pixels back to the photo's.
+    pub map: &'a Map,
+    pub mask: Option<StepMask<'a>>,
+}
+
+/// The mask of the step that is being planned.
+pub struct StepMask<'a> {
+    pub parts: &'a [Part],
+    pub invert: bool,
+    /// The image whose tones and colours its ranges select: the step's input.
+    pub input: Image,
+}
+
+impl Context<'_> {
+    /// One float for each pixel of the step's input: how much of the step shows there. `None` without a mask.
+    ///
+    /// The passes are added when this is called. They are the very ones that the step is blended by afterwards.
+    pub fn mask_weights(&self, graph: &mut Graph) -> Option<Node> {
+        let mask = self.mask.as_ref()?;
+        mask::weights(graph, mask.input, self.map, mask.parts, mask.invert)
+    }
+}

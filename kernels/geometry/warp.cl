@@ -35,7 +35,7 @@ INLINE float4 sampled(INPUT(float4, image), float u, float v) {
     return OPAQUE ? sum : lower4(higher4(straightened(sum), -MAX_LINEAR), MAX_LINEAR);
 }
 
-#if LENS
+#ifdef LENS
 // `bend` is the centre, then the curvature along each axis. `zooms` is for red, green and blue.
 KERNEL warp(OUTPUT(float4), INPUT(float4, image), float4 bend, float4 zooms) {
     EACH_PIXEL(x, y) {
@@ -47,11 +47,48 @@ KERNEL warp(OUTPUT(float4), INPUT(float4, image), float4 bend, float4 zooms) {
         AT(out, x, y) = result;
     }
 }
-#else
+#endif
+
+#ifdef PROJECT
 KERNEL warp(OUTPUT(float4), INPUT(float4, image), float4 across, float4 down, float4 depth) {
     EACH_PIXEL(x, y) {
         const float4 from = place_project(place_here(x, y), across, down, depth);
         AT(out, x, y) = sampled(image, image_box, from.x, from.y);
+    }
+}
+#endif
+
+#ifdef ROUTE
+// Several steps at once. Each leg, from the last step to the first, is whether it bends, its input's width and height,
+// and then either a matrix's three rows, or a bend's centre, its curvature and the zooms of red, green and blue.
+#define LEG_FLOATS 12
+
+// The image where one colour of pixel (x, y) comes from. `scales` lead from a draft to full resolution, and back.
+INLINE float4 followed(INPUT(float4, image), TABLE legs, int count, float4 scales, int x, int y, int color) {
+    float4 at = (float4)((x + 0.5f) * scales.x, (y + 0.5f) * scales.y, 0.0f, 0.0f);
+    for (int i = 0; i < count; i++) {
+        __global const float *leg = legs + i * LEG_FLOATS, *v = leg + 3;
+        if (leg[0] != 0.0f) {
+            at = place_bend(at, (float4)(v[0], v[1], v[2], v[3 + color]));
+        } else {
+            at = place_project(at, (float4)(v[0], v[1], v[2], 0.0f), (float4)(v[3], v[4], v[5], 0.0f),
+                               (float4)(v[6], v[7], v[8], 0.0f));
+        }
+        // Each step repeats its own input's edge, so what an earlier one has cropped away stays away.
+        at.x = lower(higher(at.x, 0.5f), leg[1] - 0.5f);
+        at.y = lower(higher(at.y, 0.5f), leg[2] - 0.5f);
+    }
+    return sampled(image, image_box, at.x * scales.z, at.y * scales.w);
+}
+
+KERNEL warp(OUTPUT(float4), INPUT(float4, image), TABLE legs, int count, float4 scales, int by_color) {
+    EACH_PIXEL(x, y) {
+        float4 result = followed(image, image_box, legs, count, scales, x, y, 1);
+        if (by_color) {
+            result.x = followed(image, image_box, legs, count, scales, x, y, 0).x;
+            result.z = followed(image, image_box, legs, count, scales, x, y, 2).z;
+        }
+        AT(out, x, y) = result;
     }
 }
 #endif

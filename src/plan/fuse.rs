@@ -2,14 +2,16 @@
 
 use super::codegen::{self, ProgramText};
 use super::graph::Entry;
-use super::pass::Op;
-use super::{Arg, Format, Key, Node, PassId, Picture, Plan, Reach, Size};
+use super::pass::{Label, Op};
+use super::{Arg, Format, Graph, Key, Node, Pass, PassId, Picture, Plan, Reach, Size};
 
 /// OpenCL promises 1024 bytes of kernel arguments. The rest is for the output's and the alignment.
 const MAX_ARGUMENT_BYTES: usize = 900;
 const INPUT_BYTES: usize = 32;
 /// Longer runs save no more memory traffic worth having, and compile slowly.
 const MAX_RUN: usize = 32;
+/// The least margin that is kept around the input of an edited step with a halo.
+const MIN_FRONTIER: u32 = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fusion {
@@ -23,6 +25,7 @@ pub enum Task {
     Run(ProgramText),
 }
 
+/// One buffer, and the upload or the kernel that fills it.
 pub struct Stage {
     pub key: Key,
     pub name: String,
@@ -54,104 +57,184 @@ impl Stage {
 /// The stages that the plan's output needs, inputs first. No run crosses into the step being edited.
 pub fn lower(plan: &Plan, fusion: Fusion, editing: Option<usize>) -> Vec<Stage> {
     let entries = &plan.graph.entries[..=plan.output.0];
-    let settled = settled(entries, editing);
-    let roots = roots(entries, &settled, fusion, editing);
-    let halos = entries.iter().filter(|entry| Some(entry.step) == editing).flat_map(|entry| &entry.pass.inputs);
-    let halo = halos.map(|(_, reach)| reach.widest_halo()).max().unwrap_or(0);
-    let margin = if halo == 0 { 0 } else { (halo as u32).next_power_of_two().max(64) as i32 };
+    let lowering = Lowering::new(entries, fusion, editing);
+    let margin = lowering.frontier_margin();
 
     let mut stages: Vec<Stage> = Vec::new();
+    // By pass, for the last pass of each run: the index of its stage.
     let mut stage_of = vec![0; entries.len()];
-    for (root, entry) in entries.iter().enumerate().filter(|&(node, _)| roots[node] == Some(node)) {
-        let run: Vec<Node> = (0..=root).filter(|&node| roots[node] == Some(root)).map(Node).collect();
-        let members = || run.iter().map(|node| &entries[node.0]);
-        let (task, inputs) = match &entry.pass.op {
-            Op::Upload(picture) => (Task::Upload(picture.clone()), Vec::new()),
-            _ => {
-                let (text, inputs) = codegen::program(&plan.graph, &run);
-                (Task::Run(text), inputs)
+    for run in lowering.runs() {
+        let Some(&Node(last)) = run.last() else { continue };
+        let stage = stage(&plan.graph, &run, &stage_of, lowering.settled[last]);
+        if editing.is_some() && !stage.settled {
+            for &(input, _) in &stage.inputs {
+                if stages[input].settled {
+                    stages[input].frontier = Some(margin);
+                }
             }
-        };
-        for (node, _) in inputs.iter().filter(|(node, _)| editing.is_some() && settled[node.0] && !settled[root]) {
-            stages[stage_of[node.0]].frontier = Some(margin);
         }
-        let named = named(members().collect());
-        let mut steps: Vec<usize> = named.iter().map(|member| member.step).filter(|&step| step > 0).collect();
-        steps.sort_unstable();
-        steps.dedup();
-        let costs = members().map(|member| member.pass.cost * member.size.pixels() as f32);
-        stage_of[root] = stages.len();
-        stages.push(Stage {
-            key: entry.key,
-            name: named.iter().map(|member| member.pass.name).collect::<Vec<_>>().join(" + "),
-            pass: plan.graph.id(Node(root)),
-            steps,
-            task,
-            inputs: inputs.into_iter().map(|(node, reach)| (stage_of[node.0], reach)).collect(),
-            args: members().flat_map(|member| member.pass.args.iter().cloned()).collect(),
-            size: entry.size,
-            format: entry.pass.format,
-            cost: costs.sum::<f32>() / entry.size.pixels() as f32,
-            scratch: entry.pass.scratch,
-            settled: settled[root],
-            frontier: None,
-        });
+        stage_of[last] = stages.len();
+        stages.push(stage);
     }
     stages
 }
 
-/// Which passes keep their keys while the step `editing` changes.
-fn settled(entries: &[Entry], editing: Option<usize>) -> Vec<bool> {
-    let mut settled: Vec<bool> = Vec::with_capacity(entries.len());
-    for entry in entries {
-        let inputs_settled = entry.pass.inputs.iter().all(|(node, _)| settled[node.0]);
-        settled.push(inputs_settled && (Some(entry.step) != editing || entry.pass.conversion));
+/// The stage that computes a run of passes.
+fn stage(graph: &Graph, run: &[Node], stage_of: &[usize], settled: bool) -> Stage {
+    let members: Vec<&Entry> = run.iter().map(|node| &graph.entries[node.0]).collect();
+    let last_node = run[run.len() - 1];
+    let last = &graph.entries[last_node.0];
+    let (task, inputs) = match &last.pass.op {
+        Op::Upload(picture) => (Task::Upload(picture.clone()), Vec::new()),
+        _ => {
+            let (text, inputs) = codegen::program(graph, run);
+            (Task::Run(text), inputs)
+        }
+    };
+    let labels = labels(&members);
+    let mut steps: Vec<usize> = labels.iter().map(|label| label.step).filter(|&step| step > 0).collect();
+    steps.sort_unstable();
+    steps.dedup();
+    let work: f32 = members.iter().map(|member| member.pass.cost * member.size.pixels() as f32).sum();
+    Stage {
+        key: last.key,
+        name: labels.iter().map(|label| label.name).collect::<Vec<_>>().join(" + "),
+        pass: graph.id(last_node),
+        steps,
+        task,
+        inputs: inputs.into_iter().map(|(node, reach)| (stage_of[node.0], reach)).collect(),
+        args: members.iter().flat_map(|member| member.pass.args.iter().cloned()).collect(),
+        size: last.size,
+        format: last.pass.format,
+        cost: work / last.size.pixels() as f32,
+        scratch: last.pass.scratch,
+        settled,
+        frontier: None,
     }
-    settled
 }
 
-/// For each pass, the last pass of the run that it is computed in. `None` for one that nothing reads.
-fn roots(entries: &[Entry], settled: &[bool], fusion: Fusion, editing: Option<usize>) -> Vec<Option<usize>> {
-    let output = entries.len() - 1;
-    let mut roots = vec![None; entries.len()];
-    let mut readers: Vec<Vec<usize>> = vec![Vec::new(); entries.len()];
-    // By root: the passes so far, and their argument bytes.
-    let mut loads = vec![(0, 0); entries.len()];
-    // The edited step's input is kept as it comes, too, because a new setting may want it in the other encoding.
-    let side = |node: usize| (settled[node], settled[node] && Some(entries[node].step) == editing);
-    let crosses = |node: usize, root: usize| side(node) != side(root);
-    for (node, entry) in entries.iter().enumerate().rev() {
-        if node != output && readers[node].is_empty() {
-            continue;
+/// What a run is called: after the filters' own passes in it, or after its last pass if it only converts.
+fn labels(members: &[&Entry]) -> Vec<Label> {
+    let own = members.iter().filter(|member| member.step > 0 && !member.pass.conversion);
+    let labels: Vec<Label> = own.flat_map(|member| member.labels()).collect();
+    if labels.is_empty() { members[members.len() - 1].labels().collect() } else { labels }
+}
+
+/// Decides which passes share a kernel. Passes are named by their index in `entries`, whose last is the output.
+struct Lowering<'a> {
+    entries: &'a [Entry],
+    fusion: Fusion,
+    editing: Option<usize>,
+    /// By pass: it keeps its key while the edited step changes.
+    settled: Vec<bool>,
+}
+
+/// Passes that are computed by one kernel.
+#[derive(Clone, Default)]
+struct Run {
+    /// From the last to the first.
+    passes: Vec<Node>,
+    argument_bytes: usize,
+}
+
+/// Where a pass stands towards the step being edited. Runs are cut between these, so that a drag repeats only the last.
+#[derive(PartialEq)]
+enum Side {
+    Before,
+    /// It converts the edited step's input. The input is kept too, since a new setting may want the other encoding.
+    Preparing,
+    Changing,
+}
+
+impl<'a> Lowering<'a> {
+    fn new(entries: &'a [Entry], fusion: Fusion, editing: Option<usize>) -> Self {
+        let mut lowering = Self { entries, fusion, editing, settled: Vec::with_capacity(entries.len()) };
+        for entry in entries {
+            let inputs_settled = entry.pass.inputs.iter().all(|(node, _)| lowering.settled[node.0]);
+            let changes = lowering.is_edited(entry) && !entry.pass.conversion;
+            lowering.settled.push(inputs_settled && !changes);
         }
-        let bytes = entry.pass.args.iter().map(|arg| arg.bytes().len() * 2).sum::<usize>()
-            + entry.pass.inputs.len().saturating_sub(1) * INPUT_BYTES;
-        let joins = |root: usize| {
-            let last = &entries[root];
-            let takes_steps = fusion == Fusion::On && !last.pass.viewing && matches!(last.pass.op, Op::Point { .. });
-            matches!(entry.pass.op, Op::Point { .. })
-                && entry.pass.format == Format::RGBA && !entry.pass.kept
-                && matches!(last.pass.op, Op::Point { .. } | Op::Gather(_))
-                && readers[node].iter().all(|&reader| reader == root)
-                && (takes_steps || (entry.step == 0 && last.step == 0))
-                // Reading the source again, in its own depth, is as cheap as reading a float copy of it.
-                && (entry.step == 0 || !crosses(node, root))
-                && loads[root].0 < MAX_RUN
-                && loads[root].1 + bytes <= MAX_ARGUMENT_BYTES
+        lowering
+    }
+
+    fn is_edited(&self, entry: &Entry) -> bool {
+        self.editing.is_some_and(|step| entry.works_for(step))
+    }
+
+    fn side(&self, index: usize) -> Side {
+        if !self.settled[index] {
+            Side::Changing
+        } else if self.is_edited(&self.entries[index]) {
+            Side::Preparing
+        } else {
+            Side::Before
+        }
+    }
+
+    /// How far around the edited step's input to compute. It is rounded up, so that it seldom changes during a drag.
+    fn frontier_margin(&self) -> i32 {
+        let edited = self.entries.iter().filter(|entry| self.is_edited(entry));
+        let halos = edited.flat_map(|entry| &entry.pass.inputs).map(|(_, reach)| reach.widest_halo());
+        match halos.max() {
+            None | Some(0) => 0,
+            Some(halo) => (halo as u32).next_power_of_two().max(MIN_FRONTIER) as i32,
+        }
+    }
+
+    /// By pass: the run that ends in it, in order. It is empty if the pass is inside a run, or if nothing reads it.
+    fn runs(&self) -> Vec<Vec<Node>> {
+        let output = self.entries.len() - 1;
+        let mut runs = vec![Run::default(); self.entries.len()];
+        // By pass: the runs that read it, each named by its last pass.
+        let mut readers: Vec<Vec<usize>> = vec![Vec::new(); self.entries.len()];
+        for (index, entry) in self.entries.iter().enumerate().rev() {
+            let last = match readers[index].first() {
+                None if index == output => index,
+                None => continue,
+                Some(&reader) => {
+                    let has_one_reader = readers[index].iter().all(|&other| other == reader);
+                    let joins = has_one_reader && self.may_fuse(index, reader) && runs[reader].has_room(&entry.pass);
+                    if joins { reader } else { index }
+                }
+            };
+            runs[last].passes.push(Node(index));
+            runs[last].argument_bytes += argument_bytes(&entry.pass);
+            for (input, _) in &entry.pass.inputs {
+                readers[input.0].push(last);
+            }
+        }
+        runs.into_iter().map(|run| run.passes.into_iter().rev().collect()).collect()
+    }
+
+    /// Whether the pass at `index` may be computed inside the run that ends in the pass at `last`.
+    fn may_fuse(&self, index: usize, last: usize) -> bool {
+        let entry = &self.entries[index];
+        let reader = &self.entries[last];
+        if !matches!(entry.pass.op, Op::Point { .. }) || entry.pass.format != Format::RGBA || entry.pass.kept {
+            return false;
+        }
+        let fuses_steps = match reader.pass.op {
+            Op::Point { .. } => self.fusion == Fusion::On && !reader.pass.viewing,
+            Op::Gather(_) => false,
+            Op::Kernel(_) | Op::Upload(_) => return false,
         };
-        let root = readers[node].first().copied().filter(|&root| joins(root)).unwrap_or(node);
-        roots[node] = Some(root);
-        loads[root] = (loads[root].0 + 1, loads[root].1 + bytes);
-        for (input, _) in &entry.pass.inputs {
-            readers[input.0].push(root);
+        if entry.step == 0 {
+            // Even during a drag: reading the source again, in its own depth, is as cheap as reading a float copy.
+            fuses_steps || reader.step == 0
+        } else {
+            fuses_steps && self.side(index) == self.side(last)
         }
     }
-    roots
 }
 
-/// The filters' own passes name a run; the conversions around them do only when there is nothing else.
-fn named(members: Vec<&Entry>) -> Vec<&Entry> {
-    let own: Vec<&Entry> =
-        members.iter().copied().filter(|member| member.step > 0 && !member.pass.conversion).collect();
-    if own.is_empty() { members.last().copied().into_iter().collect() } else { own }
+impl Run {
+    fn has_room(&self, pass: &Pass) -> bool {
+        self.passes.len() < MAX_RUN && self.argument_bytes + argument_bytes(pass) <= MAX_ARGUMENT_BYTES
+    }
+}
+
+/// The most that a pass adds to its kernel's arguments. Values count double, for their alignment.
+fn argument_bytes(pass: &Pass) -> usize {
+    let values: usize = pass.args.iter().map(|arg| 2 * arg.bytes().len()).sum();
+    values + pass.inputs.len().saturating_sub(1) * INPUT_BYTES
 }

@@ -1,7 +1,7 @@
 //! The graph of passes that filters add to.
 
-use super::pass::Op;
-use super::{Format, Key, Node, Pass, Reach, Shapes, Size, code};
+use super::pass::Label;
+use super::{Format, Key, Node, Pass, Reach, Route, Shapes, Size, code};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
@@ -27,6 +27,7 @@ impl From<Image> for Node {
     }
 }
 
+/// A pass in its graph.
 #[derive(Clone)]
 pub(super) struct Entry {
     pub pass: Pass,
@@ -36,6 +37,18 @@ pub(super) struct Entry {
     pub step: usize,
     /// For showing it. A pass that is not an [`Image`] is taken to be like its first input.
     pub encoding: Encoding,
+    pub route: Option<Route>,
+}
+
+impl Entry {
+    /// The passes whose work it does: those that it replaces, and then itself.
+    pub fn labels(&self) -> impl Iterator<Item = Label> {
+        self.pass.replaced.iter().copied().chain([Label { step: self.step, name: self.pass.name }])
+    }
+
+    pub fn works_for(&self, step: usize) -> bool {
+        self.labels().any(|label| label.step == step)
+    }
 }
 
 pub struct Graph {
@@ -90,7 +103,7 @@ impl Graph {
             return Node(index);
         }
         let encoding = pass.inputs.first().map_or(Encoding::Encoded, |(input, _)| self.entries[input.0].encoding);
-        self.entries.push(Entry { pass, size, key, step: self.step, encoding });
+        self.entries.push(Entry { pass, size, key, step: self.step, encoding, route: None });
         Node(self.entries.len() - 1)
     }
 
@@ -117,7 +130,9 @@ impl Graph {
     pub fn settled<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
         let first = self.entries.len();
         let result = build(self);
-        self.entries[first..].iter_mut().for_each(|entry| entry.pass.conversion = true);
+        for entry in &mut self.entries[first..] {
+            entry.pass.conversion = true;
+        }
         result
     }
 
@@ -135,6 +150,7 @@ impl Graph {
         self.in_step(step, |graph| graph.derive(Image { encoding, ..image }, pass))
     }
 
+    /// Adds passes that belong to this step, or with 0 to none.
     pub fn in_step<T>(&mut self, step: usize, build: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.step, step);
         let result = build(self);
@@ -145,8 +161,13 @@ impl Graph {
     /// The files of its point operations, each after those that it needs.
     #[cfg(test)]
     pub fn point_code(&self) -> Vec<super::Code> {
-        let files = |entry: &Entry| if let Op::Point { code, .. } = &entry.pass.op { code.clone() } else { Vec::new() };
-        self.entries.iter().flat_map(files).collect()
+        let mut files = Vec::new();
+        for entry in &self.entries {
+            if let super::pass::Op::Point { code, .. } = &entry.pass.op {
+                files.extend(code);
+            }
+        }
+        files
     }
 
     pub fn finish(self, output: Node) -> Plan {

@@ -14,8 +14,11 @@ mod output;
 mod overlay;
 mod pass;
 mod reach;
+mod route;
 mod shapes;
 mod source;
+#[cfg(test)]
+mod tests;
 
 pub use codegen::ProgramText;
 pub use fuse::{Fusion, Stage, Task, lower};
@@ -27,6 +30,7 @@ pub use map::{Bend, Layout, Link, Map, Point, scaling};
 pub use output::{OutputColor, Target};
 pub use pass::{Arg, Code, Format, Kernel, Key, Node, Origin, Pass, Table};
 pub use reach::{Edge, Reach, Span};
+pub use route::{Leg, Route};
 pub use shapes::{Shape, Shapes};
 pub use source::Picture;
 

@@ -40,6 +40,7 @@ pub enum Scalar {
     F32,
 }
 
+/// How a buffer holds each pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Format {
     pub scalar: Scalar,
@@ -66,12 +67,12 @@ impl Format {
     }
 
     pub fn bytes(self) -> usize {
-        usize::from(self.channels)
-            * match self.scalar {
-                Scalar::U8 => 1,
-                Scalar::U16 => 2,
-                Scalar::U32 | Scalar::F32 => 4,
-            }
+        let each = match self.scalar {
+            Scalar::U8 => 1,
+            Scalar::U16 => 2,
+            Scalar::U32 | Scalar::F32 => 4,
+        };
+        each * usize::from(self.channels)
     }
 
     /// The stored number that stands for 1.
@@ -124,6 +125,7 @@ impl Table {
     }
 }
 
+/// A value that is passed to a kernel.
 #[derive(Clone, Debug)]
 pub enum Arg {
     Int(i32),
@@ -171,6 +173,7 @@ arg_from! {
     [f32; 4] => Arg::Float4,
     Table => Arg::Table,
     bool => |value: bool| Arg::Int(value.into()),
+    [f64; 4] => |values: [f64; 4]| Arg::Float4(values.map(|value| value as f32)),
     f64 => |value: f64| Arg::Float(value as f32),
     Size => |size: Size| Arg::Int2([size.width, size.height]),
 }
@@ -204,6 +207,7 @@ impl Kernel {
         self
     }
 
+    /// Launches another kernel of the same program afterwards.
     pub fn then(mut self, entry: &'static str) -> Self {
         self.entries.push(entry);
         self
@@ -261,6 +265,15 @@ pub struct Pass {
     pub(super) viewing: bool,
     /// It is never fused into its reader.
     pub(super) kept: bool,
+    /// The passes of earlier steps whose work it does too, so that they need not run.
+    pub(super) replaced: Vec<Label>,
+}
+
+/// What the profiler calls a pass, and the step that it lists it under.
+#[derive(Clone, Copy)]
+pub(super) struct Label {
+    pub step: usize,
+    pub name: &'static str,
 }
 
 impl Pass {
@@ -277,6 +290,7 @@ impl Pass {
             conversion: false,
             viewing: false,
             kept: false,
+            replaced: Vec::new(),
         }
     }
 
@@ -304,10 +318,12 @@ impl Pass {
         Self::new(name, Op::Kernel(kernel))
     }
 
+    /// Adds an input of which each output pixel reads only the same pixel.
     pub fn input(self, node: impl Into<Node>) -> Self {
         self.reading(node, Reach::POINT)
     }
 
+    /// Adds an input, and says which of its pixels each output pixel reads.
     pub fn reading(mut self, node: impl Into<Node>, reach: Reach) -> Self {
         self.inputs.push((node.into(), reach));
         self
@@ -319,8 +335,11 @@ impl Pass {
     }
 
     /// Three `float4` rows.
-    pub fn matrix(self, matrix: crate::io::Matrix) -> Self {
-        matrix.into_iter().fold(self, |pass, [a, b, c]| pass.arg([a, b, c, 0.0]))
+    pub fn matrix(mut self, matrix: crate::io::Matrix) -> Self {
+        for [a, b, c] in matrix {
+            self = self.arg([a, b, c, 0.0]);
+        }
+        self
     }
 
     pub fn size(self, size: Size) -> Self {
@@ -340,6 +359,13 @@ impl Pass {
         Self { conversion: true, ..self }
     }
 
+    /// Says that it also does the work of the pass `name` of an earlier step, and so changes with that step.
+    pub fn replacing(mut self, step: usize, name: &'static str) -> Self {
+        self.replaced.push(Label { step, name });
+        self
+    }
+
+    /// Its result is read once and then dropped from the cache.
     pub fn scratch(self) -> Self {
         Self { scratch: true, ..self }
     }

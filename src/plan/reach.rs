@@ -138,27 +138,3 @@ impl Reach {
         [self.x, self.y].into_iter().map(|span| if let Span::Halo(halo) = span { halo } else { 0 }).fold(0, i32::max)
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_shift_needs_exactly_the_hull_of_what_it_reads() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..20_000 {
-            let (length, offset, start) = (random.i32(1..12), random.i32(0..30), random.i32(0..60));
-            let out = start..start + random.i32(1..30);
-            for edge in [Edge::Replicate, Edge::Mirror, Edge::Wrap] {
-                let read = out.clone().map(|i| i - offset).map(|i| match edge {
-                    Edge::Replicate => i.clamp(0, length - 1),
-                    Edge::Wrap => i.rem_euclid(length),
-                    Edge::Mirror if i.rem_euclid(2 * length) < length => i.rem_euclid(2 * length),
-                    Edge::Mirror => 2 * length - 1 - i.rem_euclid(2 * length),
-                });
-                let hull = read.clone().min().unwrap()..read.max().unwrap() + 1;
-                assert_eq!(Span::Shift { offset, edge }.needs(out.clone(), length), hull, "{edge:?} {out:?}");
-            }
-        }
-    }
-}

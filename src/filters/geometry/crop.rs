@@ -26,8 +26,10 @@ const KNOWN: KnownAnswer = KnownAnswer {
 /// The part of an image of size `full` that these values keep: never less than a pixel.
 pub fn kept(values: &Values, full: Size) -> Rect {
     let span = |start: &str, length: &str, side: i32| {
-        let (start, length) = ((values.number(start) as i32).min(side - 1), values.number(length) as i32);
-        start..if length == 0 { side } else { (start + length).min(side) }
+        let start = (values.number(start) as i32).min(side - 1);
+        let length = values.number(length) as i32;
+        let end = if length == 0 { side } else { (start + length).min(side) };
+        start..end
     };
     Rect::new(span("left", "width", full.width), span("top", "height", full.height))
 }
@@ -38,10 +40,12 @@ fn layout(values: &Values, input: Size) -> Layout {
 }
 
 fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
-    let (left, top) = (values.number("left") as i32, values.number("top") as i32);
+    let [left, top] = ["left", "top"].map(|name| values.number(name) as i32);
     if left >= image.full.width || top >= image.full.height {
         return Err(format!("left {left} and top {top} start outside the image, which is {}", image.full));
     }
     let rect = kept(values, image.full);
-    Ok(pad::place(graph, "crop", image, rect.size(), [-rect.x0, -rect.y0], Edge::Replicate, None))
+    let cropped = pad::place(graph, "crop", image, rect.size(), [-rect.x0, -rect.y0], Edge::Replicate, None);
+    graph.extend_route(image, cropped, "crop", layout(values, image.full));
+    Ok(cropped)
 }

@@ -1,7 +1,7 @@
 use super::warp::warp;
 use crate::filters::color::vignette::falloff;
 use crate::filters::{Filter, KnownAnswer, Number, Param, Role, Values, grey};
-use crate::plan::{Bend, Encoding, Graph, Image, Layout, Link, Size};
+use crate::plan::{Bend, Encoding, Graph, Image, Layout, Leg, Link, Size};
 
 /// At a setting of 100: the share by which the corners move, and by which red or blue is scaled.
 const DISTORTION: f64 = 0.25;
@@ -38,7 +38,8 @@ const KNOWN: KnownAnswer = KnownAnswer {
 
 /// Zoomed so that nothing is left bare: by the corners if they move out, and else by the middle of the longer sides.
 fn layout(values: &Values, size: Size) -> Layout {
-    let (strength, [x, y]) = (-DISTORTION * values.share("distortion"), size.sides().map(|side| side / 2.0));
+    let strength = -DISTORTION * values.share("distortion");
+    let [x, y] = size.sides().map(|side| side / 2.0);
     let tightest = if strength > 0.0 { 1.0 } else { (x.min(y) / x.hypot(y)).powi(2) };
     Layout { size, link: Link::Bend(Bend { centre: [x, y], strength, zoom: (1.0 + strength * tightest).recip() }) }
 }
@@ -53,6 +54,10 @@ fn build(graph: &mut Graph, mut image: Image, values: &Values) -> Result<Image, 
 
 fn backdrop(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
     let [red, blue] = ["red", "blue"].map(|name| 1.0 - FRINGE * values.share(name));
-    let still = (values.number("distortion"), red, blue) == (0.0, 1.0, 1.0);
-    Ok(if still { image } else { warp(graph, "lens", image, layout(values, image.full), [red, 1.0, blue]) })
+    let color_zooms = [red, 1.0, blue];
+    if values.number("distortion") == 0.0 && color_zooms == Leg::NO_COLOR_ZOOMS {
+        return Ok(image);
+    }
+    let leg = Leg { color_zooms, ..Leg::new(graph, "lens", image, layout(values, image.full)) };
+    Ok(warp(graph, image, leg))
 }

@@ -18,10 +18,19 @@ const KNOWN: KnownAnswer = KnownAnswer {
     expected: &[grey(0.2), grey(0.1)],
 };
 
-/// The matrix that takes a step in the output to one in the input.
+const PASS_NAME: &str = "turn and flip";
+
+/// The matrix that turns a move by one pixel in the output into the move in the input.
 pub fn steps(turn: f64, flip: &str) -> [[i32; 2]; 2] {
-    let turned = (0..turn as i32 / 90).fold([[1, 0], [0, 1]], |rows, _| rows.map(|[x, y]: [i32; 2]| [-y, x]));
-    turned.map(|[x, y]| [if flip == "horizontal" { -x } else { x }, if flip == "vertical" { -y } else { y }])
+    let mut rows = [[1, 0], [0, 1]];
+    for _ in 0..turn as i32 / 90 {
+        rows = rows.map(|[x, y]: [i32; 2]| [-y, x]);
+    }
+    match flip {
+        "horizontal" => rows.map(|[x, y]| [-x, y]),
+        "vertical" => rows.map(|[x, y]| [x, -y]),
+        _ => rows,
+    }
 }
 
 fn layout(values: &Values, input: Size) -> Layout {
@@ -38,11 +47,17 @@ fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, Stri
     if values.are_defaults() {
         return Ok(image);
     }
-    let ([[a, b], [c, d]], Layout { size, link }) =
-        (steps(values.number("turn"), values.text("flip")), layout(values, graph.size(image)));
-    let reach =
-        Reach::mapped(move |out| Rect::around(out.vertices().map(|vertex| link.back(vertex)), 0).unwrap_or(out));
-    let pass = Pass::kernel("turn and flip", Kernel::new(code!("geometry/orient"), "orient", graph.shapes.square()));
-    let pass = pass.reading(image, reach).size(size).arg([a, b, c, d]).arg(link.back([0.5; 2]).map(|at| at as i32));
-    Ok(graph.derive(Image { full: layout(values, image.full).size, ..image }, pass))
+    let [[a, b], [c, d]] = steps(values.number("turn"), values.text("flip"));
+    let Layout { size, link } = layout(values, graph.size(image));
+    let first_pixel = link.back([0.5; 2]).map(|at| at as i32);
+    let reach = Reach::mapped(move |out| {
+        let corners = out.vertices().map(|corner| link.back(corner));
+        Rect::around(corners, 0).unwrap_or(out)
+    });
+    let kernel = Kernel::new(code!("geometry/orient"), "orient", graph.shapes.square());
+    let pass = Pass::kernel(PASS_NAME, kernel).reading(image, reach).size(size).arg([a, b, c, d]).arg(first_pixel);
+    let at_full_size = layout(values, image.full);
+    let turned = graph.derive(Image { full: at_full_size.size, ..image }, pass);
+    graph.extend_route(image, turned, PASS_NAME, at_full_size);
+    Ok(turned)
 }

@@ -1,7 +1,7 @@
 use super::warp::warp;
 use crate::filters::{Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::io::matrix;
-use crate::plan::{Graph, Image, Layout, Link, Size};
+use crate::plan::{Graph, Image, Layout, Leg, Link, Size};
 
 /// At a setting of 100, one end is widened by (1 + this) / (1 - this) against the other.
 const TILT: f64 = 0.35;
@@ -36,9 +36,9 @@ fn layout(values: &Values, input: Size) -> Layout {
 }
 
 fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
-    Ok(if values.are_defaults() {
-        image
-    } else {
-        warp(graph, "perspective", image, layout(values, image.full), [1.0; 3])
-    })
+    if values.are_defaults() {
+        return Ok(image);
+    }
+    let leg = Leg::new(graph, "perspective", image, layout(values, image.full));
+    Ok(warp(graph, image, leg))
 }

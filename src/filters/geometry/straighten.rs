@@ -1,6 +1,6 @@
 use super::warp::warp;
 use crate::filters::{Filter, KnownAnswer, Number, Param, Role, Values, grey};
-use crate::plan::{Graph, Image, Layout, Link, Size};
+use crate::plan::{Graph, Image, Layout, Leg, Link, Size};
 
 pub static FILTER: Filter = Filter {
     name: "straighten",
@@ -37,9 +37,9 @@ fn layout(values: &Values, input: Size) -> Layout {
 }
 
 fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
-    Ok(if values.are_defaults() {
-        image
-    } else {
-        warp(graph, "straighten", image, layout(values, image.full), [1.0; 3])
-    })
+    if values.are_defaults() {
+        return Ok(image);
+    }
+    let leg = Leg::new(graph, "straighten", image, layout(values, image.full));
+    Ok(warp(graph, image, leg))
 }

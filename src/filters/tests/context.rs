@@ -1,9 +1,10 @@
 //! What a filter can ask of its context, through filters that exist only here.
 
+use super::graph;
 use crate::filters::{Context, Filter, KnownAnswer, Role, Values, grey};
 use crate::io::Source;
 use crate::pipeline::Edit;
-use crate::plan::{Encoding, Fusion, Graph, Image, Pass, Picture, Shapes, Stage, code, lower};
+use crate::plan::{Encoding, Fusion, Graph, Image, Pass, Picture, Stage, code, lower};
 use crate::recipe::{Recipe, Step};
 use crate::testing::{Pixels, engine, export, masked};
 
@@ -29,10 +30,6 @@ fn with_last_step(image: &Pixels, steps: &[&str], filter: &'static Filter) -> Ed
     let mut edit = image.edit(steps);
     edit.recipe.steps.push(Step::new(filter));
     edit
-}
-
-fn graph() -> Graph {
-    Graph::new(Shapes { cpu: true, nvidia: false, max_group: 1, local_bytes: 1 << 15 }, 0)
 }
 
 fn unfused_stages(edit: &Edit) -> Vec<Stage> {

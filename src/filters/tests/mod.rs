@@ -17,12 +17,18 @@ mod smoothing;
 mod tone;
 mod warp;
 
+use crate::plan::{Graph, Shapes};
 use crate::testing::{Pixels, engine, export, to_encoded, to_linear};
 
 /// Odd-sized images: ordinary, transparent, out of range, and narrower than a window.
 fn images() -> [Pixels; 5] {
     let photo = Pixels::photo(149, 71, 1);
     [photo.clone(), photo.clone().transparent(), photo.out_of_range(), Pixels::photo(3, 90, 2), Pixels::photo(1, 1, 3)]
+}
+
+/// For tests that plan, and run nothing.
+fn graph() -> Graph {
+    Graph::new(Shapes { cpu: true, nvidia: false, max_group: 1, local_bytes: 1 << 15 }, 0)
 }
 
 /// The linear result for each linear colour.

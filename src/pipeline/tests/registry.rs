@@ -69,6 +69,25 @@ fn tiled_equals_whole() {
 }
 
 #[test]
+fn neighbouring_warps_are_the_same_in_tiles() {
+    let image = Pixels::photo(301, 203, 1).transparent();
+    let stacks: [&[&str]; 2] = [
+        &["lens:distortion=-70,red=100,blue=-100", "straighten:angle=4", "perspective:vertical=40,horizontal=-20"],
+        &["perspective:horizontal=70", "orient:turn=270", "crop:top=9", "straighten:angle=30", "lens:distortion=100"],
+    ];
+    for engine in &mut engines() {
+        for steps in stacks {
+            let edit = image.edit(steps);
+            engine.store.budget = 256 << 20;
+            let whole = export(engine, &edit);
+            engine.store.budget = 512 << 10;
+            engine.clear();
+            export(engine, &edit).assert_close(&whole, 0.0, steps);
+        }
+    }
+}
+
+#[test]
 fn a_view_at_actual_size_is_that_crop_of_the_export() {
     let (image, engine) = (Pixels::photo(301, 203, 2).transparent(), &mut engine());
     for (filter, mut random) in seeded(2) {

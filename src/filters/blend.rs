@@ -50,18 +50,24 @@ impl Channels {
 
 impl std::fmt::Display for Channels {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        Self::LETTERS.iter().zip(self.0).filter(|(_, on)| *on).try_for_each(|(letter, _)| letter.fmt(f))
+        for (letter, is_on) in Self::LETTERS.into_iter().zip(self.0) {
+            if is_on {
+                write!(f, "{letter}")?;
+            }
+        }
+        Ok(())
     }
 }
 
 /// `after` combined with `before` by one of [`BLEND`]'s modes. It keeps its own alpha.
 pub fn blend_mode(graph: &mut Graph, before: Image, after: Image, mode: &str) -> Image {
-    let (mode, first_whole) = (BLEND.position(mode), BLEND.position("hue"));
+    let mode = BLEND.position(mode);
     if mode == 0 {
         return after;
     }
-    let (function, mode) =
-        if mode < first_whole { ("blend_channels", mode) } else { ("blend_colors", mode - first_whole) };
+    // The modes before hue treat each channel alone. The rest have a function of their own, which counts from 0.
+    let hue = BLEND.position("hue");
+    let (function, mode) = if mode < hue { ("blend_channels", mode) } else { ("blend_colors", mode - hue) };
     let pass =
         Pass::point("blend mode", code!("shared/blend_modes"), function).including(code!("shared/light")).arg(mode);
     let before = graph.convert(before, Encoding::Encoded);
@@ -88,9 +94,13 @@ pub fn blend(
         // So that editing the mask does not run the filter again.
         graph.keep(after);
     }
-    let (before, after) = (graph.convert(before, Encoding::Encoded), graph.convert(after, Encoding::Encoded));
+    let before = graph.convert(before, Encoding::Encoded);
+    let after = graph.convert(after, Encoding::Encoded);
     let opaque = before.opaque && (after.opaque || amount[3] == 0.0);
-    let pass = Pass::point("blend", code!("shared/blend"), if mask.is_some() { "blend_masked" } else { "blend" });
-    let pass = mask.into_iter().fold(pass.input(before).input(after), Pass::input);
+    let pass = |function| Pass::point("blend", code!("shared/blend"), function).input(before).input(after);
+    let pass = match mask {
+        Some(weights) => pass("blend_masked").input(weights),
+        None => pass("blend"),
+    };
     graph.derive(Image { opaque, ..after }, pass.arg(amount))
 }

@@ -23,20 +23,26 @@ fn half_weights(sigma: f64, radius: f64) -> Option<Vec<f64>> {
         return None;
     }
     let g = |x: f64| (-x * x / (2.0 * sigma * sigma)).exp();
-    let reach = if radius > 0.0 {
-        (radius as usize).max(1)
-    } else {
-        let mut sum = 1.0 + 2.0 * g(1.0);
-        (1..).find(|&reach| {
-            let next = g(reach as f64 + 1.0);
-            sum += 2.0 * next;
-            next / sum < 1.0 / 65535.0
-        })?
-    };
+    let reach = if radius > 0.0 { (radius as usize).max(1) } else { automatic_reach(g) };
+    // Each tap is the sum of three samples across its pixel.
     let taps = (0..=reach).map(|i| i as f64).map(|i| g(i - 1.0 / 3.0) + g(i) + g(i + 1.0 / 3.0));
     let half: Vec<f64> = taps.take_while(|&weight| weight > NEGLIGIBLE).collect();
     let sum = 2.0 * half.iter().sum::<f64>() - half[0];
     (half.len() > 1).then(|| half.iter().map(|weight| weight / sum).collect())
+}
+
+/// The first distance beyond which a tap of the bell curve `g` no longer shows at 16 bits.
+fn automatic_reach(g: impl Fn(f64) -> f64) -> usize {
+    let mut reach = 1;
+    let mut sum = 1.0 + 2.0 * g(1.0);
+    loop {
+        let next = g(reach as f64 + 1.0);
+        sum += 2.0 * next;
+        if next / sum < 1.0 / 65535.0 {
+            return reach;
+        }
+        reach += 1;
+    }
 }
 
 /// The weights for a graph's level, of a Gaussian given in the photo's pixels.
@@ -59,7 +65,9 @@ impl Gaussian {
 
     /// Blurs `float4` or one-channel floats.
     pub fn apply(&self, graph: &mut Graph, input: impl Into<Node>, opaque: bool) -> Node {
-        let (input, shapes, radius) = (input.into(), graph.shapes, self.radius);
+        let input = input.into();
+        let shapes = graph.shapes;
+        let radius = self.radius;
         let format = graph.format(input);
         let pass = |name, kernel: Kernel, input: Node, reach: Reach, directions: f32| {
             let kernel =
@@ -85,7 +93,8 @@ fn reduced(half: &[f64], scale: f64) -> Vec<f64> {
     let mut taps = vec![0.0; ((half.len() - 1) as f64 * scale) as usize + 2];
     for (i, weight) in half.iter().enumerate() {
         let position = i as f64 * scale;
-        let (below, part) = (position as usize, position.fract());
+        let below = position as usize;
+        let part = position.fract();
         // The centre also gets the mirrored taps' share.
         let sides = if below == 0 && i > 0 { 2.0 } else { 1.0 };
         taps[below] += sides * weight * (1.0 - part);
@@ -117,15 +126,21 @@ fn rows(shapes: Shapes) -> Kernel {
     Kernel::new(code(shapes), "blur_rows", shape).define("ROWS", chunk)
 }
 
+/// One kernel for both directions, where a GPU has room for its tile.
 fn both(shapes: Shapes, radius: i32, opaque: bool) -> Option<Kernel> {
     const ITEMS: i32 = 128;
+    if shapes.cpu || shapes.max_group < ITEMS {
+        return None;
+    }
+    let limit = BOTH_RADII.into_iter().find(|&limit| radius <= limit)?;
     // With a fourth channel to sum, the widest is slower than two passes.
-    let limit = BOTH_RADII.into_iter().find(|&limit| radius <= limit).filter(|&limit| opaque || limit < 24)?;
+    if !opaque && limit >= 24 {
+        return None;
+    }
     let height = [16, 8].into_iter().find(|height| (ITEMS + 1) * height * 16 <= shapes.local_bytes)?;
     let runs = ITEMS / height;
     let shape = Shape::new([ITEMS, 1], [(ITEMS - 2 * limit) / runs * runs, height]);
-    (!shapes.cpu && shapes.max_group >= ITEMS)
-        .then(|| Kernel::new(code(shapes), "blur_both", shape).define("BOTH", limit))
+    Some(Kernel::new(code(shapes), "blur_both", shape).define("BOTH", limit))
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ const MATRIX_WEIGHT: f64 = 1e6;
 const CURVE_POINTS: usize = 32;
 const SPOTS: usize = 1000;
 
-/// As text, spaces part the numbers and semicolons the rows.
+/// As text, spaces separate the numbers and semicolons the rows.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rows(Arc<[Row]>);
 
@@ -65,32 +65,45 @@ impl RowsKind {
     }
 
     pub fn allows(self, rows: &Rows) -> bool {
-        let within = |values: &[f64], low: f64, high: f64| values.iter().all(|value| (low..=high).contains(value));
-        let side = |count: usize| count % 2 == 1 && count <= MATRIX_SIDE;
-        let is_switch = |value: f64| value == 0.0 || value == 1.0;
         match self {
-            Self::Strokes => rows.iter().all(|stroke| {
-                stroke.len() >= 6
-                    && stroke.len() % 2 == 0
-                    && within(&stroke[..3], 0.0, 1.0)
-                    && is_switch(stroke[3])
-                    && within(stroke, -100.0, 100.0)
-            }),
-            Self::Curve => {
-                (2..=CURVE_POINTS).contains(&rows.len())
-                    && rows.iter().all(|point| point.len() == 2 && within(point, 0.0, 1.0))
-                    && rows.is_sorted_by(|a, b| a[0] < b[0])
-            }
-            Self::Matrix => {
-                let is_row = |row: &Row| row.len() == rows[0].len() && within(row, -MATRIX_WEIGHT, MATRIX_WEIGHT);
-                side(rows.len()) && side(rows[0].len()) && rows.iter().all(is_row)
-            }
-            Self::Spots => {
-                let is_spot = |spot: &Row| {
-                    spot.len() == 6 && within(spot, -1.0, 2.0) && within(&spot[2..3], 0.0, 0.25) && is_switch(spot[5])
-                };
-                rows.len() <= SPOTS && rows.iter().all(is_spot)
-            }
+            Self::Curve => is_curve(rows),
+            Self::Matrix => is_matrix(rows),
+            Self::Spots => rows.len() <= SPOTS && rows.iter().all(|row| is_spot(row)),
+            Self::Strokes => rows.iter().all(|row| is_stroke(row)),
         }
     }
+}
+
+fn is_curve(points: &Rows) -> bool {
+    (2..=CURVE_POINTS).contains(&points.len())
+        && points.iter().all(|point| point.len() == 2 && all_within(point, 0.0, 1.0))
+        && points.is_sorted_by(|a, b| a[0] < b[0])
+}
+
+fn is_matrix(rows: &Rows) -> bool {
+    let is_side = |count: usize| count % 2 == 1 && count <= MATRIX_SIDE;
+    let is_row = |row: &Row| row.len() == rows[0].len() && all_within(row, -MATRIX_WEIGHT, MATRIX_WEIGHT);
+    is_side(rows.len()) && is_side(rows[0].len()) && rows.iter().all(is_row)
+}
+
+fn is_spot(row: &[f64]) -> bool {
+    let &[x, y, radius, from_x, from_y, heals] = row else { return false };
+    all_within(&[x, y, from_x, from_y], -1.0, 2.0) && all_within(&[radius], 0.0, 0.25) && is_switch(heals)
+}
+
+fn is_stroke(row: &[f64]) -> bool {
+    let &[radius, feather, flow, erases, ref places @ ..] = row else { return false };
+    let has_points = !places.is_empty() && places.len() % 2 == 0;
+    has_points
+        && all_within(places, -100.0, 100.0)
+        && all_within(&[radius, feather, flow], 0.0, 1.0)
+        && is_switch(erases)
+}
+
+fn all_within(values: &[f64], low: f64, high: f64) -> bool {
+    values.iter().all(|value| (low..=high).contains(value))
+}
+
+fn is_switch(value: f64) -> bool {
+    value == 0.0 || value == 1.0
 }

@@ -18,24 +18,28 @@ pub struct ProgramText {
 
 /// The program for `run` (passes in order, the stage's own last), and the inputs that its kernels take.
 pub(super) fn program(graph: &Graph, run: &[Node]) -> (ProgramText, Vec<(Node, Reach)>) {
-    let root = run[run.len() - 1];
-    let last = &graph.entries[root.0].pass;
-    let mut point = Kernel::new(code!("plan/point"), "point", graph.shapes.each_pixel());
-    if run.len() >= LONG_RUN && !graph.shapes.cpu {
-        point.shape.tile[1] *= 8;
-    }
-    let (kernel, fused, inputs) = match &last.op {
-        Op::Kernel(kernel) => (kernel, String::new(), last.inputs.clone()),
+    let last_node = run[run.len() - 1];
+    let last = &graph.entries[last_node.0].pass;
+    match &last.op {
+        Op::Kernel(kernel) => (text(graph, kernel, "", last.format), last.inputs.clone()),
         Op::Gather(kernel) => {
-            let (result, reach) = &last.inputs[0];
-            let (text, inputs) = fused(graph, &run[..run.len() - 1], *result);
-            (kernel, text, inputs.into_iter().map(|node| (node, reach.clone())).collect())
+            let (gathered, reach) = &last.inputs[0];
+            let fused = Fused::new(graph, &run[..run.len() - 1], *gathered);
+            (text(graph, kernel, &fused.source, last.format), fused.inputs_with(reach))
         }
         Op::Point { .. } | Op::Upload(_) => {
-            let (text, inputs) = fused(graph, run, root);
-            (&point, text, inputs.into_iter().map(|node| (node, Reach::POINT)).collect())
+            let mut kernel = Kernel::new(code!("plan/point"), "point", graph.shapes.each_pixel());
+            if run.len() >= LONG_RUN && !graph.shapes.cpu {
+                kernel.shape.tile[1] *= 8;
+            }
+            let fused = Fused::new(graph, run, last_node);
+            (text(graph, &kernel, &fused.source, last.format), fused.inputs_with(&Reach::POINT))
         }
-    };
+    }
+}
+
+/// The constants, the prelude, the fused point operations and the kernel's own files, in that order.
+fn text(graph: &Graph, kernel: &Kernel, fused: &str, output: Format) -> ProgramText {
     let Shape { group, tile, .. } = kernel.shape;
     let constants = [
         ("CPU", graph.shapes.cpu.into()),
@@ -44,63 +48,98 @@ pub(super) fn program(graph: &Graph, run: &[Node]) -> (ProgramText, Vec<(Node, R
         ("GROUP_H", group[1]),
         ("TILE_W", tile[0]),
         ("TILE_H", tile[1]),
-        ("CHANNELS", last.format.channels.into()),
+        ("CHANNELS", output.channels.into()),
     ];
     let mut source: String =
         constants.iter().chain(&kernel.defines).map(|(name, value)| format!("#define {name} {value}\n")).collect();
-    source += &format!("#define SAMPLE {}\n", scalar(last.format));
-    source += if kernel.origin.is_none() { code!("plan/prelude").text } else { "" };
-    source += &fused;
+    source += &format!("#define SAMPLE {}\n", scalar(output));
+    if kernel.origin.is_none() {
+        source += code!("plan/prelude").text;
+    }
+    source += fused;
     source.extend(kernel.code.iter().map(|code| code.text));
     let key = Key::of((Key::of_bytes(source.as_bytes()), &kernel.entries));
-    (ProgramText { key, source, entries: kernel.entries.clone(), shape: kernel.shape, origin: kernel.origin }, inputs)
+    ProgramText { key, source, entries: kernel.entries.clone(), shape: kernel.shape, origin: kernel.origin }
 }
 
-/// Defines `FUSED_PARAMS` and `FUSED_AT(x, y)`, which computes `result` through the point operations `run`.
-fn fused(graph: &Graph, run: &[Node], result: Node) -> (String, Vec<Node>) {
-    let passes = || run.iter().map(|node| &graph.entries[node.0].pass);
-    let mut inputs: Vec<Node> = Vec::new();
-    for node in passes().flat_map(|pass| &pass.inputs).map(|(node, _)| *node).chain([result]) {
+/// A run of point operations as one function.
+struct Fused {
+    /// Defines `FUSED_PARAMS`, which a kernel adds to its own, and `FUSED_AT(x, y)`, which computes one pixel.
+    source: String,
+    /// The passes outside the run that it reads, in the order of the parameters.
+    inputs: Vec<Node>,
+}
+
+impl Fused {
+    /// The function that computes `result`, which is the last of `run` or, if that is empty, is only loaded.
+    fn new(graph: &Graph, run: &[Node], result: Node) -> Self {
+        let inputs = outside_inputs(graph, run, result);
+        // The inputs are v0, v1 and so on, and the run's own results follow.
+        let variable = |node: Node| {
+            let index = inputs.iter().chain(run).take_while(|&&other| other != node).count();
+            format!("v{index}")
+        };
+        // The function's parameters, the same as a call's arguments, and its statements.
+        let mut params = String::new();
+        let mut names = String::new();
+        let mut body = String::new();
+
+        for (index, &node) in inputs.iter().enumerate() {
+            let format = graph.format(node);
+            let scalar = scalar(format);
+            params += &format!(", INPUT({scalar}, in{index})");
+            names += &format!(", in{index}, in{index}_box");
+            let load = format!("LOAD{}({scalar}, in{index}, x, y, {:?}f)", format.channels, format.full_scale());
+            body += &format!("    const float4 v{index} = {load};\n");
+        }
+
+        let mut files: Vec<Code> = Vec::new();
+        let mut arg_count = 0;
+        for &node in run {
+            let pass = &graph.entries[node.0].pass;
+            let Op::Point { code, function, positioned } = &pass.op else { continue };
+            for file in code {
+                if !files.contains(file) {
+                    files.push(*file);
+                }
+            }
+            let mut call: Vec<String> = pass.inputs.iter().map(|(input, _)| variable(*input)).collect();
+            if *positioned {
+                call.push("x, y".to_owned());
+            }
+            for arg in &pass.args {
+                params += &format!(", {} arg{arg_count}", declaration(arg));
+                names += &format!(", arg{arg_count}");
+                call.push(format!("arg{arg_count}"));
+                arg_count += 1;
+            }
+            body += &format!("    const float4 {} = {function}({});\n", variable(node), call.join(", "));
+        }
+
+        let files: String = files.iter().map(|code| code.text).collect();
+        let result = variable(result);
+        let source = format!(
+            "{files}#define FUSED_PARAMS {params}\n\
+             #define FUSED_AT(x, y) fused(x, y{names})\n\
+             INLINE float4 fused(int x, int y FUSED_PARAMS) {{\n{body}    return {result};\n}}\n"
+        );
+        Self { source, inputs }
+    }
+
+    fn inputs_with(&self, reach: &Reach) -> Vec<(Node, Reach)> {
+        self.inputs.iter().map(|&node| (node, reach.clone())).collect()
+    }
+}
+
+fn outside_inputs(graph: &Graph, run: &[Node], result: Node) -> Vec<Node> {
+    let read = run.iter().flat_map(|node| &graph.entries[node.0].pass.inputs).map(|(input, _)| *input);
+    let mut inputs = Vec::new();
+    for node in read.chain([result]) {
         if !run.contains(&node) && !inputs.contains(&node) {
             inputs.push(node);
         }
     }
-    let value = |node: Node| format!("v{}", inputs.iter().chain(run).take_while(|&&other| other != node).count());
-
-    let (mut params, mut names, mut body) = (String::new(), String::new(), String::new());
-    for (index, &node) in inputs.iter().enumerate() {
-        let format = graph.format(node);
-        let (scalar, channels, full) = (scalar(format), format.channels, format.full_scale());
-        params += &format!(", INPUT({scalar}, in{index})");
-        names += &format!(", in{index}, in{index}_box");
-        body += &format!("    const float4 v{index} = LOAD{channels}({scalar}, in{index}, x, y, {full:?}f);\n");
-    }
-    let mut files: Vec<Code> = Vec::new();
-    let mut count = 0;
-    for (&node, pass) in run.iter().zip(passes()) {
-        let Op::Point { code, function, positioned } = &pass.op else { continue };
-        for file in code {
-            if !files.contains(file) {
-                files.push(*file);
-            }
-        }
-        let mut call: Vec<String> = pass.inputs.iter().map(|(input, _)| value(*input)).collect();
-        call.extend(positioned.then(|| "x, y".to_owned()));
-        for arg in &pass.args {
-            params += &format!(", {} arg{count}", declaration(arg));
-            names += &format!(", arg{count}");
-            call.push(format!("arg{count}"));
-            count += 1;
-        }
-        body += &format!("    const float4 {} = {function}({});\n", value(node), call.join(", "));
-    }
-    let (files, result): (String, _) = (files.iter().map(|code| code.text).collect(), value(result));
-    let text = format!(
-        "{files}#define FUSED_PARAMS {params}\n\
-         #define FUSED_AT(x, y) fused(x, y{names})\n\
-         INLINE float4 fused(int x, int y FUSED_PARAMS) {{\n{body}    return {result};\n}}\n"
-    );
-    (text, inputs)
+    inputs
 }
 
 fn scalar(format: Format) -> &'static str {

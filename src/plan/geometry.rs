@@ -1,3 +1,5 @@
+//! Sizes and rectangles, in whole pixels.
+
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,7 +46,8 @@ impl Size {
 
     pub fn check(self) -> Result<Self, String> {
         if self.width.max(self.height) > Self::MAX_SIDE || self.pixels() > Self::MAX_PIXELS {
-            let (side, megapixels) = (Self::MAX_SIDE, Self::MAX_PIXELS / 1_000_000);
+            let side = Self::MAX_SIDE;
+            let megapixels = Self::MAX_PIXELS / 1_000_000;
             return Err(format!("{self} pixels is over the limit of {side} a side and {megapixels} megapixels"));
         }
         Ok(self)
@@ -80,6 +83,7 @@ impl Rect {
         points.into_iter().map(|[x, y]| Self::new(span(x), span(y))).reduce(Self::union)
     }
 
+    /// Its four corners, clockwise from the top left.
     pub fn vertices(self) -> [[f64; 2]; 4] {
         [[self.x0, self.y0], [self.x1, self.y0], [self.x1, self.y1], [self.x0, self.y1]].map(|at| at.map(f64::from))
     }
@@ -100,6 +104,7 @@ impl Rect {
         self.size().pixels()
     }
 
+    /// As kernels take it.
     pub fn corners(self) -> [i32; 4] {
         [self.x0, self.y0, self.x1, self.y1]
     }
@@ -112,6 +117,7 @@ impl Rect {
         self.union(other) == self
     }
 
+    /// The smallest rectangle that holds both.
     pub fn union(self, other: Self) -> Self {
         Self::new(self.x0.min(other.x0)..self.x1.max(other.x1), self.y0.min(other.y0)..self.y1.max(other.y1))
     }

@@ -21,7 +21,8 @@ impl Plan {
     /// For a plan that ends in RGBA8: rows of [`BINS`] counts, each of red, green, blue and luma.
     pub fn into_histogram(self) -> Self {
         let Self { mut graph, output } = self;
-        let (size, stride) = (graph.size(output), (graph.size(output).pixels() / SAMPLES).isqrt().max(1) as i32);
+        let size = graph.size(output);
+        let stride = (size.pixels() / SAMPLES).isqrt().max(1) as i32;
         let rows = band(size);
         let group = if graph.shapes.cpu { [1, 1] } else { graph.shapes.group([256, 1]) };
         let kernel = Kernel::new(code!("plan/histogram"), "histogram", Shape::new(group, [BINS as i32, 1]));

@@ -14,18 +14,20 @@ pub struct PassId {
 
 impl Graph {
     pub(super) fn id(&self, node: Node) -> PassId {
-        let (step, name) = (self.entries[node.0].step, self.entries[node.0].pass.name);
-        PassId {
-            step,
-            name,
-            nth: self.entries[..node.0].iter().filter(|entry| (entry.step, entry.pass.name) == (step, name)).count(),
-        }
+        let step = self.entries[node.0].step;
+        let name = self.entries[node.0].pass.name;
+        let earlier = self.entries[..node.0].iter();
+        let nth = earlier.filter(|entry| entry.step == step && entry.pass.name == name).count();
+        PassId { step, name, nth }
     }
 
     /// The pass's values times `gain`, fitted into the frame of `result`. `None` if the graph has no such pass.
     pub fn inspect(&mut self, id: PassId, gain: f32, result: Image) -> Option<Image> {
         let node = (0..self.entries.len()).map(Node).find(|&node| self.id(node) == id)?;
-        let (from, to, format) = (self.size(node), self.size(result), self.format(node));
+        let from = self.size(node);
+        let to = self.size(result);
+        let format = self.format(node);
+        // The pass is scaled to fit, and centred.
         let scale = to.scale_to(from).into_iter().fold(0.0, f64::max);
         let [x, y] = [0, 1].map(|axis| ((from.sides()[axis] - to.sides()[axis] * scale) / 2.0).floor());
         let span = |offset| Span::Scale { scale, offset, margin: 1 };

@@ -33,9 +33,29 @@ impl Bend {
         self.strength / (self.centre[0].powi(2) + self.centre[1].powi(2))
     }
 
-    fn moved(self, point: Point, factor: impl FnOnce(f64) -> f64) -> Point {
-        let factor = factor((point[0] - self.centre[0]).powi(2) + (point[1] - self.centre[1]).powi(2));
+    fn squared_radius(self, [x, y]: Point) -> f64 {
+        (x - self.centre[0]).powi(2) + (y - self.centre[1]).powi(2)
+    }
+
+    fn scaled_about_centre(self, point: Point, factor: f64) -> Point {
         [0, 1].map(|axis| self.centre[axis] + (point[axis] - self.centre[axis]) * factor)
+    }
+
+    fn back(self, point: Point) -> Point {
+        self.scaled_about_centre(point, self.zoom * (1.0 + self.curvature() * self.squared_radius(point)))
+    }
+
+    /// Solves for the factor that `back` undoes, by Newton's method.
+    fn forth(self, point: Point) -> Point {
+        let k = self.curvature() * self.squared_radius(point);
+        let mut factor: f64 = 1.0;
+        for _ in 0..12 {
+            let error = factor * (1.0 + k * factor * factor) - 1.0 / self.zoom;
+            // Far outside the picture the curve folds back, so its slope has a floor.
+            let slope = (1.0 + 3.0 * k * factor * factor).max(0.2);
+            factor = (factor - error / slope).clamp(0.25, 4.0);
+        }
+        self.scaled_about_centre(point, factor)
     }
 }
 
@@ -45,22 +65,19 @@ impl Link {
         Self::Project(scaling(scale, offset))
     }
 
+    /// From a point of the step's output to its input.
     pub fn back(self, point: Point) -> Point {
         match self {
             Self::Project(matrix) => projected(matrix, point),
-            Self::Bend(bend) => bend.moved(point, |squared| bend.zoom * (1.0 + bend.curvature() * squared)),
+            Self::Bend(bend) => bend.back(point),
         }
     }
 
+    /// From a point of the step's input to its output.
     pub fn forth(self, point: Point) -> Point {
         match self {
             Self::Project(matrix) => projected(matrix::invert(matrix), point),
-            Self::Bend(bend) => bend.moved(point, |squared| {
-                // Newton's method. Far outside the picture the curve folds back, so its slope has a floor.
-                let k = bend.curvature() * squared;
-                let better = |f: f64| f - (f * (1.0 + k * f * f) - 1.0 / bend.zoom) / (1.0 + 3.0 * k * f * f).max(0.2);
-                (0..12).fold(1.0, |f, _| better(f).clamp(0.25, 4.0))
-            }),
+            Self::Bend(bend) => bend.forth(point),
         }
     }
 }
@@ -98,12 +115,13 @@ impl Map {
         f64::from(self.photo.width.max(self.photo.height))
     }
 
-    /// As shares of the photo's width and height, which is how places are stored.
+    /// Where a point of this image lies in the photo, as shares of the photo's width and height, which is how places are stored.
     pub fn place(&self, point: Point) -> [f64; 2] {
         let [x, y] = self.links.iter().rev().fold(point, |point, link| link.back(point));
         [x / f64::from(self.photo.width), y / f64::from(self.photo.height)]
     }
 
+    /// Where a place in the photo lies in this image.
     pub fn point(&self, [x, y]: [f64; 2]) -> Point {
         let point = [x * f64::from(self.photo.width), y * f64::from(self.photo.height)];
         self.links.iter().fold(point, |point, link| link.forth(point))
@@ -117,37 +135,39 @@ impl Map {
     /// This image's pixels for each unit of length near a place.
     pub fn pixels_per_unit(&self, place: [f64; 2]) -> f64 {
         const STEP: f64 = 1e-4;
-        let ([x, y], [width, height]) = (self.point(place), self.extent());
+        let [x, y] = self.point(place);
+        let [width, height] = self.extent();
         let across = self.point([place[0] + STEP / width, place[1]]);
         let down = self.point([place[0], place[1] + STEP / height]);
-        ((across[0] - x) * (down[1] - y) - (across[1] - y) * (down[0] - x)).abs().sqrt() / STEP
+        // The area that a small square of the photo covers here.
+        let area = (across[0] - x) * (down[1] - y) - (across[1] - y) * (down[0] - x);
+        area.abs().sqrt() / STEP
     }
 }
 
 impl Graph {
     /// Two floats for each pixel: where it lies in the photo, in the map's units along both axes.
     pub fn places(&mut self, map: &Map) -> Node {
-        let size = map.size.at_level(self.level);
-        let mut matrix = scaling(size.scale_to(map.size), [0.0; 2]);
-        let mut passes = Vec::new();
-        let project =
-            |matrix| Pass::point("places", code!("shared/places"), "place_project").matrix(matrix::narrow(matrix));
-        for link in map.links.iter().rev() {
-            match link {
-                Link::Project(next) => matrix = matrix::multiply(*next, matrix),
-                Link::Bend(bend) => {
-                    let values = [bend.centre[0], bend.centre[1], bend.curvature(), bend.zoom].map(|v| v as f32);
-                    passes.push(project(std::mem::replace(&mut matrix, matrix::IDENTITY)));
-                    passes.push(Pass::point("places", code!("shared/places"), "place_bend").arg(values));
+        self.in_step(0, |graph| {
+            let pass = |function| Pass::point("places", code!("shared/places"), function).cost(0.2);
+            let project = |node: Node, matrix| pass("place_project").input(node).matrix(matrix::narrow(matrix));
+            let size = map.size.at_level(graph.level);
+            let mut node = graph.add(pass("place_here").positioned().size(size).cost(0.1));
+            // Neighbouring projections are multiplied into one, which is applied before the next bend.
+            let mut pending = scaling(size.scale_to(map.size), [0.0; 2]);
+            for link in map.links.iter().rev() {
+                match link {
+                    Link::Project(next) => pending = matrix::multiply(*next, pending),
+                    Link::Bend(bend) => {
+                        node = graph.add(project(node, pending));
+                        pending = matrix::IDENTITY;
+                        let values = [bend.centre[0], bend.centre[1], bend.curvature(), bend.zoom];
+                        node = graph.add(pass("place_bend").input(node).arg(values));
+                    }
                 }
             }
-        }
-        let last = matrix::multiply(scaling([map.unit().recip(); 2], [0.0; 2]), matrix);
-        passes.push(project(last).format(Format::floats(2)));
-        self.in_step(0, |graph| {
-            let start = graph
-                .add(Pass::point("places", code!("shared/places"), "place_here").positioned().size(size).cost(0.1));
-            passes.into_iter().fold(start, |node, pass| graph.add(pass.input(node).cost(0.2)))
+            let to_units = scaling([map.unit().recip(); 2], [0.0; 2]);
+            graph.add(project(node, matrix::multiply(to_units, pending)).format(Format::floats(2)))
         })
     }
 }

@@ -6,7 +6,7 @@ use crate::io::{CURVE_LEN, ColorSpace, Curve, Depth, Matrix};
 /// Entries for each channel in an inverted curve. `ENCODE_STEPS` in the kernel is one less.
 const ENCODE_LEN: usize = 16385;
 
-/// The way from the working space to a file's or a display's.
+/// The conversion from the working colour space to a file's or a display's.
 #[derive(Clone, Default)]
 pub struct OutputColor {
     matrix: Option<Matrix>,
@@ -39,7 +39,7 @@ fn inverted(curve: &[f32]) -> impl Iterator<Item = f32> {
     (0..ENCODE_LEN).map(|i| {
         let light = (i as f64 / (ENCODE_LEN - 1) as f64).powi(4);
         let above = curve.partition_point(|&value| f64::from(value) < light).clamp(1, CURVE_LEN - 1);
-        let (low, high) = (f64::from(curve[above - 1]), f64::from(curve[above]));
+        let [low, high] = [curve[above - 1], curve[above]].map(f64::from);
         let part = if high > low { ((light - low) / (high - low)).clamp(0.0, 1.0) } else { 0.0 };
         (((above - 1) as f64 + part) / (CURVE_LEN - 1) as f64) as f32
     })
@@ -63,19 +63,25 @@ impl Target {
 
 impl Graph {
     pub fn into_file(mut self, mut image: Image, target: &Target) -> Plan {
-        if let Some(background) = target.background.filter(|_| !image.opaque) {
+        if let Some(background) = target.background
+            && !image.opaque
+        {
             image = self.convert(image, Encoding::Encoded);
             image = self
                 .derive(image, Pass::point("flatten", code!("shared/color"), "flatten").input(image).arg(background));
         }
-        let image = target.color.matrix.map_or(image, |matrix| self.change_primaries(image, matrix));
+        if let Some(matrix) = target.color.matrix {
+            image = self.change_primaries(image, matrix);
+        }
         let format = Format::new(target.depth, if target.background.is_some() { 3 } else { 4 });
         self.into_samples(image, &target.color, format, false)
     }
 
     /// RGBA8 of the image scaled down to `size`. Unscaled, these are the very passes of an 8-bit file.
-    pub fn into_view(mut self, image: Image, size: Size, color: &OutputColor) -> Plan {
-        let mut image = color.matrix.map_or(image, |matrix| self.change_primaries(image, matrix));
+    pub fn into_view(mut self, mut image: Image, size: Size, color: &OutputColor) -> Plan {
+        if let Some(matrix) = color.matrix {
+            image = self.change_primaries(image, matrix);
+        }
         if size != self.size(image) {
             // Clipped first, as the file is: a highlight must not count for more than white.
             image = self.convert(image, Encoding::Linear);

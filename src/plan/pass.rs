@@ -365,7 +365,7 @@ impl Pass {
         self
     }
 
-    /// Its result is read once and then dropped from the cache.
+    /// Its result is not worth keeping in the cache: whatever changes its reader changes it too.
     pub fn scratch(self) -> Self {
         Self { scratch: true, ..self }
     }

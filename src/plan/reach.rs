@@ -61,14 +61,21 @@ impl Span {
     }
 }
 
+/// The part of an input that the positions from `first` to `last` read, where `edge` continues it past both ends.
 fn continued(first: i32, last: i32, length: i32, edge: Edge) -> Range<i32> {
-    let (first_lap, last_lap) = (first.div_euclid(length), last.div_euclid(length));
-    let mirrored = |i: i32| i.rem_euclid(2 * length).min(2 * length - 1 - i.rem_euclid(2 * length));
-    let (low, high) = (mirrored(first).min(mirrored(last)), mirrored(first).max(mirrored(last)) + 1);
+    // Lap 0 is the input itself, lap 1 its first copy to the right, and so on. Mirrored, the odd laps run backwards.
+    let [first_lap, last_lap] = [first, last].map(|position| position.div_euclid(length));
+    let [a, b] = [first, last].map(|position| {
+        let in_two_laps = position.rem_euclid(2 * length);
+        in_two_laps.min(2 * length - 1 - in_two_laps)
+    });
+    let low = a.min(b);
+    let high = a.max(b) + 1;
     match (edge, last_lap - first_lap) {
         (Edge::Replicate, _) => first..last + 1,
         (Edge::Wrap, 0) => first.rem_euclid(length)..last.rem_euclid(length) + 1,
         (Edge::Mirror, 0) => low..high,
+        // It turns round once: at the input's start, or else at its end.
         (Edge::Mirror, 1) if last_lap % 2 == 0 => 0..high,
         (Edge::Mirror, 1) => low..length,
         _ => 0..length,
@@ -120,6 +127,7 @@ impl Reach {
         Self::new(span(input.width, output.width), span(input.height, output.height))
     }
 
+    /// The smallest rectangle of an input of that size that holds all that `out` reads.
     pub fn needs(&self, out: Rect, input: Size) -> Rect {
         let out = self.map.as_ref().map_or(out, |map| map(out));
         Rect::new(self.x.needs(out.xs(), input.width), self.y.needs(out.ys(), input.height))
@@ -127,7 +135,10 @@ impl Reach {
 
     /// `out`, cut where it would otherwise need both ends of the input.
     pub fn parts(&self, out: Rect, input: Size) -> Vec<Rect> {
-        let columns = self.x.seam(out.xs(), input.width).map_or(vec![out], |x| out.cut_at_x(x).to_vec());
+        let columns = match self.x.seam(out.xs(), input.width) {
+            Some(x) => out.cut_at_x(x).to_vec(),
+            None => vec![out],
+        };
         match self.y.seam(out.ys(), input.height) {
             Some(y) => columns.into_iter().flat_map(|column| column.cut_at_y(y)).collect(),
             None => columns,
@@ -135,6 +146,7 @@ impl Reach {
     }
 
     pub fn widest_halo(&self) -> i32 {
-        [self.x, self.y].into_iter().map(|span| if let Span::Halo(halo) = span { halo } else { 0 }).fold(0, i32::max)
+        let halo = |span| if let Span::Halo(halo) = span { halo } else { 0 };
+        halo(self.x).max(halo(self.y))
     }
 }

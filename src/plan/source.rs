@@ -72,7 +72,8 @@ impl Graph {
     fn full_source(&mut self, picture: &Picture) -> Image {
         self.in_step(0, |graph| {
             let space = &picture.source.space;
-            let (stored, scale) = (graph.upload(picture), 1.0 / picture.format().full_scale());
+            let stored = graph.upload(picture);
+            let scale = 1.0 / picture.format().full_scale();
             let mut node =
                 graph.add(Pass::point("unpack", code!("shared/color"), "unpack").input(stored).arg(scale).cost(0.5));
             if let Some(table) = picture.curve.clone() {
@@ -81,7 +82,10 @@ impl Graph {
             }
             let encoding = if matches!(space.curve, Curve::Srgb) { Encoding::Encoded } else { Encoding::Linear };
             let image = Image { node, full: picture.size(), encoding, opaque: picture.source.opaque };
-            space.to_srgb.map_or(image, |matrix| graph.change_primaries(image, matrix))
+            match space.to_srgb {
+                Some(matrix) => graph.change_primaries(image, matrix),
+                None => image,
+            }
         })
     }
 
@@ -99,20 +103,22 @@ impl Graph {
     }
 
     /// Brings an image that is at level `from` to the graph's. That belongs to no step.
-    pub fn reduce(&mut self, image: Image, from: u32) -> Image {
-        let levels = (from + 1).max(self.direct_level())..=self.level;
-        self.in_step(0, |graph| {
-            levels.fold(image, |finer, level| graph.average("reduce", finer, image.full.at_level(level)))
-        })
+    pub fn reduce(&mut self, mut image: Image, from: u32) -> Image {
+        let first = (from + 1).max(self.direct_level());
+        for level in first..=self.level {
+            image = self.in_step(0, |graph| graph.average("reduce", image, image.full.at_level(level)));
+        }
+        image
     }
 
     /// Scales down to `size`: each pixel is the mean, in linear light, of the area that it covers.
     pub fn average(&mut self, name: &'static str, image: Image, size: Size) -> Image {
         let image = self.convert(image, Encoding::Linear);
         let from = self.size(image);
-        let shape = match self.shapes.cpu {
-            true => Shape::new([1, 1], [128, 8]),
-            false => Shape::each(self.shapes.group([32, 8]), [1, 1]),
+        let shape = if self.shapes.cpu {
+            Shape::new([1, 1], [128, 8])
+        } else {
+            Shape::each(self.shapes.group([32, 8]), [1, 1])
         };
         let kernel = Kernel::new(code!("plan/average"), "average", shape).define("OPAQUE", image.opaque);
         let pass = Pass::new(name, Op::Gather(kernel)).reading(image, Reach::resized(from, size)).size(size);

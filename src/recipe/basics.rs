@@ -10,7 +10,7 @@ impl Recipe {
         self.steps.iter().position(|step| step.filter() == Some(filter) && step.mask.is_none())
     }
 
-    /// The same, after adding that step or switching it on.
+    /// The index of that step, after adding it or switching it on.
     pub fn ensure_basic(&mut self, filter: &'static Filter) -> usize {
         let index = self.basic(filter).unwrap_or_else(|| self.insert_in_order(Step::new(filter)));
         self.steps[index].enabled = true;
@@ -24,14 +24,22 @@ impl Recipe {
 
     /// Puts the step straight after the last that should come before it, and returns its index.
     pub fn insert_in_order(&mut self, step: Step) -> usize {
-        // A local adjustment follows the same filter's step for the whole photo.
-        let order = |step: &Step| Some((step.filter().and_then(rank)?, step.mask.is_some()));
+        // A step that is not a basic one goes after all that are.
         let own = order(&step).unwrap_or((usize::MAX, true));
-        let end = self.steps.iter().position(|other| order(other) > Some(own)).unwrap_or(self.steps.len());
-        let index = self.steps[..end].iter().rposition(|other| order(other).is_some()).map_or(0, |last| last + 1);
+        let first_later = self.steps.iter().position(|other| order(other).is_some_and(|other| other > own));
+        let earlier = &self.steps[..first_later.unwrap_or(self.steps.len())];
+        let index = match earlier.iter().rposition(|other| order(other).is_some()) {
+            Some(last_basic) => last_basic + 1,
+            None => 0,
+        };
         self.steps.insert(index, step);
         index
     }
+}
+
+/// What basic steps are sorted by: their filter's rank, and then a local adjustment after the one for the whole photo.
+fn order(step: &Step) -> Option<(usize, bool)> {
+    Some((rank(step.filter()?)?, step.mask.is_some()))
 }
 
 #[cfg(test)]

@@ -25,13 +25,16 @@ impl Recipe {
             let id = self.steps[index].id;
             let (Some(was), Some(last)) = (old.position(id), previous.position(id)) else { continue };
             // This runs at every move of a slider, so only a crop's maps are worked out.
-            let is_set =
-                |step: &Step| step.crop(photo).is_some() && step.values().is_some_and(|values| !values.are_defaults());
-            if !is_set(&old.steps[was]) {
+            let old_step = &old.steps[was];
+            let is_set = old_step.values().is_some_and(|values| !values.are_defaults());
+            if old_step.crop(photo).is_none() || !is_set {
                 continue;
             }
-            let (from, to) = (old.map_at(was, photo), self.map_at(index, photo));
-            if let Some(rect) = old.steps[was].crop(from.size).filter(|_| previous.map_at(last, photo) != to) {
+            let from = old.map_at(was, photo);
+            let to = self.map_at(index, photo);
+            if previous.map_at(last, photo) != to
+                && let Some(rect) = old_step.crop(from.size)
+            {
                 self.steps[index].set_crop(followed(rect, &from, &to));
             }
         }
@@ -39,61 +42,77 @@ impl Recipe {
 
     /// Turns and then flips the picture as it is seen, by the settings of an `orient` step.
     pub fn reorient(&mut self, turn: f64, flip: &str) -> Result<(), String> {
-        let (index, by) = (self.ensure_basic(&orient::FILTER), orient::steps(turn, flip));
-        let of = |values: &Values| orient::steps(values.number("turn"), values.text("flip"));
-        let times =
-            |[x, y]: [f64; 2]| [0, 1].map(|column| x * f64::from(by[0][column]) + y * f64::from(by[1][column]) + 0.0);
-        let wanted =
-            self.steps[index].values().map(of).unwrap_or(by).map(|row| times(row.map(f64::from)).map(|v| v as i32));
-        let mut settings = [0.0, 90.0, 270.0, 180.0]
-            .into_iter()
-            .flat_map(|turn| ["none", "horizontal", "vertical"].map(|flip| (turn, flip)));
-        let (turn, flip) = settings
-            .clone()
-            .find(|&(turn, flip)| flip == "none" && orient::steps(turn, flip) == wanted)
-            .or_else(|| settings.find(|&(turn, flip)| orient::steps(turn, flip) == wanted))
-            .unwrap_or((turn, flip));
+        let index = self.ensure_basic(&orient::FILTER);
+        let change = orient::steps(turn, flip);
+        let wanted = match self.steps[index].values() {
+            Some(values) => orient::steps(values.number("turn"), values.text("flip")),
+            None => change,
+        };
+        let wanted = wanted.map(|row| reoriented(row.map(f64::from), change).map(|value| value as i32));
+        let (turn, flip) = orient_settings(wanted).unwrap_or((turn, flip));
         self.steps[index].set("turn", Value::Number(turn))?;
         self.steps[index].set("flip", Value::Text(flip.to_owned()))?;
+
+        // The steps after it now get a turned picture, so their directions turn too.
         for step in &mut self.steps[index..] {
-            let Some((filter, values)) = step.filter().zip(step.values().cloned()) else { continue };
+            let (Some(filter), Some(values)) = (step.filter(), step.values().cloned()) else { continue };
             if filter == &straighten::FILTER {
-                let handedness = f64::from(by[0][0] * by[1][1] - by[0][1] * by[1][0]);
+                // -1 if the picture is mirrored. Adding 0 turns -0 into 0.
+                let handedness = f64::from(change[0][0] * change[1][1] - change[0][1] * change[1][0]);
                 step.set("angle", Value::Number(handedness * values.number("angle") + 0.0))?;
             } else if filter == &perspective::FILTER {
-                let keys = ["horizontal", "vertical"];
-                for (key, value) in keys.into_iter().zip(times(keys.map(|key| values.number(key)))) {
-                    step.set(key, Value::Number(value))?;
-                }
+                let tilt = [values.number("horizontal"), values.number("vertical")];
+                let [horizontal, vertical] = reoriented(tilt, change);
+                step.set("horizontal", Value::Number(horizontal))?;
+                step.set("vertical", Value::Number(vertical))?;
             }
         }
         Ok(())
     }
 }
 
+/// A direction, as a row, times the matrix of a turn and flip. Adding 0 turns -0 into 0.
+fn reoriented([x, y]: [f64; 2], change: [[i32; 2]; 2]) -> [f64; 2] {
+    [0, 1].map(|column| x * f64::from(change[0][column]) + y * f64::from(change[1][column]) + 0.0)
+}
+
+/// The plainest turn and flip that have this matrix: without a flip if that is possible, and else with the least turn.
+fn orient_settings(matrix: [[i32; 2]; 2]) -> Option<(f64, &'static str)> {
+    const TURNS: [f64; 4] = [0.0, 90.0, 270.0, 180.0];
+    let unflipped = TURNS.map(|turn| (turn, "none"));
+    let flipped = TURNS.into_iter().flat_map(|turn| [(turn, "horizontal"), (turn, "vertical")]);
+    unflipped.into_iter().chain(flipped).find(|&(turn, flip)| orient::steps(turn, flip) == matrix)
+}
+
 impl Step {
     /// Does nothing to a step that is not a crop.
     pub fn set_crop(&mut self, rect: Rect) {
-        if self.crop(rect.size()).is_some() {
-            for (key, value) in
-                [("left", rect.x0), ("top", rect.y0), ("width", rect.size().width), ("height", rect.size().height)]
-            {
-                // A rectangle within an image is within the keys' ranges.
-                let _ = self.set(key, Value::Number(value.into()));
-            }
+        if self.crop(rect.size()).is_none() {
+            return;
+        }
+        let Size { width, height } = rect.size();
+        for (key, value) in [("left", rect.x0), ("top", rect.y0), ("width", width), ("height", height)] {
+            // A rectangle within an image is within the keys' ranges.
+            let _ = self.set(key, Value::Number(value.into()));
         }
     }
 }
 
 /// The frame of the same shape around the same subject, shrunk and moved as far as it must be to fit.
 fn followed(rect: Rect, from: &Map, to: &Map) -> Rect {
-    let ([left, top], [width, height]) = (rect.vertices()[0], rect.size().sides());
-    let place = from.place([left + width / 2.0, top + height / 2.0]);
-    let (centre, beside) = (to.point(place), to.point(from.place([left + width / 2.0 + 1.0, top + height / 2.0])));
-    let turned = (beside[0] - centre[0]).abs() < (beside[1] - centre[1]).abs();
-    let (sides, room) = (if turned { [height, width] } else { [width, height] }, to.size.sides());
-    let scale =
-        (to.pixels_per_unit(place) / from.pixels_per_unit(place)).min(room[0] / sides[0]).min(room[1] / sides[1]);
+    let [width, height] = rect.size().sides();
+    let [x, y] = [f64::from(rect.x0) + width / 2.0, f64::from(rect.y0) + height / 2.0];
+    let place = from.place([x, y]);
+    let centre = to.point(place);
+
+    // If what was to the right of the centre is now above or below it, the frame's sides change places.
+    let beside = to.point(from.place([x + 1.0, y]));
+    let is_turned = (beside[0] - centre[0]).abs() < (beside[1] - centre[1]).abs();
+    let sides = if is_turned { [height, width] } else { [width, height] };
+
+    let room = to.size.sides();
+    let magnification = to.pixels_per_unit(place) / from.pixels_per_unit(place);
+    let scale = magnification.min(room[0] / sides[0]).min(room[1] / sides[1]);
     let [xs, ys] = [0, 1].map(|axis| {
         let length = (sides[axis] * scale).round().clamp(1.0, room[axis]);
         let start = (centre[axis] - length / 2.0).round().clamp(0.0, room[axis] - length) as i32;

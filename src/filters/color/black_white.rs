@@ -53,6 +53,7 @@ const KNOWN: KnownAnswer =
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let mix = ["red", "green", "blue"].map(|name| values.share(name) as f32);
     let method = values.text("method");
+    // The grey is a sum of the channels, and of their highest, their lowest, their mean square and its root.
     let ([r, g, b], others) = match method {
         // A sum near zero would make the weights huge.
         "mix" => (mix.map(|weight| weight / mix.iter().sum::<f32>().max(0.25)), [0.0; 4]),

@@ -41,12 +41,13 @@ const KNOWN: KnownAnswer = KnownAnswer {
 };
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
-    let zones = ["shadows", "midtones", "highlights"].map(|zone| {
+    let mut pass = Pass::point("grading", code!("color/grading"), "grading");
+    for zone in ["shadows", "midtones", "highlights"] {
         let [hue, amount, lightness] =
             ["hue", "amount", "lightness"].map(|part| values.number(&format!("{zone}-{part}")));
-        let ((sine, cosine), chroma) = (hue.to_radians().sin_cos(), CHROMA * amount / 100.0);
-        [LIGHTNESS * lightness / 100.0, chroma * cosine, chroma * sine, 0.0].map(|value| value as f32)
-    });
-    let pass = zones.into_iter().fold(Pass::point("grading", code!("color/grading"), "grading"), Pass::arg);
+        let (sine, cosine) = hue.to_radians().sin_cos();
+        let chroma = CHROMA * amount / 100.0;
+        pass = pass.arg([LIGHTNESS * lightness / 100.0, chroma * cosine, chroma * sine, 0.0]);
+    }
     Ok(in_oklab(graph, image, values, pass.arg(MIDDLE - BALANCE * values.share("balance"))))
 }

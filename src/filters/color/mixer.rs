@@ -46,10 +46,11 @@ const KNOWN: KnownAnswer = KnownAnswer {
 };
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
-    let band = |(index, hue): (usize, &f64)| {
-        let [turn, chroma, lightness] = [0, 1, 2].map(|tab| values.share(FILTER.params[tab * HUES.len() + index].name));
-        [(turn * TURN_DEGREES).to_radians(), chroma, lightness * LIGHTNESS, hue.to_radians()].map(|value| value as f32)
-    };
-    let pass = HUES.iter().enumerate().map(band).fold(Pass::point("mixer", code!("color/mixer"), "mixer"), Pass::arg);
+    let mut pass = Pass::point("mixer", code!("color/mixer"), "mixer");
+    for (band, hue) in HUES.into_iter().enumerate() {
+        // The table lists all bands' hues, then their chromas, then their lightnesses.
+        let [turn, chroma, lightness] = [0, 1, 2].map(|tab| values.share(FILTER.params[tab * HUES.len() + band].name));
+        pass = pass.arg([(turn * TURN_DEGREES).to_radians(), chroma, lightness * LIGHTNESS, hue.to_radians()]);
+    }
     Ok(in_oklab(graph, image, values, pass))
 }

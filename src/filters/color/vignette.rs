@@ -28,7 +28,9 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
     if values.number("amount") == 0.0 {
         return Ok(image);
     }
-    let (middle, width) = (0.4 + 0.7 * values.share("size"), 0.02 + 1.6 * values.share("feather"));
+    // Of the ring in which it fades, where the corners are at 1.
+    let middle = 0.4 + 0.7 * values.share("size");
+    let width = 0.02 + 1.6 * values.share("feather");
     let start = (middle - width / 2.0).max(0.0);
     let pass =
         falloff(graph, image, "vignette", "vignette", values.share("roundness")).arg(STOPS * values.share("amount"));
@@ -37,10 +39,11 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
 
 /// One of the kernel's two functions, with its frame. At a `roundness` of 1, equal distances are circles.
 pub fn falloff(graph: &Graph, image: Image, name: &'static str, function: &'static str, roundness: f64) -> Pass {
-    let ([width, height], size) = (image.full.sides(), graph.size(image).sides());
+    let [width, height] = image.full.sides();
+    let size = graph.size(image).sides();
     let oval = std::f64::consts::FRAC_1_SQRT_2;
     let [x, y] = [width, height].map(|side| oval + roundness * (side / width.hypot(height) - oval));
-    let frame = [2.0 * x / size[0], 2.0 * y / size[1], -x, -y].map(|value| value as f32);
+    let frame = [2.0 * x / size[0], 2.0 * y / size[1], -x, -y];
     Pass::point(name, code!("color/vignette"), function)
         .including(code!("shared/light"))
         .including(code!("shared/color"))

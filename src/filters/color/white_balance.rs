@@ -1,5 +1,4 @@
-use crate::filters::Value;
-use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Value, Values, grey};
 use crate::io::matrix::{self, D65, SRGB};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
@@ -59,18 +58,31 @@ fn black_body(t: f64) -> [f64; 3] {
 
 /// The light that becomes white. The curve is scaled to pass through sRGB's own white.
 fn white(temperature: f64, tint: f64) -> [f64; 3] {
-    let (light, daylight, green) = (black_body(temperature), black_body(DAYLIGHT), (-tint / TINT_PER_STOP).exp2());
-    [0, 1, 2].map(|c| matrix::xyz(D65)[c] * light[c] / daylight[c] * if c == 1 { 1.0 } else { green })
+    let light = black_body(temperature);
+    let daylight = black_body(DAYLIGHT);
+    // Tint moves X and Z against Y.
+    let shift = (-tint / TINT_PER_STOP).exp2();
+    let shifts = [shift, 1.0, shift];
+    [0, 1, 2].map(|c| matrix::xyz(D65)[c] * light[c] / daylight[c] * shifts[c])
 }
 
 /// The settings that come nearest to making this linear colour grey. `None` for one that no light has.
 pub fn neutralizing(color: [f64; 3]) -> Option<[(&'static str, Value); 2]> {
-    let [x, y, z] = Some(matrix::apply(matrix::to_xyz(SRGB), color)).filter(|xyz| xyz.iter().all(|&v| v > 1e-5))?;
-    // Tint leaves Z / X alone, and that rises with the temperature.
-    let [temperature, _] = (0..30).fold(TEMPERATURE.legal, |[low, high], _| {
-        let (middle, light) = (low.midpoint(high), white(low.midpoint(high), 0.0));
-        if light[2] / light[0] < z / x { [middle, high] } else { [low, middle] }
-    });
+    let [x, y, z] = matrix::apply(matrix::to_xyz(SRGB), color);
+    if ![x, y, z].iter().all(|&value| value > 1e-5) {
+        return None;
+    }
+    // Tint leaves Z / X alone, and that rises with the temperature, so a bisection finds it.
+    let [mut temperature, mut too_high] = TEMPERATURE.legal;
+    for _ in 0..30 {
+        let middle = temperature.midpoint(too_high);
+        let light = white(middle, 0.0);
+        if light[2] / light[0] < z / x {
+            temperature = middle;
+        } else {
+            too_high = middle;
+        }
+    }
     let tint = TINT_PER_STOP * (white(temperature, 0.0)[0] * y / x).log2();
     Some([
         ("temperature", Value::Number(temperature.round())),

@@ -40,30 +40,41 @@ fn build(graph: &mut Graph, mut image: Image, values: &Values, _: &Context<'_>) 
         let pass = shrink(graph, image, [luma, chroma].map(|deviation| graph.scaled(deviation)), true);
         image = graph.derive(image, pass);
     }
-    if graph.level > BLOTCH_LEVEL || chroma == 0.0 {
-        return Ok(image);
+    if graph.level <= BLOTCH_LEVEL && chroma > 0.0 {
+        image = remove_blotches(graph, image, chroma);
     }
-    let (image, factor) = (graph.convert(image, Encoding::Encoded), 1 << (BLOTCH_LEVEL - graph.level));
+    Ok(image)
+}
+
+/// Finds the noise of colour in a reduced copy, and subtracts it.
+fn remove_blotches(graph: &mut Graph, image: Image, chroma: f64) -> Image {
+    let image = graph.convert(image, Encoding::Encoded);
+    let factor = 1 << (BLOTCH_LEVEL - graph.level);
     let shape = graph.shapes.each_pixel();
     let kernel = |entry| Kernel::new(code!("detail/denoise_scale"), entry, shape);
+
     let reduce = Pass::kernel("reduce", kernel("denoise_reduce"))
-        .reading(image, Reach::both(Span::Blocks { output: 1, input: factor }));
-    let small = graph.derive(
-        image,
-        reduce.size(image.full.at_level(BLOTCH_LEVEL)).arg(factor).cost(0.5 * (factor * factor) as f32).scratch(),
-    );
-    let noise =
-        graph.add(shrink(graph, small, [0.0, BLOTCHES * chroma / f64::from(1 << BLOTCH_LEVEL)], false).scratch());
+        .reading(image, Reach::both(Span::Blocks { output: 1, input: factor }))
+        .size(image.full.at_level(BLOTCH_LEVEL))
+        .arg(factor)
+        .cost(0.5 * (factor * factor) as f32);
+    let small = graph.derive(image, reduce.scratch());
+
+    let deviation = BLOTCHES * chroma / f64::from(1 << BLOTCH_LEVEL);
+    let blotches = graph.add(shrink(graph, small, [0.0, deviation], false).scratch());
+
     let scale = f64::from(factor).recip();
-    let pass = Pass::kernel("remove blotches", kernel("denoise_subtract")).input(image);
-    Ok(graph.derive(
-        image,
-        pass.reading(noise, Reach::both(Span::Scale { scale, offset: 0.0, margin: 1 })).arg(scale).cost(1.5),
-    ))
+    let subtract = Pass::kernel("remove blotches", kernel("denoise_subtract"))
+        .input(image)
+        .reading(blotches, Reach::both(Span::Scale { scale, offset: 0.0, margin: 1 }))
+        .arg(scale)
+        .cost(1.5);
+    graph.derive(image, subtract)
 }
 
 /// The image less its noise, or else the noise, for these deviations of luma and of chroma.
 fn shrink(graph: &Graph, image: Image, deviations: [f64; 2], subtract: bool) -> Pass {
+    // For luma and for chroma: the line that gives the share of noise in a coefficient from its square.
     let [[a, b], [c, d]] = deviations.map(|deviation| {
         let [all, none] = LIMITS.map(|limit| (limit * deviation.max(1e-6)).powi(2));
         if deviation > 0.0 { [none / (none - all), 1.0 / (none - all)] } else { [0.0; 2] }
@@ -71,13 +82,14 @@ fn shrink(graph: &Graph, image: Image, deviations: [f64; 2], subtract: bool) -> 
     let shape = shape(graph.shapes);
     let kernel = Kernel::new(code!("detail/denoise"), "denoise", shape).define("CPU_SHAPE", shape.group == [1, 1]);
     let pass = Pass::kernel(if subtract { "denoise" } else { "find blotches" }, kernel.define("SUBTRACT", subtract));
-    pass.reading(image, Reach::halo(7, 7)).arg(graph.size(image)).arg([a, b, c, d].map(|limit| limit as f32)).cost(12.0)
+    pass.reading(image, Reach::halo(7, 7)).arg(graph.size(image)).arg([a, b, c, d]).cost(12.0)
 }
 
 fn shape(shapes: Shapes) -> Shape {
     const HEIGHT: i32 = 16;
     let fits = |&items: &i32| items <= shapes.max_group && (2 * HEIGHT + 12) * (items + 8) * 4 <= shapes.local_bytes;
-    match [128, 64, 32, 16].into_iter().find(fits).filter(|_| !shapes.cpu) {
+    let items = if shapes.cpu { None } else { [128, 64, 32, 16].into_iter().find(fits) };
+    match items {
         Some(items) => Shape { group: [items, 1], tile: [items - 8, HEIGHT], aligned: true },
         // This tile takes 135 KB of private memory, which a GPU would set aside for every work item that it can hold.
         None if shapes.local_bytes >= 128 << 10 => Shape { group: [1, 1], tile: [128, 48], aligned: true },

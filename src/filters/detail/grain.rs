@@ -36,9 +36,9 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
     }
     // Grain that is finer than a draft's pixel averages out.
     let size = graph.scaled(values.number("size"));
-    let (strength, (sine, cosine)) =
-        (STRENGTH * values.share("amount") * size.min(1.0), LATTICE_DEGREES.to_radians().sin_cos());
-    let lattice = [cosine, sine, -sine, cosine].map(|step| (step / size.max(1.0)) as f32);
+    let strength = STRENGTH * values.share("amount") * size.min(1.0);
+    let (sine, cosine) = LATTICE_DEGREES.to_radians().sin_cos();
+    let lattice = [cosine, sine, -sine, cosine].map(|step| step / size.max(1.0));
     let pass = Pass::point("grain", code!("detail/grain"), "grain")
         .including(code!("shared/hash"))
         .including(code!("shared/light"))

@@ -1,5 +1,5 @@
 use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, RowsKind, Values, grey};
-use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Rect, Shape, Table, code};
+use crate::plan::{Encoding, Graph, Image, Kernel, Map, Pass, Reach, Rect, Shape, Table, code};
 
 /// `RIM_SAMPLES` in the kernel.
 const RIM_SAMPLES: u32 = 48;
@@ -31,44 +31,73 @@ const KNOWN: KnownAnswer = KnownAnswer {
     expected: &[grey(0.4), grey(0.2), grey(0.3), grey(0.4)],
 };
 
+/// A spot in the graph's pixels.
+#[derive(Clone, Copy)]
+struct Spot {
+    /// As the kernel reads it: the centre, the radius, the offset of the source, and whether it heals.
+    row: [f32; 6],
+    /// The pixels that it changes, and those that cover them.
+    target: Rect,
+    source: Rect,
+}
+
 fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>) -> Result<Image, String> {
-    let map = context.map;
-    let (size, scale) = (graph.size(image), image.full.scale_to(graph.size(image)));
-    let at = |x, y| [0, 1].map(|axis| map.point([x, y])[axis] * scale[axis]);
     let outer = 1.0 + values.share("feather");
-    // Each spot's row for the kernel, its pixels, and its source's.
-    let spots = values.rows("spots").iter().filter_map(|spot| {
-        let ([x, y], from) = (at(spot[0], spot[1]), at(spot[3], spot[4]));
-        let radius = graph.scaled(outer * spot[2] * map.pixels_per_unit([spot[0], spot[1]])).min(1e6);
-        // Whole pixels, so that the cover is not softened.
-        let [dx, dy] = [from[0] - x, from[1] - y].map(|offset| offset.round().clamp(-1e7, 1e7));
-        let disc = |x: f64, y: f64| Rect::around([[x - radius, y - radius], [x + radius, y + radius]], 1);
-        let own = disc(x, y).filter(|disc| radius > 1e-3 && disc.intersection(size.rect()).is_some())?;
-        Some(([x, y, radius, dx, dy, spot[5]].map(|value| value as f32), own, disc(x + dx, y + dy)?))
-    });
-    let (rows, discs): (Vec<[f32; 6]>, Vec<[Rect; 2]>) = spots.map(|(row, own, source)| (row, [own, source])).unzip();
-    if rows.is_empty() {
+    let spots: Vec<Spot> =
+        values.rows("spots").iter().filter_map(|stored| place_spot(graph, image, context.map, stored, outer)).collect();
+    if spots.is_empty() {
         return Ok(image);
     }
-    // The rims and the sources are two inputs, so that a tile does not need all that lies between them.
-    let reach = |side: usize| {
-        let discs = discs.clone();
-        Reach::mapped(move |out| {
-            let met = discs.iter().filter(|discs| discs[0].intersection(out).is_some()).map(|discs| discs[side]);
-            met.chain((side == 0).then_some(out)).reduce(Rect::union).unwrap_or(out)
-        })
-    };
-    let rim = (0..RIM_SAMPLES)
+    let rows: Vec<f32> = spots.iter().flat_map(|spot| spot.row).collect();
+    let rim: Vec<f32> = (0..RIM_SAMPLES)
         .map(|k| (std::f32::consts::TAU * k as f32 / RIM_SAMPLES as f32).sin_cos())
-        .flat_map(<[f32; 2]>::from);
+        .flat_map(<[f32; 2]>::from)
+        .collect();
     let shape =
         if graph.shapes.cpu { graph.shapes.each_pixel() } else { Shape::each(graph.shapes.group([32, 4]), [1, 2]) };
     let kernel = Kernel::new(code!("detail/heal"), "heal", shape)
         .including(code!("shared/light"))
         .including(code!("shared/blend"));
     let image = graph.convert(image, Encoding::Encoded);
-    let pass = Pass::kernel("heal", kernel).reading(image, reach(0)).reading(image, reach(1));
-    let pass =
-        pass.arg(Table::new(rows.as_flattened())).arg(rows.len() as i32).arg(Table::new(rim.collect::<Vec<_>>()));
-    Ok(graph.derive(image, pass.arg(1.0 - outer.recip()).cost(1.2)))
+    // The targets and the sources are two inputs, so that a tile does not need all that lies between them.
+    let pass = Pass::kernel("heal", kernel)
+        .reading(image, reach_of_targets(spots.clone()))
+        .reading(image, reach_of_sources(spots.clone()))
+        .arg(Table::new(rows))
+        .arg(spots.len() as i32)
+        .arg(Table::new(rim))
+        .arg(1.0 - outer.recip());
+    Ok(graph.derive(image, pass.cost(1.2)))
+}
+
+/// `None` for a spot that changes no pixel of the image. With its feather, it is `outer` times as wide as stored.
+fn place_spot(graph: &Graph, image: Image, map: &Map, stored: &[f64], outer: f64) -> Option<Spot> {
+    let &[x, y, radius, from_x, from_y, heals] = stored else { return None };
+    let size = graph.size(image);
+    let scale = image.full.scale_to(size);
+    let radius = graph.scaled(outer * radius * map.pixels_per_unit([x, y])).min(1e6);
+    let [[x, y], [from_x, from_y]] = [[x, y], [from_x, from_y]].map(|place| {
+        let point = map.point(place);
+        [point[0] * scale[0], point[1] * scale[1]]
+    });
+    // Whole pixels, so that the cover is not softened.
+    let [dx, dy] = [from_x - x, from_y - y].map(|offset| offset.round().clamp(-1e7, 1e7));
+    let disc = |x: f64, y: f64| Rect::around([[x - radius, y - radius], [x + radius, y + radius]], 1);
+    let target = disc(x, y)?;
+    let source = disc(x + dx, y + dy)?;
+    let shows = radius > 1e-3 && target.intersection(size.rect()).is_some();
+    shows.then(|| Spot { row: [x, y, radius, dx, dy, heals].map(|value| value as f32), target, source })
+}
+
+fn touching(spots: &[Spot], tile: Rect) -> impl Iterator<Item = &Spot> {
+    spots.iter().filter(move |spot| spot.target.intersection(tile).is_some())
+}
+
+/// A tile needs itself, and the whole rim of each spot that touches it.
+fn reach_of_targets(spots: Vec<Spot>) -> Reach {
+    Reach::mapped(move |tile| touching(&spots, tile).map(|spot| spot.target).fold(tile, Rect::union))
+}
+
+fn reach_of_sources(spots: Vec<Spot>) -> Reach {
+    Reach::mapped(move |tile| touching(&spots, tile).map(|spot| spot.source).reduce(Rect::union).unwrap_or(tile))
 }

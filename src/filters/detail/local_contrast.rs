@@ -52,10 +52,13 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
     Ok(graph.derive(image, pass.arg(values.number("strength") / 100.0).arg(weight_sum)))
 }
 
+/// The mean along one axis, with weights that fall to nothing just beyond `half_width`.
 fn triangle(graph: &mut Graph, input: Node, half_width: i32, along_rows: bool) -> Node {
-    let (shapes, size, format) = (graph.shapes, graph.size(input), graph.format(input));
+    let size = graph.size(input);
+    let format = graph.format(input);
     // A work item keeps two sums of up to 16 bytes in local memory.
-    let shapes = crate::plan::Shapes { max_group: shapes.max_group.min(shapes.local_bytes / 32), ..shapes };
+    let mut shapes = graph.shapes;
+    shapes.max_group = shapes.max_group.min(shapes.local_bytes / 32);
     let (group, run) = match (shapes.cpu, along_rows) {
         (true, true) => ([1, 1], 16),
         (true, false) => (shapes.group([64, 1]), 8),
@@ -63,10 +66,11 @@ fn triangle(graph: &mut Graph, input: Node, half_width: i32, along_rows: bool) -
         (false, true) => (shapes.group([16, 4]), if format.channels > 1 { 6 } else { 8 }),
         (false, false) => (shapes.group([16, 8]), if format.channels > 1 { 8 } else { 16 }),
     };
-    let (name, tile, reach, length) = match along_rows {
-        true => ("window rows", [Size::MAX_SIDE, group[1]], Reach::halo(half_width, 0), size.width),
-        false => ("window columns", [group[0], Size::MAX_SIDE], Reach::halo(0, half_width), size.height),
-    };
+    let name = if along_rows { "window rows" } else { "window columns" };
+    // A work-group walks the whole length of its rows or columns.
+    let tile = if along_rows { [Size::MAX_SIDE, group[1]] } else { [group[0], Size::MAX_SIDE] };
+    let reach = if along_rows { Reach::halo(half_width, 0) } else { Reach::halo(0, half_width) };
+    let length = if along_rows { size.width } else { size.height };
     let kernel = Kernel::new(code!("detail/triangle"), "triangle", Shape::new(group, tile));
     // The two taps that the reference leaves out are far less than a draft's pixel.
     let trimmed = graph.level == 0;

@@ -40,8 +40,12 @@ const KNOWN: KnownAnswer = KnownAnswer {
 };
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
-    let (gain, radius) = (GAIN * values.share("amount"), values.number("radius"));
-    let Some(gaussian) = Gaussian::new(graph, radius, 0.0).filter(|_| gain > 0.0) else { return Ok(image) };
+    let gain = GAIN * values.share("amount");
+    if gain == 0.0 {
+        return Ok(image);
+    }
+    let radius = values.number("radius");
+    let Some(gaussian) = Gaussian::new(graph, radius, 0.0) else { return Ok(image) };
     let image = graph.convert(image, Encoding::Encoded);
     let point = |name, function| {
         Pass::point(name, code!("detail/sharpen"), function).including(code!("shared/light")).input(image).cost(0.5)

@@ -44,13 +44,15 @@ const RIM_SLOTS: i32 = 128;
 const SOBEL_WIDTH: f64 = 0.8;
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
-    let (aperture, squared) = (values.number("aperture") as i32, values.text("norm") == "l2");
+    let aperture = values.number("aperture") as i32;
+    let squared = values.text("norm") == "l2";
     let image = graph.convert(image, Encoding::Encoded);
     let sigma = values.number("sigma");
     let grey = grey_levels(graph, image, sigma);
     let ridges = ridges(graph, grey, aperture, squared);
     // A smoothed edge is narrower in a draft, and so steeper.
     let steepening = sigma.hypot(SOBEL_WIDTH) / graph.scaled(sigma).hypot(SOBEL_WIDTH);
+    // In the kernel's units: as OpenCV does, it scales the widest operator down, and compares l2 lengths squared.
     let [a, b] = ["low", "high"].map(|name| {
         let threshold = values.number(name) * steepening / if aperture == 7 { 16.0 } else { 1.0 };
         (if squared { threshold.min(32767.0).powi(2) } else { threshold }) as i32
@@ -84,10 +86,8 @@ fn grey_levels(graph: &mut Graph, image: Image, sigma: f64) -> Node {
 }
 
 fn ridges(graph: &mut Graph, grey: Node, aperture: i32, squared: bool) -> Node {
-    let shape = match graph.shapes.cpu {
-        true => Shape::new([1, 1], [8, 64]),
-        false => Shape::each(graph.shapes.group([32, 4]), [4, 8]),
-    };
+    let shape =
+        if graph.shapes.cpu { Shape::new([1, 1], [8, 64]) } else { Shape::each(graph.shapes.group([32, 4]), [4, 8]) };
     let kernel = Kernel::new(code!("effects/canny_ridges"), "canny_ridges", shape);
     let pass = Pass::kernel("gradients", kernel.define("APERTURE", aperture).define("SQUARED", squared));
     let pass = pass.reading(grey, Reach::both(Span::Halo(aperture / 2 + 1))).arg(graph.size(grey));
@@ -96,7 +96,8 @@ fn ridges(graph: &mut Graph, grey: Node, aperture: i32, squared: bool) -> Node {
 
 /// The labelled cells, and the root of each of their rim slots.
 fn hysteresis(graph: &mut Graph, ridges: Node, squared: bool, low: i32, high: i32) -> (Node, Node) {
-    let (shapes, blocks) = (graph.shapes, graph.size(ridges).at_level(1));
+    let shapes = graph.shapes;
+    let blocks = graph.size(ridges).at_level(1);
     let kernel = |entry, part, shape| Kernel::new(code!("effects/canny_hysteresis"), entry, shape).define(part, 1);
 
     let group = if shapes.cpu { [1, 1] } else { shapes.group([32, 8]) };
@@ -114,5 +115,6 @@ fn hysteresis(graph: &mut Graph, ridges: Node, squared: bool, low: i32, high: i3
 
     let seams =
         kernel("canny_seams_start", "SEAMS", shapes.each_pixel()).then("canny_seams_join").then("canny_seams_settle");
-    (cells, graph.add(Pass::kernel("join seams", seams).reading(rims, Reach::WHOLE).format(Format::WORD).cost(4.0)))
+    let roots = Pass::kernel("join seams", seams).reading(rims, Reach::WHOLE).format(Format::WORD).cost(4.0);
+    (cells, graph.add(roots))
 }

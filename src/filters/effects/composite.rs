@@ -32,7 +32,8 @@ const KNOWN: KnownAnswer = KnownAnswer {
 };
 
 fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>) -> Result<Image, String> {
-    let (top, full) = (second::load(graph, values, context)?, image.full);
+    let top = second::load(graph, values, context)?;
+    let full = image.full;
     let corner = ["left", "top"].map(|key| values.number(key) as i32);
     let top = match values.text("size") {
         "cover" => second::covering(graph, top, full),

@@ -1,5 +1,5 @@
 use crate::filters::smoothing::taps::Taps;
-use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, RowsKind, Values, grey};
+use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Rows, RowsKind, Values, grey};
 use crate::plan::{Encoding, Graph, Image};
 
 pub static FILTER: Filter = Filter {
@@ -40,16 +40,27 @@ const ZERO_SUM: f64 = 1e-9;
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let matrix = values.rows("matrix");
-    let weights = || matrix.iter().flat_map(|row| row.iter());
-    let (sum, positive) = (weights().sum::<f64>(), weights().map(|weight| weight.max(0.0)).sum::<f64>());
-    let divisor = if sum.abs() > ZERO_SUM * positive { sum.abs() } else { positive };
-    let divisor = if values.text("scale") == "normalize" && divisor > 0.0 { divisor } else { 1.0 };
+    let divisor = if values.text("scale") == "normalize" { normalizing_divisor(matrix) } else { 1.0 };
 
     // A convolution turns its matrix half round: the first weight reads the neighbour below and to the right.
-    let (middle_x, middle_y) = (matrix[0].len() as i32 / 2, matrix.len() as i32 / 2);
+    let middle_x = matrix[0].len() as i32 / 2;
+    let middle_y = matrix.len() as i32 / 2;
     let taps = (0..).zip(matrix.iter()).flat_map(|(y, row)| {
         (0..).zip(row.iter()).map(move |(x, weight)| ([middle_x - x, middle_y - y], weight / divisor))
     });
     let image = graph.convert(image, Encoding::Encoded);
     Ok(Taps::new(graph, taps).apply(graph, "convolve", image, values.number("bias")))
+}
+
+fn normalizing_divisor(matrix: &Rows) -> f64 {
+    let weights = || matrix.iter().flat_map(|row| row.iter());
+    let sum: f64 = weights().sum();
+    let positive: f64 = weights().map(|weight| weight.max(0.0)).sum();
+    if sum.abs() > ZERO_SUM * positive {
+        sum.abs()
+    } else if positive > 0.0 {
+        positive
+    } else {
+        1.0
+    }
 }

@@ -14,19 +14,20 @@ pub fn kernel(entry: &'static str, part: &'static str, shape: Shape) -> Kernel {
 
 /// For each 16-bit level, how many visible pixels of an encoded image have a luma of at most that.
 pub fn running_totals(graph: &mut Graph, image: Image) -> Node {
-    let (shapes, size) = (graph.shapes, graph.size(image));
+    let shapes = graph.shapes;
+    let size = graph.size(image);
     let luma = Pass::point("luma", code!("effects/luma_levels"), "luma_level").input(image).arg(image.opaque);
     let luma = graph.add(luma.format(Format::SHORT).cost(0.6).scratch().conversion());
 
+    // Each band of rows is counted alone, and then the bands are added up.
     let rows = (BAND_PIXELS / size.width + 1).max((size.height - 1) / MAX_BANDS + 1);
     let bands = (size.height - 1) / rows + 1;
-    let shape = match shapes.cpu {
-        true => Shape::new([1, 1], [LEVELS, 1]),
-        false => {
-            // Beside the bins, there is a word for each work item.
-            let group = shapes.group([256, 1]);
-            Shape::new(group, [1 << (shapes.local_bytes / 4 - group[0]).ilog2(), 1])
-        }
+    let shape = if shapes.cpu {
+        Shape::new([1, 1], [LEVELS, 1])
+    } else {
+        // Beside the bins, there is a word for each work item.
+        let group = shapes.group([256, 1]);
+        Shape::new(group, [1 << (shapes.local_bytes / 4 - group[0]).ilog2(), 1])
     };
     let down = if bands == 1 { Span::Whole } else { Span::Blocks { output: 1, input: rows } };
     let counts = Pass::kernel("count luma", kernel("luma_count", "COUNT", shape))

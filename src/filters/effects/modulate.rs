@@ -26,7 +26,7 @@ const DEGREES_IN_A_SIXTH: f64 = 60.0;
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let [brightness, saturation] = ["brightness", "saturation"].map(|name| values.share(name));
     let turn = values.number("hue") / DEGREES_IN_A_SIXTH;
-    if (brightness, saturation, turn) == (1.0, 1.0, 0.0) {
+    if brightness == 1.0 && saturation == 1.0 && turn == 0.0 {
         return Ok(image);
     }
     let pass = Pass::point("modulate", code!("effects/modulate"), "modulate");

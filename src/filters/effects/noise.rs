@@ -41,7 +41,8 @@ const MIN_AMOUNT: f64 = 1e-5;
 const TONES: i32 = 33;
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
-    let (amount, seed) = (values.number("amount"), values.number("seed") as i32);
+    let amount = values.number("amount");
+    let seed = values.number("seed") as i32;
     if amount < MIN_AMOUNT {
         return Ok(image);
     }

@@ -25,7 +25,8 @@ pub fn covering(graph: &mut Graph, mut image: Image, full: Size) -> Image {
     if image.full == full {
         return image;
     }
-    let (size, mut from) = (full.at_level(graph.level), graph.size(image));
+    let size = full.at_level(graph.level);
+    let mut from = graph.size(image);
     let ratio = |to: i32, from: i32| f64::from(to) / f64::from(from);
     let scale = |from: Size| ratio(size.width, from.width).max(ratio(size.height, from.height));
     if scale(from) < 1.0 {
@@ -41,5 +42,5 @@ pub fn covering(graph: &mut Graph, mut image: Image, full: Size) -> Image {
     let image = graph.convert(image, Encoding::Linear);
     let pass = Pass::kernel("cover", Kernel::new(code!("effects/cover"), "cover", graph.shapes.each_pixel()));
     let pass = pass.reading(image, Reach::new(span(x), span(y))).size(size).cost(3.0);
-    graph.derive(Image { full, ..image }, pass.arg([step, step, x, y].map(|value| value as f32)))
+    graph.derive(Image { full, ..image }, pass.arg([step, step, x, y]))
 }

@@ -21,6 +21,7 @@ pub static FILTER: Filter = Filter {
 const KNOWN: KnownAnswer =
     KnownAnswer { settings: "order=aB1r", input: &[[0.1, 0.2, 0.3, 0.4]], expected: &[[0.4, 0.3, 1.0, 0.1]] };
 
+/// Positions in [`ORDER_LETTERS`].
 const ALPHA: i32 = 3;
 const SECOND: std::ops::Range<i32> = 4..8;
 const SECOND_ALPHA: i32 = 7;
@@ -28,6 +29,7 @@ const ONE: i32 = 9;
 
 fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>) -> Result<Image, String> {
     let order = values.text("order").as_bytes();
+    // For each channel of the result, the position of its letter.
     let lanes: [i32; 4] =
         std::array::from_fn(|k| ORDER_LETTERS.bytes().take_while(|&letter| letter != order[k]).count() as i32);
     // Loaded even if no letter reads it, so that a missing file is reported before it matters.

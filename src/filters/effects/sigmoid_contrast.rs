@@ -27,7 +27,8 @@ const KNOWN: KnownAnswer = KnownAnswer {
 const MIN_CONTRAST: f64 = 1e-4;
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
-    let (contrast, midpoint) = (values.number("contrast"), values.number("midpoint"));
+    let contrast = values.number("contrast");
+    let midpoint = values.number("midpoint");
     if contrast.abs() < MIN_CONTRAST {
         return Ok(image);
     }

@@ -67,7 +67,8 @@ pub fn place(
         return image;
     }
     let image = if color.is_some() { graph.convert(image, Encoding::Encoded) } else { image };
-    let (inner, size) = (graph.size(image), full.at_level(graph.level));
+    let inner = graph.size(image);
+    let size = full.at_level(graph.level);
     // A draft's rounding must not push the smaller of the two out of the larger.
     let offset = |at: i32, spare: i32| (graph.scaled(at.into()).round() as i32).clamp(spare.min(0), spare.max(0));
     let [x, y] = [offset(corner[0], size.width - inner.width), offset(corner[1], size.height - inner.height)];

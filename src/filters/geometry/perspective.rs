@@ -27,7 +27,8 @@ const KNOWN: KnownAnswer = KnownAnswer {
 /// keeps the shapes in the middle.
 fn layout(values: &Values, input: Size) -> Layout {
     let [a, b] = ["horizontal", "vertical"].map(|name| -TILT * values.share(name));
-    let ([width, height], kept) = (input.sides(), [1.0 - b.abs(), 1.0 - a.abs()]);
+    let [width, height] = input.sides();
+    let kept = [1.0 - b.abs(), 1.0 - a.abs()];
     let size = Size::new(input.scaled(kept[0]).width, input.scaled(kept[1]).height);
     let from_output = [[2.0 / size.sides()[0], 0.0, -1.0], [0.0, 2.0 / size.sides()[1], -1.0], [0.0, 0.0, 1.0]];
     let to_input = [[width / 2.0, 0.0, width / 2.0], [0.0, height / 2.0, height / 2.0], [0.0, 0.0, 1.0]];

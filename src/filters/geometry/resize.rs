@@ -37,13 +37,15 @@ fn layout(values: &Values, input: Size) -> Layout {
 }
 
 fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
-    let (full, method) = (layout(values, image.full).size, values.text("method"));
+    let full = layout(values, image.full).size;
+    let method = values.text("method");
     if full.check()? == image.full {
         return Ok(image);
     }
     let copies = method == "nearest";
     let mut image = if copies { image } else { graph.convert(image, Encoding::Linear) };
-    let (from, to) = (graph.size(image), full.at_level(graph.level));
+    let from = graph.size(image);
+    let to = full.at_level(graph.level);
     // The axis that leaves fewer pixels goes first. Decided at full size, so that drafts share the programs.
     let rows_first =
         Size::new(full.width, image.full.height).pixels() < Size::new(image.full.width, full.height).pixels();
@@ -51,13 +53,14 @@ fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, Stri
         let (length, wanted) = if along_rows { (from.width, to.width) } else { (from.height, to.height) };
         let taps = TAPS.get((length, wanted, method.to_owned()), || Ok(Taps::new(length, wanted, method)))?;
         let span = Span::Scale { scale: f64::from(length) / f64::from(wanted), offset: 0.0, margin: taps.most / 2 + 1 };
-        let (name, reach, size) = match along_rows {
-            true => ("resize rows", Reach::new(span, Span::Halo(0)), Size { width: wanted, ..graph.size(image) }),
-            false => ("resize columns", Reach::new(Span::Halo(0), span), Size { height: wanted, ..graph.size(image) }),
-        };
+        let name = if along_rows { "resize rows" } else { "resize columns" };
+        let reach = if along_rows { Reach::new(span, Span::Halo(0)) } else { Reach::new(Span::Halo(0), span) };
+        let so_far = graph.size(image);
+        let size = if along_rows { Size { width: wanted, ..so_far } } else { Size { height: wanted, ..so_far } };
         let kernel =
             Kernel::new(code!("geometry/resize"), "resize", graph.shapes.each_pixel()).define("ALONG_ROWS", along_rows);
         let pass = Pass::kernel(name, kernel).reading(image, reach).size(size).cost(0.5 + 0.3 * taps.most as f32);
+        // The first pass weights colour by alpha, and the last divides it out.
         let by_alpha = !copies && !image.opaque;
         let pass = pass.arg(taps.table).arg(taps.most).arg(by_alpha && !last).arg(by_alpha && last).arg(image.opaque);
         image = graph.derive(Image { full, ..image }, if last { pass } else { pass.scratch() });
@@ -93,8 +96,11 @@ impl Taps {
             let [first, end] = [centre - support, centre + support].map(|x| ((x + 0.5).floor() as i32).clamp(0, from));
             let weights: Vec<f64> = (first..end).map(|i| weight(f64::from(i) + 0.5 - centre)).collect();
             let sum: f64 = weights.iter().sum();
-            (row[0], row[1]) = (first as f32, weights.len() as f32);
-            row[2..].iter_mut().zip(weights).for_each(|(slot, weight)| *slot = (weight / sum) as f32);
+            row[0] = first as f32;
+            row[1] = weights.len() as f32;
+            for (slot, weight) in row[2..].iter_mut().zip(weights) {
+                *slot = (weight / sum) as f32;
+            }
         }
         Self { table: Table::new(table), most: most as i32 }
     }

@@ -22,7 +22,8 @@ const KNOWN: KnownAnswer = KnownAnswer {
 };
 
 fn layout(values: &Values, input: Size) -> Layout {
-    let ((sine, cosine), [width, height]) = (values.number("angle").to_radians().sin_cos(), input.sides());
+    let (sine, cosine) = values.number("angle").to_radians().sin_cos();
+    let [width, height] = input.sides();
     let scale = (cosine + sine.abs() * (width / height).max(height / width)).recip();
     // An even number of pixels goes, so that the middle stays on a pixel and a small angle does not soften it.
     let side = |side: f64| ((side - 2.0 * (side * (1.0 - scale) / 2.0).ceil()) as i32).max(1);

@@ -21,7 +21,8 @@ pub static BRUSH: MaskKind = MaskKind {
 };
 
 fn build(graph: &mut Graph, _: Image, values: &Values, map: &Map) -> Node {
-    let (strokes, places) = (values.rows("strokes"), graph.places(map));
+    let strokes = values.rows("strokes");
+    let places = graph.places(map);
     let (earlier, last) = strokes.split_at(strokes.len().saturating_sub(1));
     let shape =
         if graph.shapes.cpu { Shape::new([1, 1], [32, 8]) } else { Shape::each(graph.shapes.group([32, 4]), [1, 8]) };
@@ -44,21 +45,31 @@ fn build(graph: &mut Graph, _: Image, values: &Values, map: &Map) -> Node {
 
 /// The strokes as the kernel reads them.
 fn table(strokes: &[Row], map: &Map) -> Table {
-    let ([width, height], mut table) = (map.extent(), Vec::new());
+    let [width, height] = map.extent();
+    let mut table = Vec::new();
     for stroke in strokes {
-        let ([radius, feather, flow, erase], places) = ([0, 1, 2, 3].map(|index| stroke[index]), &stroke[4..]);
+        let [radius, feather, flow, erase] = [0, 1, 2, 3].map(|index| stroke[index]);
+        let mut points: Vec<[f64; 2]> = stroke[4..].chunks(2).map(|at| [at[0] * width, at[1] * height]).collect();
         // A dab is a segment without length.
-        let points =
-            || places.chunks(2).cycle().take((places.len() / 2).max(2)).map(|at| [at[0] * width, at[1] * height]);
-        let far = [f64::MAX, f64::MAX, f64::MIN, f64::MIN];
-        let bounds = points()
-            .fold(far, |[left, top, right, bottom], [x, y]| [left.min(x), top.min(y), right.max(x), bottom.max(y)]);
+        if let [dab] = points[..] {
+            points.push(dab);
+        }
         // Even a hard edge is a pixel wide.
-        let brush =
-            [radius, steepness((radius * feather).max(map.unit().recip())), flow, 1.0 - erase, points().count() as f64];
-        table.extend(bounds.into_iter().chain(brush).chain(points().flatten()).map(|value| value as f32));
+        let edge = steepness((radius * feather).max(map.unit().recip()));
+        let brush = [radius, edge, flow, 1.0 - erase, points.len() as f64];
+        for numbers in [&bounds(&points)[..], &brush, points.as_flattened()] {
+            table.extend(numbers.iter().map(|&number| number as f32));
+        }
     }
     // A buffer cannot be empty.
     table.push(0.0);
     Table::new(table)
+}
+
+/// Left, top, right and bottom.
+fn bounds(points: &[[f64; 2]]) -> [f64; 4] {
+    let none = [f64::MAX, f64::MAX, f64::MIN, f64::MIN];
+    points
+        .iter()
+        .fold(none, |[left, top, right, bottom], &[x, y]| [left.min(x), top.min(y), right.max(x), bottom.max(y)])
 }

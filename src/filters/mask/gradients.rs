@@ -1,3 +1,5 @@
+//! Masks that fade along a line, or outwards from a centre.
+
 use super::{MaskKind, pass, steepness};
 use crate::filters::{Number, Param, Values};
 use crate::plan::{Graph, Image, Map, Node};
@@ -51,18 +53,21 @@ fn in_units(values: &Values, map: &Map, names: [&str; 2]) -> [f64; 2] {
 }
 
 fn linear(graph: &mut Graph, _: Image, values: &Values, map: &Map) -> Node {
-    let (start, end) = (in_units(values, map, ["x0", "y0"]), in_units(values, map, ["x1", "y1"]));
+    let start = in_units(values, map, ["x0", "y0"]);
+    let end = in_units(values, map, ["x1", "y1"]);
+    // The weight is a plane that is 0 at the end and 1 at the start.
     let [dx, dy] = [start[0] - end[0], start[1] - end[1]];
     let [x, y] = [dx, dy].map(|along| along * steepness(dx.hypot(dy)).powi(2));
     let places = graph.places(map);
-    graph.add(pass("linear", "mask_linear").input(places).arg([x, y, -x * end[0] - y * end[1], 0.0].map(|v| v as f32)))
+    graph.add(pass("linear", "mask_linear").input(places).arg([x, y, -x * end[0] - y * end[1], 0.0]))
 }
 
 fn radial(graph: &mut Graph, _: Image, values: &Values, map: &Map) -> Node {
-    let ([x, y], (sine, cosine)) = (in_units(values, map, ["x", "y"]), values.number("angle").to_radians().sin_cos());
+    let [x, y] = in_units(values, map, ["x", "y"]);
+    let (sine, cosine) = values.number("angle").to_radians().sin_cos();
     let [across, down] = ["width", "height"].map(|name| steepness(values.number(name)));
-    let vectors = [[x, y, 0.0, 0.0], [cosine * across, sine * across, -sine * down, cosine * down]];
-    let [centre, axes] = vectors.map(|vector| vector.map(|value| value as f32));
+    let centre = [x, y, 0.0, 0.0];
+    let axes = [cosine * across, sine * across, -sine * down, cosine * down];
     let places = graph.places(map);
     graph.add(pass("radial", "mask_radial").input(places).arg(centre).arg(axes).arg(steepness(values.share("feather"))))
 }

@@ -59,6 +59,16 @@ impl Part {
     pub fn new(kind: &'static MaskKind) -> Self {
         Self { kind, combine: Combine::Add, invert: false, values: Values::defaults(kind.params) }
     }
+
+    /// Whether a pixel is selected after this part, from whether it was before and whether the part's shape covers it.
+    fn selects(&self, was_selected: bool, is_covered: bool) -> bool {
+        let is_inside = is_covered != self.invert;
+        match self.combine {
+            Combine::Add => was_selected || is_inside,
+            Combine::Subtract => was_selected && !is_inside,
+            Combine::Intersect => was_selected && is_inside,
+        }
+    }
 }
 
 fn pass(name: &'static str, function: &'static str) -> Pass {
@@ -75,17 +85,14 @@ fn steepness(width: f64) -> f64 {
 pub fn weights(graph: &mut Graph, image: Image, map: &Map, parts: &[Part], invert: bool) -> Option<Node> {
     let mut so_far = None;
     for (index, part) in parts.iter().enumerate() {
-        let (own, last) = ((part.kind.build)(graph, image, &part.values, map), index + 1 == parts.len());
-        let corners = [(false, false), (false, true), (true, false), (true, true)].map(|(before, inside)| {
+        let own = (part.kind.build)(graph, image, &part.values, map);
+        let last = index + 1 == parts.len();
+        // The kernel interpolates between the results for these four cases.
+        let corners = [(false, false), (false, true), (true, false), (true, true)].map(|(was_selected, is_covered)| {
             // A first part is added to nothing, and cut from everything.
-            let (before, inside) =
-                (if index == 0 { part.combine != Combine::Add } else { before }, inside != part.invert);
-            let result = match part.combine {
-                Combine::Add => before || inside,
-                Combine::Subtract => before && !inside,
-                Combine::Intersect => before && inside,
-            };
-            f32::from(result != (last && invert))
+            let was_selected = if index == 0 { part.combine != Combine::Add } else { was_selected };
+            let is_selected = part.selects(was_selected, is_covered);
+            f32::from(if last && invert { !is_selected } else { is_selected })
         });
         let combined = pass("mask", "mask_combine").input(so_far.unwrap_or(own)).input(own).arg(corners);
         so_far = Some(graph.add(if last { combined.format(Format::floats(1)) } else { combined }));

@@ -1,3 +1,5 @@
+//! Masks that select by the tones or the colours of the step's input.
+
 use super::{MaskKind, pass, steepness};
 use crate::filters::{Kind, Number, Param, Values};
 use crate::plan::{Encoding, Graph, Image, Map, Node};
@@ -39,7 +41,7 @@ pub static COLOR: MaskKind = MaskKind {
 };
 
 fn luminance(graph: &mut Graph, image: Image, values: &Values, _: &Map) -> Node {
-    let (low, high) = (values.share("low"), values.share("high"));
+    let [low, high] = ["low", "high"].map(|name| values.share(name));
     let pass = pass("luminance range", "mask_luminance").arg(low.min(high)).arg(low.max(high)).cost(0.7);
     graph.apply(image, Encoding::Linear, pass.arg(steepness(values.share("feather")))).node
 }

@@ -68,7 +68,9 @@ pub fn taps(pattern: Pattern) -> Table {
 
 fn all_sites(pattern: Pattern) -> Vec<f32> {
     let color_at = |x: i32, y: i32| pattern[(y.rem_euclid(PERIOD) * PERIOD + x.rem_euclid(PERIOD)) as usize].into();
-    let (mut table, mut alike) = (Vec::new(), BTreeMap::new());
+    let mut table = Vec::new();
+    // Sites with the same colours around them have the same weights.
+    let mut alike = BTreeMap::new();
     for site in 0..PERIOD * PERIOD {
         let samples: Vec<_> = disc().map(|[x, y]| ([x, y], color_at(site % PERIOD + x, site / PERIOD + y))).collect();
         let solved = alike.entry(samples.clone()).or_insert_with(|| DIRECTIONS.map(|edge| weights(&samples, edge)));
@@ -87,7 +89,8 @@ fn weights(samples: &[(Offset, usize)], direction: Direction) -> Vec<[f64; 2]> {
     let stripes = if (0..3).all(on_line) { stripes } else { 0.0 };
     // The expected squared difference between two points this far apart.
     let variogram = |[x, y]: Offset, stretch: f64, exponent: f64| {
-        let (along, across) = (f64::from(x * dx + y * dy) / stretch, f64::from(y * dx - x * dy));
+        let along = f64::from(x * dx + y * dy) / stretch;
+        let across = f64::from(y * dx - x * dy);
         ((along * along + across * across) / f64::from(dx * dx + dy * dy)).powf(exponent / 2.0)
     };
     let own = |offset, color: usize| {
@@ -97,6 +100,7 @@ fn weights(samples: &[(Offset, usize)], direction: Direction) -> Vec<[f64; 2]> {
     let is = |a: usize, b: usize| f64::from(a == b);
     let signs = |color| [0, 2].map(|target| is(color, target) - is(color, GREEN));
 
+    // One equation for each sample: its variogram with every sample, its colour, and the two right-hand sides.
     let balances = samples.iter().map(|&([x, y], color)| {
         let others = samples.iter().map(|&([i, j], other)| {
             let apart = [x - i, y - j];
@@ -122,7 +126,9 @@ fn solve(mut rows: Vec<Vec<f64>>) -> Vec<[f64; 2]> {
         let pivot: Vec<f64> = rows[column].iter().map(|value| value * scale).collect();
         for row in &mut rows {
             let factor = row[column];
-            row.iter_mut().zip(&pivot).skip(column).for_each(|(value, by)| *value -= factor * by);
+            for (value, by) in row.iter_mut().zip(&pivot).skip(column) {
+                *value -= factor * by;
+            }
         }
         rows[column] = pivot;
     }

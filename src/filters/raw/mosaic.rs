@@ -12,6 +12,7 @@ const MARGIN_REACH: i32 = 2 * MARGIN + 4;
 
 /// A white-balanced mosaic with a margin.
 pub struct Levelled {
+    /// The square root of each sample.
     roots: Node,
     full: Size,
     pattern: Pattern,
@@ -19,8 +20,13 @@ pub struct Levelled {
 
 impl Levelled {
     pub fn new(graph: &mut Graph, picture: &Picture, sensor: &Mosaic, levels: &Levels) -> Self {
-        let (full, n, period) = (picture.size(), sensor.period as usize, PERIOD as usize);
-        let pattern: Pattern = std::array::from_fn(|i| sensor.pattern[i / period % n * n + i % period % n]);
+        let full = picture.size();
+        // The sensor's own pattern, repeated to fill the kernels' period.
+        let own_period = sensor.period as usize;
+        let pattern: Pattern = std::array::from_fn(|index| {
+            let [x, y] = [index % PERIOD as usize, index / PERIOD as usize];
+            sensor.pattern[y % own_period * own_period + x % own_period]
+        });
         let kernel = kernel(graph, code!("raw/mosaic_levels"), "mosaic_levels").including(code!("raw/color"));
         let kernel = kernel.define("MARGIN", MARGIN).define("STORED_BYTES", picture.format().bytes() as i32);
         let pass = Pass::kernel("levels", kernel).reading(graph.upload(picture), inset(-MARGIN, MARGIN_REACH));

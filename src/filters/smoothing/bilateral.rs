@@ -45,21 +45,21 @@ const KNOWN: KnownAnswer = KnownAnswer {
 const MIN_SIGMA: f64 = 1e-6;
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
-    let (sigma, range) = (values.number("sigma"), values.number("range"));
+    let sigma = values.number("sigma");
+    let range = values.number("range");
     let radius = match values.number("radius") {
         0.0 => (SIGMAS * sigma).round_ties_even().max(1.0),
         radius => radius,
     };
-    let (sigma, disc) = (graph.scaled(sigma), graph.scaled(radius));
+    let sigma = graph.scaled(sigma);
+    let disc = graph.scaled(radius);
     if sigma.min(range) < MIN_SIGMA || disc < 1.0 {
         return Ok(image);
     }
     let radius = disc as i32;
     let extents: Vec<f32> = (0..=radius).map(|i| (disc * disc - f64::from(i * i)).sqrt().floor() as f32).collect();
-    let shape = match graph.shapes.cpu {
-        true => Shape::new([1, 1], [64, 8]),
-        false => Shape::each(graph.shapes.group([32, 4]), [1, 6]),
-    };
+    let shape =
+        if graph.shapes.cpu { Shape::new([1, 1], [64, 8]) } else { Shape::each(graph.shapes.group([32, 4]), [1, 6]) };
     let kernel = Kernel::new(code!("smoothing/bilateral"), "bilateral", shape).including(code!("smoothing/reflect"));
     let kernel =
         kernel.including(code!("shared/color")).define("OPAQUE", image.opaque).define("MAX_RADIUS", MAX_RADIUS);

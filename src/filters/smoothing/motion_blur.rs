@@ -37,7 +37,8 @@ const SIGMAS: f64 = 5.0;
 const MIN_SIGMA: f64 = 0.15;
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
-    let (sigma, angle) = (values.number("sigma"), values.number("angle"));
+    let sigma = values.number("sigma");
+    let angle = values.number("angle");
     if sigma < MIN_SIGMA {
         return Ok(image);
     }
@@ -48,7 +49,8 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
     let total: f64 = weights.iter().sum();
     let (sin, cos) = (std::f64::consts::PI * angle / 180.0).sin_cos();
     // At 30° every other tap lies between two pixels. ImageMagick's order of operations picks the same one as it does.
-    let (dx, dy) = (width * cos, width * sin);
+    let dx = width * cos;
+    let dy = width * sin;
     let offset = |i: i32| [dx, dy].map(|along| (f64::from(i) * along / dy.hypot(dx) - 0.5).ceil() as i32);
     let taps = Taps::new(graph, (0..).zip(weights).map(|(i, weight)| (offset(i), weight / total)));
     let image = in_space(graph, image, values);
@@ -58,7 +60,8 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
 /// How many taps ImageMagick takes.
 fn automatic_width(sigma: f64) -> f64 {
     let g = |x: f64| (-0.5 * (x / sigma).powi(2)).exp();
-    let (mut reach, mut sum) = (2.0, 1.0 + 2.0 * (g(1.0) + g(2.0)));
+    let mut reach = 2.0;
+    let mut sum = 1.0 + 2.0 * (g(1.0) + g(2.0));
     while g(reach) / sum >= 1.0 / 65535.0 {
         reach += 1.0;
         sum += 2.0 * g(reach);

@@ -47,6 +47,7 @@ struct Arc {
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let angle = values.number("angle").to_radians();
     let sides = [(image.full.width, values.number("x")), (image.full.height, values.number("y"))];
+    // From the centre to the farthest pixel.
     let [across, down] = sides.map(|(side, share)| f64::from(side) * share.max(1.0 - share) - 0.5);
     let centre = sides.map(|(side, share)| graph.scaled(f64::from(side) * share) - 0.5);
     let rim = across.hypot(down);
@@ -74,9 +75,10 @@ impl Arc {
         let turns: Vec<(f64, f64)> =
             (0..self.count).map(|i| (self.gap * (f64::from(i) - f64::from(self.count - 1) / 2.0)).sin_cos()).collect();
         let table: Vec<f32> = turns.iter().flat_map(|(sin, cos)| [(cos - 1.0) as f32, *sin as f32]).collect();
-        let shape = match graph.shapes.cpu {
-            true => Shape::new([1, 1], [32, 32]),
-            false => Shape::each(graph.shapes.group([16, 16]), [1, 1]),
+        let shape = if graph.shapes.cpu {
+            Shape::new([1, 1], [32, 32])
+        } else {
+            Shape::each(graph.shapes.group([16, 16]), [1, 1])
         };
         let kernel =
             Kernel::new(code!("smoothing/rotational_blur"), "rotational_blur", shape).define("OPAQUE", image.opaque);
@@ -96,7 +98,8 @@ fn swept(rect: Rect, [centre_x, centre_y]: [f64; 2], turns: &[(f64, f64)]) -> Re
     let corners = [(rect.x0, rect.y0), (rect.x1 - 1, rect.y0), (rect.x0, rect.y1 - 1), (rect.x1 - 1, rect.y1 - 1)];
     let turned = turns.iter().flat_map(|(sin, cos)| {
         corners.map(|(x, y)| {
-            let (dx, dy) = (f64::from(x) - centre_x, f64::from(y) - centre_y);
+            let dx = f64::from(x) - centre_x;
+            let dy = f64::from(y) - centre_y;
             let [x, y] = [centre_x + dx * cos - dy * sin, centre_y + dx * sin + dy * cos].map(|at| at.round() as i32);
             Rect::new(x - 1..x + 2, y - 1..y + 2)
         })

@@ -24,7 +24,8 @@ pub struct Taps {
 impl Taps {
     /// Takes offsets in the photo's pixels. A draft shares each weight among the pixels around its place.
     pub fn new(graph: &Graph, taps: impl IntoIterator<Item = Tap>) -> Self {
-        let (mut weights, mut only_blurs) = (BTreeMap::new(), true);
+        let mut weights = BTreeMap::new();
+        let mut only_blurs = true;
         for (offset, weight) in taps {
             only_blurs &= weight >= 0.0;
             let [columns, rows] = offset.map(|offset| {
@@ -32,8 +33,10 @@ impl Taps {
                 let part = place - place.floor();
                 [(place.floor() as i32, 1.0 - part), (place.floor() as i32 + 1, part)]
             });
-            for ((x, across), (y, down)) in columns.into_iter().flat_map(|column| rows.map(|row| (column, row))) {
-                *weights.entry([x, y]).or_insert(0.0) += weight * across * down;
+            for (x, across) in columns {
+                for (y, down) in rows {
+                    *weights.entry([x, y]).or_insert(0.0) += weight * across * down;
+                }
             }
         }
         weights.retain(|_, weight| (*weight as f32).is_normal());
@@ -51,7 +54,8 @@ impl Taps {
 
     /// Adds the pass, which also adds `bias` to each colour.
     pub fn apply(&self, graph: &mut Graph, name: &'static str, image: Image, bias: f64) -> Image {
-        let (shapes, [rows, columns]) = (graph.shapes, [0, 1].map(|axis| self.runs(axis)));
+        let shapes = graph.shapes;
+        let [rows, columns] = [0, 1].map(|axis| self.runs(axis));
         let across = !shapes.cpu && ROW_RUN_COST * (rows.len() + 1) < columns.len();
         let (shape, runs) = match (shapes.cpu, across) {
             (true, _) => (Shape::new([1, 1], [128, 32]), columns),

@@ -28,7 +28,8 @@ const KNOWN: KnownAnswer = KnownAnswer {
 const NOISE_LEVELS: [f64; 5] = [0.8002, 0.2735, 0.1202, 0.0585, 0.0291];
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
-    let (threshold, share) = (values.number("threshold"), 1.0 - values.number("softness"));
+    let threshold = values.number("threshold");
+    let share = 1.0 - values.number("softness");
     // A draft has lost the finest levels.
     let levels = NOISE_LEVELS.get(graph.level as usize..).unwrap_or_default();
     if threshold * share == 0.0 || levels.is_empty() {
@@ -50,7 +51,8 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
         let coarse = graph.derive(fine, smooth.cost(1.5).conversion());
         let shrink = Pass::point("shrink", code!("smoothing/wavelet_shrink"), "wavelet_shrink");
         let shrink = shrink.input(result).input(fine).input(coarse).arg(threshold * noise).arg(share);
-        (result, fine) = (graph.derive(result, shrink.cost(0.7)), coarse);
+        result = graph.derive(result, shrink.cost(0.7));
+        fine = coarse;
     }
     Ok(result)
 }

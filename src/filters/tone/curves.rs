@@ -56,31 +56,54 @@ pub struct Spline<'a> {
 
 impl<'a> Spline<'a> {
     pub fn new(points: &'a Rows) -> Self {
-        // Points may be all but on top of each other.
-        let width = |pair: &[Row]| (pair[1][0] - pair[0][0]).max(1e-12);
-        let chords: Vec<[f64; 2]> =
-            points.windows(2).map(|pair| [width(pair), (pair[1][1] - pair[0][1]) / width(pair)]).collect();
-        let inner = chords.windows(2).map(|pair| {
-            let ([left, before], [right, after]) = (pair[0], pair[1]);
-            let (first, second) = (2.0 * right + left, right + 2.0 * left);
-            if before * after > 0.0 { (first + second) / (first / before + second / after) } else { 0.0 }
-        });
-        let mut slopes: Vec<f64> =
-            [chords[0][1]].into_iter().chain(inner).chain([chords[chords.len() - 1][1]]).collect();
-        if let [[_, first], .., [_, last]] = chords[..] {
+        let chords: Vec<Chord> = points.windows(2).map(|pair| Chord::new(&pair[0], &pair[1])).collect();
+        let first = chords[0].slope;
+        let last = chords[chords.len() - 1].slope;
+        let mut slopes = vec![first];
+        slopes.extend(chords.windows(2).map(|pair| slope_between(pair[0], pair[1])));
+        slopes.push(last);
+        if chords.len() > 1 {
             // The ends do not bend.
             let end = chords.len();
-            (slopes[0], slopes[end]) = ((3.0 * first - slopes[1]) / 2.0, (3.0 * last - slopes[end - 1]) / 2.0);
+            slopes[0] = (3.0 * first - slopes[1]) / 2.0;
+            slopes[end] = (3.0 * last - slopes[end - 1]) / 2.0;
         }
         Self { points, slopes }
     }
 
     pub fn at(&self, x: f64) -> f64 {
         let next = self.points.partition_point(|point| point[0] < x).clamp(1, self.points.len() - 1);
-        let (from, to) = (&self.points[next - 1], &self.points[next]);
-        let (width, rise) = (to[0] - from[0], to[1] - from[1]);
+        let from = &self.points[next - 1];
+        let to = &self.points[next];
+        let width = to[0] - from[0];
+        let rise = to[1] - from[1];
         let t = ((x - from[0]) / width).clamp(0.0, 1.0);
         let bulge = (1.0 - t) * (self.slopes[next - 1] * width - rise) - t * (self.slopes[next] * width - rise);
         from[1] + t * (rise + (1.0 - t) * bulge)
     }
+}
+
+/// The straight line between two neighbouring points.
+#[derive(Clone, Copy)]
+struct Chord {
+    width: f64,
+    slope: f64,
+}
+
+impl Chord {
+    fn new(from: &Row, to: &Row) -> Self {
+        // Points may be all but on top of each other.
+        let width = (to[0] - from[0]).max(1e-12);
+        Self { width, slope: (to[1] - from[1]) / width }
+    }
+}
+
+/// The curve's slope where two chords meet: level at a peak or a valley, and else their weighted harmonic mean.
+fn slope_between(left: Chord, right: Chord) -> f64 {
+    if left.slope * right.slope <= 0.0 {
+        return 0.0;
+    }
+    let left_weight = 2.0 * right.width + left.width;
+    let right_weight = right.width + 2.0 * left.width;
+    (left_weight + right_weight) / (left_weight / left.slope + right_weight / right.slope)
 }

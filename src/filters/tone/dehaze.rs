@@ -27,15 +27,16 @@ const KNOWN: KnownAnswer = KnownAnswer {
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     let pass = |function| Pass::point("dehaze", code!("tone/dehaze"), function).cost(1.5);
-    Ok(match values.share("amount") {
-        0.0 => image,
-        amount @ 0.0.. => with_detail(graph, image, Signal::DarkChannel, pass("dehaze").arg(REMOVED * amount)),
-        amount => {
-            let pass = pass("add_haze")
-                .including(code!("shared/stops"))
-                .including(code!("shared/light"))
-                .including(code!("shared/color"));
-            graph.apply(image, Encoding::Linear, pass.arg(-ADDED * amount))
-        }
-    })
+    let amount = values.share("amount");
+    if amount == 0.0 {
+        return Ok(image);
+    }
+    if amount > 0.0 {
+        return Ok(with_detail(graph, image, Signal::DarkChannel, pass("dehaze").arg(REMOVED * amount)));
+    }
+    let pass = pass("add_haze")
+        .including(code!("shared/stops"))
+        .including(code!("shared/light"))
+        .including(code!("shared/color"));
+    Ok(graph.apply(image, Encoding::Linear, pass.arg(-ADDED * amount)))
 }

@@ -30,8 +30,9 @@ const KNOWN: KnownAnswer =
     KnownAnswer { settings: "shadows=100,contrast=50", input: &[grey(0.25)], expected: &[grey(0.366623)] };
 
 fn build(graph: &mut Graph, mut image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
-    let (shadows, highlights) = (SHADOWS * values.share("shadows"), HIGHLIGHTS * values.share("highlights"));
-    if (shadows, highlights) != (0.0, 0.0) {
+    let shadows = SHADOWS * values.share("shadows");
+    let highlights = HIGHLIGHTS * values.share("highlights");
+    if shadows != 0.0 || highlights != 0.0 {
         let pass = Pass::point("areas", code!("tone/tones"), "tone_areas").arg(shadows).arg(highlights);
         image = with_detail(graph, image, Signal::Brightness, pass);
     }

@@ -38,9 +38,18 @@ pub struct Header {
     pub params: Vec<Declared>,
 }
 
-/// Each `key: value` line of the opening comments. Their other lines are prose.
-fn fields(source: &str) -> Result<Vec<(usize, &str, &str)>, Problem> {
-    let (mut fields, mut in_block) = (Vec::<(usize, &str, &str)>::new(), false);
+/// A `key: value` line of the header.
+#[derive(Clone, Copy)]
+struct Field<'a> {
+    line: usize,
+    key: &'static str,
+    value: &'a str,
+}
+
+/// The fields of the opening comments. Their other lines are prose.
+fn fields(source: &str) -> Result<Vec<Field<'_>>, Problem> {
+    let mut fields: Vec<Field<'_>> = Vec::new();
+    let mut in_block = false;
     for (line, text) in (1..).zip(source.lines().map(str::trim)) {
         in_block |= text.starts_with("/*");
         if !in_block && !text.is_empty() && !text.starts_with("//") {
@@ -52,10 +61,10 @@ fn fields(source: &str) -> Result<Vec<(usize, &str, &str)>, Problem> {
         };
         let word = word.trim().to_lowercase();
         match KEYS.into_iter().find(|&key| key == word) {
-            Some(key) if key != "param" && fields.iter().any(|field| field.1 == key) => {
+            Some(key) if key != "param" && fields.iter().any(|field| field.key == key) => {
                 return Err((line, format!("{key} is given twice")));
             }
-            Some(key) => fields.push((line, key, value.trim())),
+            Some(key) => fields.push(Field { line, key, value: value.trim() }),
             // A slip of the finger must not quietly leave the default in force.
             None if KEYS.iter().any(|key| strsim::damerau_levenshtein(key, &word) == 1) => {
                 return Err((line, unknown("key", &word, KEYS)));
@@ -75,54 +84,69 @@ impl Header {
     /// Without a `name` line, the filter is called `fallback`.
     pub fn parse(source: &str, fallback: &str) -> Result<Self, Problem> {
         let fields = fields(source)?;
-        let field = |key: &str| fields.iter().find(|field| field.1 == key).map(|&(line, _, value)| (line, value));
-        let is_second = |key: &str, choices: [&str; 2]| match field(key) {
-            Some((line, value)) if !choices.contains(&value) => Err((line, unknown(key, value, choices))),
-            found => Ok(found.is_some_and(|(_, value)| value == choices[1])),
-        };
-        let (line, name) = field("name").unwrap_or((1, fallback));
+        let field = |key: &str| fields.iter().find(|field| field.key == key).copied();
+        let Field { line, value: name, .. } = field("name").unwrap_or(Field { line: 1, key: "name", value: fallback });
         if !is_name(name, "-_") {
-            return Err((
-                line,
-                format!("the name {name:?} must be small letters, digits, - and _, as in \"// name: soft-glow\""),
-            ));
+            let problem =
+                format!("the name {name:?} must be small letters, digits, - and _, as in \"// name: soft-glow\"");
+            return Err((line, problem));
         }
-        let mut params: Vec<Declared> = Vec::new();
-        for &(line, _, text) in fields.iter().filter(|field| field.1 == "param") {
-            let param = declared(line, text).map_err(|problem| (line, problem))?;
-            if params
-                .iter()
-                .map(|other| other.name.as_str())
-                .chain([OPACITY.name, BLEND.name, "channels"])
-                .any(|other| other == param.name)
-            {
-                return Err((line, format!("the step has a key named {} already", param.name)));
-            } else if params.len() == MOST_PARAMS {
-                return Err((line, format!("a kernel may have {MOST_PARAMS} parameters")));
-            }
-            params.push(param);
-        }
+        let params = params(&fields)?;
+        let encoding = match choice(field("encoding"), ["encoded", "linear"])? {
+            "linear" => Encoding::Linear,
+            _ => Encoding::Encoded,
+        };
+        let halo = match field("reach") {
+            Some(reach) => halo(reach.value, &params).map_err(|problem| (reach.line, problem))?,
+            None => Halo::Pixels(0),
+        };
         Ok(Self {
             name: name.to_owned(),
-            title: field("title").map(|(_, title)| title.to_owned()).filter(|title| !title.is_empty()),
-            help: field("help").map_or("Your own kernel.", |(_, help)| help).to_owned(),
-            encoding: if is_second("encoding", ["encoded", "linear"])? { Encoding::Linear } else { Encoding::Encoded },
-            halo: field("reach")
-                .map_or(Ok(Halo::Pixels(0)), |(line, reach)| halo(reach, &params).map_err(|problem| (line, problem)))?,
-            keeps_alpha: !is_second("alpha", ["kept", "changed"])?,
+            title: field("title").map(|title| title.value.to_owned()).filter(|title| !title.is_empty()),
+            help: field("help").map_or("Your own kernel.", |help| help.value).to_owned(),
+            encoding,
+            halo,
+            keeps_alpha: choice(field("alpha"), ["kept", "changed"])? == "kept",
             params,
         })
     }
 }
 
-fn halo(reach: &str, params: &[Declared]) -> Result<Halo, String> {
-    let (halo, widest) = match (reach.parse::<u16>(), params.iter().position(|param| param.name == reach)) {
-        _ if reach == "point" => (Halo::Pixels(0), 0.0),
-        (Ok(pixels), _) => (Halo::Pixels(pixels.into()), pixels.into()),
-        (_, Some(index)) => {
-            (Halo::Param(index), params[index].number.legal.map(f64::abs).into_iter().fold(0.0, f64::max))
+/// The field's value, which must be one of the choices. Without the field, it is the first.
+fn choice<'a>(field: Option<Field<'a>>, choices: [&'a str; 2]) -> Result<&'a str, Problem> {
+    match field {
+        None => Ok(choices[0]),
+        Some(field) if choices.contains(&field.value) => Ok(field.value),
+        Some(field) => Err((field.line, unknown(field.key, field.value, choices))),
+    }
+}
+
+fn params(fields: &[Field<'_>]) -> Result<Vec<Declared>, Problem> {
+    let mut params: Vec<Declared> = Vec::new();
+    for &Field { line, value, .. } in fields.iter().filter(|field| field.key == "param") {
+        let param = declared(line, value).map_err(|problem| (line, problem))?;
+        let is_every_steps = [OPACITY.name, BLEND.name, "channels"].contains(&param.name.as_str());
+        if is_every_steps || params.iter().any(|other| other.name == param.name) {
+            return Err((line, format!("the step has a key named {} already", param.name)));
         }
-        _ => return Err(format!("reach must be point, a whole number of pixels or a parameter's name, not {reach:?}")),
+        if params.len() == MOST_PARAMS {
+            return Err((line, format!("a kernel may have {MOST_PARAMS} parameters")));
+        }
+        params.push(param);
+    }
+    Ok(params)
+}
+
+fn halo(reach: &str, params: &[Declared]) -> Result<Halo, String> {
+    let (halo, widest) = if reach == "point" {
+        (Halo::Pixels(0), 0.0)
+    } else if let Ok(pixels) = reach.parse::<u16>() {
+        (Halo::Pixels(pixels.into()), pixels.into())
+    } else if let Some(index) = params.iter().position(|param| param.name == reach) {
+        let [min, max] = params[index].number.legal;
+        (Halo::Param(index), min.abs().max(max.abs()))
+    } else {
+        return Err(format!("reach must be point, a whole number of pixels or a parameter's name, not {reach:?}"));
     };
     if widest <= WIDEST_REACH { Ok(halo) } else { Err(format!("the reach may be {WIDEST_REACH} pixels at most")) }
 }

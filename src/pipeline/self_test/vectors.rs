@@ -70,7 +70,9 @@ fn swizzle(element: &Element, from: usize, to: usize, random: &mut Rng) -> Case 
     targets.truncate(count);
     let picks: Vec<usize> = (0..count).map(|_| random.usize(..from)).collect();
     let mut sources: Vec<usize> = (SLOT..SLOT + to).collect();
-    targets.iter().zip(&picks).for_each(|(&target, &pick)| sources[target] = pick);
+    for (&target, &pick) in targets.iter().zip(&picks) {
+        sources[target] = pick;
+    }
     let mut selector = |lanes: &[usize], width: usize| -> String {
         let (prefix, names) = match random.u8(..3) {
             0 | 1 if width <= 4 && count <= 4 => ("", "xyzw"),
@@ -99,7 +101,9 @@ fn source(element: &Element, cases: &[Case]) -> String {
     let mut text = String::from(if *name == "double" { "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" } else { "" });
     text += &format!("__kernel void cases(__global {name} *out, __global {name} *in, __global {mask} *masks) {{\n");
     for (index, Case { code, a_width, b_width, sources, .. }) in cases.iter().enumerate() {
-        let (at, a, b, width) = (index * SLOT, 2 * index * SLOT, (2 * index + 1) * SLOT, sources.len());
+        let at = index * SLOT;
+        let [a, b] = [2 * at, 2 * at + SLOT];
+        let width = sources.len();
         text += &format!(
             "{{ {name}{a_width} a = vload{a_width}(0, in + {a}); {name}{b_width} b = vload{b_width}(0, in + {b}); \
              __global {mask} *mask = masks + {at}; {code} vstore{width}(r, 0, out + {at}); }}\n"

@@ -7,6 +7,7 @@ use crate::io::matrix::{self, Matrix64};
 pub type Point = [f64; 2];
 
 /// What a geometry step makes of an image of some size.
+#[derive(Clone, Copy)]
 pub struct Layout {
     pub size: Size,
     pub link: Link,

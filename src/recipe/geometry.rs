@@ -1,8 +1,8 @@
 //! Changes of geometry that leave the rest of the edit on its subject.
 
 use super::{Recipe, Step};
+use crate::filters::Value;
 use crate::filters::geometry::{orient, perspective, straighten};
-use crate::filters::{Value, Values};
 use crate::plan::{Map, Rect, Size};
 
 impl Recipe {

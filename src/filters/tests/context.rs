@@ -9,8 +9,8 @@ use crate::recipe::{Recipe, Step};
 use crate::testing::{Pixels, engine, export, masked};
 
 const fn test_filter(build: crate::filters::Build) -> Filter {
-    let known = KnownAnswer { settings: "", input: &[grey(0.5)], expected: &[grey(0.5)] };
-    Filter { name: "test", title: "Test", help: "", params: &[], role: Role::Pixels { build, known } }
+    const KNOWN: KnownAnswer = KnownAnswer { settings: "", input: &[grey(0.5)], expected: &[grey(0.5)] };
+    Filter { name: "test", title: "Test", help: "", params: &[], role: Role::Pixels { build, known: KNOWN } }
 }
 
 /// Its result is its step's mask, in grey.

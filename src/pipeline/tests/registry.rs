@@ -146,16 +146,19 @@ fn moving_a_parameter_runs_its_own_step_and_those_after_and_none_before() {
     let image = Pixels::photo(200, 120, 4);
     let view = |edit: &Edit| ViewRequest { editing: Some(MOVED), ..request(edit, 400, 400, Zoom::Fit) };
     let engine = &mut engine();
+    let mut mistakes = Vec::new();
     for (filter, mut random) in seeded(4) {
         let mut edit = image.edit(&["blur", "exposure:ev=1", "value-invert"]);
-        let uncropped = Edit { recipe: Recipe::new(edit.recipe.steps[..MOVED - 1].to_vec()), ..edit.clone() };
+        let steps_before = Edit { recipe: Recipe::new(edit.recipe.steps[..MOVED - 1].to_vec()), ..edit.clone() };
         edit.recipe.steps.insert(MOVED - 1, random_step(filter, &mut random));
+        let has_passes = stages(engine, &edit).iter().any(|stage| stage.steps.contains(&MOVED));
         let mut has_run = false;
         for (param, _) in edit.recipe.steps[MOVED - 1].settings() {
             engine.clear();
-            // Moving a crop is a pan: what it uncovers runs unless it has been seen.
-            if edit.recipe.steps[MOVED - 1].moves_pixels() {
-                show(engine, &request(&uncropped, 400, 400, Zoom::Fit), 0);
+            // Moving a crop is a pan: what it uncovers runs unless it has been seen. And no run of point
+            // operations is cut at a step that does nothing yet, so its input has no buffer of its own.
+            if edit.recipe.steps[MOVED - 1].moves_pixels() || !has_passes {
+                show(engine, &request(&steps_before, 400, 400, Zoom::Fit), 0);
             }
             let (_, before) = show(engine, &view(&edit), 0);
 
@@ -172,13 +175,20 @@ fn moving_a_parameter_runs_its_own_step_and_those_after_and_none_before() {
             let case = format!("{} {}: {:?}", filter.name, param.name, ran(&frame.timings));
             // A development acts before the other steps, wherever it stands.
             let may_run_all = matches!(filter.role, Role::Develop { .. }) && after != before;
-            assert!(may_run_all || steps.iter().all(|&step| step >= MOVED), "{case}");
+            if !may_run_all && steps.iter().any(|&step| step < MOVED) {
+                mistakes.push(format!("an earlier step ran for {case}"));
+            }
+            if after != before && !steps.contains(&(MOVED + 1)) {
+                mistakes.push(format!("the later step did not run for {case}"));
+            }
             assert_eq!(frame.timings.of(RowKind::Upload).count(), 0, "{case}");
-            assert!(after == before || steps.contains(&(MOVED + 1)), "{case}");
             has_run |= after != before && steps.contains(&MOVED);
         }
-        assert!(has_run, "no setting of {} ran a kernel of its step and changed the picture", filter.name);
+        if !has_run {
+            mistakes.push(format!("no setting of {} ran a kernel of its step and changed the picture", filter.name));
+        }
     }
+    assert!(mistakes.is_empty(), "{mistakes:#?}");
 }
 
 #[test]
@@ -223,7 +233,7 @@ fn stated_draft_errors() -> HashMap<&'static str, f64> {
     let mut errors = HashMap::new();
     for row in rows.take_while(|line| line.starts_with('|')) {
         let cells: Vec<&str> = row.split('|').map(|cell| cell.trim().trim_matches('`')).collect();
-        assert!(cells[1] == OTHER_FILTERS || filters::find(cells[1]).is_ok(), "{row}");
+        assert!([OTHER_FILTERS, TEN_FILTERS].contains(&cells[1]) || filters::find(cells[1]).is_ok(), "{row}");
         errors.insert(cells[1], cells[2].parse().unwrap());
     }
     errors
@@ -231,6 +241,7 @@ fn stated_draft_errors() -> HashMap<&'static str, f64> {
 
 /// The row of that table for the filters that have none of their own.
 const OTHER_FILTERS: &str = "Every other";
+const TEN_FILTERS: &str = "A stack of ten";
 
 #[test]
 fn a_draft_is_as_near_to_the_result_as_the_manual_says() {
@@ -247,8 +258,10 @@ fn a_draft_is_as_near_to_the_result_as_the_manual_says() {
         }
     }
     let moved = ["crop:left=131,top=77,width=1100", "resize:width=1500", "pad:left=99,top=33,mode=mirror"];
+    cases.push((crate::testing::recipe(&moved), stated["crop"].min(stated["pad"])));
+    cases.push((crate::testing::recipe(&TEN_STEPS), stated[TEN_FILTERS]));
     let warped = ["lens:distortion=40,red=50", "orient:turn=90", "straighten:angle=4", "perspective:vertical=30"];
-    for steps in [&TEN_STEPS[..], &["blur:sigma=40"], &moved, &warped, &warped[..1], &warped[1..3], &warped[3..]] {
+    for steps in [&["blur:sigma=40"][..], &warped, &warped[..1], &warped[1..3], &warped[3..]] {
         cases.push((crate::testing::recipe(steps), stated[OTHER_FILTERS]));
     }
 

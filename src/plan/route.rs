@@ -54,6 +54,11 @@ impl Graph {
         self.entries[image.node.0].route = Some(route);
     }
 
+    /// Makes the next warp of this image read the image itself.
+    pub fn end_route(&mut self, image: Image) {
+        self.entries[image.node.0].route = None;
+    }
+
     /// Records that `output` only copies pixels of `input`, so that the warps on either side still count as neighbours.
     pub fn extend_route(&mut self, input: Image, output: Image, name: &'static str, layout: Layout) {
         if output.node != input.node

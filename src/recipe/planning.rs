@@ -101,6 +101,10 @@ impl<'a> Planner<'a> {
             Role::Geometry { layout, build, backdrop, .. } => {
                 let result = build(graph, input, values)?;
                 let moved_input = if active.is_blended() { backdrop(graph, input, values)? } else { result };
+                // The original is resampled as often as the image is, so that the two stay equally sharp.
+                if graph.route(input).is_none() {
+                    graph.end_route(self.original);
+                }
                 self.original = build(graph, self.original, values)?;
                 self.move_masks(graph, backdrop, values, layout(values, input.full))?;
                 self.blend(graph, step, moved_input, result);

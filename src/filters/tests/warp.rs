@@ -200,6 +200,16 @@ fn a_warp_beside_lossless_steps_keeps_its_bits() {
 }
 
 #[test]
+fn the_original_is_resampled_as_often_as_the_image() {
+    let image = Pixels::photo(90, 70, 1);
+    // An exposure of 0 changes no pixel, but parts the warps.
+    for between in ["perspective", "exposure:ev=0"] {
+        let steps = ["lens:distortion=40", between, "straighten:angle=5", "shuffle:order=RGBA"];
+        edited(&image, &steps).assert_close(&edited(&image, &steps[..3]), 1e-6, between);
+    }
+}
+
+#[test]
 fn the_profiler_names_every_step_of_a_shared_warp() {
     let image = Pixels::photo(90, 70, 1);
     let warps = |steps: &[&str]| -> Vec<(String, Vec<usize>)> {

@@ -8,6 +8,7 @@ the white balance is neutral, and the camera sees linear sRGB.
 
 import argparse
 import json
+import math
 import subprocess
 import tempfile
 from pathlib import Path
@@ -17,6 +18,8 @@ import rawpy
 import tifffile
 from numpy.typing import NDArray
 from PIL import Image
+
+from measure import row
 
 Floats = NDArray[np.float64]
 
@@ -39,7 +42,7 @@ def to_encoded(linear: Floats) -> Floats:
 
 
 def write_dng(path: Path, linear: Floats, rows: list[str]) -> None:
-    pattern = np.array([["RGB".index(letter) for letter in row] for row in rows], dtype=np.uint8)
+    pattern = np.array([["RGB".index(letter) for letter in letters] for letters in rows], dtype=np.uint8)
     period = len(rows)
     ys, xs = np.indices(linear.shape[:2])
     samples = np.rint(linear[ys, xs, pattern[ys % period, xs % period]] * WHITE).astype(np.uint16)
@@ -57,7 +60,8 @@ def write_dng(path: Path, linear: Floats, rows: list[str]) -> None:
 
 
 def darkslide(binary: Path, dng: Path) -> Floats:
-    recipe, output = dng.with_suffix(".json"), dng.with_suffix(".tif")
+    recipe = dng.with_suffix(".json")
+    output = dng.with_suffix(".tif")
     # LibRaw clips highlights by default.
     recipe.write_text(json.dumps({"version": 1, "steps": [{"filter": "raw", "params": {"highlights": "clip"}}]}))
     command = [binary, "export", dng, "--recipe", recipe, "--depth", "16", "--overwrite", "-o", output]
@@ -83,10 +87,6 @@ def psnr(result: Floats, truth: Floats) -> float:
     return float(-10 * np.log10(np.mean(error**2)))
 
 
-def print_row(name: str, cells: list[str]) -> None:
-    print("|", " | ".join([name, *cells]), "|", flush=True)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("darkslide", type=Path, help="the program")
@@ -95,7 +95,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     columns = [f"{sensor}, {program}" for sensor in PATTERNS for program in ("Darkslide", "LibRaw")]
-    print_row("Photo", columns)
+    row("Photo", *columns)
     print("|---" * (len(columns) + 1) + "|")
     table = []
     with tempfile.TemporaryDirectory() as folder:
@@ -103,15 +103,15 @@ def main() -> None:
         for path in arguments.photos:
             photo = Image.open(path).convert("RGB")
             if arguments.longest:
-                photo = photo.reduce(-(-max(photo.size) // arguments.longest))
+                photo = photo.reduce(math.ceil(max(photo.size) / arguments.longest))
             truth = np.asarray(photo) / 255
-            row = []
+            scores = []
             for pattern in PATTERNS.values():
                 write_dng(dng, to_linear(truth), pattern)
-                row += [psnr(darkslide(arguments.darkslide, dng), truth), psnr(libraw(dng), truth)]
-            print_row(f"{path.stem}, {photo.width} × {photo.height}", [f"{value:.2f}" for value in row])
-            table.append(row)
-    print_row("Mean", [f"{value:.2f}" for value in np.mean(table, axis=0)])
+                scores += [psnr(darkslide(arguments.darkslide, dng), truth), psnr(libraw(dng), truth)]
+            row(f"{path.stem}, {photo.width} × {photo.height}", *[f"{score:.2f}" for score in scores])
+            table.append(scores)
+    row("Mean", *[f"{score:.2f}" for score in np.mean(table, axis=0)])
 
 
 if __name__ == "__main__":

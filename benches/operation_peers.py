@@ -1,4 +1,4 @@
-"""Times NPP, CuPy and OpenCV's OpenCL path on one resident photo. Each function returns a description and its time."""
+"""Times NPP, CuPy and OpenCV's OpenCL path on one resident photo. Times are in milliseconds, by the peer's name."""
 
 import ctypes
 import os
@@ -6,11 +6,14 @@ import shutil
 import statistics
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from workloads import random_matrix
 
 # OpenCV looks only at the first platform unless it is told otherwise, and then runs on the CPU without a word.
 os.environ.setdefault("OPENCV_OPENCL_DEVICE", ":GPU:0")
@@ -36,7 +39,8 @@ def median_ms(once: Callable[[], float]) -> float:
 
 def cuda_ms(work: Callable[[], object]) -> float:
     def once() -> float:
-        start, end = cupy.cuda.Event(), cupy.cuda.Event()
+        start = cupy.cuda.Event()
+        end = cupy.cuda.Event()
         start.record()
         work()
         end.record()
@@ -60,7 +64,8 @@ def opencv_ms(work: Callable[[], object]) -> float:
 def npp_filters() -> ctypes.CDLL:
     """From the toolkit that `nvcc` belongs to, because CuPy's own has no NPP."""
     toolkit = Path(shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc").resolve().parents[1]
-    core, filters = (min(toolkit.rglob(f"lib{name}.so.*"), default=f"lib{name}.so") for name in ("nppc", "nppif"))
+    core = min(toolkit.rglob("libnppc.so.*"), default="libnppc.so")
+    filters = min(toolkit.rglob("libnppif.so.*"), default="libnppif.so")
     ctypes.CDLL(str(core), ctypes.RTLD_GLOBAL)
     return ctypes.CDLL(str(filters))
 
@@ -74,43 +79,76 @@ class Pair(ctypes.Structure):
 class StreamContext(ctypes.Structure):
     _fields_ = [
         ("stream", ctypes.c_void_p),
-        *[(name, ctypes.c_int) for name in ("device", "processors", "threads_per_processor", "threads_per_block")],
+        ("device", ctypes.c_int),
+        ("processors", ctypes.c_int),
+        ("threads_per_processor", ctypes.c_int),
+        ("threads_per_block", ctypes.c_int),
         ("shared_bytes", ctypes.c_size_t),
-        *[(name, ctypes.c_int) for name in ("major", "minor", "flags", "reserved")],
+        ("major", ctypes.c_int),
+        ("minor", ctypes.c_int),
+        ("flags", ctypes.c_int),
+        ("reserved", ctypes.c_int),
     ]
 
 
 class Peers:
     def __init__(self, photo: NDArray[np.uint8]) -> None:
-        self.photo, self.size = photo, Pair(photo.shape[1], photo.shape[0])
+        self.photo = photo
+        self.size = Pair(photo.shape[1], photo.shape[0])
         rgba = np.dstack([photo, np.full(photo.shape[:2], 255, np.uint8)]).astype(np.float32) / 255
         self.rgba = cupy.asarray(rgba)
-        self.rgb, self.out = self.rgba[..., :3].copy(), cupy.empty_like(self.rgba)
+        self.rgb = self.rgba[..., :3].copy()
+        self.out = cupy.empty_like(self.rgba)
         if not cv2.ocl.useOpenCL():
             raise RuntimeError("OpenCV found no GPU")
         self.cv: Any = cv2
-        self.cv_rgba, self.cv_out = self.cv.UMat(rgba), self.cv.UMat(rgba)
+        self.cv_rgba = self.cv.UMat(rgba)
+        self.cv_out = self.cv.UMat(rgba)
         self.library = npp_filters()
         card = cupy.cuda.runtime.getDeviceProperties(0)
-        limits = ("multiProcessorCount", "maxThreadsPerMultiProcessor", "maxThreadsPerBlock", "sharedMemPerBlock")
-        self.context = StreamContext(None, 0, *(card[name] for name in (*limits, "major", "minor")))
+        self.context = StreamContext(
+            processors=card["multiProcessorCount"],
+            threads_per_processor=card["maxThreadsPerMultiProcessor"],
+            threads_per_block=card["maxThreadsPerBlock"],
+            shared_bytes=card["sharedMemPerBlock"],
+            major=card["major"],
+            minor=card["minor"],
+        )
         self.devices = (
             f"CUDA on {card['name'].decode()}, OpenCV {cv2.__version__} on {cv2.ocl.Device.getDefault().name()}"
         )
 
+    def timers(self) -> dict[str, Callable[[], dict[str, float]]]:
+        """By the names in `workloads.OPERATIONS`. Some operations have no peer."""
+        return {
+            "motion-blur, level": partial(self.motion_blur, sigma=10, degrees=0),
+            "motion-blur, 30 degrees": partial(self.motion_blur, sigma=10, degrees=30),
+            **{f"median, radius {radius}": partial(self.median, radius) for radius in (1, 2, 3, 5, 8)},
+            "bilateral, radius 4": partial(self.bilateral, sigma=3, radius=4),
+            "bilateral, radius 12": partial(self.bilateral, sigma=8, radius=12),
+            **{f"convolve, {side} x {side}": partial(self.convolve, random_matrix(side)) for side in (3, 5, 9, 15)},
+            "equalize": self.equalize,
+            "sigmoid-contrast": partial(self.elementwise, "(tanhf(1.5f * (v - 0.5f)) + 0.635149f) * 0.787217f"),
+            "function, polynomial": partial(self.elementwise, "v * v * (3 - 2 * v)"),
+            "function, sinusoid": partial(self.elementwise, "0.5f * sinpif(2 * v) + 0.5f"),
+            "noise, gaussian": self.noise,
+        }
+
     def npp(self, name: str, *arguments: object) -> None:
-        passed = [ctypes.c_void_p(it.data.ptr) if isinstance(it, cupy.ndarray) else it for it in arguments]
+        passed = [ctypes.c_void_p(each.data.ptr) if isinstance(each, cupy.ndarray) else each for each in arguments]
         if status := getattr(self.library, f"nppiFilter{name}_Ctx")(*passed, self.context):
             raise RuntimeError(f"NPP's {name} gave {status}")
 
     def bordered(self, name: str, source: Any, *arguments: object) -> float:
-        pitch, channels = source.strides[0], source.shape[2]
+        pitch = source.strides[0]
+        channels = source.shape[2]
         images = (source, pitch, self.size, Pair(0, 0), self.out, pitch, self.size)
         return cuda_ms(lambda: self.npp(f"{name}Border_32f_C{channels}R", *images, *arguments, NPP_REPLICATE))
 
     def convolve(self, matrix: NDArray[Any]) -> dict[str, float]:
         matrix = matrix.astype(np.float32)
-        weights, (height, width) = cupy.asarray(matrix), matrix.shape
+        weights = cupy.asarray(matrix)
+        height, width = matrix.shape
         shape = (weights, Pair(width, height), Pair(width // 2, height // 2))
         return {
             "NPP RGB": self.bordered("", self.rgb, *shape),
@@ -124,7 +162,8 @@ class Peers:
     def motion_blur(self, sigma: int, degrees: int) -> dict[str, float]:
         """With the taps that Darkslide takes."""
         steps = np.arange(5 * sigma + 1)
-        x, y = (np.rint(steps * along(np.radians(degrees))).astype(int) for along in (np.cos, np.sin))
+        x = np.rint(steps * np.cos(np.radians(degrees))).astype(int)
+        y = np.rint(steps * np.sin(np.radians(degrees))).astype(int)
         matrix = np.zeros((y.max() + 1, x.max() + 1), np.float32)
         np.add.at(matrix, (y, x), np.exp(-0.5 * (steps / sigma) ** 2))
         if degrees:
@@ -134,8 +173,10 @@ class Peers:
 
     def npp_median(self, source: Any, radius: int) -> float:
         """Without the border, which this function of NPP's cannot continue."""
-        pitch, kind = source.strides[0], f"32f_C{source.shape[2]}R"
-        inner, window = Pair(self.size.x - 2 * radius, self.size.y - 2 * radius), Pair(2 * radius + 1, 2 * radius + 1)
+        pitch = source.strides[0]
+        kind = f"32f_C{source.shape[2]}R"
+        inner = Pair(self.size.x - 2 * radius, self.size.y - 2 * radius)
+        window = Pair(2 * radius + 1, 2 * radius + 1)
         needed = ctypes.c_uint64()
         self.npp(f"MedianGetBufferSize_{kind}", inner, window, ctypes.byref(needed))
         scratch = cupy.empty(needed.value + 1, np.uint8)
@@ -153,16 +194,20 @@ class Peers:
         return times
 
     def bilateral(self, sigma: float, radius: int) -> dict[str, float]:
-        source, out = self.cv.UMat(self.photo), self.cv.UMat(self.photo)
-        squares = ctypes.c_float(0.2**2), ctypes.c_float(sigma**2)
+        source = self.cv.UMat(self.photo)
+        out = self.cv.UMat(self.photo)
+        variances = (ctypes.c_float(0.2**2), ctypes.c_float(sigma**2))
         return {
-            "NPP RGB, a square": self.bordered("BilateralGauss", self.rgb, radius, 1, *squares),
+            "NPP RGB, a square": self.bordered("BilateralGauss", self.rgb, radius, 1, *variances),
             "OpenCV 8-bit RGB": opencv_ms(lambda: self.cv.bilateralFilter(source, 2 * radius + 1, 51, sigma, out)),
         }
 
     def equalize(self) -> dict[str, float]:
         """CuPy has no such function, so it gets a fused kernel on each side of its own histogram and sum."""
-        level = "__float2int_rn(__saturatef({}) * 65535)".format
+
+        def level(value: str) -> str:
+            return f"__float2int_rn(__saturatef({value}) * 65535)"
+
         luma = " + ".join(f"{weight}f * {name}" for weight, name in zip(LUMA, "rgb", strict=True))
         levels = cupy.ElementwiseKernel("T r, T g, T b", "int32 level", f"level = {level(luma)}")
         look_up = cupy.ElementwiseKernel("T v, raw T table", "T out", f"out = i % 4 == 3 ? v : table[{level('v')}]")

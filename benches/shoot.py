@@ -1,18 +1,14 @@
 """Measures work on whole folders: 5,000 photos in the window, batches beside darktable-cli, and kills.
 
-Run it with the Python that `scripts/bench` sets up: `python benches/shoot.py target/release/darkslide [PART...]`.
+`scripts/bench shoot` sets up what this needs.
 """
 
 import argparse
-import io
 import itertools
 import json
-import os
 import random
-import resource
 import shutil
 import statistics
-import struct
 import subprocess
 import tempfile
 import threading
@@ -20,224 +16,190 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from PIL import Image, ImageStat
-
-from measure import Bench, Command, flags, percentile, row, run_once
-from window import Screen, running, use_panels, wait
+import batches
+import photos
+from measure import Bench, add_parts_argument, p95, row
+from screen import PHOTO_MIDDLE, REST, Point, Screen, virtual_screen, wait_until
 
 # In the grid without a side panel: the first cell's picture, the last one's in sight, and a column of pixels.
-FIRST, LAST = (60, 105), (1320, 800)
-COLUMN = [(60, y) for y in range(40, 240, 5)]
-THUMBNAILS = "home/darkslide/thumbnails"
-LIKE_EDIT = ["exposure:ev=0.5", "unsharp:sigma=2,gain=0.5"]
+FIRST_CELL = Point(60, 105)
+LAST_CELL = Point(1320, 800)
+COLUMN = [Point(60, y) for y in range(40, 240, 5)]
+THUMBNAILS = "darkslide/thumbnails"
+WHEEL_DOWN = 5
+# Each pasted edit has this much more exposure than the last, so a sidecar tells which of them it holds.
+EV_PER_PASTE = 1e-4
 
 
-def linked_folder(bench: Bench, photo: Path, count: int) -> Path:
-    folder = bench.folder / f"{count} of {photo.stem}"
-    if not folder.exists():
-        folder.mkdir()
-        for number in range(count):
-            os.link(photo, folder / f"IMG_{number}.jpg")
-    return folder
+def thumbnail_count(screen: Screen) -> int:
+    return len(list((screen.home / THUMBNAILS).glob("*.jpg")))
 
 
-def camera_jpeg(bench: Bench) -> Path:
-    """24 MP, with the small preview in its EXIF that every camera writes."""
-    path, preview = bench.folder / "camera.jpg", io.BytesIO()
-    if not path.exists():
-        Image.open(bench.jpeg()).resize((160, 107)).save(preview, "JPEG")
-        entries = struct.pack("<HHIIHHII", 513, 4, 1, 44, 514, 4, 1, preview.tell())
-        exif = b"Exif\0\0II*\0" + struct.pack("<IHIH", 8, 0, 14, 2) + entries + bytes(4) + preview.getvalue()
-        path.write_bytes(b"\xff\xd8\xff\xe1" + struct.pack(">H", len(exif) + 2) + exif + bench.jpeg().read_bytes()[2:])
-    return path
-
-
-def made(bench: Bench) -> int:
-    return len(list((bench.folder / THUMBNAILS).glob("*.jpg")))
-
-
-def has_colour(screen: Screen, at: tuple[int, int]) -> bool:
-    strip = screen.strip(at)
-    return strip[0::4] != strip[2::4]
+def forget_thumbnails(screen: Screen) -> None:
+    shutil.rmtree(screen.home / THUMBNAILS, ignore_errors=True)
 
 
 def peak_mb(process: subprocess.Popen[bytes]) -> float:
-    return int(Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) / 1024
 
 
 def first_screen(bench: Bench, screen: Screen) -> None:
-    folder = linked_folder(bench, camera_jpeg(bench), 5000)
-    pictures = {"every cell has a picture": lambda: has_colour(screen, FIRST) and has_colour(screen, LAST)}
-    cases = [
-        ("editor", {"the photo shows": screen.shows_photo}),
-        ("grid", pictures | {"48 thumbnails are rendered": lambda: made(bench) >= 48}),
-        ("grid, cached", pictures),
-    ]
-    for name, marks in cases:
-        times: dict[str, list[float]] = {mark: [] for mark in marks}
-        for _ in range(6):
-            use_panels(bench, screen, grid="grid" in name, hide_side="grid" in name)
-            if "cached" not in name:
-                shutil.rmtree(bench.folder / THUMBNAILS, ignore_errors=True)
-            wait(lambda: not has_colour(screen, FIRST))
-            with running([bench.binary, folder], screen):
-                started = time.perf_counter()
-                for mark, is_reached in marks.items():
-                    wait(is_reached)
-                    times[mark].append(time.perf_counter() - started)
-        medians = [f"{mark} after {statistics.median(seconds[1:]):.2f} s" for mark, seconds in times.items()]
-        row(f"start on 5,000 photos of 24 MP, {name}", ", ".join(medians))
+    def grid_is_full() -> bool:
+        return screen.has_colour(FIRST_CELL) and screen.has_colour(LAST_CELL)
+
+    def grid_is_rendered() -> bool:
+        return thumbnail_count(screen) >= 48
+
+    full = {"every cell has a picture": grid_is_full}
+    rendered = {"48 thumbnails are rendered": grid_is_rendered}
+    time_start(bench, screen, "editor", {"the photo shows": screen.shows_photo})
+    time_start(bench, screen, "grid", full | rendered, grid=True)
+    time_start(bench, screen, "grid, cached", full, grid=True, cached=True)
+
+
+def time_start(
+    bench: Bench,
+    screen: Screen,
+    name: str,
+    milestones: dict[str, Callable[[], bool]],
+    grid: bool = False,
+    cached: bool = False,
+) -> None:
+    folder = photos.linked_copies(photos.camera_jpeg(bench.folder), 5000)
+    times: dict[str, list[float]] = {milestone: [] for milestone in milestones}
+    for _ in range(6):
+        screen.set_panels(grid=grid, hide_side=grid)
+        if not cached:
+            forget_thumbnails(screen)
+        wait_until(lambda: not screen.has_colour(FIRST_CELL))
+        with screen.running([bench.binary, folder]):
+            started = time.perf_counter()
+            for milestone, is_reached in milestones.items():
+                wait_until(is_reached)
+                times[milestone].append(time.perf_counter() - started)
+    # The first start warms the caches.
+    medians = [f"{milestone} after {statistics.median(seconds[1:]):.2f} s" for milestone, seconds in times.items()]
+    row(f"start on 5,000 photos of 24 MP, {name}", ", ".join(medians))
+
+
+def scrolling(bench: Bench, screen: Screen) -> None:
+    small = photos.linked_copies(photos.jpeg(bench.folder, 640, 480), 5000)
+    large = photos.linked_copies(photos.camera_jpeg(bench.folder), 5000)
+    screen.set_panels(grid=True, hide_side=True)
+    forget_thumbnails(screen)
+    scrolling_memory(bench, screen, small)
+    for name, folder in {"cached": small, "while 24 MP photos decode": large}.items():
+        with screen.running([bench.binary, folder]):
+            wait_until(lambda: screen.has_colour(LAST_CELL))
+            gaps = frame_gaps(screen, clicks=400)
+        row(f"scrolling 5,000, {name}", f"a frame every {statistics.median(gaps):.0f} ms, p95 {p95(gaps):.0f} ms")
+
+
+def scrolling_memory(bench: Bench, screen: Screen, folder: Path) -> None:
+    """Scrolls on whenever the thumbnails in sight are done, until that brings no more."""
+    with screen.running([bench.binary, folder]) as process:
+        wait_until(lambda: thumbnail_count(screen) > 0)
+        early_mb = 0.0
+        idle_scrolls = 0
+        while idle_scrolls < 10:
+            before = thumbnail_count(screen)
+            time.sleep(0.3)
+            if thumbnail_count(screen) == before:
+                screen.xdotool("mousemove", *PHOTO_MIDDLE, "click", "--repeat", 12, "--delay", 1, WHEEL_DOWN)
+                idle_scrolls += 1
+            else:
+                idle_scrolls = 0
+            if before <= 500:
+                early_mb = peak_mb(process)
+        row(
+            "memory, scrolling through 5,000",
+            f"{early_mb:.0f} MB after 500 thumbnails, {peak_mb(process):.0f} MB after {thumbnail_count(screen)}",
+        )
 
 
 def frame_gaps(screen: Screen, clicks: int) -> list[float]:
     """The milliseconds between the changes of the screen while the wheel turns."""
-    wheel = threading.Thread(target=screen.send, args=("click", "--repeat", clicks, "--delay", 15, 5))
+    wheel = threading.Thread(target=screen.xdotool, args=("click", "--repeat", clicks, "--delay", 15, WHEEL_DOWN))
     wheel.start()
     changes: list[float] = []
-    last = b""
+    last_pixels = b""
     while wheel.is_alive():
-        now = b"".join(screen.strip(at) for at in COLUMN)
-        if now != last and (not changes or time.perf_counter() - changes[-1] > 0.005):
+        pixels = b"".join(screen.strip(point) for point in COLUMN)
+        # One frame can be seen half drawn and then whole.
+        is_same_frame = bool(changes) and time.perf_counter() - changes[-1] <= 0.005
+        if pixels != last_pixels and not is_same_frame:
             changes.append(time.perf_counter())
-        last = now
+        last_pixels = pixels
         time.sleep(0.002)
     return [1e3 * (later - earlier) for earlier, later in itertools.pairwise(changes[1:])]
 
 
-def scrolling(bench: Bench, screen: Screen) -> None:
-    use_panels(bench, screen, grid=True, hide_side=True)
-    shutil.rmtree(bench.folder / THUMBNAILS, ignore_errors=True)
-    with running([bench.binary, linked_folder(bench, bench.jpeg(640, 480), 5000)], screen) as process:
-        wait(lambda: made(bench) > 0)
-        early, fruitless = 0.0, 0
-        # On to the next screen whenever this one is done, until that brings no more.
-        while fruitless < 10:
-            before = made(bench)
-            time.sleep(0.3)
-            fruitless = fruitless + 1 if made(bench) == before else 0
-            if fruitless:
-                screen.send("mousemove", 700, 450, "click", "--repeat", 12, "--delay", 1, 5)
-            early = peak_mb(process) if before <= 500 else early
-        peaks = f"{early:.0f} MB after 500 thumbnails, {peak_mb(process):.0f} MB after {made(bench)}"
-        row("memory, scrolling through 5,000", peaks)
-    for name, photo, count in [
-        ("cached", bench.jpeg(640, 480), 5000),
-        ("while 24 MP photos decode", camera_jpeg(bench), 5000),
-    ]:
-        with running([bench.binary, linked_folder(bench, photo, count)], screen):
-            wait(lambda: has_colour(screen, LAST))
-            gaps = frame_gaps(screen, 400)
-        row(
-            f"scrolling 5,000, {name}",
-            f"a frame every {statistics.median(gaps):.0f} ms, p95 {percentile(gaps, 0.95):.0f} ms",
-        )
+def paste_edit(screen: Screen, number: int) -> float:
+    """Returns the time of the paste."""
+    edit = {"version": 1, "steps": [{"filter": "exposure", "params": {"ev": number * EV_PER_PASTE}}]}
+    copy = ["xclip", "-selection", "clipboard"]
+    subprocess.run(copy, input=json.dumps(edit), env=screen.environment, text=True, check=True)
+    pasted_at = time.perf_counter()
+    screen.xdotool("key", "ctrl+v", "sleep", "0.08")
+    return pasted_at
+
+
+def pastes_saved(photo: Path) -> int:
+    sidecar = photo.with_name(f"{photo.name}.darkslide.json")
+    if not sidecar.exists():
+        return 0
+    ev: float = json.loads(sidecar.read_text())["steps"][0]["params"]["ev"]
+    return round(ev / EV_PER_PASTE) + 1
 
 
 def kills(bench: Bench, screen: Screen) -> None:
-    """Pastes a new edit about ten times a second. The age is that of the oldest one that the kill lost."""
+    """Pastes a new edit about ten times a second, and measures the age of the oldest one that a kill loses."""
     if not shutil.which("xclip"):
-        return row("kills", "needs xclip")
-    photo = linked_folder(bench, bench.jpeg(640, 480), 1) / "IMG_0.jpg"
-    sidecar, chance, ages = photo.with_name(f"{photo.name}.darkslide.json"), random.Random(6), []
-    use_panels(bench, screen, hide_side=True)
-    sent: list[float] = []
+        row("kills", "needs xclip")
+        return
+    photo = photos.linked_copies(photos.jpeg(bench.folder, 640, 480), 1) / "IMG_0.jpg"
+    screen.set_panels(hide_side=True)
+    chance = random.Random(6)
+    paste_times: list[float] = []
+    ages = []
     for _ in range(200):
-        first = len(sent)
-        with running([bench.binary, photo], screen) as process:
-            wait(screen.shows_photo)
-            screen.send("mousemove", 700, 5, "search", "--name", "Darkslide", "windowfocus")
+        earlier_pastes = len(paste_times)
+        with screen.running([bench.binary, photo]) as process:
+            wait_until(screen.shows_photo)
+            screen.xdotool("mousemove", *REST, "search", "--name", "Darkslide", "windowfocus")
             killer = threading.Timer(chance.uniform(1.0, 1.5), process.kill)
             killer.start()
-            killed = time.perf_counter() + killer.interval
+            killed_at = time.perf_counter() + killer.interval
             while process.poll() is None:
-                edit = {"version": 1, "steps": [{"filter": "exposure", "params": {"ev": len(sent) / 1e4}}]}
-                copy = ["xclip", "-selection", "clipboard"]
-                subprocess.run(copy, input=json.dumps(edit), env=screen.environment, text=True, check=True)
-                sent.append(time.perf_counter())
-                screen.send("key", "ctrl+v", "sleep", "0.08")
-        kept = round(json.loads(sidecar.read_text())["steps"][0]["params"]["ev"] * 1e4) if sidecar.exists() else -1
-        lost = sent[max(kept + 1, first) :]
-        ages.append(max(0.0, killed - lost[0]) if lost else 0.0)
+                paste_times.append(paste_edit(screen, len(paste_times)))
+        lost = paste_times[max(pastes_saved(photo), earlier_pastes) :]
+        ages.append(max(0.0, killed_at - lost[0]) if lost else 0.0)
     row(
         "200 kills while editing",
         f"lost the last {statistics.median(ages):.2f} s at the median, {max(ages):.2f} s at most",
     )
 
 
-def darktable_edit(bench: Bench) -> Path:
-    """`LIKE_EDIT`, as darktable's exposure and sharpen."""
-    modules = [
-        ("exposure", 6, struct.pack("<iffffi", 0, 0, 0.5, 50, -4, 0)),
-        ("sharpen", 1, struct.pack("<3f", 2, 0.5, 0.5)),
-    ]
-    history = "".join(
-        f'<rdf:li darktable:num="{number}" darktable:operation="{name}" darktable:enabled="1" '
-        f'darktable:modversion="{version}" darktable:params="{params.hex()}" darktable:multi_priority="0"/>'
-        for number, (name, version, params) in enumerate(modules)
-    )
-    path = bench.folder / "like.xmp"
-    path.write_text(
-        '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
-        '<rdf:Description rdf:about="" xmlns:darktable="http://darktable.sf.net/" darktable:xmp_version="4" '
-        'darktable:auto_presets_applied="1" darktable:history_end="2" darktable:iop_order_version="3">'
-        f"<darktable:history><rdf:Seq>{history}</rdf:Seq></darktable:history></rdf:Description></rdf:RDF></x:xmpmeta>"
-    )
-    return path
-
-
-def batches(bench: Bench) -> None:
-    photo, out = bench.jpeg(1800, 1200), bench.folder / "exported"
-
-    def ours(folder: Path) -> Command:
-        return [bench.binary, "export", folder, "-o", out, "--format", "jpg", *flags(LIKE_EDIT)]
-
-    def darktable(folder: Path) -> Command:
-        settings = ["--configdir", f"{bench.folder}/darktable", "--conf", "plugins/imageio/format/jpeg/quality=90"]
-        return ["darktable-cli", folder, darktable_edit(bench), out, "--out-ext", "jpg", "--core", *settings]
-
-    def run(command: Callable[[Path], Command], count: int) -> tuple[float, float, float, float]:
-        """Seconds, CPU seconds, peak MB, and a result's mean level, which shows that the edits are alike."""
-        shutil.rmtree(out, ignore_errors=True)
-        out.mkdir()
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        wall, resident = run_once(command(linked_folder(bench, photo, count)))
-        after, results = resource.getrusage(resource.RUSAGE_CHILDREN), list(out.iterdir())
-        if len(results) != count:
-            raise RuntimeError(f"{len(results)} of {count} photos were exported")
-        level = statistics.mean(ImageStat.Stat(Image.open(results[0])).mean)
-        return wall, sum(after[:2]) - sum(before[:2]), resident / 2**20, level
-
-    cases = [("Darkslide", ours, 20), ("Darkslide", ours, 200)]
-    cases += [("darktable-cli", darktable, 200)] if shutil.which("darktable-cli") else []
-    for _, command, _ in cases:
-        run(command, 1)
-    # In turns, so that a busy spell falls on all alike.
-    rounds = [[run(command, count) for _, command, count in cases] for _ in range(3)]
-    for (name, _, count), runs in zip(cases, zip(*rounds, strict=True), strict=True):
-        wall, cpu, peak, level = map(statistics.median, zip(*runs, strict=True))
-        row(
-            f"{count} JPEGs of 2 MP, {name}", f"{wall:.1f} s, {cpu:.1f} s of CPU, {peak:.0f} MB; mean level {level:.1f}"
-        )
+WINDOW_PARTS = {"first-screen": first_screen, "scrolling": scrolling, "kills": kills}
+PARTS = ["batches", *WINDOW_PARTS]
 
 
 def main() -> None:
-    in_window = {"first-screen": first_screen, "scrolling": scrolling, "kills": kills}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
-    parser.add_argument("only", nargs="*", help=f"some of: batches, {', '.join(in_window)}")
+    add_parts_argument(parser, PARTS)
     arguments = parser.parse_args()
+    parts = arguments.parts or PARTS
     with tempfile.TemporaryDirectory() as folder:
-        bench, parts = Bench(arguments.binary.resolve(), Path(folder)), arguments.only or ["batches", *in_window]
+        bench = Bench(arguments.binary.resolve(), Path(folder))
         if "batches" in parts:
-            batches(bench)
-        xvfb = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1440x900x24", "-fbdir", folder]
-        with subprocess.Popen(xvfb, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-            try:
-                screen = Screen(bench.folder / "Xvfb_screen0", f":{int(next(iter(server.stdout or [])))}")
-                for part in (in_window[name] for name in parts if name != "batches"):
+            batches.beside_darktable(bench)
+        window_parts = [WINDOW_PARTS[name] for name in parts if name in WINDOW_PARTS]
+        if window_parts:
+            with virtual_screen(bench.folder) as screen:
+                for part in window_parts:
                     part(bench, screen)
-            finally:
-                server.terminate()
 
 
 if __name__ == "__main__":

@@ -59,7 +59,12 @@ impl<'a> Content<'a> {
 
     /// All of the range, unless it is longer than [`MAX_BLOCK`].
     pub fn read(self) -> Option<Cow<'a, [u8]>> {
-        if self.len > MAX_BLOCK {
+        self.read_within(MAX_BLOCK)
+    }
+
+    /// All of the range, unless it is longer than `limit`.
+    pub fn read_within(self, limit: u64) -> Option<Cow<'a, [u8]>> {
+        if self.len > limit {
             return None;
         }
         match self.store {

@@ -109,7 +109,9 @@ mod tests {
 
     #[test]
     fn the_cameras_numbers_read_as_a_photographer_writes_them() {
-        let [mut main, mut photo, mut gps] = [(); 3].map(|()| Directory::default());
+        let mut main = Directory::default();
+        let mut photo = Directory::default();
+        let mut gps = Directory::default();
         main.set_bytes(tag::MAKE, kind::ASCII, b"NIKON CORPORATION\0");
         main.set_bytes(tag::MODEL, 2, b"NIKON D70\x1b \0junk");
         photo.set(EXPOSURE_TIME, kind::RATIONAL, &[10, 2500]);

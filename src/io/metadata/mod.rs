@@ -31,14 +31,13 @@ use super::ifd::tag;
 use super::orientation::Orientation;
 
 /// The keywords of PNG's text chunks that XMP has a property for.
-const PNG_KEYWORDS: [(&str, &str, Shape); 7] = [
+const PNG_KEYWORDS: [(&str, &str, Shape); 6] = [
     ("Title", "dc:title", Shape::Languages),
     ("Author", "dc:creator", Shape::Ordered),
     ("Description", "dc:description", Shape::Languages),
     ("Copyright", "dc:rights", Shape::Languages),
     ("Disclaimer", "xmpRights:UsageTerms", Shape::Languages),
     ("Software", "xmp:CreatorTool", Shape::Single),
-    ("Source", "tiff:Model", Shape::Single),
 ];
 
 #[derive(Clone, Default, Debug)]

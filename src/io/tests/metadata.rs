@@ -289,6 +289,14 @@ fn only_the_bulk_of_large_xmp_goes_into_a_jpegs_extension() {
 }
 
 #[test]
+fn a_jpeg_opens_however_much_stands_before_its_pixels() {
+    let plain = jpeg_with(COM, b"At the lake");
+    let segment = [&[0xFF, 0xE9, 0xFF, 0xFF][..], &[0; 65533]].concat();
+    let file = [&plain[..2], &segment.repeat(1100), &plain[2..]].concat();
+    assert_eq!(decode(&file).metadata.comment.as_deref(), Some("At the lake"));
+}
+
+#[test]
 fn what_does_not_fit_is_named() {
     let title = "long ".repeat(30_000);
     let long = decode(&tiff(|main| {

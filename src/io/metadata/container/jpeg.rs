@@ -1,5 +1,7 @@
 //! The segments at the start of a JPEG file, and the metadata in them.
 
+use std::borrow::Cow;
+
 use img_parts::Bytes;
 use img_parts::jpeg::Jpeg;
 use img_parts::jpeg::markers::{APP0, APP1, APP13, COM};
@@ -21,6 +23,8 @@ pub const MAX_XMP: usize = MAX_PAYLOAD - XMP_ID.len();
 /// A piece of extended XMP starts with a digest in 32 hex digits, the whole length and its own offset.
 pub const EXTENSION_HEAD: usize = 40;
 const DIGEST_LEN: usize = 32;
+/// Photoshop's list of a document's ancestors alone can reach 100 MB.
+const MAX_HEAD: u64 = 256 << 20;
 
 /// A file's segments, up to and with the header of its first scan.
 pub struct Head {
@@ -35,8 +39,8 @@ impl Head {
     pub fn read(file: Content) -> Result<Self> {
         let mut len = 16 << 10;
         loop {
-            let start = file.take(len).to_vec();
-            let bytes = Bytes::from(start.ok_or(Cause::damaged("no image data is found in its first 64 MiB"))?);
+            let start = file.take(len).read_within(MAX_HEAD).map(Cow::into_owned);
+            let bytes = Bytes::from(start.ok_or(Cause::damaged("no image data is found in its first 256 MiB"))?);
             match Jpeg::from_bytes(bytes.clone()) {
                 Ok(jpeg) if jpeg.segments().last().is_some_and(|last| last.has_entropy()) => {
                     return Ok(Self { jpeg, bytes });

@@ -10,11 +10,13 @@ use super::xml::{self, Element};
 use super::{Property, Value, Xmp};
 use crate::io::metadata::text;
 
+/// No format has more than a standard packet and an extension.
+const MAX_PACKETS: usize = 2;
 const ARRAYS: [&str; 3] = ["rdf:Alt", "rdf:Bag", "rdf:Seq"];
 
 pub fn read(packets: &[Vec<u8>]) -> Xmp {
     let mut xmp = Xmp::default();
-    for packet in packets {
+    for packet in packets.iter().take(MAX_PACKETS) {
         let text = decode(packet);
         let tree = xml::parse(&text, &mut xmp.schemas);
         xmp.is_damaged |= tree.is_damaged;

@@ -89,7 +89,7 @@ impl Builder<'_> {
             let value = unescape(&String::from_utf8_lossy(&attribute.value));
             let declared = if name == "xmlns" { Some("") } else { name.strip_prefix("xmlns:") };
             match declared {
-                Some(prefix) if !value.is_empty() && (prefix.is_empty() || is_name(prefix)) => {
+                Some(prefix) if is_usable_declaration(prefix, &value) => {
                     let ours = self.schemas.register(prefix, &value);
                     outer_prefixes.push((prefix.to_owned(), self.prefixes.insert(prefix.to_owned(), ours)));
                 }
@@ -166,6 +166,11 @@ impl Builder<'_> {
         let parent = self.open.last_mut().map_or(&mut self.tree.root, |open| &mut open.element);
         parent.children.push(element);
     }
+}
+
+/// A prefix and its address are repeated for each property, so a huge one would multiply.
+fn is_usable_declaration(prefix: &str, address: &str) -> bool {
+    (prefix.is_empty() || is_name(prefix)) && prefix.len() <= 64 && (1..=512).contains(&address.len())
 }
 
 fn is_name(text: &str) -> bool {

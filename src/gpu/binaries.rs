@@ -10,6 +10,7 @@ const CHECKSUM_BYTES: usize = 16;
 /// Each new run of fused steps, and each driver update, adds entries.
 const MAX_FOLDER_BYTES: u64 = 256 << 20;
 
+/// The file for one program on one driver. It has no path where the system has no cache folder.
 pub struct Entry(Option<PathBuf>);
 
 impl Entry {
@@ -29,12 +30,18 @@ impl Entry {
         (checksum == xxh3_128(binary).to_le_bytes()).then(|| binary.to_vec())
     }
 
-    /// Failing to store costs only a compile at the next start, so it is not reported.
+    /// Failing to store costs only a compile at the next start, so the user is not told.
     pub fn store(&self, binary: &[u8]) {
         let Some(path) = &self.0 else { return };
-        if let Some(folder) = path.parent().filter(|folder| std::fs::create_dir_all(folder).is_ok()) {
-            prune(folder, MAX_FOLDER_BYTES);
-            let _ = crate::io::write_file(path, &[&xxh3_128(binary).to_le_bytes(), binary].concat(), true);
+        let Some(folder) = path.parent() else { return };
+        if let Err(error) = std::fs::create_dir_all(folder) {
+            log::warn!("compiled kernels cannot be kept in {}: {error}", folder.display());
+            return;
+        }
+        prune(folder, MAX_FOLDER_BYTES);
+        let contents = [&xxh3_128(binary).to_le_bytes(), binary].concat();
+        if let Err(error) = crate::io::write_file(path, &contents, true) {
+            log::warn!("a compiled kernel was not kept: {error}");
         }
     }
 }

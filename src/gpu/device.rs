@@ -41,6 +41,7 @@ pub struct Device {
 }
 
 impl Device {
+    /// `None` for a device that is switched off or has no compiler.
     fn query(index: usize, platform: &Platform, handle: ClDevice) -> opencl3::Result<Option<Self>> {
         if !handle.available()? || !handle.compiler_available()? {
             return Ok(None);
@@ -69,19 +70,40 @@ impl Device {
     }
 }
 
+/// All that a bug report needs to know about it.
+impl std::fmt::Display for Device {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { index, name, platform, driver, .. } = self;
+        let kind = self.kind.name();
+        write!(f, "device {index}, {name} ({kind}, {} MiB, {platform}, driver {driver})", self.memory_bytes >> 20)
+    }
+}
+
 /// Every usable device, in platform order. A broken driver hides only its own devices.
 pub fn list() -> &'static [Device] {
     // Once, because some loaders are not safe to initialise from two threads.
     static DEVICES: OnceLock<Vec<Device>> = OnceLock::new();
-    DEVICES.get_or_init(|| {
-        let mut devices = Vec::new();
-        for platform in get_platforms().unwrap_or_default() {
-            for id in platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default() {
-                devices.extend(Device::query(devices.len(), &platform, ClDevice::new(id)).ok().flatten());
+    DEVICES.get_or_init(find_all)
+}
+
+fn find_all() -> Vec<Device> {
+    let mut devices = Vec::new();
+    let platforms = get_platforms().inspect_err(|status| log::warn!("OpenCL lists no platforms: {status}"));
+    for platform in platforms.unwrap_or_default() {
+        let name = platform.name().unwrap_or_default();
+        let ids = platform.get_devices(CL_DEVICE_TYPE_ALL);
+        for id in ids.inspect_err(|status| log::info!("{name} lists no devices: {status}")).unwrap_or_default() {
+            match Device::query(devices.len(), &platform, ClDevice::new(id)) {
+                Ok(Some(device)) => {
+                    log::info!("found {device}");
+                    devices.push(device);
+                }
+                Ok(None) => log::info!("a device of {name} is unavailable or has no compiler"),
+                Err(status) => log::warn!("a device of {name} cannot be queried: {status}"),
             }
         }
-        devices
-    })
+    }
+    devices
 }
 
 /// The device with this index or with this text in its name, or else the best one.

@@ -1,3 +1,5 @@
+//! What can go wrong with a device, in words that say what to do next.
+
 use opencl3::error_codes::{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, ClError};
 
 /// What to install where there is no OpenCL, by system.

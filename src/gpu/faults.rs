@@ -7,6 +7,7 @@ use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_MEM_OBJECT_ALLOCATION_FA
 
 use super::Error;
 
+/// The kinds of call, which are counted and failed apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Site {
     Allocate,
@@ -14,6 +15,7 @@ pub enum Site {
     Command,
 }
 
+/// By site: how many calls there have been, and the numbers of those that must fail.
 #[derive(Default)]
 struct State {
     calls: [usize; 3],
@@ -37,6 +39,7 @@ impl Faults {
         self.0.lock().unwrap().calls[site as usize]
     }
 
+    /// Counts a call, and fails if a test has asked for that.
     pub(super) fn pass(&self, site: Site) -> opencl3::Result<()> {
         let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let call = state.calls[site as usize];

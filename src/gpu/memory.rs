@@ -65,6 +65,9 @@ pub struct Pinned {
     bytes: usize,
 }
 
+// SAFETY: the mapping belongs to this value alone, and OpenCL lets any thread unmap it.
+unsafe impl Send for Pinned {}
+
 impl Deref for Pinned {
     type Target = [u8];
 
@@ -94,8 +97,8 @@ impl Gpu {
     pub fn allocate(&self, bytes: usize) -> Result<Buffer, Error> {
         let handle = self.call(Site::Allocate, "allocate a buffer", || {
             #[cfg(target_os = "linux")]
-            if self.device.kind == super::DeviceKind::Cpu && bytes >= super::huge_pages::PAGE_BYTES {
-                return super::huge_pages::allocate(&self.context, bytes);
+            if self.device.kind == super::DeviceKind::Cpu && bytes >= super::mapped::LEAST_BYTES {
+                return super::mapped::allocate(&self.context, bytes);
             }
             // SAFETY: no host pointer is passed.
             unsafe { ClBuffer::create(&self.context, CL_MEM_READ_WRITE, bytes, ptr::null_mut()) }

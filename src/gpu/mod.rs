@@ -6,7 +6,7 @@ mod device;
 mod error;
 mod faults;
 #[cfg(target_os = "linux")]
-mod huge_pages;
+mod mapped;
 mod memory;
 mod program;
 mod queue;

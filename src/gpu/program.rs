@@ -1,6 +1,7 @@
 //! Compiling, on any thread.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use opencl3::context::Context;
 use opencl3::kernel::Kernel;
@@ -24,6 +25,7 @@ pub struct Program {
     pub local_bytes: usize,
 }
 
+/// Builds programs for one device.
 #[derive(Clone)]
 pub struct Compiler {
     pub(super) device: Device,
@@ -41,10 +43,15 @@ impl Compiler {
     pub fn build(&self, source: &str, kernels: &[&str]) -> Result<Program, Error> {
         let entry = Entry::new(&self.device, self.options(), source);
         self.faults.pass(Site::Build).map_err(|status| self.failure(status.to_string()))?;
-        if let Some(program) = entry.load().and_then(|binary| self.load(&binary, kernels).ok()) {
-            return Ok(program);
+        if let Some(binary) = entry.load() {
+            match self.load(&binary, kernels) {
+                Ok(program) => return Ok(program),
+                Err(status) => log::warn!("the driver refuses its stored binary of {kernels:?}: {status}"),
+            }
         }
+        let started = Instant::now();
         let program = self.compile(source)?;
+        log::debug!("compiled {kernels:?} in {} ms", started.elapsed().as_millis());
         if let Some(binary) = program.get_binaries().unwrap_or_default().first().filter(|binary| !binary.is_empty()) {
             entry.store(binary);
         }
@@ -76,7 +83,8 @@ impl Compiler {
 
     fn kernels(&self, program: &ClProgram, names: &[&str]) -> opencl3::Result<Program> {
         let kernels = names.iter().map(|name| Kernel::create(program, name)).collect::<opencl3::Result<Vec<_>>>()?;
-        let (mut max_group, mut local_bytes) = (self.device.max_group, 0);
+        let mut max_group = self.device.max_group;
+        let mut local_bytes = 0;
         for kernel in &kernels {
             max_group = max_group.min(kernel.get_work_group_size(self.device.handle.id())?);
             local_bytes = local_bytes.max(kernel.get_local_mem_size(self.device.handle.id())? as usize);

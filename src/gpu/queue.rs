@@ -24,6 +24,8 @@ pub enum Argument<'a> {
 
 pub struct Event(ClEvent);
 
+/// A clone shares the queue.
+#[derive(Clone)]
 pub struct Gpu {
     pub device: Device,
     pub(super) context: Arc<Context>,
@@ -62,32 +64,32 @@ impl Gpu {
         self.faults.call(site, &self.device.name, action, call)
     }
 
-    /// Fills the start of `buffer` with the rows `from` of `host`, packed. Returns when `host` has been read.
-    pub fn write(&self, host: &[u8], from: Area, buffer: &Buffer) -> Result<Event, Error> {
+    /// Packs the rows `from` of `host` into `buffer`, after its first `row` rows. Returns when `host` has been read.
+    pub fn write(&self, host: &[u8], from: Area, buffer: &Buffer, row: usize) -> Result<Event, Error> {
         let host = &host[from.offset..from.end()];
-        let (queue, memory, data) = (self.queue.get(), buffer.handle.get(), host.as_ptr().cast::<c_void>());
+        let queue = self.queue.get();
+        let memory = buffer.handle.get();
+        let data = host.as_ptr().cast::<c_void>();
         self.call(Site::Command, "take an upload", || {
             // SAFETY: the call blocks, and `host` was cut to the rows that it reads. The driver checks the buffer.
             let event = unsafe {
                 if from.is_contiguous() {
-                    enqueue_write_buffer(queue, memory, CL_BLOCKING, 0, host.len(), data, 0, ptr::null())
+                    enqueue_write_buffer(queue, memory, CL_BLOCKING, row * from.width, host.len(), data, 0, ptr::null())
                 } else {
-                    let (zero, region) = ([0; 3], from.region());
-                    let (zero, region, none) = (zero.as_ptr(), region.as_ptr(), ptr::null());
                     enqueue_write_buffer_rect(
                         queue,
                         memory,
                         CL_BLOCKING,
-                        zero,
-                        zero,
-                        region,
+                        [0, row, 0].as_ptr(),
+                        [0; 3].as_ptr(),
+                        from.region().as_ptr(),
                         from.width,
                         0,
                         from.pitch,
                         0,
                         data,
                         0,
-                        none,
+                        ptr::null(),
                     )
                 }
             };
@@ -122,6 +124,7 @@ impl Gpu {
         .map(Event)
     }
 
+    /// Enqueues a copy of rows from one buffer to another.
     pub fn copy(&self, source: &Buffer, from: Area, target: &Buffer, to: Area) -> Result<Event, Error> {
         self.call(Site::Command, "copy a buffer", || {
             // SAFETY: the arrays outlive the call, and the driver checks both areas against their buffers.
@@ -180,8 +183,8 @@ impl Gpu {
         self.call(Site::Command, "finish its work", || self.queue.finish())
     }
 
-    /// When it was queued, started and ended, on the device's clock, in nanoseconds.
-    /// Waits for the command, and fails if the command did.
+    /// Waits for the command, and fails if the command did. Returns when it was queued, started and ended, in
+    /// nanoseconds on the device's clock.
     pub fn times(&self, Event(event): &Event) -> Result<[u64; 3], Error> {
         self.call(Site::Command, "complete a command", || {
             event.wait()?;

@@ -1,15 +1,15 @@
 //! One device, with its programs and its cache.
 
-use super::Error;
 use super::pace::Pace;
 use super::programs::Programs;
+use super::recorder::ms_between;
 use super::store::Store;
+use super::{Error, percentile};
 use crate::gpu::{self, Argument, Device, DeviceKind, Faults, Gpu, Pinned};
 use crate::plan::{Format, Shapes, Size, code};
 
 /// A CPU device's memory is the host's, which the photo and other programs need too.
 const MAX_SHARED_BUDGET: u64 = 4 << 30;
-const MIN_BUDGET: usize = 8 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -37,7 +37,7 @@ impl Engine {
     }
 
     pub fn on(device: Device, memory: Option<usize>) -> Result<Self, Error> {
-        let share = match device.kind {
+        let default_budget = match device.kind {
             // The desktop and other programs use the rest.
             DeviceKind::Discrete => device.memory_bytes / 5 * 3,
             DeviceKind::Integrated | DeviceKind::Cpu => (device.memory_bytes / 3).min(MAX_SHARED_BUDGET),
@@ -48,9 +48,11 @@ impl Engine {
             max_group: device.max_group.min(1024) as i32,
             local_bytes: device.local_bytes.min(1 << 20) as i32,
         };
+        let budget = memory.unwrap_or(default_budget as usize).min(device.memory_bytes as usize);
+        log::info!("using {device}, with a budget of {} MiB", budget >> 20);
         Ok(Self {
             programs: Programs::default(),
-            store: Store::new(memory.unwrap_or(share as usize).min(device.memory_bytes as usize)),
+            store: Store::new(budget),
             staging: None,
             pace: Pace::default(),
             shapes,
@@ -62,7 +64,8 @@ impl Engine {
 
     #[cfg(test)]
     pub fn reshape(&mut self, cpu: bool, max_group: i32, local_bytes: i32) {
-        let (max_group, local_bytes) = (max_group.min(self.shapes.max_group), local_bytes.min(self.shapes.local_bytes));
+        let max_group = max_group.min(self.shapes.max_group);
+        let local_bytes = local_bytes.min(self.shapes.local_bytes);
         self.shapes = Shapes { cpu, max_group, local_bytes, ..self.shapes };
     }
 
@@ -72,7 +75,7 @@ impl Engine {
 
     /// Frees all device memory.
     pub fn clear(&mut self) {
-        self.store = Store::new(self.store.budget);
+        self.store.clear();
     }
 
     /// Leaves only the source on the device.
@@ -81,52 +84,45 @@ impl Engine {
     }
 
     pub fn wait_for_compiles(&mut self) {
-        self.programs.collect(true);
+        self.programs.wait_for_background();
     }
 
-    /// Makes another try worthwhile after `error`, or gives the error back. Nothing computed before it is trusted.
-    pub(super) fn recover(&mut self, error: Error, failures: usize) -> Result<(), Error> {
-        let (used, budget) = (self.store.allocated, self.store.budget);
-        self.clear();
-        let mut halve = || self.store.budget = (budget.min(used.max(budget / 4)) / 2).max(MIN_BUDGET.min(budget));
-        match error {
-            Error::GroupLimit(limit) if (1..self.shapes.max_group as usize).contains(&limit) => {
-                self.shapes.max_group = limit as i32;
-            }
-            Error::Device(gpu::Error::OutOfMemory { .. }) if failures < 8 => halve(),
-            Error::Device(gpu::Error::Build { .. }) if failures < 2 => {}
-            // Some drivers report exhausted memory this way too, so a second failure also lowers the budget.
-            Error::Device(gpu::Error::Failed { .. }) if failures < 3 => {
-                if failures > 0 {
-                    halve();
-                }
-                (self.programs, self.staging) = (Programs::default(), None);
-                self.gpu = Gpu::open(self.gpu.device.clone(), self.gpu.faults().clone())?;
-            }
-            error => return Err(error),
+    /// Moves the programs and the cache out, for another job to use, and leaves an empty engine on the same device.
+    pub(super) fn take(&mut self) -> Self {
+        Self {
+            programs: std::mem::take(&mut self.programs),
+            store: std::mem::replace(&mut self.store, Store::new(0)),
+            staging: self.staging.take(),
+            gpu: self.gpu.clone(),
+            pace: std::mem::take(&mut self.pace),
+            ..*self
         }
-        Ok(())
     }
 
     /// The time of a plain `float4` copy of an image of this size, in as many bands as the budget needs.
     pub fn copy_ms(&mut self, size: Size) -> Result<f64, Error> {
         const RUNS: usize = 9;
+        const FILL: usize = 0;
+        const COPY: usize = 1;
         let row_bytes = size.width as usize * Format::RGBA.bytes();
-        let fitting = (self.store.room() / 2).min(self.max_buffer) / 17 * 16 / row_bytes;
-        let band = Size::new(size.width, size.height.min(fitting.max(1) as i32));
-        let [from, to] = [(); 2].map(|()| self.store.piece(&self.gpu, band.rect(), Format::RGBA.bytes()));
-        let (from, to) = (from?, to?);
+        // A buffer may be a sixteenth larger than its piece.
+        let fitting_rows = (self.store.room() / 2).min(self.max_buffer) / 17 * 16 / row_bytes;
+        let band = Size::new(size.width, size.height.min(fitting_rows.max(1) as i32));
+        let source = self.store.piece(&self.gpu, band.rect(), Format::RGBA.bytes())?;
+        let target = self.store.piece(&self.gpu, band.rect(), Format::RGBA.bytes())?;
+        let [source, target] = [&source, &target].map(|piece| self.store.buffer(piece));
         let program = self.gpu.compiler().build(code!("copy").text, &["fill", "copy"])?;
-        let (count, group) = ((band.pixels() as u32).to_ne_bytes(), program.max_group.min(256));
-        let run = |kernel, from: &gpu::Buffer, to: &gpu::Buffer| {
+        let count = (band.pixels() as u32).to_ne_bytes();
+        let group = program.max_group.min(256);
+        let time = |kernel, from, to| -> Result<f64, Error> {
             let arguments = [Argument::Buffer(to), Argument::Buffer(from), Argument::Value(&count)];
-            let event =
-                self.gpu.launch(&program, kernel, &arguments, [band.pixels().div_ceil(group), 1], [group, 1])?;
-            self.gpu.times(&event).map(|[_, start, end]| end.saturating_sub(start) as f64 / 1e6)
+            let groups = [band.pixels().div_ceil(group), 1];
+            let [_, start, end] =
+                self.gpu.times(&self.gpu.launch(&program, kernel, &arguments, groups, [group, 1])?)?;
+            Ok(ms_between(start, end))
         };
-        run(0, to.buffer(), from.buffer())?;
-        let mut times = (0..RUNS).map(|_| run(1, from.buffer(), to.buffer())).collect::<Result<Vec<f64>, _>>()?;
-        times.sort_by(f64::total_cmp);
-        Ok(times[RUNS / 2] * f64::from(size.height) / f64::from(band.height))
+        time(FILL, target, source)?;
+        let times = (0..RUNS).map(|_| time(COPY, source, target)).collect::<Result<Vec<f64>, _>>()?;
+        Ok(percentile(times.into_iter(), 0.5) * f64::from(size.height) / f64::from(band.height))
     }
 }

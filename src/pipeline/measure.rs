@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::execute::Keep;
+use super::keep::Keep;
 use super::render::{Output, Progress, Render};
-use super::{Edit, Engine, Error, Frame, Row, RowKind, ViewRequest, Watch};
+use super::{Edit, Engine, Error, Frame, Row, RowKind, Timings, ViewRequest, Watch};
 use crate::plan::{BINS, Point, Rect, Size, histogram_size};
 
 /// A reduced photo whose longer side is at most this stands for the whole.
@@ -13,6 +13,7 @@ const SUMMARY_SIDE: i32 = 400;
 /// For each level of an 8-bit sRGB export: the counts of red, green, blue and luma.
 pub type Histogram = Arc<[[u32; 4]; BINS]>;
 
+/// The level at which the photo is small enough to be measured quickly.
 pub fn summary_level(full: Size) -> u32 {
     (0..).find(|&level| full.at_level(level).width.max(full.at_level(level).height) <= SUMMARY_SIDE).unwrap_or(0)
 }
@@ -20,41 +21,26 @@ pub fn summary_level(full: Size) -> u32 {
 impl Engine {
     /// A view of the whole photo is counted as it is. For a part, the whole is rendered small. The picture matters
     /// more, so a failure only leaves it without a histogram.
-    pub(super) fn with_histogram(&mut self, request: &ViewRequest, mut frame: Frame) -> Frame {
+    pub(super) fn add_histogram(&mut self, request: &ViewRequest, frame: &mut Frame, watch: &Watch<'_>) {
         if request.overlay.pass.is_some() {
-            return frame;
+            return;
         }
         let is_whole = frame.rect == frame.size.rect();
         let level = if is_whole { frame.timings.level } else { summary_level(frame.full) };
         let size = if is_whole { frame.size } else { frame.full.at_level(level) };
         let rect = histogram_size(size).rect();
         let render = Render { output: Output::Histogram(size), rect, ..request.render(frame.full, level) };
-        let (mut bands, mut progress) = (vec![[0u32; 4]; rect.pixels()], Progress::new(rect));
-        progress.timings.started = frame.timings.started;
-        if self.render(&render, &mut progress, Some(bytemuck::cast_slice_mut(&mut bands)), &Watch::NONE).is_ok() {
-            let sum = |bin: usize| [0, 1, 2, 3].map(|channel| bands.chunks(BINS).map(|band| band[bin][channel]).sum());
-            frame.histogram = Some(Arc::new(std::array::from_fn(sum)));
+        let mut progress = Progress::new(rect, Timings { started: frame.timings.started, ..Timings::default() });
+        let mut bands = vec![[0u32; 4]; rect.pixels()];
+        // The frame's pixels are in there, and another view may render while this one is paused.
+        let staging = self.staging.take();
+        match self.render(&render, &mut progress, Some(bytemuck::cast_slice_mut(&mut bands)), watch) {
+            Ok(()) => frame.histogram = Some(sum_of(&bands)),
+            Err(Error::Interrupted) => {}
+            Err(error) => log::warn!("a frame has no histogram: {error}"),
         }
-        // All that it took is one row, so that the steps' rows tell of the view alone.
-        let stage = frame.timings.rows.iter().map(|row| row.stage + 1).max().unwrap_or(0);
-        for kind in [RowKind::Compile, RowKind::Kernel] {
-            let row = progress.timings.of(kind).cloned().reduce(|mut sum, row| {
-                (sum.ms, sum.bytes, sum.pixels) = (sum.ms + row.ms, sum.bytes + row.bytes, sum.pixels + row.pixels);
-                sum.spans.extend(row.spans);
-                sum
-            });
-            frame.timings.rows.extend(row.map(|row| Row {
-                name: "histogram".to_owned(),
-                steps: Vec::new(),
-                stage,
-                pass: None,
-                launch: None,
-                ..row
-            }));
-        }
-        frame.timings.wall_ms = frame.timings.elapsed_ms();
-        frame.timings.peak_bytes = frame.timings.peak_bytes.max(progress.timings.peak_bytes);
-        frame
+        self.staging = staging;
+        add_histogram_rows(&mut frame.timings, &progress.timings);
     }
 
     /// Unclamped encoded sRGB. `rect` is in the pixels of `level`.
@@ -71,7 +57,8 @@ impl Engine {
     /// The pixels of a render whose output is a probe.
     pub(super) fn floats(&mut self, render: &Render<'_>, watch: &Watch<'_>) -> Result<Vec<[f32; 4]>, Error> {
         let mut values = vec![[0.0; 4]; render.rect.pixels()];
-        self.render(render, &mut Progress::new(render.rect), Some(bytemuck::cast_slice_mut(&mut values)), watch)?;
+        let mut progress = Progress::new(render.rect, Timings::default());
+        self.render(render, &mut progress, Some(bytemuck::cast_slice_mut(&mut values)), watch)?;
         Ok(values)
     }
 
@@ -82,4 +69,36 @@ impl Engine {
         let values = self.values(edit, 0, rect.ok_or(Error::Recipe("that is outside the photo".to_owned()))?, watch)?;
         Ok([0, 1, 2].map(|c| values.iter().map(|value| f64::from(value[c])).sum::<f64>() / values.len() as f64))
     }
+}
+
+/// Adds up the counts of the view's bands, each of which has [`BINS`] entries.
+fn sum_of(bands: &[[u32; 4]]) -> Histogram {
+    let sum = |bin: usize| [0, 1, 2, 3].map(|channel| bands.chunks(BINS).map(|band| band[bin][channel]).sum());
+    Arc::new(std::array::from_fn(sum))
+}
+
+/// All that the histogram took becomes one row, so that the steps' rows tell of the view alone.
+fn add_histogram_rows(frame: &mut Timings, histogram: &Timings) {
+    let stage = frame.rows.iter().map(|row| row.stage + 1).max().unwrap_or(0);
+    for kind in [RowKind::Compile, RowKind::Kernel] {
+        let rows = || histogram.of(kind);
+        if rows().next().is_none() {
+            continue;
+        }
+        frame.rows.push(Row {
+            kind,
+            name: "histogram".to_owned(),
+            steps: Vec::new(),
+            stage,
+            ms: histogram.ms(kind),
+            bytes: rows().map(|row| row.bytes).sum(),
+            pixels: rows().map(|row| row.pixels).sum(),
+            spans: rows().flat_map(|row| row.spans.iter().copied()).collect(),
+            queued_ms: rows().map(|row| row.queued_ms).sum(),
+            pass: None,
+            launch: None,
+        });
+    }
+    frame.wall_ms = frame.elapsed_ms();
+    frame.peak_bytes = frame.peak_bytes.max(histogram.peak_bytes);
 }

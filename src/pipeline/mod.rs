@@ -1,32 +1,41 @@
-//! Runs plans: the cache, tiles, drafts, the render thread and timings.
+//! Runs plans: one fair queue of jobs over one cache, with tiles, drafts and timings.
 //!
 //! [`Engine::render`] is the only way from an edit to pixels. The preview, the export and the benchmark all call it.
 
 mod auto;
+mod buffers;
 mod engine;
 mod execute;
+mod export;
 pub mod guard;
+mod keep;
 mod kernel_check;
+mod launch;
 mod measure;
 mod pace;
 mod preview;
 mod programs;
+mod queue;
+mod recorder;
+mod recovery;
 mod render;
-mod renderer;
 mod schedule;
 mod self_test;
+mod spill;
 mod store;
 #[cfg(test)]
 mod tests;
 mod tiles;
 mod timings;
+mod transfers;
 
 pub use engine::{Engine, Settings};
+pub use export::Export;
 pub use kernel_check::Verdict;
 pub use measure::Histogram;
 pub use preview::{Frame, Overlay, View, ViewRequest, Zoom};
-pub use render::{Edit, Export, Watch};
-pub use renderer::{Errands, Message, Renderer, Shown};
+pub use queue::{Jobs as Errands, Message, RenderQueue as Renderer, Shown};
+pub use render::{Edit, Watch};
 pub use self_test::{Check, self_test};
 pub use timings::{Launch, Row, RowKind, Timings, percentile, trace};
 
@@ -41,6 +50,9 @@ pub enum Error {
     /// A compiled kernel allows only work-groups of this size, so the plan must be made again.
     #[error("the device cannot run a kernel's work-groups, which it limits to {0} items")]
     GroupLimit(usize),
+    /// Another job emptied the cache while this render was paused. [`Engine::render`] starts the tile again.
+    #[error("the cache was emptied during the render")]
+    CacheLost,
     #[error("cancelled")]
     Interrupted,
     #[error("the renderer stopped unexpectedly. The edits are safe; restart Darkslide")]

@@ -5,6 +5,7 @@ const FIRST_GUESS: f64 = 1e-6;
 /// Old measurements fade over this much device time, so that tiny frames, which are all overhead, barely count.
 const MEMORY_MS: f64 = 150.0;
 
+/// Recent device time, and the work that was done in it. A unit of work is one `float4` copy of a pixel.
 pub struct Pace {
     ms: f64,
     work: f64,
@@ -28,6 +29,7 @@ impl Pace {
         *self = Self { ms: self.ms * kept + ms, work: self.work * kept + work };
     }
 
+    /// How long this much work should take.
     pub fn ms(&self, work: f64) -> f64 {
         work * self.ms / self.work
     }

@@ -1,6 +1,6 @@
 //! What the canvas shows: which region, and whether exactly or as a draft.
 
-use super::execute::Keep;
+use super::keep::Keep;
 use super::render::{Output, Progress, Render};
 use super::schedule::Schedule;
 use super::{Edit, Engine, Error, Histogram, Timings, Watch};
@@ -17,6 +17,8 @@ const SETUP_MS: f64 = 150.0;
 const SHARP_FIRST_MS: f64 = 300.0;
 /// Drafts have at least this share of the view's resolution, unless even that takes `SETUP_MS`.
 const COARSEST: f64 = 0.25;
+/// A finer draft is taken if it needs at most this many times as long as the quickest.
+const NEAR_THE_QUICKEST: f64 = 1.3;
 const MAX_LEVEL: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,7 +60,8 @@ impl View {
 
     /// The size that the whole photo is rendered at for `level`, and the part of that which shows.
     fn region(self, full: Size, level: u32) -> (Size, Rect) {
-        let (placed, available) = (self.placement(full), full.at_level(level));
+        let placed = self.placement(full);
+        let available = full.at_level(level);
         let size = Size::new(placed.size().width.min(available.width), placed.size().height.min(available.height));
         let span = |start: i32, shown: i32, view: i32, size: i32| {
             let at = |screen: i32| f64::from(screen - start) * f64::from(size) / f64::from(shown);
@@ -132,26 +135,55 @@ impl ViewRequest {
     }
 }
 
+/// The device time that a frame would take.
+#[derive(Clone, Copy)]
+struct Estimate {
+    first_ms: f64,
+    /// For each later frame of a drag, which finds the earlier steps in the cache.
+    repeated_ms: f64,
+}
+
 impl Engine {
     /// The first answer to a request: exact if that is quick enough, and otherwise a draft.
     pub fn respond(&mut self, request: &ViewRequest) -> Result<Frame, Error> {
-        let (asked, image) = (Timings::default(), request.edit.outcome()?);
+        let timings = Timings::default();
+        let image = request.edit.outcome()?;
         let level = self.quick_level(request, image.full)?;
-        self.frame(request, image, level, asked, &Watch::NONE).map(|frame| self.with_histogram(request, frame))
+        let mut frame = self.frame(request, image, level, timings, None, &Watch::NONE)?;
+        self.add_histogram(request, &mut frame, &Watch::NONE);
+        Ok(frame)
     }
 
     /// The next better frame after a draft at `level`.
     pub fn refine(&mut self, request: &ViewRequest, level: u32, watch: &Watch<'_>) -> Result<Frame, Error> {
-        let (asked, image) = (Timings::default(), request.edit.outcome()?);
+        let timings = Timings::default();
+        let image = request.edit.outcome()?;
+        // The coarsest level that has a pixel for each of the screen's.
         let sharp = (-request.view.scale(image.full).log2()).floor().max(0.0) as u32;
-        let worthwhile = sharp < level && self.estimate(request, image.full, 0)?[0] > SHARP_FIRST_MS;
-        self.frame(request, image, if worthwhile { sharp } else { 0 }, asked, watch)
-            .map(|frame| self.with_histogram(request, frame))
+        let sharp_first = sharp < level && self.estimate(request, image.full, 0)?.first_ms > SHARP_FIRST_MS;
+        let mut frame = self.frame(request, image, if sharp_first { sharp } else { 0 }, timings, None, watch)?;
+        self.add_histogram(request, &mut frame, watch);
+        Ok(frame)
     }
 
+    /// A frame at `level`, without a histogram.
     pub fn preview(&mut self, request: &ViewRequest, level: u32, watch: &Watch<'_>) -> Result<Frame, Error> {
-        let asked = Timings::default();
-        self.frame(request, request.edit.outcome()?, level, asked, watch)
+        let timings = Timings::default();
+        self.frame(request, request.edit.outcome()?, level, timings, None, watch)
+    }
+
+    /// The same with its pixels. It leaves the staging buffer to the frames that may run while it is paused.
+    pub(super) fn preview_to_vec(
+        &mut self,
+        request: &ViewRequest,
+        level: u32,
+        watch: &Watch<'_>,
+    ) -> Result<(Frame, Vec<u8>), Error> {
+        let timings = Timings::default();
+        let image = request.edit.outcome()?;
+        let mut pixels = vec![0; request.view.region(image.full, level).1.pixels() * 4];
+        let frame = self.frame(request, image, level, timings, Some(&mut pixels), watch)?;
+        Ok((frame, pixels))
     }
 
     /// The last frame as RGBA8 with straight alpha.
@@ -170,52 +202,54 @@ impl Engine {
         Ok(self.floats(&render, watch)?[0])
     }
 
+    /// `timings` began when the frame was asked for, so that choosing its level counts too.
     fn frame(
         &mut self,
         request: &ViewRequest,
         image: Image,
         level: u32,
-        asked: Timings,
+        timings: Timings,
+        host: Option<&mut [u8]>,
         watch: &Watch<'_>,
     ) -> Result<Frame, Error> {
         let render = request.render(image.full, level);
-        let mut progress = Progress::new(render.rect);
-        progress.timings = asked;
-        self.render(&render, &mut progress, None, watch)?;
+        let mut progress = Progress::new(render.rect, timings);
+        self.render(&render, &mut progress, host, watch)?;
         let (size, rect) = request.view.region(image.full, level);
         Ok(Frame { full: image.full, opaque: image.opaque, size, rect, timings: progress.timings, histogram: None })
     }
 
-    /// The device time of a frame at `level`: this one, and each later one of a drag.
-    fn estimate(&self, request: &ViewRequest, full: Size, level: u32) -> Result<[f64; 2], Error> {
+    fn estimate(&self, request: &ViewRequest, full: Size, level: u32) -> Result<Estimate, Error> {
         let render = request.render(full, level);
         let stages = lower(&self.plan(&render)?, self.fusion(), request.editing);
-        let schedule = Schedule::new(&stages, &self.store, stages.len() - 1, render.rect);
-        let repeated = schedule.jobs.iter().filter(|job| !stages[job.stage].settled).map(|job| job.work(&stages));
-        Ok([schedule.work(&stages), repeated.sum()].map(|work| self.pace.ms(work)))
+        let schedule = Schedule::new(&stages, &self.store, None, stages.len() - 1, render.rect);
+        let repeated = schedule.fills.iter().filter(|fill| !stages[fill.stage].settled).map(|fill| fill.work(&stages));
+        Ok(Estimate { first_ms: self.pace.ms(schedule.work(&stages)), repeated_ms: self.pace.ms(repeated.sum()) })
     }
 
+    /// The finest level whose frame comes soon enough.
     fn quick_level(&self, request: &ViewRequest, full: Size) -> Result<u32, Error> {
-        let limit = if request.dragging { DRAG_MS } else { CLICK_MS };
-        let mut estimates = vec![self.estimate(request, full, 0)?];
-        if estimates[0][0] <= limit {
+        let limit_ms = if request.dragging { DRAG_MS } else { CLICK_MS };
+        let mut by_level = vec![self.estimate(request, full, 0)?];
+        if by_level[0].first_ms <= limit_ms {
             return Ok(0);
         }
-        let view = f64::from(request.view.size.width.min(full.scaled(request.view.scale(full)).width));
-        let draft_width = |level: u32| view / request.view.scale(full) / f64::from(1 << level);
         for level in 1..=MAX_LEVEL {
-            let too_coarse = draft_width(level) < COARSEST * view;
-            if too_coarse && estimates[level as usize - 1][1] < SETUP_MS {
+            let share_of_view = 1.0 / (request.view.scale(full) * f64::from(1 << level));
+            if share_of_view < COARSEST && by_level[level as usize - 1].repeated_ms < SETUP_MS {
                 break;
             }
-            estimates.push(self.estimate(request, full, level)?);
+            by_level.push(self.estimate(request, full, level)?);
         }
         // Reading the source costs the same at every level, so it is no reason to go coarser.
-        let floor = estimates.iter().map(|[now, _]| *now).fold(f64::INFINITY, f64::min);
-        let quick = |[now, repeated]: &[f64; 2]| match request.dragging {
-            true => *repeated <= limit && *now <= floor + SETUP_MS,
-            false => *now <= limit.max(1.3 * floor),
+        let least_ms = by_level.iter().map(|estimate| estimate.first_ms).fold(f64::INFINITY, f64::min);
+        let is_quick = |estimate: &Estimate| {
+            if request.dragging {
+                estimate.repeated_ms <= limit_ms && estimate.first_ms <= least_ms + SETUP_MS
+            } else {
+                estimate.first_ms <= limit_ms.max(NEAR_THE_QUICKEST * least_ms)
+            }
         };
-        Ok(estimates.iter().position(quick).unwrap_or(estimates.len() - 1) as u32)
+        Ok(by_level.iter().position(is_quick).unwrap_or(by_level.len() - 1) as u32)
     }
 }

@@ -1,136 +1,178 @@
 //! Works back from one wanted region to the regions of each stage that are not in the cache.
 
-use std::rc::Rc;
+use std::cmp::Reverse;
+use std::sync::Arc;
 
-use super::store::{Piece, Store, buffer_bytes};
+use super::buffers::{Piece, buffer_bytes};
+use super::spill::Spill;
+use super::store::Store;
 use crate::plan::{Format, Rect, Stage, Task};
 
 /// A smaller overlap is cheaper to compute again than to copy.
 const MIN_OVERLAP: usize = 4096;
 const MAX_GAPS: usize = 16;
 
-/// One new piece: what can be copied into it, and what must be computed.
-pub struct Job {
-    pub stage: usize,
-    pub rect: Rect,
-    pub overlaps: Vec<(Rc<Piece>, Rect)>,
-    pub gaps: Vec<Rect>,
+/// The work of moving these bytes, in `float4` copies of one pixel.
+pub fn copy_work(bytes: usize) -> f64 {
+    bytes as f64 / Format::RGBA.bytes() as f64
 }
 
-impl Job {
+/// A part of a new piece that a cached one already holds.
+pub struct Overlap {
+    pub from: Arc<Piece>,
+    pub rect: Rect,
+}
+
+/// How one new piece is filled: what can be copied into it, and what must be computed.
+pub struct Fill {
+    pub stage: usize,
+    pub rect: Rect,
+    pub overlaps: Vec<Overlap>,
+    pub gaps: Vec<Rect>,
+    /// All of it is uploaded from the stage's spill.
+    pub is_spilled: bool,
+}
+
+impl Fill {
+    fn new(stages: &[Stage], store: &Store, index: usize, rect: Rect) -> Self {
+        let stage = &stages[index];
+        let rect = if stage.is_whole() { stage.size.rect() } else { rect };
+        let mut fill = Self { stage: index, rect, overlaps: Vec::new(), gaps: vec![rect], is_spilled: false };
+        if stage.is_whole() || matches!(stage.task, Task::Upload(_)) {
+            return fill;
+        }
+        fill.take_overlaps(store.pieces(stage.key));
+        for (input, reach) in &stage.inputs {
+            fill.gaps = fill.gaps.into_iter().flat_map(|gap| reach.parts(gap, stages[*input].size)).collect();
+        }
+        fill
+    }
+
+    /// Takes what is worth copying from these pieces out of the gaps, the largest first.
+    fn take_overlaps<'a>(&mut self, pieces: impl Iterator<Item = &'a Arc<Piece>>) {
+        let overlap =
+            |from: &Arc<Piece>| Some(Overlap { rect: from.rect.intersection(self.rect)?, from: from.clone() });
+        let mut candidates: Vec<Overlap> = pieces.filter_map(overlap).collect();
+        candidates.sort_by_key(|overlap| Reverse(overlap.rect.pixels()));
+        for overlap in candidates {
+            let left: Vec<Rect> = self.gaps.iter().flat_map(|gap| gap.without(overlap.rect)).collect();
+            let worthwhile = area(&self.gaps).div_ceil(8).clamp(1, MIN_OVERLAP);
+            if area(&self.gaps) - area(&left) >= worthwhile {
+                self.overlaps.push(overlap);
+                self.gaps = left;
+            }
+        }
+        if self.gaps.len() > MAX_GAPS {
+            self.gaps = self.gaps.drain(..).reduce(Rect::union).into_iter().collect();
+        }
+    }
+
     pub fn bytes(&self, stages: &[Stage]) -> usize {
         buffer_bytes(self.rect.pixels() * stages[self.stage].format.bytes())
     }
 
     pub fn work(&self, stages: &[Stage]) -> f64 {
         let stage = &stages[self.stage];
-        let computed: usize = self.gaps.iter().map(|gap| gap.pixels()).sum();
-        let copied: usize = self.overlaps.iter().map(|(_, common)| common.pixels()).sum();
-        computed as f64 * f64::from(stage.cost) + (copied * stage.format.bytes()) as f64 / Format::RGBA.bytes() as f64
+        let copied: usize = self.overlaps.iter().map(|overlap| overlap.rect.pixels()).sum();
+        area(&self.gaps) as f64 * f64::from(stage.cost) + copy_work(copied * stage.format.bytes())
     }
 }
 
 pub struct Schedule {
     /// Inputs first.
-    pub jobs: Vec<Job>,
+    pub fills: Vec<Fill>,
     /// By stage. Holding them keeps them from being evicted.
-    pub hits: Vec<Vec<Rc<Piece>>>,
-    /// By stage: the last job that reads it.
+    pub hits: Vec<Vec<Arc<Piece>>>,
+    /// By stage: the last fill that reads it.
     pub last_reader: Vec<Option<usize>>,
 }
 
 impl Schedule {
-    pub fn new(stages: &[Stage], store: &Store, root: usize, rect: Rect) -> Self {
+    /// For `rect` of the stage numbered `root`.
+    pub fn new(stages: &[Stage], store: &Store, spill: Option<&Spill>, root: usize, rect: Rect) -> Self {
         let mut wanted: Vec<Vec<Rect>> = vec![Vec::new(); root + 1];
-        let (mut jobs, mut hits) = (Vec::new(), vec![Vec::new(); root + 1]);
+        let mut hits = vec![Vec::new(); root + 1];
+        let mut fills = Vec::new();
         wanted[root].push(rect);
         for (index, stage) in stages[..=root].iter().enumerate().rev() {
             let mut missing = Vec::new();
             for rect in std::mem::take(&mut wanted[index]) {
-                match store.pieces(stage.key).find(|piece| piece.rect.contains(rect)) {
-                    Some(piece) => hits[index].push(Rc::clone(piece)),
-                    None if index == root => missing.push(rect),
-                    None => {
-                        let margin = stage.frontier.filter(|_| !job(stages, store, index, rect).gaps.is_empty());
-                        merge(&mut missing, rect.grown(margin.unwrap_or(0), stage.size));
-                    }
+                if let Some(piece) = store.pieces(stage.key).find(|piece| piece.rect.contains(rect)) {
+                    hits[index].push(Arc::clone(piece));
+                } else if index == root {
+                    missing.push(rect);
+                } else {
+                    // A margin is added only to what must be computed anyway.
+                    let margin = match stage.frontier {
+                        Some(margin) if !Fill::new(stages, store, index, rect).gaps.is_empty() => margin,
+                        _ => 0,
+                    };
+                    let is_spilled = spill.is_some_and(|spill| spill.stage == index);
+                    merge(&mut missing, if is_spilled { rect } else { rect.grown(margin, stage.size) });
                 }
             }
             for rect in missing {
-                let job = job(stages, store, index, rect);
-                for (gap, &(input, ref reach)) in
-                    job.gaps.iter().flat_map(|gap| stage.inputs.iter().map(move |i| (gap, i)))
-                {
-                    wanted[input].push(reach.needs(*gap, stages[input].size));
+                if spill.is_some_and(|spill| spill.stage == index && spill.rect.contains(rect)) {
+                    fills.push(Fill { stage: index, rect, overlaps: Vec::new(), gaps: Vec::new(), is_spilled: true });
+                    continue;
                 }
-                jobs.push(job);
+                let fill = Fill::new(stages, store, index, rect);
+                for &gap in &fill.gaps {
+                    for (input, reach) in &stage.inputs {
+                        wanted[*input].push(reach.needs(gap, stages[*input].size));
+                    }
+                }
+                fills.push(fill);
             }
         }
-        jobs.reverse();
+        fills.reverse();
         let mut last_reader = vec![None; root + 1];
-        for (index, job) in jobs.iter().enumerate() {
-            stages[job.stage].inputs.iter().for_each(|&(input, _)| last_reader[input] = Some(index));
+        for (index, fill) in fills.iter().enumerate() {
+            for (input, _) in &stages[fill.stage].inputs {
+                last_reader[*input] = Some(index);
+            }
         }
-        Self { jobs, hits, last_reader }
+        Self { fills, hits, last_reader }
     }
 
     /// In `float4` copies of one pixel.
     pub fn work(&self, stages: &[Stage]) -> f64 {
-        self.jobs.iter().map(|job| job.work(stages)).sum()
+        self.fills.iter().map(|fill| fill.work(stages)).sum()
+    }
+
+    /// By fill: what the new pieces take while it runs.
+    pub fn live_bytes(&self, stages: &[Stage]) -> Vec<usize> {
+        let mut freed_after = vec![0; self.fills.len()];
+        let mut by_fill = Vec::with_capacity(self.fills.len());
+        let mut live = 0;
+        for (index, fill) in self.fills.iter().enumerate() {
+            live += fill.bytes(stages);
+            by_fill.push(live);
+            freed_after[self.last_reader[fill.stage].unwrap_or(index)] += fill.bytes(stages);
+            live -= freed_after[index];
+        }
+        by_fill
     }
 
     /// The most that its new pieces take at one time.
     pub fn peak_bytes(&self, stages: &[Stage]) -> usize {
-        let mut freed = vec![0; self.jobs.len()];
-        let (mut live, mut peak) = (0, 0);
-        for (index, job) in self.jobs.iter().enumerate() {
-            live += job.bytes(stages);
-            peak = peak.max(live);
-            freed[self.last_reader[job.stage].unwrap_or(index)] += job.bytes(stages);
-            live -= freed[index];
-        }
-        peak
+        self.live_bytes(stages).into_iter().max().unwrap_or(0)
     }
 
     pub fn largest_bytes(&self, stages: &[Stage]) -> usize {
-        self.jobs.iter().map(|job| job.bytes(stages)).max().unwrap_or(0)
+        self.fills.iter().map(|fill| fill.bytes(stages)).max().unwrap_or(0)
     }
+}
+
+fn area(rects: &[Rect]) -> usize {
+    rects.iter().map(|rect| rect.pixels()).sum()
 }
 
 /// Adds `rect`, joined with any that it nearly forms a rectangle with. The two strips of a pan stay apart.
 fn merge(rects: &mut Vec<Rect>, mut rect: Rect) {
-    while let Some(index) =
-        rects.iter().position(|other| 4 * rect.union(*other).pixels() <= 5 * (rect.pixels() + other.pixels()))
-    {
+    let nearly_a_rectangle = |a: Rect, b: Rect| 4 * a.union(b).pixels() <= 5 * (a.pixels() + b.pixels());
+    while let Some(index) = rects.iter().position(|&other| nearly_a_rectangle(rect, other)) {
         rect = rect.union(rects.swap_remove(index));
     }
     rects.push(rect);
-}
-
-fn job(stages: &[Stage], store: &Store, index: usize, rect: Rect) -> Job {
-    let stage = &stages[index];
-    let (mut overlaps, mut gaps) = (Vec::new(), vec![rect]);
-    if stage.is_whole() {
-        return Job { stage: index, rect: stage.size.rect(), overlaps, gaps: vec![stage.size.rect()] };
-    }
-    if matches!(stage.task, Task::Run(_)) {
-        let mut candidates: Vec<_> =
-            store.pieces(stage.key).filter_map(|piece| Some((piece, piece.rect.intersection(rect)?))).collect();
-        candidates.sort_by_key(|(_, common)| std::cmp::Reverse(common.pixels()));
-        for (piece, common) in candidates {
-            let area = |rects: &[Rect]| rects.iter().map(|rect| rect.pixels()).sum::<usize>();
-            let left: Vec<Rect> = gaps.iter().flat_map(|gap| gap.without(common)).collect();
-            if area(&gaps) - area(&left) >= MIN_OVERLAP.min(area(&gaps).div_ceil(8)).max(1) {
-                overlaps.push((Rc::clone(piece), common));
-                gaps = left;
-            }
-        }
-        if gaps.len() > MAX_GAPS {
-            gaps = gaps.into_iter().reduce(Rect::union).into_iter().collect();
-        }
-    }
-    for &(input, ref reach) in &stage.inputs {
-        gaps = gaps.into_iter().flat_map(|gap| reach.parts(gap, stages[input].size)).collect();
-    }
-    Job { stage: index, rect, overlaps, gaps }
 }

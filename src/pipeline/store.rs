@@ -1,37 +1,41 @@
-//! Device memory: a budget, a pool of spare buffers, and the cache of computed pieces.
+//! The cache of computed pieces, and the one budget that holds for everything on the device.
+//!
+//! Views and jobs share it, whatever their photos. When room is needed, what no client wants goes first, and what is on
+//! screen goes last. What belongs to a photo that the program has dropped goes at once, however much room there is.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Error;
+use super::buffers::{Buffers, Photo, Piece, buffer_bytes};
+use super::queue::{JobId, ViewId};
 use crate::gpu::{Buffer, Gpu};
 use crate::plan::{Arg, Key, Rect, Stage, Table, Task};
 
 const MAX_PIECES_PER_KEY: usize = 1024;
+/// How many times its own area the pieces of one stage may cover. A long pan leaves many that overlap.
+const MAX_COVERAGE: usize = 3;
 
-/// Buffer sizes come in steps of at most a sixteenth, so that tiles of nearly one size share buffers.
-pub fn buffer_bytes(bytes: usize) -> usize {
-    bytes.next_multiple_of((bytes.next_power_of_two() / 32).max(256))
+/// Whom a render is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Client {
+    View(ViewId),
+    Job(JobId),
 }
 
-/// One region of one stage's result. It never changes once written, and its buffer returns to the pool on drop.
-pub struct Piece {
-    pub rect: Rect,
-    buffer: Option<Buffer>,
-    pool: Rc<RefCell<Vec<Buffer>>>,
-}
-
-impl Piece {
-    pub fn buffer(&self) -> &Buffer {
-        self.buffer.as_ref().expect("a piece has its buffer until it is dropped")
+impl Client {
+    pub fn is_view(self) -> bool {
+        matches!(self, Self::View(_))
     }
 }
 
-impl Drop for Piece {
-    fn drop(&mut self) {
-        self.pool.borrow_mut().extend(self.buffer.take());
-    }
+/// What the cache must know about a render that begins.
+pub struct Purpose {
+    pub photo: Photo,
+    pub dragging: bool,
+    /// It counts the view that its client has just rendered, so neither may recycle what the other made.
+    pub is_histogram: bool,
 }
 
 /// What it would cost to lose a value. The least goes first.
@@ -43,118 +47,206 @@ enum Worth {
     Source,
 }
 
+/// What a client's latest render needs.
+#[derive(Default)]
+struct Claim {
+    /// Its stages and its tables.
+    keys: HashMap<Key, Worth>,
+    photo: Photo,
+    is_histogram: bool,
+}
+
+/// A series of renders in which each replaces the one before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Drag {
+    client: Client,
+    is_histogram: bool,
+}
+
 struct Entry {
-    piece: Rc<Piece>,
+    piece: Arc<Piece>,
+    photo: Photo,
     last_use: u64,
-    /// Made in the middle of a drag, so undo will never ask for it.
-    passing: bool,
-    aside: bool,
+    /// The drag that made it in passing. Undo will never ask for it.
+    drag: Option<Drag>,
 }
 
 impl Entry {
+    /// No render holds it.
     fn is_idle(&self) -> bool {
-        Rc::strong_count(&self.piece) == 1
+        Arc::strong_count(&self.piece) == 1
     }
 }
 
-#[derive(Default)]
 pub struct Store {
     pub budget: usize,
-    /// Everything on the device: pieces, spare buffers and tables.
-    pub allocated: usize,
+    /// The most that has been allocated since the latest render began.
     pub peak: usize,
+    /// Whose render is running.
+    pub client: Client,
+    /// No two stores have the same, so a render that was paused can tell whether its pieces still exist.
+    pub id: u64,
+    buffers: Buffers,
     entries: HashMap<Key, Vec<Entry>>,
     tables: HashMap<Key, Buffer>,
-    pool: Rc<RefCell<Vec<Buffer>>>,
-    wanted: HashMap<Key, Worth>,
+    table_bytes: usize,
+    claims: HashMap<Client, Claim>,
+    /// For each paused render, the bytes that it will need beyond those that it holds.
+    reserved: HashMap<Client, usize>,
     clock: u64,
-    aside: bool,
 }
 
 impl Store {
     pub fn new(budget: usize) -> Self {
-        Self { budget, ..Self::default() }
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        Self {
+            budget,
+            peak: 0,
+            client: Client::View(ViewId::CANVAS),
+            id: COUNT.fetch_add(1, Ordering::Relaxed),
+            buffers: Buffers::default(),
+            entries: HashMap::new(),
+            tables: HashMap::new(),
+            table_bytes: 0,
+            claims: HashMap::new(),
+            reserved: HashMap::new(),
+            clock: 0,
+        }
     }
 
-    /// Notes what the coming render wants, and recycles what a drag has left behind. A render that is `aside`
-    /// goes with the one before it, and neither recycles what the other made.
-    pub fn begin(&mut self, stages: &[Stage], dragging: bool, aside: bool) {
-        (self.clock, self.aside) = (self.clock + 1, aside);
-        let worth = |stage: &Stage| match stage.task {
-            Task::Upload(_) => Worth::Source,
-            _ if stage.frontier.is_some() || stage.is_whole() => Worth::Costly,
-            _ => Worth::InPlan,
-        };
-        let wanted: HashMap<Key, Worth> = stages.iter().map(|stage| (stage.key, worth(stage))).collect();
+    /// Frees everything. A render that is paused must start its tile again.
+    pub fn clear(&mut self) {
+        *self = Self { client: self.client, ..Self::new(self.budget) };
+    }
+
+    /// Everything on the device: pieces, spare buffers and tables.
+    pub fn allocated(&self) -> usize {
+        self.buffers.bytes() + self.table_bytes
+    }
+
+    /// Notes what the coming render wants, and lets go of what nobody will want again.
+    pub fn begin(&mut self, stages: &[Stage], purpose: Purpose) {
+        let Purpose { photo, dragging, is_histogram } = purpose;
+        self.clock += 1;
+        let mut keys = wanted_keys(stages);
+        let this_drag = Drag { client: self.client, is_histogram };
         self.entries.retain(|key, entries| {
-            if wanted.contains_key(key) {
+            if keys.contains_key(key) {
                 for entry in entries.iter_mut() {
-                    (entry.last_use, entry.passing) = (self.clock, entry.passing && dragging);
+                    entry.last_use = self.clock;
+                    // Some results, such as where each pixel lies, serve all photos of one size.
+                    if self.client.is_view() || entry.photo.is_gone() {
+                        entry.photo = photo.clone();
+                    }
+                    if !dragging {
+                        entry.drag = None;
+                    }
                 }
             } else {
-                entries.retain(|entry| !entry.passing || entry.aside != aside);
+                entries.retain(|entry| entry.drag != Some(this_drag) && !entry.photo.is_gone());
             }
             !entries.is_empty()
         });
-        if aside {
-            return self.wanted.extend(wanted);
+        if is_histogram && let Some(view) = self.claims.remove(&self.client) {
+            keys.extend(view.keys);
         }
-        self.wanted = wanted;
-        let args = || stages.iter().flat_map(|stage| &stage.args);
-        let unused = |key: &Key| !args().any(|arg| matches!(arg, Arg::Table(table) if table.key == *key));
-        self.allocated -= self.tables.extract_if(|key, _| unused(key)).map(|(_, table)| table.bytes()).sum::<usize>();
-        self.peak = self.allocated;
+        self.claims.retain(|_, claim| !claim.photo.is_gone());
+        self.claims.insert(self.client, Claim { keys, photo, is_histogram });
+        self.buffers.free_spares_of_gone_photos();
+        let is_unused = |key: &Key| !self.claims.values().any(|claim| claim.keys.contains_key(key));
+        let unused = self.tables.extract_if(|key, _| is_unused(key));
+        self.table_bytes -= unused.map(|(_, table)| table.bytes()).sum::<usize>();
+        if !is_histogram {
+            self.peak = self.allocated();
+        }
     }
 
-    pub fn pieces(&self, key: Key) -> impl Iterator<Item = &Rc<Piece>> {
+    /// Forgets a client that has finished. Its results stay for others to find.
+    pub fn release(&mut self, client: Client) {
+        self.claims.remove(&client);
+        for entries in self.entries.values_mut() {
+            entries.retain(|entry| entry.drag.is_none_or(|drag| drag.client != client));
+        }
+    }
+
+    /// Keeps `bytes` out of the room that others plan with, while the running render is paused.
+    pub fn reserve(&mut self, bytes: usize) {
+        self.reserved.insert(self.client, bytes);
+    }
+
+    pub fn end_reservation(&mut self) {
+        self.reserved.remove(&self.client);
+    }
+
+    pub fn has_paused_renders(&self) -> bool {
+        !self.reserved.is_empty()
+    }
+
+    pub fn pieces(&self, key: Key) -> impl Iterator<Item = &Arc<Piece>> {
         self.entries.get(&key).into_iter().flatten().map(|entry| &entry.piece)
     }
 
-    pub fn insert(&mut self, stage: &Stage, piece: Rc<Piece>, passing: bool) {
+    pub fn buffer(&self, piece: &Piece) -> &Buffer {
+        self.buffers.get(piece)
+    }
+
+    /// A piece that is `passing` is recycled as soon as its client's drag moves on.
+    pub fn insert(&mut self, stage: &Stage, piece: Arc<Piece>, passing: bool) {
+        let claim = self.claims.entry(self.client).or_default();
+        let drag = passing.then_some(Drag { client: self.client, is_histogram: claim.is_histogram });
         let entries = self.entries.entry(stage.key).or_default();
         entries.retain(|entry| !piece.rect.contains(entry.piece.rect));
-        entries.push(Entry { piece, last_use: self.clock, passing, aside: self.aside });
-        // A long pan leaves many overlapping pieces.
+        entries.push(Entry { piece, photo: claim.photo.clone(), last_use: self.clock, drag });
         let area = |entries: &[Entry]| entries.iter().map(|entry| entry.piece.rect.pixels()).sum::<usize>();
-        while entries.len() > MAX_PIECES_PER_KEY || area(entries) > 3 * stage.size.pixels() {
+        while entries.len() > MAX_PIECES_PER_KEY || area(entries) > MAX_COVERAGE * stage.size.pixels() {
             entries.remove(0);
         }
     }
 
     /// What could be allocated if everything that no render holds were evicted.
     pub fn room(&self) -> usize {
-        let idle = self.entries.values().flatten().filter(|entry| entry.is_idle());
-        let idle: usize = idle.map(|entry| entry.piece.buffer().bytes()).sum();
-        (self.budget + idle + self.spare()).saturating_sub(self.allocated)
+        let available = self.budget + self.idle_bytes(|_| true) + self.buffers.spare_bytes();
+        available.saturating_sub(self.allocated() + self.reserved.values().sum::<usize>())
     }
 
-    pub fn spare(&self) -> usize {
-        self.pool.borrow().iter().map(Buffer::bytes).sum()
+    /// The part of [`Self::room`] that could be had only by evicting what a view is using.
+    pub fn bytes_on_screen(&self) -> usize {
+        self.idle_bytes(|key| self.worth_to_views(key).is_some())
+    }
+
+    fn idle_bytes(&self, is_counted: impl Fn(Key) -> bool) -> usize {
+        let entries = self.entries.iter().filter(|(key, _)| is_counted(**key)).flat_map(|(_, entries)| entries);
+        entries.filter(|entry| entry.is_idle()).map(|entry| entry.piece.bytes()).sum()
     }
 
     /// An unwritten piece, from the pool if it has a buffer of that size.
     pub fn piece(&mut self, gpu: &Gpu, rect: Rect, pixel_bytes: usize) -> Result<Piece, Error> {
         let bytes = buffer_bytes(rect.pixels() * pixel_bytes);
-        let buffer = loop {
-            // The newest is the likeliest to be in a CPU's cache.
-            let spare = self.pool.borrow().iter().rposition(|buffer| buffer.bytes() == bytes);
-            if let Some(index) = spare {
-                break self.pool.borrow_mut().remove(index);
+        let photo = self.claims.get(&self.client).map(|claim| claim.photo.clone()).unwrap_or_default();
+        loop {
+            if let Some(piece) = self.buffers.reuse(bytes, rect, &photo) {
+                return Ok(piece);
             }
-            if !self.relieve(gpu, bytes)? {
-                break self.count(gpu.allocate(bytes)?);
+            if self.may_allocate(bytes) {
+                let piece = self.buffers.add(gpu.allocate(bytes)?, rect, &photo);
+                self.peak = self.peak.max(self.allocated());
+                return Ok(piece);
             }
-        };
-        Ok(Piece { rect, buffer: Some(buffer), pool: Rc::clone(&self.pool) })
+            self.give_up_one(gpu)?;
+        }
     }
 
     pub fn load_table(&mut self, gpu: &Gpu, table: &Table) -> Result<(), Error> {
-        if !self.tables.contains_key(&table.key) {
-            let bytes: &[u8] = bytemuck::cast_slice(&table.values);
-            while self.relieve(gpu, bytes.len())? {}
-            let buffer = self.count(gpu.constant(bytes)?);
-            self.tables.insert(table.key, buffer);
+        if self.tables.contains_key(&table.key) {
+            return Ok(());
         }
+        let bytes: &[u8] = bytemuck::cast_slice(&table.values);
+        while !self.may_allocate(bytes.len()) {
+            self.give_up_one(gpu)?;
+        }
+        self.tables.insert(table.key, gpu.constant(bytes)?);
+        self.table_bytes += bytes.len();
+        self.peak = self.peak.max(self.allocated());
         Ok(())
     }
 
@@ -162,46 +254,79 @@ impl Store {
         &self.tables[&table.key]
     }
 
-    fn count(&mut self, buffer: Buffer) -> Buffer {
-        self.allocated += buffer.bytes();
-        self.peak = self.peak.max(self.allocated);
-        buffer
+    /// Spare buffers of sizes that nobody asks for must not pile up either.
+    fn may_allocate(&self, bytes: usize) -> bool {
+        self.allocated() + bytes <= self.budget && self.buffers.spare_bytes() <= self.budget / 4
     }
 
-    /// Takes one step towards making room for `bytes`. False once there is room.
-    fn relieve(&mut self, gpu: &Gpu, bytes: usize) -> Result<bool, Error> {
-        if self.allocated + bytes <= self.budget && self.spare() <= self.budget / 4 {
-            return Ok(false);
-        }
-        if self.pool.borrow().is_empty() {
-            return if self.evict_one() { Ok(true) } else { Err(Error::Budget(self.budget)) };
+    /// Frees a spare buffer, or else evicts a piece, whose buffer then is spare.
+    fn give_up_one(&mut self, gpu: &Gpu) -> Result<(), Error> {
+        if self.buffers.spare_bytes() == 0 {
+            return self.evict_one();
         }
         // The driver frees a buffer only when the commands that use it have run.
         gpu.finish()?;
-        self.allocated -= self.pool.borrow_mut().remove(0).bytes();
-        Ok(true)
+        self.buffers.free_oldest_spare();
+        Ok(())
     }
 
-    /// Frees what it can until at most `bytes` are in use.
-    pub fn shrink_to(&mut self, gpu: &Gpu, bytes: usize) {
-        while self.allocated > bytes && self.relieve(gpu, self.budget - bytes).unwrap_or(false) {}
-    }
-
-    fn evict_one(&mut self) -> bool {
-        let idle = self.entries.iter().flat_map(|(key, entries)| {
-            let worth = self.wanted.get(key).copied();
-            let idle = entries.iter().enumerate().filter(|(_, entry)| entry.is_idle());
-            idle.map(move |(index, entry)| ((worth, entry.last_use, index), *key))
+    fn evict_one(&mut self) -> Result<(), Error> {
+        let candidates = self.entries.iter().filter_map(|(&key, entries)| {
+            // A key's pieces are in order of age.
+            let index = entries.iter().position(Entry::is_idle)?;
+            let rank = (self.worth_to_views(key), self.worth_to(key, |_| true), entries[index].last_use);
+            Some((rank, key, index))
         });
-        let Some(((_, _, index), key)) = idle.min_by_key(|(order, _)| *order) else { return false };
+        let (_, key, index) = candidates.min_by_key(|(rank, ..)| *rank).ok_or(Error::Budget(self.budget))?;
         self.entries.entry(key).or_default().remove(index);
-        true
+        Ok(())
     }
 
-    /// Drops every piece that no render holds, but for the sources of the last one.
+    fn worth_to_views(&self, key: Key) -> Option<Worth> {
+        self.worth_to(key, Client::is_view)
+    }
+
+    fn worth_to(&self, key: Key, is_counted: impl Fn(Client) -> bool) -> Option<Worth> {
+        let claims = self.claims.iter().filter(|(client, _)| is_counted(**client));
+        claims.filter_map(|(_, claim)| claim.keys.get(&key).copied()).max()
+    }
+
+    /// Drops every piece that no render holds, but for the sources that are in use.
     pub fn forget_results(&mut self) {
-        for (key, entries) in &mut self.entries {
-            entries.retain(|entry| !entry.is_idle() || self.wanted.get(key) == Some(&Worth::Source));
+        let keys = self.entries.keys().copied().filter(|&key| self.worth_to(key, |_| true) != Some(Worth::Source));
+        self.forget(keys.collect());
+    }
+
+    /// Drops the running render's own results, so that its next tile holds none. A job leaves those that are on screen.
+    pub fn forget_own_results(&mut self) {
+        let is_own_result =
+            |key: Key| self.worth_to(key, |client| client == self.client).is_some_and(|worth| worth != Worth::Source);
+        let may_drop = |key: Key| self.client.is_view() || self.worth_to_views(key).is_none();
+        let keys = self.entries.keys().copied().filter(|&key| is_own_result(key) && may_drop(key));
+        self.forget(keys.collect());
+    }
+
+    fn forget(&mut self, keys: Vec<Key>) {
+        for key in keys {
+            self.entries.entry(key).or_default().retain(|entry| !entry.is_idle());
         }
     }
+}
+
+fn wanted_keys(stages: &[Stage]) -> HashMap<Key, Worth> {
+    let mut keys = HashMap::new();
+    for stage in stages {
+        let worth = match stage.task {
+            Task::Upload(_) => Worth::Source,
+            _ if stage.frontier.is_some() || stage.is_whole() => Worth::Costly,
+            _ => Worth::InPlan,
+        };
+        keys.insert(stage.key, worth);
+        for arg in &stage.args {
+            if let Arg::Table(table) = arg {
+                keys.insert(table.key, Worth::InPlan);
+            }
+        }
+    }
+    keys
 }

@@ -1,90 +1,106 @@
 //! Cuts a region into tiles that fit the memory budget. Kernels work in image coordinates, so no bit changes.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Error;
+use super::buffers::Piece;
 use super::execute::Run;
-use super::schedule::{Job, Schedule};
-use super::store::{Piece, buffer_bytes};
-use crate::plan::{Arg, Rect, Task};
+use super::schedule::{Fill, Schedule};
+use crate::plan::Rect;
 
 /// On a CPU, fresh memory costs more than most kernels. Buffers this small are reused from tile to tile.
 const CPU_BUFFER_BYTES: usize = 32 << 20;
-/// An interrupted export starts its tile again, and progress is counted in tiles.
+/// Progress is counted in tiles, and a render that is cancelled keeps only those that are whole.
 const TILE_MS: f64 = 400.0;
+/// A tile of very many passes may take this long for each, or the time would go into launching them.
+const PASS_MS: f64 = 2.0;
 /// What a cut that memory does not force may add to the work, by computing halos twice.
 const CHEAP_CUT: f64 = 1.03;
 /// If halving a tile leaves more than this share of its memory, halos dominate it.
 const USEFUL_CUT: f64 = 0.8;
+/// A cut into columns must be better than one into bands by this factor, because a band's rows are contiguous.
+const COLUMN_PENALTY: f64 = 1.01;
+/// A pass is worth computing ahead of its readers if it reads this many pixels for each that it writes.
+const NARROWING: f64 = 1.5;
 
-enum Verdict {
-    Run,
+/// What is left to compute of one region.
+pub struct Tiles {
+    /// The next one is last.
+    pub pending: Vec<Rect>,
+    /// False once it is known that a spill would not help.
+    pub may_spill: bool,
+}
+
+impl Tiles {
+    pub fn new(region: Rect) -> Self {
+        Self { pending: vec![region], may_spill: true }
+    }
+
+    pub fn pixels_left(&self) -> usize {
+        self.pending.iter().map(|tile| tile.pixels()).sum()
+    }
+}
+
+/// A tile's two halves, and what they would cost.
+pub struct Cut {
+    halves: [Rect; 2],
+    /// Of both together.
+    pub work: f64,
+    pixels_written: usize,
+    /// The half that needs more memory, and how much.
+    pub hungrier_half: Rect,
+    peak_bytes: usize,
+}
+
+/// What to do about the next tile.
+enum Action {
+    Run(Schedule),
     Cut([Rect; 2]),
     /// Compute this region of an earlier stage first, in tiles of its own.
     Prepare(usize, Rect),
+    /// The same, into the host's memory.
+    Spill(usize, Rect),
     /// The cached pieces that the tile would read leave it no room.
     Forget,
 }
 
 impl Run<'_> {
-    /// Loads the tables, and uploads each source that fits whole. The others stream tile by tile.
-    pub fn load(&mut self) -> Result<(), Error> {
-        for stage in self.stages.iter().filter(|stage| stage.is_whole()) {
-            self.held.extend(self.engine.store.pieces(stage.key).cloned());
-        }
-        let mut allowance = self.engine.store.budget / 2;
-        for (index, stage) in self.stages.iter().enumerate() {
-            let Task::Upload(picture) = &stage.task else { continue };
-            let bytes = buffer_bytes(stage.size.pixels() * stage.format.bytes());
-            if bytes <= allowance.min(self.engine.max_buffer) {
-                allowance -= bytes;
-                let cached = self.engine.store.pieces(stage.key).next().cloned();
-                let piece = cached.map_or_else(|| self.upload(index, picture, stage.size.rect()).map(Rc::new), Ok)?;
-                self.engine.store.insert(stage, Rc::clone(&piece), false);
-                self.held.push(piece);
-            }
-        }
-        for arg in self.stages.iter().flat_map(|stage| &stage.args) {
-            if let Arg::Table(table) = arg {
-                self.engine.store.load_table(&self.engine.gpu, table)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Computes the last of `pending`, cut down until it fits, and leaves that tile last there.
-    pub fn next_tile(&mut self, root: usize, pending: &mut Vec<Rect>) -> Result<Option<(Rect, Rc<Piece>)>, Error> {
-        let (mut prepared, mut forgot) = (Vec::new(), false);
-        while let Some(&tile) = pending.last() {
-            let schedule = self.schedule(root, tile);
-            let verdict = self.judge(&schedule, root, tile, forgot)?;
-            if matches!(verdict, Verdict::Run) {
-                return Ok(Some((tile, self.execute(schedule)?)));
-            }
-            drop(schedule);
-            match verdict {
-                Verdict::Cut([first, second]) => drop(pending.splice(pending.len() - 1.., [second, first])),
-                Verdict::Prepare(stage, rect) => prepared.push(self.assemble(stage, rect)?),
-                Verdict::Forget | Verdict::Run => {
-                    self.engine.store.forget_results();
-                    forgot = true;
+    /// Computes the next pending tile, cut down until it fits. The caller pops it once it has taken the pixels.
+    pub fn next_tile(&mut self, root: usize, tiles: &mut Tiles) -> Result<Option<(Rect, Arc<Piece>)>, Error> {
+        // Held, so that they are still in the cache when the tile runs.
+        let mut prepared = Vec::new();
+        let mut may_forget = true;
+        while let Some(&tile) = tiles.pending.last() {
+            match self.decide(root, tile, tiles, may_forget)? {
+                Action::Run(schedule) => return Ok(Some((tile, self.execute(schedule)?))),
+                Action::Cut([first, second]) => {
+                    tiles.pending.pop();
+                    tiles.pending.extend([second, first]);
+                }
+                Action::Prepare(stage, rect) => prepared.push(self.assemble(stage, rect, tiles.may_spill)?),
+                Action::Spill(stage, rect) => self.spill(stage, rect)?,
+                Action::Forget => {
+                    self.engine.store.forget_own_results();
+                    may_forget = false;
                 }
             }
         }
         Ok(None)
     }
 
-    fn assemble(&mut self, stage: usize, rect: Rect) -> Result<Rc<Piece>, Error> {
-        let (mut pending, mut whole) = (vec![rect], None);
-        while let Some((tile, piece)) = self.next_tile(stage, &mut pending)? {
-            pending.pop();
+    /// Computes a region of a stage into one cached piece, however many tiles that takes.
+    fn assemble(&mut self, stage: usize, rect: Rect, may_spill: bool) -> Result<Arc<Piece>, Error> {
+        let mut tiles = Tiles { may_spill, ..Tiles::new(rect) };
+        let mut whole = None;
+        while let Some((tile, piece)) = self.next_tile(stage, &mut tiles)? {
+            tiles.pending.pop();
             if tile == rect {
                 whole = Some(piece);
                 break;
             }
             let target = match whole.take() {
                 Some(target) => target,
-                None => Rc::new(self.engine.store.piece(&self.engine.gpu, rect, self.stages[stage].format.bytes())?),
+                None => Arc::new(self.new_piece(stage, rect)?),
             };
             self.copy(stage, &piece, &target, tile)?;
             whole = Some(target);
@@ -94,67 +110,109 @@ impl Run<'_> {
         Ok(whole)
     }
 
-    fn schedule(&self, root: usize, tile: Rect) -> Schedule {
-        Schedule::new(self.stages, &self.engine.store, root, tile)
+    pub fn schedule(&self, root: usize, tile: Rect) -> Schedule {
+        Schedule::new(self.stages, &self.engine.store, self.spill.as_ref(), root, tile)
     }
 
-    fn judge(&self, schedule: &Schedule, root: usize, tile: Rect, forgot: bool) -> Result<Verdict, Error> {
-        let (stages, engine) = (self.stages, &*self.engine);
-        let (room, work) = (engine.store.room(), schedule.work(stages));
-        let (peak, largest) = (schedule.peak_bytes(stages), schedule.largest_bytes(stages));
-        let fits = peak <= room && largest <= engine.max_buffer;
-        let bulky = engine.pace.ms(work) > TILE_MS || (engine.shapes.cpu && largest > CPU_BUFFER_BYTES);
-        if fits && !bulky {
-            return Ok(Verdict::Run);
+    pub fn fits(&self, schedule: &Schedule) -> bool {
+        schedule.peak_bytes(self.stages) <= self.room() && schedule.largest_bytes(self.stages) <= self.engine.max_buffer
+    }
+
+    /// Whether smaller tiles would be better, even though this one fits.
+    fn is_bulky(&self, schedule: &Schedule) -> bool {
+        let longest_ms = TILE_MS.max(PASS_MS * schedule.fills.len() as f64);
+        self.engine.pace.ms(schedule.work(self.stages)) > longest_ms
+            || (self.engine.shapes.cpu && schedule.largest_bytes(self.stages) > CPU_BUFFER_BYTES)
+    }
+
+    fn decide(&self, root: usize, tile: Rect, tiles: &mut Tiles, may_forget: bool) -> Result<Action, Error> {
+        let store = &self.engine.store;
+        let schedule = self.schedule(root, tile);
+        let fits = self.fits(&schedule);
+        if fits && !self.is_bulky(&schedule) {
+            return Ok(Action::Run(schedule));
         }
-        if !fits && !forgot && room < engine.store.budget / 4 {
-            return Ok(Verdict::Forget);
+        if !fits && may_forget && store.room() < store.budget / 4 {
+            return Ok(Action::Forget);
         }
         // No cut makes a whole-image pass smaller. It goes first, and its compact input is what gets tiled.
-        if let Some(index) = schedule.jobs.iter().position(|job| stages[job.stage].is_whole()) {
-            let first = if schedule.jobs[index].stage == root { index.checked_sub(1) } else { Some(index) };
-            return match first.map(|index| &schedule.jobs[index]) {
-                Some(job) => Ok(Verdict::Prepare(job.stage, job.rect)),
-                None if fits => Ok(Verdict::Run),
-                None => Err(Error::Budget(engine.store.budget)),
+        if let Some(index) = schedule.fills.iter().position(|fill| self.stages[fill.stage].is_whole()) {
+            let first = if schedule.fills[index].stage == root { index.checked_sub(1) } else { Some(index) };
+            return match first.map(|index| &schedule.fills[index]) {
+                Some(fill) => Ok(Action::Prepare(fill.stage, fill.rect)),
+                None if fits => Ok(Action::Run(schedule)),
+                None => Err(Error::Budget(store.budget)),
             };
         }
-        let cut = self.best_cut(root, tile, !fits);
-        Ok(match cut {
-            Some((halves, cut_work, _)) if fits && cut_work <= CHEAP_CUT * work => Verdict::Cut(halves),
-            _ if fits => Verdict::Run,
-            Some((halves, _, cut_peak)) if cut_peak as f64 <= USEFUL_CUT * peak as f64 => Verdict::Cut(halves),
-            _ => match (self.waist(schedule, root, (room / 2).min(engine.max_buffer)), cut) {
-                (Some(job), _) => Verdict::Prepare(job.stage, job.rect),
-                (None, Some((halves, ..))) => Verdict::Cut(halves),
-                (None, None) if !forgot => Verdict::Forget,
-                (None, None) => return Err(Error::Budget(engine.store.budget)),
-            },
+        if fits {
+            return Ok(match self.best_cut(root, tile, false) {
+                Some(cut) if cut.work <= CHEAP_CUT * schedule.work(self.stages) => Action::Cut(cut.halves),
+                _ => Action::Run(schedule),
+            });
+        }
+        if tiles.may_spill {
+            match self.choose_spill(root, tiles.pending.iter().copied().fold(tile, Rect::union)) {
+                Some((stage, rect)) => return Ok(Action::Spill(stage, rect)),
+                None => tiles.may_spill = false,
+            }
+        }
+        self.make_fit(&schedule, root, tile, may_forget)
+    }
+
+    /// The best way to need less memory than `schedule` does.
+    fn make_fit(&self, schedule: &Schedule, root: usize, tile: Rect, may_forget: bool) -> Result<Action, Error> {
+        let cut = self.best_cut(root, tile, true);
+        let useful_peak = USEFUL_CUT * schedule.peak_bytes(self.stages) as f64;
+        if let Some(cut) = cut.as_ref().filter(|cut| cut.peak_bytes as f64 <= useful_peak) {
+            return Ok(Action::Cut(cut.halves));
+        }
+        if let Some(fill) = self.narrowest(schedule, root) {
+            return Ok(Action::Prepare(fill.stage, fill.rect));
+        }
+        match cut {
+            Some(cut) => Ok(Action::Cut(cut.halves)),
+            None if may_forget => Ok(Action::Forget),
+            None => Err(Error::Budget(self.engine.store.budget)),
+        }
+    }
+
+    /// The halves that cost the least memory, or else the least work. `None` for a single pixel.
+    pub fn best_cut(&self, root: usize, tile: Rect, for_memory: bool) -> Option<Cut> {
+        let bands = self.cut(root, tile.cut_at_y(tile.y0.midpoint(tile.y1)));
+        let columns = self.cut(root, tile.cut_at_x(tile.x0.midpoint(tile.x1)));
+        let cost = |cut: &Cut| if for_memory { cut.pixels_written as f64 } else { cut.work };
+        match (bands, columns) {
+            (Some(bands), Some(columns)) if COLUMN_PENALTY * cost(&columns) < cost(&bands) => Some(columns),
+            (bands, columns) => bands.or(columns),
+        }
+    }
+
+    fn cut(&self, root: usize, halves: [Rect; 2]) -> Option<Cut> {
+        if halves[0].is_empty() {
+            return None;
+        }
+        let schedules = halves.map(|half| self.schedule(root, half));
+        let [first_peak, second_peak] = schedules.each_ref().map(|half| half.peak_bytes(self.stages));
+        Some(Cut {
+            halves,
+            work: schedules.iter().map(|half| half.work(self.stages)).sum(),
+            pixels_written: schedules.iter().flat_map(|half| &half.fills).map(|fill| fill.rect.pixels()).sum(),
+            hungrier_half: if first_peak > second_peak { halves[0] } else { halves[1] },
+            peak_bytes: first_peak.max(second_peak),
         })
     }
 
-    /// The halves that cost the least work or memory, with their work and their peak. Bands win a near tie, because
-    /// their rows are contiguous.
-    fn best_cut(&self, root: usize, tile: Rect, for_memory: bool) -> Option<([Rect; 2], f64, usize)> {
-        let cuts = [(tile.cut_at_y(tile.y0.midpoint(tile.y1)), 1.0), (tile.cut_at_x(tile.x0.midpoint(tile.x1)), 1.01)];
-        let judged = cuts.into_iter().filter(|(halves, _)| !halves[0].is_empty()).map(|(halves, bias)| {
-            let [a, b] = halves.map(|half| self.schedule(root, half));
-            let work = a.work(self.stages) + b.work(self.stages);
-            let peak = a.peak_bytes(self.stages).max(b.peak_bytes(self.stages));
-            let spread = [a, b].iter().flat_map(|half| &half.jobs).map(|job| job.rect.pixels() as f64).sum::<f64>();
-            (bias * if for_memory { spread } else { work }, (halves, work, peak))
-        });
-        judged.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, cut)| cut)
-    }
-
-    /// The job that reads the most for its size, if its own result takes at most `limit` bytes.
-    fn waist<'s>(&self, schedule: &'s Schedule, root: usize, limit: usize) -> Option<&'s Job> {
-        let spread = |job: &Job| {
-            let inputs = self.stages[job.stage].inputs.iter();
-            let read = inputs.map(|&(input, ref reach)| reach.needs(job.rect, self.stages[input].size).pixels()).max();
-            read.unwrap_or(0) as f64 / job.rect.pixels() as f64
+    /// The fill that reads the most for its size, among those whose own result takes at most half of the room.
+    fn narrowest<'s>(&self, schedule: &'s Schedule, root: usize) -> Option<&'s Fill> {
+        let narrowing = |fill: &Fill| {
+            let inputs = self.stages[fill.stage].inputs.iter();
+            let read = inputs.map(|(input, reach)| reach.needs(fill.rect, self.stages[*input].size).pixels()).max();
+            read.unwrap_or(0) as f64 / fill.rect.pixels() as f64
         };
-        let small = schedule.jobs.iter().filter(|job| job.stage != root && job.bytes(self.stages) <= limit);
-        small.filter(|job| spread(job) > 1.5).max_by(|a, b| spread(a).total_cmp(&spread(b)))
+        let limit = (self.room() / 2).min(self.engine.max_buffer);
+        let candidates = schedule.fills.iter().filter(|fill| {
+            fill.stage != root && !fill.is_spilled && fill.bytes(self.stages) <= limit && narrowing(fill) > NARROWING
+        });
+        candidates.max_by(|a, b| narrowing(a).total_cmp(&narrowing(b)))
     }
 }

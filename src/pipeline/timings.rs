@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 
 use crate::plan::PassId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum RowKind {
     Kernel,
     Cached,
@@ -48,11 +48,12 @@ pub struct Launch {
 }
 
 impl Row {
+    /// Its first step, counted from 1, or 0 if it belongs to none.
     pub fn step(&self) -> usize {
         self.steps.first().copied().unwrap_or(0)
     }
 
-    /// Whether it ran or was cached.
+    /// Whether it is about a kernel, be it one that ran or one whose result was cached.
     pub fn is_kernel(&self) -> bool {
         matches!(self.kind, RowKind::Kernel | RowKind::Cached)
     }
@@ -96,10 +97,17 @@ impl Timings {
 
     pub fn to_json(&self) -> Json {
         let kernel = |row: &Row| {
-            let mut json = json!({"step": row.step(), "name": row.name, "ms": row.ms, "steps": row.steps, "queued_ms": row.queued_ms});
+            let mut json = json!({
+                "step": row.step(),
+                "name": row.name,
+                "ms": row.ms,
+                "steps": row.steps,
+                "queued_ms": row.queued_ms,
+            });
             if let Some(Launch { global, group, local_bytes }) = row.launch {
-                (json["global_size"], json["group_size"], json["local_bytes"]) =
-                    (json!(global), json!(group), json!(local_bytes));
+                json["global_size"] = json!(global);
+                json["group_size"] = json!(group);
+                json["local_bytes"] = json!(local_bytes);
             }
             json
         };
@@ -114,7 +122,7 @@ impl Timings {
     }
 }
 
-/// Of at least one value.
+/// The value that `share` of them do not exceed. There must be at least one.
 pub fn percentile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
     let mut values: Vec<f64> = values.collect();
     values.sort_by(f64::total_cmp);
@@ -132,7 +140,9 @@ pub fn trace<'a>(device: &str, frames: impl IntoIterator<Item = &'a Timings>) ->
     for frame in frames {
         let base = (frame.started - *origin.get_or_insert(frame.started)).as_secs_f64() * 1e3;
         let mut slice = |tid: u32, name: &str, [start, ms]: [f64; 2], args: Json| {
-            let (ts, dur) = ((base + start) * 1e3, ms * 1e3);
+            // The format counts in microseconds.
+            let ts = (base + start) * 1e3;
+            let dur = ms * 1e3;
             events.push(json!({"ph": "X", "pid": 1, "tid": tid, "name": name, "ts": ts, "dur": dur, "args": args}));
         };
         let name = if frame.level == 0 { "exact" } else { "draft" };

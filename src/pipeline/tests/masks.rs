@@ -85,3 +85,31 @@ fn every_shape_of_the_masks_and_the_histogram_agrees() {
     });
     assert!(frames.iter().all(|frame| *frame == frames[0]));
 }
+
+#[test]
+fn many_masks_stay_within_the_budget_and_are_computed_once() {
+    const MASKS: usize = 100;
+    const BUDGET: usize = 8 << 20;
+    let mut edit = Pixels::photo(300, 200, 1).edit(&["exposure:ev=0.02"; MASKS]);
+    for index in 0..MASKS {
+        edit = masked(edit, index, &[&format!("radial:x={}", index as f64 / MASKS as f64)]);
+    }
+    let view = request(&edit, 150, 100, Zoom::Fit);
+    let engine = &mut engine();
+    engine.fusion = false;
+    let expected = show(engine, &view, 0).1;
+    engine.clear();
+    engine.store.budget = BUDGET;
+    // Slow enough that each tile has only a few of the view's pixels.
+    engine.pace = crate::pipeline::pace::Pace::fixed(1e-3);
+    let frame = engine.refine(&view, 0, &Watch::NONE).unwrap();
+    assert!(engine.pixels(&frame) == expected && frame.timings.peak_bytes <= BUDGET);
+    let histogram = frame.timings.of(RowKind::Kernel).find(|row| row.name == "histogram").unwrap();
+    assert!(histogram.pixels <= 256 * 16, "the histogram should find the view in the cache");
+
+    // Of all those results, the last is the one that a further step needs.
+    edit.recipe.steps.push("value-invert".parse().unwrap());
+    let timings = show(engine, &request(&edit, 150, 100, Zoom::Fit), 0).0.timings;
+    let again: usize = timings.of(RowKind::Kernel).filter(|row| row.step() == 1).map(|row| row.pixels).sum();
+    assert_eq!(again, 0);
+}

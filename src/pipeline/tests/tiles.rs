@@ -7,12 +7,14 @@ use crate::pipeline::{Error, Export};
 use crate::plan::Target;
 use crate::testing::{Pixels, engine, export, export_as};
 
-const HARD_STACKS: [&[&str]; 5] = [
+const HARD_STACKS: [&[&str]; 6] = [
     &TEN_STEPS,
     &["blur:sigma=1", "canny:low=5,high=120,output=overlay", "blur:sigma=1", "canny"],
     &["local-contrast:radius=100", "unsharp"],
     &["blur:sigma=3", "pad:left=90,top=700,right=45,bottom=3,mode=wrap", "blur:sigma=4", "shuffle:order=rGba"],
     &["blur:sigma=60"],
+    // Each link of its chain is also read at the end.
+    &["blur:sigma=2", "wavelet-denoise:threshold=0.1"],
 ];
 
 #[test]
@@ -57,11 +59,36 @@ fn on_a_slow_device_launches_are_short_and_an_export_resumes_after_interruptions
     engine.pace = Pace::fixed(1e-3);
     let (checks, shares) = (Cell::new(0), Cell::new(0.0));
     let interrupted = || [2, 9, 40].contains(&checks.replace(checks.get() + 1));
-    let watch = Watch { interrupted: &interrupted, progress: &|share| assert!(shares.replace(share) < share) };
+    let progress = |share| assert!(shares.replace(share) < share);
+    let watch = Watch { interrupted: &interrupted, progress: &progress, ..Watch::NONE };
     let mut export = Export::new(edit, Target::rgba(Depth::F32), Size::new(400, 300)).unwrap();
     let outcomes = [(); 4].map(|()| engine.export(&mut export, &watch));
     assert!(matches!(outcomes, [Err(Error::Interrupted), Err(Error::Interrupted), Err(Error::Interrupted), Ok(())]));
     let (raster, timings) = export.finish();
     assert!(raster.samples.bytes() == whole.samples.bytes() && shares.get() == 1.0);
     assert!(timings.of(RowKind::Kernel).all(|row| row.spans.len() > 2));
+}
+
+/// What the kernels computed, in pixels.
+fn work(timings: &Timings) -> usize {
+    timings.of(RowKind::Kernel).map(|row| row.pixels).sum()
+}
+
+#[test]
+fn a_chain_of_wide_blurs_in_little_memory_costs_less_than_three_times_the_work() {
+    // The halos add up to more than half of the photo, and the budgets hold two, one and a quarter of its buffers.
+    let edit = Pixels::photo(432, 288, 1).edit(&["blur:sigma=5"; 12]);
+    let (whole, roomy) = export_as(&mut engine(), &edit, Target::rgba(Depth::U16)).unwrap();
+    let view = request(&edit, 200, 150, Zoom::Fit);
+    let seen = show(&mut engine(), &view, 0).1;
+    for budget in [4 << 20, 2 << 20, 512 << 10] {
+        let engine = &mut engine();
+        engine.store.budget = budget;
+        let (raster, tight) = export_as(engine, &edit, Target::rgba(Depth::U16)).unwrap();
+        assert!(raster.samples.bytes() == whole.samples.bytes() && tight.peak_bytes <= budget);
+        assert!(work(&tight) < 3 * work(&roomy), "{budget}: {} against {}", work(&tight), work(&roomy));
+        let (frame, pixels) = show(engine, &view, 0);
+        assert!(pixels == seen && frame.timings.peak_bytes <= budget);
+        assert!(work(&frame.timings) < 3 * work(&roomy), "{budget}: {} against {}", work(&frame.timings), work(&roomy));
+    }
 }

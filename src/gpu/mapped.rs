@@ -1,4 +1,7 @@
-//! Buffers for CPU devices. In ordinary pages, first touching a buffer takes longer than most kernels that fill it.
+//! Buffers for CPU devices, mapped straight from the system.
+//!
+//! The driver's own come from `malloc`, which keeps what is freed, so the process would outgrow its budget. They are
+//! also in ordinary pages, where first touching a buffer takes longer than most kernels that fill it.
 
 use std::ffi::c_void;
 
@@ -8,7 +11,9 @@ use opencl3::error_codes::{CL_OUT_OF_HOST_MEMORY, ClError};
 use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, CL_MEM_USE_HOST_PTR, ClMem, set_mem_object_destructor_callback};
 use opencl3::types::cl_mem;
 
-pub const PAGE_BYTES: usize = 2 << 20;
+/// Smaller buffers are left to the driver, because a process may have only so many mappings.
+pub const LEAST_BYTES: usize = 256 << 10;
+const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 extern "C" fn release(_: cl_mem, mapping: *mut c_void) {
     // SAFETY: this is the box that `allocate` leaked, and the driver calls this once, when it has done with it.
@@ -16,10 +21,13 @@ extern "C" fn release(_: cl_mem, mapping: *mut c_void) {
 }
 
 pub fn allocate(context: &Context, bytes: usize) -> opencl3::Result<Buffer<u8>> {
-    let mut mapping = MmapMut::map_anon(bytes + PAGE_BYTES).map_err(|_| ClError(CL_OUT_OF_HOST_MEMORY))?;
-    let skipped = mapping.as_ptr().align_offset(PAGE_BYTES);
-    // Only advice: where the system declines it, ordinary pages serve.
-    let _ = mapping.advise_range(Advice::HugePage, skipped, bytes);
+    let alignment = if bytes >= HUGE_PAGE_BYTES { HUGE_PAGE_BYTES } else { 1 };
+    let mut mapping = MmapMut::map_anon(bytes + alignment - 1).map_err(|_| ClError(CL_OUT_OF_HOST_MEMORY))?;
+    let skipped = mapping.as_ptr().align_offset(alignment);
+    if bytes >= HUGE_PAGE_BYTES {
+        // Only advice: where the system declines it, ordinary pages serve.
+        let _ = mapping.advise_range(Advice::HugePage, skipped, bytes);
+    }
     let start = mapping[skipped..].as_mut_ptr().cast();
     // SAFETY: `bytes` bytes from `start` are mapped, and stay so until the driver calls `release`.
     unsafe {

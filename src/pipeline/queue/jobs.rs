@@ -1,0 +1,56 @@
+//! Jobs that other threads put in the queue and wait for: exports, thumbnails and measurements.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::Priority;
+use super::turns::Turns;
+use crate::pipeline::{Engine, Error, Export, Frame, ViewRequest, Watch};
+use crate::plan::Key;
+
+/// Any thread's way into the queue, at one priority. Each call blocks, so the window's own thread makes none.
+#[derive(Clone)]
+pub struct Jobs {
+    pub(super) turns: Arc<Turns>,
+    pub(super) priority: Priority,
+}
+
+impl Jobs {
+    /// Renders an export. It runs at [`Priority::Export`], or at this handle's priority if that is less urgent.
+    pub fn export(
+        &self,
+        _photo: Key,
+        mut export: Export,
+        cancel: Arc<AtomicBool>,
+        progress: impl Fn(f32),
+    ) -> Result<Export, Error> {
+        let jobs = Self { priority: self.priority.max(Priority::Export), ..self.clone() };
+        jobs.run(cancel, |engine, watch| engine.export(&mut export, &Watch { progress: &progress, ..*watch }))?;
+        Ok(export)
+    }
+
+    /// Renders a view at `level`, and returns it with its RGBA8 pixels. What it computed stays in the cache.
+    pub fn preview(
+        &self,
+        request: ViewRequest,
+        level: u32,
+        cancel: Arc<AtomicBool>,
+    ) -> Result<(Frame, Vec<u8>), Error> {
+        self.run(cancel, |engine, watch| {
+            if self.priority == Priority::Background {
+                // Every photo's edit would have a fused program of its own to compile, for a few pixels.
+                engine.fusion = false;
+            }
+            engine.preview_to_vec(&request, level, watch)
+        })
+    }
+
+    /// Runs `work` on this thread when its turn comes. Each render that is given the watch pauses for other jobs.
+    pub fn run<T>(
+        &self,
+        cancel: Arc<AtomicBool>,
+        work: impl FnOnce(&mut Engine, &Watch<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.turns.run(self.priority, None, &|| cancel.load(Ordering::Relaxed), work)
+    }
+}

@@ -311,7 +311,7 @@ fn dropping_the_queue_stops_a_running_job_and_refuses_later_ones() {
 #[test]
 #[ignore = "a benchmark: run it in release, with --nocapture"]
 fn print_drag_latency_beside_an_export() {
-    const FRAMES: u32 = 300;
+    const FRAMES: usize = 300;
     let steps =
         ["exposure:ev=0.3", "blur:sigma=1", "local-contrast", "unsharp:sigma=2", "blur:sigma=8", "value-invert"];
     let sample =
@@ -332,10 +332,10 @@ fn print_drag_latency_beside_an_export() {
     println!("an export alone: {:.0} ms", time_export());
 
     let mut drag = ViewRequest { editing: Some(1), dragging: true, ..canvas };
-    let mut measure = |name: &str| {
+    let mut measure = |name: &str, may_stop: &dyn Fn() -> bool| {
         let mut latencies = Vec::new();
-        for _ in 0..FRAMES {
-            drag.edit.recipe.steps[0].set("ev", Value::Number(queue.serial as f64 / 1000.0)).unwrap();
+        while latencies.len() < FRAMES || !may_stop() {
+            drag.edit.recipe.steps[0].set("ev", Value::Number((queue.serial % 3000) as f64 / 1000.0)).unwrap();
             let serial = queue.show_view(ViewId::CANVAS, drag.clone());
             let shown = std::iter::repeat_with(|| next_frame(&queue)).find(|shown| shown.serial == serial).unwrap();
             latencies.push(shown.asked.elapsed().as_secs_f64() * 1e3);
@@ -343,26 +343,17 @@ fn print_drag_latency_beside_an_export() {
         let [median, p95, most] = [0.5, 0.95, 1.0].map(|share| percentile(latencies.iter().copied(), share));
         println!("a drag {name}: median {median:.1} ms, p95 {p95:.1} ms, at most {most:.1} ms");
     };
-    measure("alone");
+    measure("alone", &|| true);
     let dragging = AtomicBool::new(true);
-    let finished = std::thread::scope(|scope| {
-        let exporter = scope.spawn(|| {
-            let mut shares = 0.0;
+    let first_export_ms = std::sync::OnceLock::new();
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
             while dragging.load(Ordering::Relaxed) {
-                let share = std::cell::Cell::new(0.0);
-                let note = |done| {
-                    if dragging.load(Ordering::Relaxed) {
-                        share.set(done);
-                    }
-                };
-                run_export(&exports, &exported, note).unwrap();
-                shares += share.get();
+                let _ = first_export_ms.set(time_export());
             }
-            shares
         });
-        measure("beside exports");
+        measure("beside exports", &|| first_export_ms.get().is_some());
         dragging.store(false, Ordering::Relaxed);
-        exporter.join().unwrap()
     });
-    println!("exports done during those {FRAMES} frames: {finished:.2}");
+    println!("an export beside the drag: {:.0} ms", first_export_ms.wait());
 }

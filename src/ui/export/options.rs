@@ -122,7 +122,7 @@ fn space_name(space: OutputSpace) -> &'static str {
 fn metadata_name(metadata: MetadataChoice) -> &'static str {
     match metadata {
         MetadataChoice::All => "All",
-        MetadataChoice::NoGps => "All but location",
+        MetadataChoice::NoGps => "Camera, caption and rights",
         MetadataChoice::None => "None",
     }
 }

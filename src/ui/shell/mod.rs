@@ -50,8 +50,10 @@ pub fn run(startup: Startup) -> Result<(), String> {
         app.intent.quit.termination.listen(&creation.egui_ctx)?;
         Ok(Box::new(app))
     });
-    eframe::run_native("Darkslide", options, create)
-        .map_err(|error| format!("cannot open a window: {error}. `darkslide export` works without a display"))
+    let result = eframe::run_native("Darkslide", options, create);
+    // The edits are saved by now. An export that has not stopped yet must not leave its unfinished file.
+    crate::io::abandon_writes();
+    result.map_err(|error| format!("cannot open a window: {error}. `darkslide export` works without a display"))
 }
 
 impl eframe::App for App {
@@ -302,11 +304,8 @@ impl App {
             return;
         }
         if self.intent.quit.termination.is_requested() {
-            // A cancelled export removes its unfinished file. The edits are written when the autosave is dropped.
-            self.exports.cancel_all();
-            if !self.exports.is_busy() {
-                self.apply(Action::QuitAnyway);
-            }
+            // A drag may keep the autosave busy for ever. It makes its last write when it is dropped.
+            self.apply(Action::QuitAnyway);
             return;
         }
         if self.autosave.edits.is_busy() {

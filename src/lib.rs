@@ -9,8 +9,9 @@
 //! ```
 //!
 //! An edit is data, and one function turns it into pixels. Each module imports only those after it: `cli`, `ui`,
-//! `document`, `pipeline`, `recipe`, `filters`, `plan`, `gpu`, `io`.
+//! `document`, `analysis`, `pipeline`, `recipe`, `filters`, `plan`, `gpu`, `io`.
 
+mod analysis;
 mod cli;
 mod document;
 mod filters;

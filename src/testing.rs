@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 
+use crate::document::Resources;
 use crate::filters::mask::{self, Combine, Part};
 use crate::filters::{Channels, Filter, Kind, ORDER_LETTERS, Rows, RowsKind, Value};
 use crate::io::{Depth, Raster, Samples, Source};
 use crate::pipeline::{Edit, Engine, Export, Frame, Settings, Timings, View, ViewRequest, Watch, Zoom};
-use crate::plan::{Picture, Size, Target};
+use crate::plan::{OutputTarget, Picture, Size};
 use crate::recipe::{Recipe, Step};
 
 pub fn device() -> Option<String> {
@@ -106,7 +107,7 @@ impl Pixels {
     }
 
     pub fn edit(&self, steps: &[&str]) -> Edit {
-        Edit { picture: self.picture(), recipe: recipe(steps) }
+        Resources::default().edit(self.picture(), recipe(steps))
     }
 
     #[track_caller]
@@ -122,7 +123,7 @@ impl Pixels {
 pub fn export_as(
     engine: &mut Engine,
     edit: &Edit,
-    target: Target,
+    target: OutputTarget,
 ) -> Result<(Raster, Timings), crate::pipeline::Error> {
     let mut export = Export::new(edit.clone(), target, edit.outcome()?.full)?;
     engine.export(&mut export, &Watch::NONE)?;
@@ -131,7 +132,7 @@ pub fn export_as(
 
 /// The edit as a float file would hold it.
 pub fn export(engine: &mut Engine, edit: &Edit) -> Pixels {
-    let (raster, _) = export_as(engine, edit, Target::rgba(Depth::F32)).unwrap();
+    let (raster, _) = export_as(engine, edit, OutputTarget::rgba(Depth::F32)).unwrap();
     let values = bytemuck::pod_collect_to_vec(raster.samples.bytes());
     Pixels { width: raster.width as i32, height: raster.height as i32, values }
 }
@@ -153,7 +154,7 @@ pub fn random_step(filter: &'static Filter, random: &mut Rng) -> Step {
         let value = match param.kind {
             Kind::Number(number) => {
                 let [low, high] = number.slider;
-                let high = match (number.logarithmic, number.unit) {
+                let high = match (number.logarithmic, &*param.unit) {
                     (true, _) => high.min(4.0 * number.default.max(1.0)),
                     (_, "px") if number.side.is_some() => 18.0,
                     (_, "px") => high.min(low + 40.0),
@@ -169,7 +170,7 @@ pub fn random_step(filter: &'static Filter, random: &mut Rng) -> Step {
             Kind::File(_) => continue,
             Kind::Rows { kind, .. } => Value::Rows(random_rows(kind, random)),
         };
-        step.set(param.name, value).unwrap();
+        step.set(&param.name, value).unwrap();
     }
     if random.u8(..4) == 0 {
         (step.opacity, step.channels) = (random.f64(), Channels(std::array::from_fn(|_| random.u8(..4) > 0)));

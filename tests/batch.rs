@@ -47,11 +47,25 @@ fn each_photo_gets_its_own_edit_name_and_size_unless_a_recipe_is_given() {
         ("p2.png", 80, 40, r#""stars": 5, "rejected": true, "steps": []"#),
         ("p1.bmp", 12, 8, r#""stars": 2, "steps": []"#),
     ]);
-    let (status, messages) = run(folder.path(), "--name {number}_{name} --long-edge 20");
+    let (status, messages) = run(folder.path(), "--name {number}_{name} --long-edge 20 --rejected");
     assert!(status == Some(0) && messages.contains("2 of 3, ") && messages.contains(" left"), "{messages}");
     assert_eq!(take_results(folder.path()), ["001_p1.png 12x8", "002_p2.png 20x10", "003_p10.png 10x20"]);
     assert_eq!(run(folder.path(), "--stars 3 --recipe p2.png.darkslide.json").0, Some(0));
     assert_eq!(take_results(folder.path()), ["p10.png 80x40"]);
+}
+
+#[test]
+fn a_folders_rejects_are_left_out_and_a_photo_whose_marks_cannot_be_read_is_reported() {
+    let folder = shoot(&[
+        ("kept.png", 4, 4, r#""steps": []"#),
+        ("rejected.png", 4, 4, r#""rejected": "true", "steps": []"#),
+        ("unsure.png", 4, 4, r#""steps": 7"#),
+    ]);
+    for options in ["", "-f exposure", "--original"] {
+        let (status, messages) = run(folder.path(), options);
+        assert!(status == Some(1) && messages.contains("--rejected") && messages.contains("unsure.png"), "{messages}");
+        assert_eq!(take_results(folder.path()), ["kept.png 4x4"]);
+    }
 }
 
 #[test]

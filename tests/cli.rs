@@ -24,8 +24,10 @@ fn steps_apply_in_order_and_the_saved_recipe_or_sidecar_repeats_them() {
     std::fs::copy(folder.path("r.json"), folder.path("in.png.darkslide.json")).unwrap();
     folder.run("export in.png -o c.png").succeeds();
     assert!(folder.image("b.png") == result && folder.image("c.png") == result);
-    folder.run("export in.png -o d.png -f exposure").succeeds();
-    assert!(folder.image("d.png") == input, "-f sets the sidecar aside");
+    folder.run("export in.png -o d.png -f pad:top=1").succeeds();
+    assert_eq!(folder.image("d.png").dimensions(), (66, 49), "-f joins the saved edit");
+    folder.run("export in.png -o f.png -f exposure --original").succeeds();
+    assert!(folder.image("f.png") == input);
     folder.run("export in.png -o e.png --recipe r.json -f pad:top=1").succeeds();
     assert_eq!(folder.image("e.png").dimensions(), (66, 49));
 }
@@ -44,6 +46,49 @@ fn every_format_is_written_and_read_back_and_the_lossless_ones_bit_for_bit() {
         let error: usize = input.iter().zip(back.iter()).map(|(a, b)| usize::from(a.abs_diff(*b))).sum();
         assert!(error <= mean_error * input.len(), "{extension} {options}: {error}");
     }
+}
+
+#[test]
+fn a_choice_as_people_type_it_is_the_same_as_its_plain_form() {
+    let folder = Folder::new();
+    let plain = "--color-space srgb --subsampling 420 --metadata none --background #ffffff -f blur:opacity=0.5";
+    let typed = "--color-space sRGB --subsampling 4:2:0 --metadata NONE --background #FFF -f Blur:opacity=50%";
+    folder.run(&format!("export in.png -o plain.jpg {plain}")).succeeds();
+    folder.run(&format!("export in.png -o typed.JPG {typed}")).succeeds();
+    assert!(folder.read("plain.jpg") == folder.read("typed.JPG"));
+}
+
+#[cfg(unix)]
+#[test]
+fn control_characters_in_a_name_do_not_reach_the_terminal_or_the_log() {
+    let folder = Folder::new();
+    let outcome = folder.run_with("export -o o.png", |command| {
+        command.arg("\x1b[2J.png").env("XDG_CACHE_HOME", folder.path("cache")).env("HOME", folder.path("home"));
+    });
+    assert!(!outcome.err.contains('\x1b'));
+    outcome.fails(1, &["\\u001b[2J.png"]);
+    if cfg!(target_os = "linux") {
+        let log = String::from_utf8(folder.read("cache/darkslide/darkslide.log")).unwrap();
+        assert!(log.contains("ERROR") && log.contains("\\u001b[2J.png"), "{log}");
+    }
+}
+
+#[test]
+fn rust_log_puts_the_log_on_standard_error() {
+    let folder = Folder::new();
+    assert_eq!(folder.run_with("filters blur", |command| _ = command.env_remove("RUST_LOG")).succeeds().err, "");
+    assert!(
+        folder.run_with("filters blur", |command| _ = command.env("RUST_LOG", "info")).succeeds().err.contains("INFO")
+    );
+}
+
+#[test]
+fn an_oversized_recipe_is_refused_unread() {
+    let folder = Folder::new();
+    std::fs::File::create(folder.path("big.json")).unwrap().set_len(3 << 30).unwrap();
+    folder.run("export in.png -o o.png --recipe big.json").fails(1, &["big.json", "32 MiB"]);
+    std::fs::rename(folder.path("big.json"), folder.path("in.png.darkslide.json")).unwrap();
+    folder.run("export in.png -o o.png").fails(1, &["in.png.darkslide.json", "32 MiB"]);
 }
 
 #[test]

@@ -1,13 +1,17 @@
+//! `darkslide bench`: times a stack, or a slider drag.
+
 use std::path::PathBuf;
 use std::time::Instant;
 
 use serde_json::json;
 
-use super::gesture::Gesture;
-use super::{Failure, Stack, print};
-use crate::document::sample;
+use super::failure::Failure;
+use super::gesture::SimulatedDrag;
+use super::stack::Stack;
+use super::terminal::{print, tell};
+use crate::document::{Resources, UserDirs, sample};
 use crate::pipeline::{Edit, Engine, RowKind, Timings, View, ViewRequest, Watch, Zoom, percentile};
-use crate::plan::{Picture, Size, Target};
+use crate::plan::{OutputTarget, Picture, Size};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -52,18 +56,29 @@ struct Release {
     exact_ms: f64,
 }
 
-pub fn run(arguments: &Arguments, device: Option<String>) -> Result<(), Failure> {
-    let start = arguments.stack.start()?;
+pub fn run(
+    arguments: &Arguments,
+    device: Option<String>,
+    user_dirs: &UserDirs,
+    resources: &Resources,
+) -> Result<(), Failure> {
+    let start = arguments.stack.start(&resources.registry())?;
     let mut engine = Engine::open(&arguments.stack.settings(device))?;
     engine.fusion = !arguments.no_fusion;
     let edit = match &arguments.input {
-        Some(input) => start.open(input)?,
-        None => start.on(Picture::new(sample(arguments.size))),
+        Some(input) => start.open(input, user_dirs, resources)?.edit,
+        None => resources.edit(Picture::new(sample(arguments.size)), start.recipe_without_sidecar()),
     };
-    edit.recipe.check_known()?;
-    edit.recipe.changed_sources().for_each(super::tell);
-    let gesture =
-        arguments.drag.as_deref().map(|drag| Gesture::find(&edit, drag)).transpose().map_err(Failure::WrongCall)?;
+    edit.recipe.check_exportable()?;
+    for note in edit.recipe.changed_sources() {
+        tell(note);
+    }
+    let gesture = arguments
+        .drag
+        .as_deref()
+        .map(|drag| SimulatedDrag::find(&edit, drag))
+        .transpose()
+        .map_err(Failure::WrongCall)?;
     let copy_ms = engine.copy_ms(edit.picture.size())?;
     engine.clear();
     let (frames, release) = match gesture {
@@ -85,7 +100,7 @@ pub fn run(arguments: &Arguments, device: Option<String>) -> Result<(), Failure>
 }
 
 fn whole(engine: &mut Engine, edit: &Edit, count: u32) -> Result<Vec<Timings>, Failure> {
-    let target = Target::rgba(edit.picture.source.raster.samples.depth());
+    let target = OutputTarget::rgba(edit.picture.source.raster.samples.depth());
     let mut frame = || engine.time_export(edit, &target).inspect(|_| engine.forget_results());
     frame()?;
     Ok((0..count).map(|_| frame()).collect::<Result<_, _>>()?)
@@ -94,7 +109,7 @@ fn whole(engine: &mut Engine, edit: &Edit, count: u32) -> Result<Vec<Timings>, F
 fn drag(
     engine: &mut Engine,
     edit: Edit,
-    gesture: &Gesture,
+    gesture: &SimulatedDrag,
     arguments: &Arguments,
 ) -> Result<(Vec<Timings>, Release), Failure> {
     let full = edit.outcome()?.full;
@@ -120,7 +135,8 @@ fn drag(
     frames.remove(0);
 
     request.dragging = false;
-    let (released, mut sharp_ms) = (Instant::now(), None);
+    let released = Instant::now();
+    let mut sharp_ms = None;
     let mut frame = engine.respond(&request)?;
     loop {
         let exact_ms = released.elapsed().as_secs_f64() * 1e3;

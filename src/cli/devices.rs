@@ -1,6 +1,9 @@
+//! `darkslide devices`: lists the OpenCL devices, or tests one.
+
 use serde_json::{Value as Json, json};
 
-use super::{Failure, print, tell};
+use super::failure::Failure;
+use super::terminal::{print, tell};
 use crate::gpu::{self, Device};
 use crate::pipeline::{self, Check, Engine, self_test};
 
@@ -22,14 +25,18 @@ pub fn run(arguments: &Arguments, wanted: Option<String>) -> Result<(), Failure>
     let mut listed: Vec<Json> =
         gpu::list().iter().map(|device| device_json(device, device.index == chosen.index)).collect();
     if !arguments.json {
-        gpu::list().iter().try_for_each(|device| print(line(device, device.index == chosen.index)))?;
+        for device in gpu::list() {
+            print(line(device, device.index == chosen.index))?;
+        }
     }
     let mut checks = Vec::new();
     if arguments.self_test {
         tell(format_args!("Testing {} with seed {}", chosen.name, arguments.seed));
         self_test(&mut Engine::on(chosen.clone(), None)?, arguments.seed, |check| {
             tell(format_args!("  {:<4} {}", if check.failures.is_empty() { "ok" } else { "FAIL" }, check.name));
-            check.failures.iter().for_each(|failure| tell(format_args!("       {failure}")));
+            for failure in &check.failures {
+                tell(format_args!("       {failure}"));
+            }
             checks.push(check);
             true
         });
@@ -39,13 +46,15 @@ pub fn run(arguments: &Arguments, wanted: Option<String>) -> Result<(), Failure>
     if arguments.json {
         print(format_args!("{:#}", Json::from(listed)))?;
     }
-    let cases: usize = checks.iter().map(|check| check.cases).sum();
-    match checks.iter().filter(|check| !check.failures.is_empty()).map(|check| check.name.as_str()).collect::<Vec<_>>()
-    {
-        failed if !failed.is_empty() => Err(format!("{} gets these wrong: {}", chosen.name, failed.join(", ")).into()),
-        _ if arguments.self_test && !arguments.json => print(format_args!("Self-test passed: {cases} cases")),
-        _ => Ok(()),
+    let failed: Vec<&str> =
+        checks.iter().filter(|check| !check.failures.is_empty()).map(|check| check.name.as_str()).collect();
+    if !failed.is_empty() {
+        return Err(format!("{} gets these wrong: {}", chosen.name, failed.join(", ")).into());
     }
+    if arguments.self_test && !arguments.json {
+        print(format_args!("Self-test passed: {} cases", checks.iter().map(|check| check.cases).sum::<usize>()))?;
+    }
+    Ok(())
 }
 
 fn line(device: &Device, chosen: bool) -> String {

@@ -1,7 +1,10 @@
+//! `darkslide filters`: lists the filters and their parameters.
+
 use serde_json::{Value as Json, json};
 
-use super::{Failure, print};
-use crate::filters::{self, BLEND, Filter, Kind, OPACITY, Param};
+use super::failure::Failure;
+use super::terminal::print;
+use crate::filters::{AnyFilter, BLEND, Kind, OPACITY, Param, Registry, Value};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -12,17 +15,17 @@ pub struct Arguments {
     json: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+pub fn run(arguments: &Arguments, registry: &Registry) -> Result<(), Failure> {
     let chosen = match &arguments.name {
-        Some(name) => vec![filters::find(name).map_err(Failure::WrongCall)?],
-        None => filters::listed(),
+        Some(name) => vec![registry.find(&name.to_lowercase()).map_err(Failure::WrongCall)?],
+        None => registry.listed(),
     };
     if arguments.json {
-        return print(format_args!("{:#}", chosen.into_iter().map(filter_json).collect::<Json>()));
+        return print(format_args!("{:#}", chosen.iter().map(filter_json).collect::<Json>()));
     }
     for filter in chosen {
-        print(format_args!("{}: {}", filter.name, filter.help))?;
-        for param in filter.params {
+        print(format_args!("{}: {}", filter.name(), filter.help()))?;
+        for param in filter.params() {
             let setting = format!("{}={}", param.name, param.with_unit(param.default()));
             print(format_args!("  {setting:<20} {}\n  {:<20} Takes {}.", param.help, "", param.expects()))?;
         }
@@ -35,18 +38,18 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     ))
 }
 
-fn filter_json(filter: &Filter) -> Json {
-    json!({"name": filter.name, "help": filter.help, "params": filter.params.iter().map(param_json).collect::<Json>()})
+fn filter_json(filter: &AnyFilter) -> Json {
+    json!({"name": filter.name(), "help": filter.help(), "params": filter.params().iter().map(param_json).collect::<Json>()})
 }
 
 fn param_json(param: &Param) -> Json {
     let mut json = json!({"name": param.name, "default": param.to_json(&param.default()), "help": param.help});
     match param.kind {
         Kind::Number(number) => {
-            let [min, max] = number.legal.map(|limit| param.to_json(&filters::Value::Number(limit)));
+            let [min, max] = number.legal.map(|limit| param.to_json(&Value::Number(limit)));
             json["min"] = min;
             json["max"] = max;
-            json["unit"] = number.unit.into();
+            json["unit"] = param.unit.as_ref().into();
         }
         Kind::Choice(choices) => json["choices"] = choices.into(),
         _ => {}

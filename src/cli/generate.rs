@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::Command;
 use clap_complete::{Generator, Shell};
 
-use super::Failure;
+use super::failure::Failure;
 
 pub fn run(command: &Command, folder: &Path) -> Result<(), Failure> {
     let write = || {

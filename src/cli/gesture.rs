@@ -8,7 +8,7 @@ use crate::recipe::Recipe;
 /// The radius, feather, flow and mode of the stroke.
 const STROKE: [f64; 4] = [0.04, 0.6, 1.0, 0.0];
 
-pub struct Gesture {
+pub struct SimulatedDrag {
     /// Counted from 1.
     pub step: usize,
     motion: Motion,
@@ -16,7 +16,7 @@ pub struct Gesture {
 
 enum Motion {
     Slide {
-        key: &'static str,
+        key: String,
         number: Number,
         start: f64,
     },
@@ -27,7 +27,7 @@ enum Motion {
     },
 }
 
-impl Gesture {
+impl SimulatedDrag {
     pub fn find(edit: &Edit, drag: &str) -> Result<Self, String> {
         let parsed = drag.split_once('.').and_then(|(step, key)| Some((step.parse::<usize>().ok()?, key)));
         let (step, key) = parsed.ok_or_else(|| format!("--drag takes STEP.KEY, such as 1.sigma, not {drag:?}"))?;
@@ -39,7 +39,7 @@ impl Gesture {
             found.mask.iter().flat_map(|mask| mask.parts.iter().enumerate()).find(|(_, part)| part.kind == &BRUSH);
         let motion = match found.setting(key) {
             Ok((param, Value::Number(start))) if let Kind::Number(number) = param.kind => {
-                Motion::Slide { key: param.name, number, start }
+                Motion::Slide { key: key.to_owned(), number, start }
             }
             Ok(_) => return Err(format!("--drag: {key} has no slider")),
             Err(_) if key == BRUSH.name => {
@@ -54,7 +54,7 @@ impl Gesture {
     /// Makes move number `index` of `count`.
     pub fn advance(&self, recipe: &mut Recipe, index: u32, count: u32) -> Result<(), String> {
         match self.motion {
-            Motion::Slide { key, number, start } => {
+            Motion::Slide { ref key, number, start } => {
                 recipe.steps[self.step - 1].set(key, Value::Number(slid(number, start, index, count)))
             }
             Motion::Paint { part, strokes } => {

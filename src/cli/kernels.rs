@@ -1,44 +1,42 @@
 //! Loads the user's kernels.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
-use super::{Failure, tell};
-use crate::document::Places;
-use crate::filters::user;
+use super::failure::Failure;
+use super::terminal::tell;
+use crate::document::{Resources, UserDirs, kernel_files_in};
+use crate::filters::Registry;
 use crate::pipeline::{Engine, Error, Settings};
+use crate::{gpu, io};
 
-const FLAG: &str = "--filter-file";
-
-/// It comes before the arguments are parsed, because `-f` may name one of these filters.
-pub fn load() -> Result<(), Failure> {
-    let arguments: Vec<OsString> = std::env::args_os().skip(1).take_while(|argument| argument != "--").collect();
-    let apart = arguments.windows(2).filter(|pair| pair[0] == FLAG).map(|pair| PathBuf::from(&pair[1]));
-    let joined = arguments
-        .iter()
-        .filter_map(|argument| Some(PathBuf::from(argument.to_str()?.strip_prefix(FLAG)?.strip_prefix('=')?)));
-    for file in apart.chain(joined) {
-        user::load(&file)?;
+/// Loads the `named` files, and then those in the user's filters folder.
+pub fn load(named: &[PathBuf], user_dirs: &UserDirs) -> Result<Resources, Failure> {
+    let resources = Resources::default();
+    for file in named {
+        resources.load_kernel(file)?;
     }
-    // One bad file in the folder must not stop work that does not use it.
-    let installed = Places::of_user().filters().iter().flat_map(|folder| user::files_in(folder)).collect::<Vec<_>>();
-    installed
-        .iter()
-        .filter_map(|file| user::load(file).err())
-        .for_each(|problem| tell(format_args!("warning: {problem}")));
-    Ok(())
+    for file in user_dirs.filters().iter().flat_map(|folder| kernel_files_in(folder)) {
+        // One bad file in the folder must not stop work that does not use it.
+        if let Err(problem) = resources.load_kernel(&file) {
+            tell(format_args!("warning: {problem}"));
+        }
+    }
+    Ok(resources)
 }
 
 /// Compiles the named files, if there is a device to do it for.
-pub fn compile(files: &[PathBuf], device: Option<String>) -> Result<(), Failure> {
-    if files.is_empty() {
+pub fn compile(named: &[PathBuf], registry: &Registry, device: Option<String>) -> Result<(), Failure> {
+    if named.is_empty() {
         return Ok(());
     }
     let compile = match Engine::open(&Settings { device, memory: None }) {
-        Err(Error::Device(crate::gpu::Error::NoDevice)) => return Ok(()),
+        Err(Error::Device(gpu::Error::NoDevice)) => return Ok(()),
         engine => engine?.compiler(),
     };
-    let mut named =
-        user::installed().into_iter().filter(|(file, _)| files.iter().any(|named| crate::io::same_file(named, file)));
-    Ok(named.try_for_each(|(_, filter)| compile(filter))?)
+    for kernel in registry.user_kernels() {
+        if named.iter().any(|file| io::same_file(file, kernel.file())) {
+            compile(kernel.clone())?;
+        }
+    }
+    Ok(())
 }

@@ -1,24 +1,28 @@
-//! The command line. Results go to standard output; messages and progress go to standard error.
+//! The command line. Each command has a module of its own.
 
 mod bench;
 mod devices;
 mod export;
+mod failure;
 mod filters;
 mod generate;
 mod gesture;
 mod kernels;
+mod logging;
 #[cfg(test)]
 mod reference;
+mod stack;
+mod terminal;
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use failure::Failure;
+use stack::Stack;
 
-use crate::document::{Start, sidecar};
-use crate::pipeline::{self, Settings};
-use crate::recipe::Step;
+use crate::document::UserDirs;
+use crate::ui;
 
 #[derive(Parser)]
 #[command(name = "darkslide", version, about)]
@@ -53,97 +57,43 @@ enum Command {
     Bench(bench::Arguments),
 }
 
-#[derive(Args)]
-struct Stack {
-    /// Add a step. Repeat it to stack steps, in order
-    #[arg(short = 'f', long = "filter", value_name = "NAME[:KEY=VALUE,...]")]
-    steps: Vec<Step>,
-    /// Start from this recipe. With neither this nor -f, the photo's sidecar applies
-    #[arg(long, value_name = "FILE")]
-    recipe: Option<PathBuf>,
-    /// The budget for device buffers
-    #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u32).range(1..))]
-    memory: Option<u32>,
-}
-
-impl Stack {
-    fn start(&self) -> Result<Start, Failure> {
-        let recipe = self.recipe.as_deref().map(sidecar::read_recipe).transpose()?;
-        Ok(Start { recipe, steps: self.steps.clone() })
-    }
-
-    fn settings(&self, device: Option<String>) -> Settings {
-        Settings { device, memory: self.memory.map(|mib| (mib as usize) << 20) }
-    }
-
-    fn is_given(&self) -> bool {
-        !self.steps.is_empty() || self.recipe.is_some() || self.memory.is_some()
-    }
-}
-
-enum Failure {
-    Failed(String),
-    WrongCall(String),
-}
-
-impl From<String> for Failure {
-    fn from(message: String) -> Self {
-        Self::Failed(message)
-    }
-}
-
-impl From<pipeline::Error> for Failure {
-    fn from(error: pipeline::Error) -> Self {
-        match error {
-            pipeline::Error::Device(crate::gpu::Error::NoSuchDevice { .. }) => Self::WrongCall(error.to_string()),
-            _ => Self::Failed(error.to_string()),
-        }
-    }
-}
-
-/// A reader that has gone, such as `head`, is not an error.
-fn print(text: impl std::fmt::Display) -> Result<(), Failure> {
-    match writeln!(std::io::stdout(), "{text}") {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(format!("cannot print: {error}").into()),
-        _ => Ok(()),
-    }
-}
-
-fn tell(message: impl std::fmt::Display) {
-    // With standard error closed there is nowhere left to complain.
-    let _ = writeln!(std::io::stderr(), "{message}");
-}
-
-fn dispatch(Cli { command, paths, stack, device, filter_file, generate }: Cli) -> Result<(), Failure> {
+fn dispatch(cli: Cli, user_dirs: UserDirs) -> Result<(), Failure> {
+    let Cli { command, paths, stack, device, filter_file, generate } = cli;
     if let Some(folder) = generate {
         return match command {
             None => generate::run(&Cli::command(), &folder),
             Some(_) => Err(Failure::WrongCall("--generate goes without a command".to_owned())),
         };
     }
+    let resources = kernels::load(&filter_file, &user_dirs)?;
     match command {
         None => {
-            let (start, settings) = (stack.start()?, stack.settings(device));
-            Ok(crate::ui::run(crate::ui::Launch { paths, start, settings })?)
+            let start = stack.start(&resources.registry())?;
+            Ok(ui::run(ui::Startup { paths, start, settings: stack.settings(device), resources })?)
         }
-        Some(_) if stack.is_given() || !paths.is_empty() => {
-            Err(Failure::WrongCall("paths, -f, --recipe and --memory go after the command's name".to_owned()))
-        }
-        Some(Command::Export(arguments)) => export::run(&arguments, device),
+        Some(_) if stack.is_given() || !paths.is_empty() => Err(Failure::WrongCall(
+            "paths, -f, --recipe, --original and --memory go after the command's name".to_owned(),
+        )),
+        Some(Command::Export(arguments)) => export::run(&arguments, device, &user_dirs, &resources),
         Some(Command::Filters(arguments)) => {
-            kernels::compile(&filter_file, device).and_then(|()| filters::run(&arguments))
+            kernels::compile(&filter_file, &resources.registry(), device)?;
+            filters::run(&arguments, &resources.registry())
         }
         Some(Command::Devices(arguments)) => devices::run(&arguments, device),
-        Some(Command::Bench(arguments)) => bench::run(&arguments, device),
+        Some(Command::Bench(arguments)) => bench::run(&arguments, device, &user_dirs, &resources),
     }
 }
 
 pub fn run() -> ExitCode {
-    let (message, status) = match kernels::load().and_then(|()| dispatch(Cli::parse())) {
+    let cli = Cli::parse();
+    let user_dirs = UserDirs::of_user();
+    logging::start(user_dirs.log_file().as_deref());
+    let (message, status) = match dispatch(cli, user_dirs) {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Failed(message)) => (message, 1),
         Err(Failure::WrongCall(message)) => (message, 2),
     };
-    tell(format_args!("error: {message}"));
+    log::error!("{message}");
+    terminal::tell(format_args!("error: {message}"));
     ExitCode::from(status)
 }

@@ -1,45 +1,33 @@
-//! Photos and their edits: history, sidecars, folders, reuse and exports.
+//! Photos and their edits. Only this layer touches the user's folders.
+//!
+//! | Folder | Its job |
+//! |---|---|
+//! | `editing` | The open photo, its history, and the edit that it starts with |
+//! | `library` | The photos of a shoot, their marks and their thumbnails |
+//! | `reuse` | Copied steps, presets, and changes to many photos |
+//! | `export` | From edits to files |
+//! | `storage` | Sidecars on disk, and the thread that keeps them current |
+//! | `resources` | What recipes name: lookup tables, second images and users' kernels |
 
-mod autosave;
-pub mod batch;
-pub mod bulk;
-mod clip;
+mod editing;
 pub mod export;
-mod folder;
-mod history;
-mod marks;
-mod naming;
-mod open;
-mod originals;
-mod pasted;
-mod pictures;
-mod places;
+mod library;
+mod paths;
 pub mod preferences;
-pub mod presets;
-mod sample;
-mod shoot;
-pub mod sidecar;
-pub mod snapshots;
-mod start;
+mod resources;
+mod reuse;
 mod storage;
-pub mod test_strip;
 #[cfg(test)]
 mod tests;
-pub mod thumbnail;
+mod user_dirs;
 
-pub use autosave::{Autosave, Edits, SaveState};
-pub use clip::Clip;
-pub use folder::{file_name, photos_in, shoot_of};
-pub use history::History;
-pub use marks::{Mark, Marks};
-pub use naming::Template;
-pub use open::Document;
-pub use originals::Originals;
-pub use pasted::store_pasted;
-pub use pictures::Pictures;
-pub use places::Places;
+pub use editing::{Base, Document, History, Start, sample, store_pasted, test_strip};
+pub use library::{Mark, Photo, Pick, RecentPhotos, Shoot, Show, photos_in, shoot_of, thumbnail};
+pub use paths::{file_name, unused_path};
 pub use preferences::Preferences;
-pub use sample::sample;
-pub use shoot::{Photo, Pick, Shoot, Show};
-pub use start::Start;
-use start::decode;
+pub use resources::{PendingEdit, Resources, kernel_files_in, read_kernel_source};
+pub use reuse::{Clip, bulk, presets};
+pub use storage::{Autosave, Edits, SaveState, sidecar};
+pub use user_dirs::UserDirs;
+
+pub use crate::recipe::Marks;

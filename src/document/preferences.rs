@@ -22,7 +22,7 @@ pub struct Preferences {
     pub recent: Vec<PathBuf>,
     pub window: Window,
     pub panels: Panels,
-    pub export: Export,
+    pub export: ExportPreferences,
     #[serde(flatten)]
     extra: Extra,
 }
@@ -56,7 +56,7 @@ pub struct Panels {
 /// The values are named as on the command line. One that is not understood stands for the default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Export {
+pub struct ExportPreferences {
     /// A relative one starts at the photo's folder.
     pub folder: Option<PathBuf>,
     pub name: Option<String>,
@@ -73,7 +73,7 @@ pub struct Export {
     extra: Extra,
 }
 
-impl Export {
+impl ExportPreferences {
     pub fn options(&self) -> Options {
         fn named<T: Copy + Default>(all: &[T], name: fn(T) -> &'static str, wanted: &str) -> T {
             all.iter().copied().find(|&one| name(one) == wanted).unwrap_or_default()

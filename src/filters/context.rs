@@ -1,11 +1,14 @@
 //! What a filter may know besides its input and its own values.
 
+use super::Inputs;
 use super::mask::{self, Part};
 use crate::plan::{Graph, Image, Map, Node, Picture};
 
 pub struct Context<'a> {
     /// The decoded file. Its `source` holds the metadata and, for a RAW, what is known about the sensor.
     pub photo: &'a Picture,
+    /// The files that steps name.
+    pub inputs: &'a Inputs,
     /// The photo after only its development and the geometry steps so far.
     pub original: Image,
     /// The way from the step's pixels back to the photo's.
@@ -17,7 +20,7 @@ pub struct Context<'a> {
 pub struct StepMask<'a> {
     pub parts: &'a [Part],
     pub invert: bool,
-    /// The image whose tones and colours its ranges select: the step's input.
+    /// The image whose tones and colours its ranges select: the input of the step, or of its adjustment's first step.
     pub input: Image,
 }
 

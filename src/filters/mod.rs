@@ -6,13 +6,14 @@ pub mod color;
 mod context;
 pub mod detail;
 mod effects;
-mod files;
 mod gaussian;
 pub mod geometry;
+mod inputs;
 pub mod mask;
 mod param;
 mod raw;
 mod recent;
+mod registry;
 mod rows;
 mod smoothing;
 mod spelling;
@@ -24,10 +25,13 @@ pub mod user;
 mod values;
 
 pub use blend::{BLEND, Channels, OPACITY, blend, blend_mode};
+pub use color::lut::Lut;
 pub use context::{Context, StepMask};
+pub use inputs::{FileContent, Input, Inputs, NamedFile};
 pub use param::{FileKind, Kind, Number, ORDER_LETTERS, Param, Value, parse_color};
 pub use raw::unedited;
-pub use rows::{Row, Rows, RowsKind};
+pub use registry::{AnyFilter, Registry};
+pub use rows::{NumberRow, Rows, RowsKind};
 pub use spelling::unknown;
 pub use values::Values;
 
@@ -47,15 +51,15 @@ pub fn all() -> Vec<&'static Filter> {
     GROUPS.iter().flat_map(|group| group.filters).copied().collect()
 }
 
-/// The built-in filters and the user's own. A user's filter hides a built-in one of the same name, because a later
-/// release may add a filter with a name that the user has taken.
-pub fn listed() -> Vec<&'static Filter> {
-    all().into_iter().filter(|filter| user::find(filter.name).is_none()).chain(user::filters()).collect()
+pub fn built_in(name: &str) -> Result<&'static Filter, String> {
+    let found = all().into_iter().find(|filter| filter.name == name);
+    found.ok_or_else(|| unknown("filter", name, all().into_iter().map(|filter| filter.name)))
 }
 
 /// The steps that a RAW photo starts with.
 pub static RAW_START: [&Filter; 2] = [&raw::FILTER, &tone::look::FILTER];
 
+/// A filter that is built in.
 pub struct Filter {
     /// As typed on the command line and stored in recipes. It never changes.
     pub name: &'static str,
@@ -80,8 +84,6 @@ pub enum Role {
     },
     /// It makes the image from the photo's own samples. The first such step that is switched on acts before all others.
     Develop { build: fn(&mut Graph, &Values, &Context<'_>) -> Image, known: KnownAnswer },
-    /// A kernel that the user wrote.
-    User(&'static user::UserKernel),
 }
 
 /// Adds the passes that turn the image into the step's result, or says why it cannot.
@@ -103,23 +105,15 @@ const fn grey(value: f32) -> [f32; 4] {
 }
 
 impl Filter {
-    pub fn user(&self) -> Option<&'static user::UserKernel> {
-        if let Role::User(kernel) = self.role { Some(kernel) } else { None }
-    }
-
-    /// Every built-in filter has one.
-    pub fn known_answer(&self) -> Option<&KnownAnswer> {
-        match &self.role {
-            Role::Pixels { known, .. } | Role::Geometry { known, .. } | Role::Develop { known, .. } => Some(known),
-            Role::User(_) => None,
-        }
+    pub fn known_answer(&self) -> &KnownAnswer {
+        let (Role::Pixels { known, .. } | Role::Geometry { known, .. } | Role::Develop { known, .. }) = &self.role;
+        known
     }
 }
 
 impl PartialEq for Filter {
     fn eq(&self, other: &Self) -> bool {
-        let hash = |filter: &Self| filter.user().map(|kernel| kernel.origin.hash);
-        (self.name, hash(self)) == (other.name, hash(other))
+        self.name == other.name
     }
 }
 
@@ -127,13 +121,4 @@ impl std::fmt::Debug for Filter {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(self.name)
     }
-}
-
-pub fn find(name: &str) -> Result<&'static Filter, String> {
-    find_among(listed(), name)
-}
-
-pub fn find_among(filters: Vec<&'static Filter>, name: &str) -> Result<&'static Filter, String> {
-    let names = filters.iter().map(|filter| filter.name);
-    filters.iter().copied().find(|filter| filter.name == name).ok_or_else(|| unknown("filter", name, names))
 }

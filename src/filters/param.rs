@@ -1,18 +1,24 @@
 //! A parameter is declared once. Widgets, parsing, validation, recipes and the reference all read this table.
 
-use super::{Rows, RowsKind, unknown};
+use std::borrow::Cow;
+
+use super::{FileContent, NamedFile, Rows, RowsKind, unknown};
 
 pub const ORDER_LETTERS: &str = "rgbaRGBA01";
 
+/// Its words are owned where a user's kernel declares them.
+#[derive(Clone)]
 pub struct Param {
-    pub name: &'static str,
-    pub label: &'static str,
-    pub help: &'static str,
+    pub name: Cow<'static, str>,
+    pub label: Cow<'static, str>,
+    pub help: Cow<'static, str>,
+    pub unit: Cow<'static, str>,
     pub kind: Kind,
     /// A filter with many parameters shows them a tab at a time. Those with none always show.
     pub tab: &'static str,
 }
 
+#[derive(Clone, Copy)]
 pub enum Kind {
     Number(Number),
     /// The first is the default.
@@ -38,6 +44,14 @@ pub struct FileKind {
     /// With its article.
     pub noun: &'static str,
     pub extensions: &'static [&'static str],
+    pub content: FileContent,
+}
+
+impl FileKind {
+    /// The file that a value names, unless it is the word for none.
+    pub fn file(&self, value: &str) -> Option<NamedFile> {
+        (value != self.none).then(|| NamedFile { path: value.to_owned(), content: self.content })
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -49,7 +63,8 @@ pub struct Number {
     pub logarithmic: bool,
     /// For whole numbers: legal values are this far apart.
     pub step: Option<f64>,
-    pub unit: &'static str,
+    /// It becomes the parameter's, and is read there.
+    unit: &'static str,
     /// The colours along the rail, as 0xrrggbb, where they tell what the slider does.
     pub colors: &'static [u32],
     /// The rail ends at the image's width (0) or height (1).
@@ -124,11 +139,20 @@ impl std::fmt::Display for Value {
 
 impl Param {
     pub const fn new(name: &'static str, label: &'static str, kind: Kind, help: &'static str) -> Self {
-        Self { name, label, help, kind, tab: "" }
+        let unit = if let Kind::Number(number) = kind { number.unit } else { "" };
+        Self {
+            name: Cow::Borrowed(name),
+            label: Cow::Borrowed(label),
+            help: Cow::Borrowed(help),
+            unit: Cow::Borrowed(unit),
+            kind,
+            tab: "",
+        }
     }
 
-    pub const fn tab(self, tab: &'static str) -> Self {
-        Self { tab, ..self }
+    pub const fn tab(mut self, tab: &'static str) -> Self {
+        self.tab = tab;
+        self
     }
 
     pub const fn number(name: &'static str, label: &'static str, number: Number, help: &'static str) -> Self {
@@ -147,10 +171,7 @@ impl Param {
     }
 
     pub fn with_unit(&self, value: impl std::fmt::Display) -> String {
-        match self.kind {
-            Kind::Number(Number { unit, .. }) if !unit.is_empty() => format!("{value} {unit}"),
-            _ => value.to_string(),
-        }
+        if self.unit.is_empty() { value.to_string() } else { format!("{value} {}", self.unit) }
     }
 
     /// The place of one of its choices.
@@ -175,11 +196,37 @@ impl Param {
         }
     }
 
+    /// Takes a value as people type it: in any case, with its unit, or as a percentage.
     pub fn parse(&self, text: &str) -> Result<Value, String> {
-        match (&self.kind, text.trim().parse()) {
-            (Kind::Number(_), Ok(number)) => self.check(Value::Number(number)),
-            (Kind::Rows { .. }, _) if let Some(rows) = Rows::parse(text) => self.check(Value::Rows(rows)),
-            _ => self.check(Value::Text(text.to_owned())),
+        let word = text.trim();
+        let value = match self.kind {
+            Kind::Number(number) => self.parse_number(number, word)?.map(Value::Number),
+            Kind::Rows { .. } => Rows::parse(text).map(Value::Rows),
+            Kind::Choice(choices) => choices
+                .iter()
+                .find(|choice| choice.eq_ignore_ascii_case(word))
+                .map(|&choice| Value::Text(choice.into())),
+            Kind::Color { .. } => long_color(word).map(Value::Text),
+            Kind::Order | Kind::File(_) => None,
+        };
+        self.check(value.unwrap_or_else(|| Value::Text(text.to_owned())))
+    }
+
+    fn parse_number(&self, number: Number, text: &str) -> Result<Option<f64>, String> {
+        let text = text.to_lowercase().replace('\u{2212}', "-");
+        let parse = |digits: &str| digits.trim().parse::<f64>().ok();
+        if let Some(digits) = text.strip_suffix(&self.unit.to_lowercase())
+            && let Some(value) = parse(digits)
+        {
+            return Ok(Some(value));
+        }
+        let Some(percent) = text.strip_suffix('%').map(str::trim) else { return Ok(parse(&text)) };
+        // A percentage has a meaning where a slider without a unit runs to 100 or to 1.
+        match (&*self.unit, number.slider[1]) {
+            ("", 100.0) => Ok(parse(percent)),
+            // An exponent moves the decimal point exactly, which a division does not.
+            ("", 1.0) => Ok(parse(&format!("{percent}e-2"))),
+            _ => Err(format!("{} must be {}, not a percentage", self.name, self.expects())),
         }
     }
 
@@ -189,7 +236,7 @@ impl Param {
             (Kind::Rows { kind, .. }, Value::Rows(rows)) => kind.allows(rows),
             (Kind::Number(_) | Kind::Rows { .. }, _) | (_, Value::Number(_) | Value::Rows(_)) => false,
             (Kind::Choice(choices), Value::Text(text)) if !choices.contains(&text.as_str()) => {
-                return Err(unknown(self.name, text, choices.iter().copied()));
+                return Err(unknown(&self.name, text, choices.iter().copied()));
             }
             (Kind::Choice(_), _) => true,
             (Kind::Color { .. }, Value::Text(text)) => parse_color(text).is_some(),
@@ -211,12 +258,19 @@ impl Param {
     }
 }
 
-pub fn parse_color(text: &str) -> Option<[u8; 4]> {
+/// `#rrggbb` or `#rrggbbaa` in small letters, also for the short forms `#rgb` and `#rgba`.
+fn long_color(text: &str) -> Option<String> {
     let digits = text.strip_prefix('#').filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))?;
-    let number = u32::from_str_radix(digits, 16).ok()?;
-    match digits.len() {
-        6 => Some((number << 8 | 0xff).to_be_bytes()),
-        8 => Some(number.to_be_bytes()),
-        _ => None,
-    }
+    let digits: String = match digits.len() {
+        3 | 4 => digits.chars().flat_map(|digit| [digit; 2]).collect(),
+        6 | 8 => digits.to_owned(),
+        _ => return None,
+    };
+    Some(format!("#{}", digits.to_lowercase()))
+}
+
+pub fn parse_color(text: &str) -> Option<[u8; 4]> {
+    // Without its own alpha, it is opaque.
+    let with_alpha = long_color(text)? + "ff";
+    Some(u32::from_str_radix(&with_alpha[1..9], 16).ok()?.to_be_bytes())
 }

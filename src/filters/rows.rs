@@ -10,10 +10,10 @@ const SPOTS: usize = 1000;
 
 /// As text, spaces separate the numbers and semicolons the rows.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Rows(Arc<[Row]>);
+pub struct Rows(Arc<[NumberRow]>);
 
 /// Shared, so that the history of a long brush session holds each stroke once.
-pub type Row = Arc<[f64]>;
+pub type NumberRow = Arc<[f64]>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum RowsKind {
@@ -34,14 +34,14 @@ impl Rows {
 }
 
 impl std::ops::Deref for Rows {
-    type Target = [Row];
+    type Target = [NumberRow];
 
     fn deref(&self) -> &Self::Target {
         &self.0
     }
 }
 
-impl<T: Into<Row>> FromIterator<T> for Rows {
+impl<T: Into<NumberRow>> FromIterator<T> for Rows {
     fn from_iter<I: IntoIterator<Item = T>>(rows: I) -> Self {
         Self(rows.into_iter().map(Into::into).collect())
     }
@@ -49,7 +49,7 @@ impl<T: Into<Row>> FromIterator<T> for Rows {
 
 impl std::fmt::Display for Rows {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let row = |row: &Row| row.iter().map(f64::to_string).collect::<Vec<_>>().join(" ");
+        let row = |row: &NumberRow| row.iter().map(f64::to_string).collect::<Vec<_>>().join(" ");
         f.write_str(&self.iter().map(row).collect::<Vec<_>>().join(";"))
     }
 }
@@ -82,7 +82,7 @@ fn is_curve(points: &Rows) -> bool {
 
 fn is_matrix(rows: &Rows) -> bool {
     let is_side = |count: usize| count % 2 == 1 && count <= MATRIX_SIDE;
-    let is_row = |row: &Row| row.len() == rows[0].len() && all_within(row, -MATRIX_WEIGHT, MATRIX_WEIGHT);
+    let is_row = |row: &NumberRow| row.len() == rows[0].len() && all_within(row, -MATRIX_WEIGHT, MATRIX_WEIGHT);
     is_side(rows.len()) && is_side(rows[0].len()) && rows.iter().all(is_row)
 }
 

@@ -1,6 +1,6 @@
 //! The edge-aware passes that tone, clarity and dehaze share.
 
-use crate::plan::{Encoding, Format, Graph, Image, Kernel, Node, Pass, Reach, Size, Span, code};
+use crate::plan::{Encoding, Graph, Image, Kernel, Node, Pass, PixelFormat, Reach, Size, Span, code};
 
 /// Along the image's longer side, whatever its size or the draft's level.
 const CELLS: i32 = 96;
@@ -44,13 +44,13 @@ fn detail(graph: &mut Graph, image: Image, signal: Signal) -> Node {
         let kernel = kernel.define("STAGE", stage).define("BINS", BINS).define("SAMPLES", SAMPLES);
         Pass::kernel(name, kernel.define("DARK_CHANNEL", signal == Signal::DarkChannel && stage != SMOOTH))
     };
-    let format = Format::floats(2 * BINS);
+    let format = PixelFormat::floats(2 * BINS);
     let grid = pass("gather grid", GATHER).reading(reduced, Reach::resized(small, cells)).size(cells).format(format);
     let grid = graph.add(grid.arg(small).arg(cells).cost(100.0).scratch());
     let grid = graph.add(pass("smooth grid", SMOOTH).reading(grid, Reach::halo(2, 2)).format(format).cost(30.0));
     let [x, y] = size.scale_to(cells);
     let span = |scale| Span::Scale { scale, offset: 0.0, margin: 2 };
     let detail =
-        pass("detail", READ).input(image).reading(grid, Reach::new(span(x), span(y))).format(Format::floats(1));
+        pass("detail", READ).input(image).reading(grid, Reach::new(span(x), span(y))).format(PixelFormat::floats(1));
     graph.add(detail.arg([x, y, 0.0, 0.0]).cost(2.0))
 }

@@ -1,12 +1,31 @@
 //! The settings of one step, or of one part of a mask.
 
+use std::sync::Arc;
+
 use super::{Param, Rows, Value, parse_color, unknown};
 
 /// A legal value for each of a filter's parameters.
 #[derive(Clone)]
 pub struct Values {
-    params: &'static [Param],
+    params: ParamTable,
     values: Vec<Value>,
+}
+
+#[derive(Clone)]
+enum ParamTable {
+    BuiltIn(&'static [Param]),
+    User(Arc<[Param]>),
+}
+
+impl std::ops::Deref for ParamTable {
+    type Target = [Param];
+
+    fn deref(&self) -> &[Param] {
+        match self {
+            Self::BuiltIn(params) => params,
+            Self::User(params) => params,
+        }
+    }
 }
 
 impl PartialEq for Values {
@@ -17,22 +36,30 @@ impl PartialEq for Values {
 
 impl std::fmt::Debug for Values {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_map().entries(self.iter().map(|(param, value)| (param.name, value))).finish()
+        f.debug_map().entries(self.iter().map(|(param, value)| (&param.name, value))).finish()
     }
 }
 
 impl Values {
     pub fn defaults(params: &'static [Param]) -> Self {
-        Self { params, values: params.iter().map(Param::default).collect() }
+        Self::with_table(ParamTable::BuiltIn(params))
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&'static Param, &Value)> {
+    pub(super) fn shared_defaults(params: Arc<[Param]>) -> Self {
+        Self::with_table(ParamTable::User(params))
+    }
+
+    fn with_table(params: ParamTable) -> Self {
+        Self { values: params.iter().map(Param::default).collect(), params }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Param, &Value)> {
         self.params.iter().zip(&self.values)
     }
 
     pub fn set(&mut self, name: &str, value: Value) -> Result<(), String> {
         let index = self.params.iter().position(|param| param.name == name);
-        let index = index.ok_or_else(|| unknown("key", name, self.params.iter().map(|param| param.name)))?;
+        let index = index.ok_or_else(|| unknown("key", name, self.params.iter().map(|param| &*param.name)))?;
         self.values[index] = self.params[index].check(value)?;
         Ok(())
     }

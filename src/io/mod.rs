@@ -31,7 +31,7 @@ mod unwind;
 mod write;
 
 pub use color::{CURVE_LEN, ColorSpace, Curve, Matrix, matrix};
-pub use cube::{Cube, CubeError, Lookup};
+pub use cube::{Cube, Lookup};
 pub use encoding::{Encoding, Format, MetadataChoice, OutputSpace, Subsampling};
 pub use error::Error;
 pub use limited::{ReadError, read_limited};
@@ -39,7 +39,6 @@ pub use listing::{Stamp, files_in, has_extension, list_folder, stamp};
 pub use metadata::{Framing, Metadata};
 pub use open::{OPEN_EXTENSIONS, open, open_reduced};
 pub use own_export::is_own_export;
-pub use probe as survey;
 pub use raster::{Depth, MAX_PIXELS, Raster, Samples};
 pub use save::{save, save_with_notes};
 pub use signals::cancel_on_signal;

@@ -6,7 +6,7 @@ use super::recorder::ms_between;
 use super::store::Store;
 use super::{Error, percentile};
 use crate::gpu::{self, Argument, Device, DeviceKind, Faults, Gpu, Pinned};
-use crate::plan::{Format, Shapes, Size, code};
+use crate::plan::{PixelFormat, Shapes, Size, code};
 
 /// A CPU device's memory is the host's, which the photo and other programs need too.
 const MAX_SHARED_BUDGET: u64 = 4 << 30;
@@ -104,12 +104,12 @@ impl Engine {
         const RUNS: usize = 9;
         const FILL: usize = 0;
         const COPY: usize = 1;
-        let row_bytes = size.width as usize * Format::RGBA.bytes();
+        let row_bytes = size.width as usize * PixelFormat::RGBA.bytes();
         // A buffer may be a sixteenth larger than its piece.
         let fitting_rows = (self.store.room() / 2).min(self.max_buffer) / 17 * 16 / row_bytes;
         let band = Size::new(size.width, size.height.min(fitting_rows.max(1) as i32));
-        let source = self.store.piece(&self.gpu, band.rect(), Format::RGBA.bytes())?;
-        let target = self.store.piece(&self.gpu, band.rect(), Format::RGBA.bytes())?;
+        let source = self.store.piece(&self.gpu, band.rect(), PixelFormat::RGBA.bytes())?;
+        let target = self.store.piece(&self.gpu, band.rect(), PixelFormat::RGBA.bytes())?;
         let [source, target] = [&source, &target].map(|piece| self.store.buffer(piece));
         let program = self.gpu.compiler().build(code!("copy").text, &["fill", "copy"])?;
         let count = (band.pixels() as u32).to_ne_bytes();

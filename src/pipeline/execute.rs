@@ -13,7 +13,7 @@ use super::schedule::{Fill, Schedule};
 use super::spill::Spill;
 use super::tiles::Tiles;
 use super::{Engine, Error, Timings, Watch};
-use crate::plan::{Arg, Picture, Rect, Stage, Task};
+use crate::plan::{Arg, Picture, Rect, Stage, StageWork};
 
 /// How much of the free memory a render plans with. One that can be paused must leave some for those that run meanwhile.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -111,7 +111,7 @@ impl<'a> Run<'a> {
             self.held.extend(self.engine.store.pieces(stage.key).cloned());
         }
         for (index, stage) in self.stages.iter().enumerate() {
-            let Task::Upload(picture) = &stage.task else { continue };
+            let StageWork::Upload(picture) = &stage.task else { continue };
             let bytes = buffer_bytes(stage.size.pixels() * stage.format.bytes());
             if bytes > allowance.min(self.engine.max_buffer) {
                 continue;
@@ -152,7 +152,7 @@ impl<'a> Run<'a> {
         let Schedule { fills, hits: mut live, last_reader } = schedule;
         self.bytes_to_come = peak_bytes;
         for fill in fills.iter().filter(|fill| !fill.gaps.is_empty()) {
-            if let Task::Run(text) = &self.stages[fill.stage].task {
+            if let StageWork::Run(text) = &self.stages[fill.stage].task {
                 self.compile(fill.stage, text)?;
             }
         }
@@ -183,8 +183,8 @@ impl<'a> Run<'a> {
         }
         let stage = &self.stages[fill.stage];
         let text = match &stage.task {
-            Task::Upload(picture) => return self.upload_source(fill.stage, picture, fill.rect),
-            Task::Run(text) => text,
+            StageWork::Upload(picture) => return self.upload_source(fill.stage, picture, fill.rect),
+            StageWork::Run(text) => text,
         };
         let piece = self.new_piece(fill.stage, fill.rect)?;
         for overlap in &fill.overlaps {

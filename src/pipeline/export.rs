@@ -4,20 +4,20 @@ use super::keep::Keep;
 use super::render::{Output, Progress, Render};
 use super::{Edit, Engine, Error, Timings, Watch};
 use crate::io::{Raster, Samples};
-use crate::plan::{Size, Target};
+use crate::plan::{OutputTarget, Size};
 
 /// A full-size render into host memory, which can be interrupted and resumed.
 pub struct Export {
     edit: Edit,
-    target: Target,
+    target: OutputTarget,
     progress: Progress,
     raster: Raster,
 }
 
 impl Export {
     /// `size` is the edited image's.
-    pub fn new(edit: Edit, target: Target, size: Size) -> Result<Self, Error> {
-        edit.recipe.check_known().map_err(Error::Recipe)?;
+    pub fn new(edit: Edit, target: OutputTarget, size: Size) -> Result<Self, Error> {
+        edit.recipe.check_exportable().map_err(Error::Recipe)?;
         let channels = if target.background.is_some() { 3 } else { 4 };
         let samples = Samples::zeroed(target.depth, size.pixels() * usize::from(channels));
         let raster = Raster { width: size.width as u32, height: size.height as u32, channels, samples };
@@ -38,7 +38,7 @@ impl Engine {
     }
 
     /// The export's work, into pinned memory where the budget is large enough to allow as much of that.
-    pub fn time_export(&mut self, edit: &Edit, target: &Target) -> Result<Timings, Error> {
+    pub fn time_export(&mut self, edit: &Edit, target: &OutputTarget) -> Result<Timings, Error> {
         let size = edit.outcome()?.full;
         if size.pixels() * 4 * target.depth.bytes() > (self.store.budget / 4).min(self.max_buffer) {
             let mut export = Export::new(edit.clone(), target.clone(), size)?;
@@ -51,6 +51,6 @@ impl Engine {
     }
 }
 
-fn whole_file<'a>(edit: &'a Edit, target: &'a Target, size: Size) -> Render<'a> {
+fn whole_file<'a>(edit: &'a Edit, target: &'a OutputTarget, size: Size) -> Render<'a> {
     Render { edit, level: 0, output: Output::File(target), rect: size.rect(), editing: None, keep: Keep::Compact }
 }

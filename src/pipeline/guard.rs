@@ -6,16 +6,15 @@
 use std::fs::File;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::filters::user;
-use crate::plan::Origin;
+use crate::plan::UserSource;
 
 struct Guard {
     folder: PathBuf,
     file: File,
-    running: Option<(Origin, Instant)>,
+    running: Option<(Arc<UserSource>, Instant)>,
 }
 
 fn guard() -> MutexGuard<'static, Option<Guard>> {
@@ -30,21 +29,25 @@ fn abandoned(folder: &Path) -> impl Iterator<Item = (PathBuf, String)> {
     unlocked.filter_map(|path| Some((path.clone(), std::fs::read_to_string(path).ok()?)))
 }
 
-/// Stops the kernels that earlier runs were left in, and starts keeping watch.
-pub fn start(folder: &Path) -> std::io::Result<()> {
+/// Starts keeping watch. Returns the hashes of the kernels that earlier runs were left in.
+pub fn start(folder: &Path) -> std::io::Result<Vec<String>> {
+    let mut fatal = Vec::new();
     for (path, hash) in abandoned(folder) {
-        if hash.is_empty() { std::fs::remove_file(path)? } else { user::set_stopped(&hash, true) }
+        if hash.is_empty() {
+            std::fs::remove_file(path)?;
+        } else {
+            fatal.push(hash);
+        }
     }
     std::fs::create_dir_all(folder)?;
     let (file, _) = tempfile::Builder::new().prefix("editor").tempfile_in(folder)?.keep()?;
     file.lock()?;
     *guard() = Some(Guard { folder: folder.to_owned(), file, running: None });
-    Ok(())
+    Ok(fatal)
 }
 
-/// Lets a stopped kernel run again.
+/// Removes the record that a kernel took the program down.
 pub fn forgive(hash: &str) {
-    user::set_stopped(hash, false);
     let folder = guard().as_ref().map(|guard| guard.folder.clone());
     for (path, _) in folder.iter().flat_map(|folder| abandoned(folder)).filter(|(_, named)| named == hash) {
         // If it stays, the step is only switched off once more.
@@ -53,15 +56,15 @@ pub fn forgive(hash: &str) {
 }
 
 /// The kernel that is running, and for how long.
-pub fn running() -> Option<(Origin, Duration)> {
-    guard().as_ref()?.running.map(|(origin, since)| (origin, since.elapsed()))
+pub fn running() -> Option<(Arc<UserSource>, Duration)> {
+    guard().as_ref()?.running.as_ref().map(|(source, since)| (source.clone(), since.elapsed()))
 }
 
 /// The kernel counts as running until this is dropped.
 pub(super) struct Running(());
 
-pub(super) fn enter(origin: Origin) -> Running {
-    note(Some(origin));
+pub(super) fn enter(source: &Arc<UserSource>) -> Running {
+    note(Some(source));
     Running(())
 }
 
@@ -72,11 +75,11 @@ impl Drop for Running {
 }
 
 /// It is not synced: it must outlast the process, and a frame cannot wait for the disk. A full disk stops no render.
-fn note(origin: Option<Origin>) {
+fn note(source: Option<&Arc<UserSource>>) {
     if let Some(Guard { file, running, .. }) = guard().as_mut() {
-        *running = origin.map(|origin| (origin, Instant::now()));
-        let _ = match origin {
-            Some(origin) => file.rewind().and_then(|()| file.write_all(origin.hash.as_bytes())),
+        *running = source.map(|source| (source.clone(), Instant::now()));
+        let _ = match source {
+            Some(source) => file.rewind().and_then(|()| file.write_all(source.hash.as_bytes())),
             None => file.set_len(0),
         };
     }
@@ -88,19 +91,20 @@ mod tests {
 
     #[test]
     fn only_a_kernel_that_its_editor_died_in_is_stopped_until_it_is_forgiven() {
-        let (folder, origin) = (tempfile::tempdir().unwrap(), |hash| Origin { file: "a.cl", hash });
+        let folder = tempfile::tempdir().unwrap();
+        let kernel =
+            |text: &str| crate::filters::user::UserKernel::parse(Path::new("a.cl"), text).unwrap().source.clone();
+        let fatal = kernel("fatal");
         start(folder.path()).unwrap();
-        drop(enter(origin("finished")));
-        let running = enter(origin("fatal"));
+        drop(enter(&kernel("finished")));
+        let running = enter(&fatal);
         assert_eq!(abandoned(folder.path()).count(), 0);
         std::mem::forget(running);
         for _ in 0..2 {
             *guard() = None;
-            user::set_stopped("fatal", false);
-            start(folder.path()).unwrap();
-            assert!(user::is_stopped("fatal") && !user::is_stopped("finished"));
+            assert_eq!(start(folder.path()).unwrap(), [fatal.hash.as_str()]);
         }
-        forgive("fatal");
-        assert!(!user::is_stopped("fatal") && abandoned(folder.path()).count() == 0);
+        forgive(&fatal.hash);
+        assert_eq!(abandoned(folder.path()).count(), 0);
     }
 }

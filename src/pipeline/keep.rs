@@ -1,7 +1,7 @@
 //! Chooses the stages whose results go into the cache.
 
 use super::schedule::Schedule;
-use crate::plan::{Stage, Task};
+use crate::plan::{Stage, StageWork};
 
 /// What a render wants to keep.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub enum Keep {
 /// If not all of them fit in `room`, a few are kept whole. Keeping all would fill the budget with each tile evicting the
 /// tiles before it, and leave no stage that a later render could start from.
 pub fn choose(stages: &[Stage], keep: Keep, room: usize, whole: impl FnOnce() -> Schedule) -> Vec<bool> {
-    let is_result = |stage: &Stage| matches!(stage.task, Task::Run(_)) && !stage.scratch;
+    let is_result = |stage: &Stage| matches!(stage.task, StageWork::Run(_)) && !stage.scratch;
     let serves_later_tiles = |stage: &Stage| stage.is_whole() || (is_result(stage) && stage.format.bytes() <= 2);
     if keep == Keep::Compact {
         return stages.iter().map(serves_later_tiles).collect();

@@ -25,12 +25,12 @@ impl Run<'_> {
             let order = Order::new(&self.stages[stage], text);
             let built = match self.watch.turn {
                 // A user's kernel is compiled alone, so that a crash is blamed on the right one.
-                Some(turn) if text.origin.is_none() => {
+                Some(turn) if text.user.is_none() => {
                     let compiler = self.engine.gpu.compiler();
                     self.lend_engine(|engine| turn.step_aside(engine, || order.build(&Gpu::in_context(compiler)?)))?
                 }
                 _ => {
-                    let _running = text.origin.map(guard::enter);
+                    let _running = text.user.as_ref().map(guard::enter);
                     order.build(&self.engine.gpu)
                 }
             };
@@ -63,10 +63,10 @@ impl Run<'_> {
     fn launch(&mut self, call: &Call<'_>, rect: Rect) -> Result<(), Error> {
         // While this render was paused, others may have pushed its program out.
         self.compile(call.stage, call.text)?;
-        let Some(origin) = call.text.origin else { return self.enqueue_kernels(call, rect) };
+        let Some(user) = &call.text.user else { return self.enqueue_kernels(call, rect) };
         // A user's kernel runs alone, so that it is blamed for no other's crash.
         self.wait_for_device()?;
-        let _running = guard::enter(origin);
+        let _running = guard::enter(user);
         self.enqueue_kernels(call, rect)?;
         self.wait_for_device()
     }

@@ -14,7 +14,7 @@ const SUMMARY_SIDE: i32 = 400;
 pub type Histogram = Arc<[[u32; 4]; BINS]>;
 
 /// The level at which the photo is small enough to be measured quickly.
-pub fn summary_level(full: Size) -> u32 {
+fn summary_level(full: Size) -> u32 {
     (0..).find(|&level| full.at_level(level).width.max(full.at_level(level).height) <= SUMMARY_SIDE).unwrap_or(0)
 }
 
@@ -41,6 +41,13 @@ impl Engine {
         }
         self.staging = staging;
         add_histogram_rows(&mut frame.timings, &progress.timings);
+    }
+
+    /// The whole edit as encoded floats, reduced to a size that is quick to look through.
+    pub fn small_picture(&mut self, edit: &Edit, watch: &Watch<'_>) -> Result<Vec<[f32; 4]>, Error> {
+        let full = edit.outcome()?.full;
+        let level = summary_level(full);
+        self.values(edit, level, full.at_level(level).rect(), watch)
     }
 
     /// Unclamped encoded sRGB. `rect` is in the pixels of `level`.

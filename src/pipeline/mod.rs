@@ -2,8 +2,8 @@
 //!
 //! [`Engine::render`] is the only way from an edit to pixels. The preview, the export and the benchmark all call it.
 
-mod auto;
 mod buffers;
+mod edit;
 mod engine;
 mod execute;
 mod export;
@@ -29,13 +29,14 @@ mod tiles;
 mod timings;
 mod transfers;
 
+pub use edit::Edit;
 pub use engine::{Engine, Settings};
 pub use export::Export;
 pub use kernel_check::Verdict;
 pub use measure::Histogram;
 pub use preview::{Frame, Overlay, View, ViewRequest, Zoom};
-pub use queue::{Jobs as Errands, Message, RenderQueue as Renderer, Shown};
-pub use render::{Edit, Watch};
+pub use queue::{Jobs, Message, Priority, RenderQueue, Shown};
+pub use render::Watch;
 pub use self_test::{Check, self_test};
 pub use timings::{Launch, Row, RowKind, Timings, percentile, trace};
 

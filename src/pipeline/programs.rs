@@ -9,7 +9,7 @@ use std::thread::JoinHandle;
 
 use super::Error;
 use crate::gpu::{self, Argument, DeviceKind, Gpu, Program};
-use crate::plan::{Arg, Key, ProgramText, Stage, Task};
+use crate::plan::{Arg, Key, ProgramText, Stage, StageWork};
 
 /// Each new run of fused steps is a program, and a long session must not keep them all. The others load from disk.
 const MAX_PROGRAMS: usize = 512;
@@ -66,9 +66,9 @@ impl Order {
 
 /// A user's kernel that does not compile is the edit's fault, and not the driver's.
 pub fn blamed(text: &ProgramText, error: gpu::Error) -> Error {
-    match (text.origin, error) {
-        (Some(origin), gpu::Error::Build { log, .. }) => {
-            Error::Recipe(crate::filters::user::explain(origin, &text.source, &log))
+    match (&text.user, error) {
+        (Some(user), gpu::Error::Build { log, .. }) => {
+            Error::Recipe(crate::filters::user::explain(&user.file, &text.source, &log))
         }
         (_, error) => error.into(),
     }
@@ -156,7 +156,7 @@ impl Programs {
 
     /// How many of the stages would have to wait for the compiler.
     pub fn count_missing(&self, gpu: &Gpu, stages: &[Stage]) -> usize {
-        let is_missing = |stage: &&Stage| matches!(&stage.task, Task::Run(text) if !self.is_ready(gpu, text));
+        let is_missing = |stage: &&Stage| matches!(&stage.task, StageWork::Run(text) if !self.is_ready(gpu, text));
         stages.iter().filter(is_missing).count()
     }
 
@@ -167,7 +167,7 @@ impl Programs {
     }
 
     pub fn build_later(&mut self, gpu: &Gpu, stage: &Stage, text: &ProgramText) {
-        if text.origin.is_some() || self.ordered.contains(&text.key) || self.is_ready(gpu, text) {
+        if text.user.is_some() || self.ordered.contains(&text.key) || self.is_ready(gpu, text) {
             return;
         }
         self.ordered.insert(text.key);

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::pace::Pace;
 use super::{Error, Row, RowKind, Timings};
 use crate::gpu::{Event, Gpu};
-use crate::plan::{Stage, Task};
+use crate::plan::{Stage, StageWork};
 
 /// Commands past this many still count in their rows' times, but get no span: nobody could read such a timeline.
 const MAX_SPANS: usize = 100_000;
@@ -101,7 +101,7 @@ impl<'a> Recorder<'a> {
     pub fn finish(self) {
         let ran: HashSet<usize> = self.timings.of(RowKind::Kernel).map(|row| row.stage).collect();
         for (index, stage) in self.stages.iter().enumerate() {
-            if matches!(stage.task, Task::Run(_)) && !ran.contains(&index) {
+            if matches!(stage.task, StageWork::Run(_)) && !ran.contains(&index) {
                 self.timings.rows.push(empty_row(RowKind::Cached, index, stage));
             }
         }

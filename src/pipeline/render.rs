@@ -7,16 +7,9 @@ use super::queue::Turn;
 use super::recovery::Recovery;
 use super::store::Purpose;
 use super::tiles::Tiles;
-use super::{Engine, Error, Overlay, Timings};
+use super::{Edit, Engine, Error, Overlay, Timings};
 use crate::gpu::Pinned;
-use crate::plan::{Fusion, Graph, Image, OutputColor, Picture, Plan, Rect, Size, Stage, Target, Task, lower};
-use crate::recipe::Recipe;
-
-#[derive(Clone)]
-pub struct Edit {
-    pub picture: Picture,
-    pub recipe: Recipe,
-}
+use crate::plan::{Fusion, Graph, OutputColor, OutputTarget, Plan, Rect, Size, Stage, StageWork, lower};
 
 /// How a long render talks to its caller.
 pub struct Watch<'a> {
@@ -34,7 +27,7 @@ impl Watch<'_> {
 
 #[derive(Clone, Copy)]
 pub(super) enum Output<'a> {
-    File(&'a Target),
+    File(&'a OutputTarget),
     View(Size, &'a OutputColor, Overlay),
     /// The counts of an sRGB view of this size.
     Histogram(Size),
@@ -65,14 +58,6 @@ impl Progress {
     }
 }
 
-impl Edit {
-    /// The edited image's size and opacity. It needs no device, but may read the files that steps name.
-    pub fn outcome(&self) -> Result<Image, Error> {
-        let shapes = crate::plan::Shapes { cpu: true, nvidia: false, max_group: 1, local_bytes: 1 << 15 };
-        self.recipe.build(&mut Graph::new(shapes, 0), &self.picture).map_err(Error::Recipe)
-    }
-}
-
 impl Engine {
     pub(super) fn plan(&self, render: &Render<'_>) -> Result<Plan, Error> {
         let mut graph = Graph::new(self.shapes, render.level);
@@ -80,8 +65,8 @@ impl Engine {
             Output::View(.., overlay) => overlay.mask,
             _ => None,
         };
-        let Edit { picture, recipe } = render.edit;
-        let (mut image, mask) = recipe.build_showing(&mut graph, picture, shown_mask).map_err(Error::Recipe)?;
+        let Edit { picture, recipe, inputs } = render.edit;
+        let (mut image, mask) = recipe.build_showing(&mut graph, picture, inputs, shown_mask).map_err(Error::Recipe)?;
         Ok(match render.output {
             Output::File(target) => graph.into_file(image, target),
             Output::View(size, color, overlay) => {
@@ -184,7 +169,7 @@ impl Engine {
         };
         timings.peak_bytes = timings.peak_bytes.max(self.store.peak);
         for stage in &for_later {
-            if let Task::Run(text) = &stage.task {
+            if let StageWork::Run(text) = &stage.task {
                 self.programs.build_later(&self.gpu, stage, text);
             }
         }

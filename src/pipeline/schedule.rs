@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::buffers::{Piece, buffer_bytes};
 use super::spill::Spill;
 use super::store::Store;
-use crate::plan::{Format, Rect, Stage, Task};
+use crate::plan::{PixelFormat, Rect, Stage, StageWork};
 
 /// A smaller overlap is cheaper to compute again than to copy.
 const MIN_OVERLAP: usize = 4096;
@@ -14,7 +14,7 @@ const MAX_GAPS: usize = 16;
 
 /// The work of moving these bytes, in `float4` copies of one pixel.
 pub fn copy_work(bytes: usize) -> f64 {
-    bytes as f64 / Format::RGBA.bytes() as f64
+    bytes as f64 / PixelFormat::RGBA.bytes() as f64
 }
 
 /// A part of a new piece that a cached one already holds.
@@ -38,7 +38,7 @@ impl Fill {
         let stage = &stages[index];
         let rect = if stage.is_whole() { stage.size.rect() } else { rect };
         let mut fill = Self { stage: index, rect, overlaps: Vec::new(), gaps: vec![rect], is_spilled: false };
-        if stage.is_whole() || matches!(stage.task, Task::Upload(_)) {
+        if stage.is_whole() || matches!(stage.task, StageWork::Upload(_)) {
             return fill;
         }
         fill.take_overlaps(store.pieces(stage.key));

@@ -11,7 +11,7 @@ use super::Error;
 use super::buffers::{Buffers, Photo, Piece, buffer_bytes};
 use super::queue::{JobId, ViewId};
 use crate::gpu::{Buffer, Gpu};
-use crate::plan::{Arg, Key, Rect, Stage, Table, Task};
+use crate::plan::{Arg, Key, Rect, Stage, StageWork, Table};
 
 const MAX_PIECES_PER_KEY: usize = 1024;
 /// How many times its own area the pieces of one stage may cover. A long pan leaves many that overlap.
@@ -317,7 +317,7 @@ fn wanted_keys(stages: &[Stage]) -> HashMap<Key, Worth> {
     let mut keys = HashMap::new();
     for stage in stages {
         let worth = match stage.task {
-            Task::Upload(_) => Worth::Source,
+            StageWork::Upload(_) => Worth::Source,
             _ if stage.frontier.is_some() || stage.is_whole() => Worth::Costly,
             _ => Worth::InPlan,
         };

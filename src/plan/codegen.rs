@@ -1,8 +1,10 @@
 //! The OpenCL C of one stage. It is made of embedded files, fixed names and integers. The only text from a user is a
 //! kernel that they installed.
 
+use std::sync::Arc;
+
 use super::pass::{Op, Scalar};
-use super::{Arg, Code, Format, Graph, Kernel, Key, Node, Origin, Reach, Shape, code};
+use super::{Arg, Code, Graph, Kernel, Key, Node, PixelFormat, Reach, Shape, UserSource, code};
 
 /// A run this long is bound by arithmetic, so each work item takes several pixels and shares its set-up among them.
 const LONG_RUN: usize = 12;
@@ -13,7 +15,7 @@ pub struct ProgramText {
     pub source: String,
     pub entries: Vec<&'static str>,
     pub shape: Shape,
-    pub origin: Option<Origin>,
+    pub user: Option<Arc<UserSource>>,
 }
 
 /// The program for `run` (passes in order, the stage's own last), and the inputs that its kernels take.
@@ -39,7 +41,7 @@ pub(super) fn program(graph: &Graph, run: &[Node]) -> (ProgramText, Vec<(Node, R
 }
 
 /// The constants, the prelude, the fused point operations and the kernel's own files, in that order.
-fn text(graph: &Graph, kernel: &Kernel, fused: &str, output: Format) -> ProgramText {
+fn text(graph: &Graph, kernel: &Kernel, fused: &str, output: PixelFormat) -> ProgramText {
     let Shape { group, tile, .. } = kernel.shape;
     let constants = [
         ("CPU", graph.shapes.cpu.into()),
@@ -53,13 +55,12 @@ fn text(graph: &Graph, kernel: &Kernel, fused: &str, output: Format) -> ProgramT
     let mut source: String =
         constants.iter().chain(&kernel.defines).map(|(name, value)| format!("#define {name} {value}\n")).collect();
     source += &format!("#define SAMPLE {}\n", scalar(output));
-    if kernel.origin.is_none() {
-        source += code!("plan/prelude").text;
-    }
+    source += kernel.user.as_ref().map_or(code!("plan/prelude").text, |user| &user.declarations);
     source += fused;
     source.extend(kernel.code.iter().map(|code| code.text));
+    source += kernel.user.as_ref().map_or("", |user| &user.text);
     let key = Key::of((Key::of_bytes(source.as_bytes()), &kernel.entries));
-    ProgramText { key, source, entries: kernel.entries.clone(), shape: kernel.shape, origin: kernel.origin }
+    ProgramText { key, source, entries: kernel.entries.clone(), shape: kernel.shape, user: kernel.user.clone() }
 }
 
 /// A run of point operations as one function.
@@ -142,7 +143,7 @@ fn outside_inputs(graph: &Graph, run: &[Node], result: Node) -> Vec<Node> {
     inputs
 }
 
-fn scalar(format: Format) -> &'static str {
+fn scalar(format: PixelFormat) -> &'static str {
     match format.scalar {
         Scalar::U8 => "uchar",
         Scalar::U16 => "ushort",

@@ -3,7 +3,7 @@
 use super::codegen::{self, ProgramText};
 use super::graph::Entry;
 use super::pass::{Label, Op};
-use super::{Arg, Format, Graph, Key, Node, Pass, PassId, Picture, Plan, Reach, Size};
+use super::{Arg, Graph, Key, Node, Pass, PassId, Picture, PixelFormat, Plan, Reach, Size};
 
 /// OpenCL promises 1024 bytes of kernel arguments. The rest is for the output's and the alignment.
 const MAX_ARGUMENT_BYTES: usize = 900;
@@ -20,7 +20,7 @@ pub enum Fusion {
     BetweenSteps,
 }
 
-pub enum Task {
+pub enum StageWork {
     Upload(Picture),
     Run(ProgramText),
 }
@@ -33,12 +33,12 @@ pub struct Stage {
     pub pass: PassId,
     /// The steps whose work it does, in order.
     pub steps: Vec<usize>,
-    pub task: Task,
+    pub task: StageWork,
     /// Indices of earlier stages.
     pub inputs: Vec<(usize, Reach)>,
     pub args: Vec<Arg>,
     pub size: Size,
-    pub format: Format,
+    pub format: PixelFormat,
     pub cost: f32,
     pub scratch: bool,
     /// The step being edited cannot change it.
@@ -85,10 +85,10 @@ fn stage(graph: &Graph, run: &[Node], stage_of: &[usize], settled: bool) -> Stag
     let last_node = run[run.len() - 1];
     let last = &graph.entries[last_node.0];
     let (task, inputs) = match &last.pass.op {
-        Op::Upload(picture) => (Task::Upload(picture.clone()), Vec::new()),
+        Op::Upload(picture) => (StageWork::Upload(picture.clone()), Vec::new()),
         _ => {
             let (text, inputs) = codegen::program(graph, run);
-            (Task::Run(text), inputs)
+            (StageWork::Run(text), inputs)
         }
     };
     let labels = labels(&members);
@@ -210,7 +210,7 @@ impl<'a> Lowering<'a> {
     fn may_fuse(&self, index: usize, last: usize) -> bool {
         let entry = &self.entries[index];
         let reader = &self.entries[last];
-        if !matches!(entry.pass.op, Op::Point { .. }) || entry.pass.format != Format::RGBA || entry.pass.kept {
+        if !matches!(entry.pass.op, Op::Point { .. }) || entry.pass.format != PixelFormat::RGBA || entry.pass.kept {
             return false;
         }
         let fuses_steps = match reader.pass.op {

@@ -1,7 +1,7 @@
 //! The graph of passes that filters add to.
 
 use super::pass::Label;
-use super::{Format, Key, Node, Pass, Reach, Route, Shapes, Size, code};
+use super::{Key, Node, Pass, PixelFormat, Reach, Route, Shapes, Size, code};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
@@ -71,7 +71,7 @@ impl Plan {
         self.graph.size(self.output)
     }
 
-    pub fn format(&self) -> Format {
+    pub fn format(&self) -> PixelFormat {
         self.graph.format(self.output)
     }
 }
@@ -85,7 +85,7 @@ impl Graph {
         self.entries[node.into().0].size
     }
 
-    pub fn format(&self, node: impl Into<Node>) -> Format {
+    pub fn format(&self, node: impl Into<Node>) -> PixelFormat {
         self.entries[node.into().0].pass.format
     }
 

@@ -1,6 +1,6 @@
 //! Counts the levels of a view.
 
-use super::{Format, Kernel, Pass, Plan, Reach, Shape, Size, Span, code};
+use super::{Kernel, Pass, PixelFormat, Plan, Reach, Shape, Size, Span, code};
 
 pub const BINS: usize = 256;
 /// Rows of the result, each counted by one work-group. The host adds them up.
@@ -29,7 +29,7 @@ impl Plan {
         let pass = Pass::kernel("histogram", kernel)
             .reading(output, Reach::new(Span::Whole, Span::Blocks { output: 1, input: rows }))
             .size(histogram_size(size))
-            .format(Format { channels: 4, ..Format::WORD });
+            .format(PixelFormat { channels: 4, ..PixelFormat::WORD });
         let counts = graph.add(pass.arg(size).arg(rows).arg(stride).cost(30.0));
         graph.finish(counts)
     }

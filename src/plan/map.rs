@@ -1,6 +1,6 @@
 //! Where each pixel of an edited image lies in the photo. Masks and spots are stored there, to stay on their subject.
 
-use super::{Format, Graph, Node, Pass, Size, code};
+use super::{Graph, Node, Pass, PixelFormat, Size, code};
 use crate::io::matrix::{self, Matrix64};
 
 /// In pixels from an image's top left corner, so the first pixel's centre is (0.5, 0.5).
@@ -168,7 +168,7 @@ impl Graph {
                 }
             }
             let to_units = scaling([map.unit().recip(); 2], [0.0; 2]);
-            graph.add(project(node, matrix::multiply(to_units, pending)).format(Format::floats(2)))
+            graph.add(project(node, matrix::multiply(to_units, pending)).format(PixelFormat::floats(2)))
         })
     }
 }

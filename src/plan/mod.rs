@@ -21,14 +21,14 @@ mod source;
 mod tests;
 
 pub use codegen::ProgramText;
-pub use fuse::{Fusion, Stage, Task, lower};
+pub use fuse::{Fusion, Stage, StageWork, lower};
 pub use geometry::{Rect, Size};
 pub use graph::{Encoding, Graph, Image, Plan};
 pub use histogram::{BINS, histogram_size};
 pub use inspect::PassId;
 pub use map::{Bend, Layout, Link, Map, Point, scaling};
-pub use output::{OutputColor, Target};
-pub use pass::{Arg, Code, Format, Kernel, Key, Node, Origin, Pass, Table};
+pub use output::{OutputColor, OutputTarget};
+pub use pass::{Arg, Code, Kernel, Key, Node, Pass, PixelFormat, Table, UserSource};
 pub use reach::{Edge, Reach, Span};
 pub use route::{Leg, Route};
 pub use shapes::{Shape, Shapes};

@@ -1,6 +1,6 @@
 //! The passes that end a graph: into a file's samples, or into the view's.
 
-use super::{Encoding, Format, Graph, Image, Pass, Plan, Size, Table, code};
+use super::{Encoding, Graph, Image, Pass, PixelFormat, Plan, Size, Table, code};
 use crate::io::{CURVE_LEN, ColorSpace, Curve, Depth, Matrix};
 
 /// Entries for each channel in an inverted curve. `ENCODE_STEPS` in the kernel is one less.
@@ -47,14 +47,14 @@ fn inverted(curve: &[f32]) -> impl Iterator<Item = f32> {
 
 /// The samples that a file wants.
 #[derive(Clone)]
-pub struct Target {
+pub struct OutputTarget {
     pub color: OutputColor,
     pub depth: Depth,
     /// With a colour (encoded sRGB), transparency is flattened on it and no alpha is written.
     pub background: Option<[f32; 4]>,
 }
 
-impl Target {
+impl OutputTarget {
     /// Encoded sRGB with alpha.
     pub fn rgba(depth: Depth) -> Self {
         Self { color: OutputColor::default(), depth, background: None }
@@ -62,7 +62,7 @@ impl Target {
 }
 
 impl Graph {
-    pub fn into_file(mut self, mut image: Image, target: &Target) -> Plan {
+    pub fn into_file(mut self, mut image: Image, target: &OutputTarget) -> Plan {
         if let Some(background) = target.background
             && !image.opaque
         {
@@ -73,7 +73,7 @@ impl Graph {
         if let Some(matrix) = target.color.matrix {
             image = self.change_primaries(image, matrix);
         }
-        let format = Format::new(target.depth, if target.background.is_some() { 3 } else { 4 });
+        let format = PixelFormat::new(target.depth, if target.background.is_some() { 3 } else { 4 });
         self.into_samples(image, &target.color, format, false)
     }
 
@@ -89,15 +89,15 @@ impl Graph {
             image = self.average("scale to view", image, size);
             self.entries[image.node.0].pass.scratch = true;
         }
-        self.into_samples(image, color, Format::new(Depth::U8, 4), true)
+        self.into_samples(image, color, PixelFormat::new(Depth::U8, 4), true)
     }
 
     /// Encoded sRGB floats, for reading single pixels without disturbing the cache.
     pub fn into_probe(self, image: Image) -> Plan {
-        self.into_samples(image, &OutputColor::default(), Format::RGBA, true)
+        self.into_samples(image, &OutputColor::default(), PixelFormat::RGBA, true)
     }
 
-    fn into_samples(mut self, image: Image, color: &OutputColor, format: Format, viewing: bool) -> Plan {
+    fn into_samples(mut self, image: Image, color: &OutputColor, format: PixelFormat, viewing: bool) -> Plan {
         let node = match &color.curve {
             OutputCurve::Srgb => self.convert(image, Encoding::Encoded).node,
             OutputCurve::Linear => self.convert(image, Encoding::Linear).node,

@@ -42,12 +42,12 @@ pub enum Scalar {
 
 /// How a buffer holds each pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Format {
+pub struct PixelFormat {
     pub scalar: Scalar,
     pub channels: u8,
 }
 
-impl Format {
+impl PixelFormat {
     pub const RGBA: Self = Self::floats(4);
     pub const BYTE: Self = Self { scalar: Scalar::U8, channels: 1 };
     pub const SHORT: Self = Self { scalar: Scalar::U16, channels: 1 };
@@ -85,7 +85,7 @@ impl Format {
     }
 }
 
-/// OpenCL C, embedded by [`code!`](super::code) or read from a user's kernel.
+/// OpenCL C, embedded by [`code!`](super::code).
 #[derive(Clone, Copy, Debug)]
 pub struct Code {
     pub text: &'static str,
@@ -186,19 +186,23 @@ pub struct Kernel {
     pub defines: Vec<(&'static str, i32)>,
     pub shape: Shape,
     /// A user's kernel. It is compiled without the prelude, whose names must stay free for the user.
-    pub origin: Option<Origin>,
+    pub user: Option<Arc<UserSource>>,
 }
 
-/// The file that a user's kernel came from, and the hash of its source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Origin {
-    pub file: &'static str,
-    pub hash: &'static str,
+/// The part of a program that a user wrote.
+#[derive(Debug)]
+pub struct UserSource {
+    pub file: std::path::PathBuf,
+    /// Of the file's text.
+    pub hash: String,
+    /// These go before and after the embedded kernel that calls the user's function.
+    pub declarations: String,
+    pub text: String,
 }
 
 impl Kernel {
     pub fn new(code: Code, entry: &'static str, shape: Shape) -> Self {
-        Self { code: vec![code], entries: vec![entry], defines: Vec::new(), shape, origin: None }
+        Self { code: vec![code], entries: vec![entry], defines: Vec::new(), shape, user: None }
     }
 
     /// Puts shared functions before the kernel's own file.
@@ -241,7 +245,10 @@ impl Hash for Op {
         match self {
             Self::Upload(picture) => picture.key.hash(state),
             Self::Point { code, function, .. } => (code, function).hash(state),
-            Self::Kernel(kernel) | Self::Gather(kernel) => (&kernel.code, &kernel.entries, &kernel.defines).hash(state),
+            Self::Kernel(kernel) | Self::Gather(kernel) => {
+                let user = kernel.user.as_ref().map(|user| &user.hash);
+                (&kernel.code, &kernel.entries, &kernel.defines, user).hash(state);
+            }
         }
     }
 }
@@ -254,7 +261,7 @@ pub struct Pass {
     pub(super) args: Vec<Arg>,
     /// `None` until the graph fills in the first input's.
     pub(super) size: Option<Size>,
-    pub(super) format: Format,
+    pub(super) format: PixelFormat,
     /// The time for one output pixel, where a `float4` copy takes 1. Only a guess: it ranks passes.
     pub(super) cost: f32,
     /// No parameter comes between this pass and its reader, so keeping its result would save nothing.
@@ -284,7 +291,7 @@ impl Pass {
             inputs: Vec::new(),
             args: Vec::new(),
             size: None,
-            format: Format::RGBA,
+            format: PixelFormat::RGBA,
             cost: 1.0,
             scratch: false,
             conversion: false,
@@ -346,7 +353,7 @@ impl Pass {
         Self { size: Some(size), ..self }
     }
 
-    pub fn format(self, format: Format) -> Self {
+    pub fn format(self, format: PixelFormat) -> Self {
         Self { format, ..self }
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::pass::Op;
-use super::{Encoding, Format, Graph, Image, Kernel, Key, Node, Pass, Reach, Shape, Size, Table, code};
+use super::{Encoding, Graph, Image, Kernel, Key, Node, Pass, PixelFormat, Reach, Shape, Size, Table, code};
 use crate::io::{Curve, Raster, Samples, Source};
 
 /// Coarser drafts are reduced from the level before, so that the source is read only once.
@@ -37,7 +37,8 @@ impl Picture {
     }
 
     pub fn by_content(source: Source) -> Self {
-        Self::with_key(Key::of_bytes(source.raster.samples.bytes()), source)
+        let Raster { width, height, channels, ref samples } = source.raster;
+        Self::with_key(Key::of((Key::of_bytes(samples.bytes()), width, height, channels)), source)
     }
 
     fn with_key(key: Key, source: Source) -> Self {
@@ -50,8 +51,12 @@ impl Picture {
         Size::new(self.source.raster.width as i32, self.source.raster.height as i32)
     }
 
-    pub fn format(&self) -> Format {
-        Format::new(self.source.raster.samples.depth(), self.source.raster.channels)
+    pub fn is_raw(&self) -> bool {
+        self.source.mosaic.is_some()
+    }
+
+    pub fn format(&self) -> PixelFormat {
+        PixelFormat::new(self.source.raster.samples.depth(), self.source.raster.channels)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::filters::{Filter, Value};
 impl Recipe {
     /// The index of the first step of this filter that acts on the whole photo.
     pub fn basic(&self, filter: &Filter) -> Option<usize> {
-        self.steps.iter().position(|step| step.filter() == Some(filter) && step.mask.is_none())
+        self.steps.iter().position(|step| step.is(filter) && step.mask.is_none())
     }
 
     /// The index of that step, after adding it or switching it on.
@@ -35,16 +35,31 @@ impl Recipe {
         self.steps.insert(index, step);
         index
     }
+
+    /// Merges two stacks as the basic controls would order them, while each keeps its own order.
+    pub fn interleaved(first: Vec<Step>, second: Vec<Step>) -> Self {
+        let place = |step: &Step| order(step).unwrap_or((usize::MAX, true));
+        let mut second = second.into_iter().peekable();
+        let mut steps = Vec::new();
+        for step in first {
+            while let Some(earlier) = second.next_if(|other| place(other) < place(&step)) {
+                steps.push(earlier);
+            }
+            steps.push(step);
+        }
+        steps.extend(second);
+        Self::new(steps)
+    }
 }
 
 /// What basic steps are sorted by: their filter's rank, and then a local adjustment after the one for the whole photo.
 fn order(step: &Step) -> Option<(usize, bool)> {
-    Some((rank(step.filter()?)?, step.mask.is_some()))
+    Some((rank(step.built_in()?)?, step.mask.is_some()))
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::filters::find;
+    use crate::filters::built_in;
     use crate::testing::recipe;
 
     #[test]
@@ -67,7 +82,7 @@ mod tests {
             let (mut touched, mut edit) = (order, recipe(&["raw", "look"]));
             random.shuffle(&mut touched);
             for name in touched.iter().chain(&touched) {
-                edit.ensure_basic(find(name).unwrap());
+                edit.ensure_basic(built_in(name).unwrap());
             }
             assert_eq!(edit, recipe(&order));
         }
@@ -76,8 +91,8 @@ mod tests {
     #[test]
     fn the_users_own_order_and_steps_stay() {
         let mut edit = recipe(&["sharpen", "exposure:ev=1", "blur"]);
-        edit.ensure_basic(find("exposure").unwrap());
-        edit.ensure_basic(find("grain").unwrap());
+        edit.ensure_basic(built_in("exposure").unwrap());
+        edit.ensure_basic(built_in("grain").unwrap());
         assert_eq!(edit, recipe(&["sharpen", "exposure:ev=1", "grain", "blur"]));
     }
 }

@@ -18,6 +18,17 @@ impl Recipe {
         map
     }
 
+    /// Whether the result shows another part of the photo, or shows it another way up. Scaling alone does not count.
+    pub fn reframes(&self, photo: Size) -> bool {
+        let map = self.map_at(self.steps.len(), photo);
+        let whole = Map::new(photo);
+        let shares = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0], [0.25, 0.25]];
+        shares.into_iter().any(|[x, y]: [f64; 2]| {
+            let [a, b] = [&map, &whole].map(|map| map.place([x * map.size.sides()[0], y * map.size.sides()[1]]));
+            (a[0] - b[0]).hypot(a[1] - b[1]) > 1e-6
+        })
+    }
+
     /// Moves each crop so that it frames what it did in `old`, where the geometry before it differs from `previous`.
     /// During a drag, `old` is the recipe at its start, so that the frame does not creep.
     pub fn follow_crops(&mut self, old: &Self, previous: &Self, photo: Size) {
@@ -55,7 +66,7 @@ impl Recipe {
 
         // The steps after it now get a turned picture, so their directions turn too.
         for step in &mut self.steps[index..] {
-            let (Some(filter), Some(values)) = (step.filter(), step.values().cloned()) else { continue };
+            let (Some(filter), Some(values)) = (step.built_in(), step.values().cloned()) else { continue };
             if filter == &straighten::FILTER {
                 // -1 if the picture is mirrored. Adding 0 turns -0 into 0.
                 let handedness = f64::from(change[0][0] * change[1][1] - change[0][1] * change[1][0]);
@@ -144,6 +155,14 @@ mod tests {
         for point in map.size.rect().vertices().into_iter().chain([[30.0, 50.0]]) {
             let back = map.point(map.place(point));
             assert!((back[0] - point[0]).hypot(back[1] - point[1]) < 1e-6, "{point:?} {back:?}");
+        }
+    }
+
+    #[test]
+    fn only_scaling_and_colour_leave_the_framing() {
+        assert!(!recipe(&["resize:width=77", "crop", "exposure:ev=1"]).reframes(PHOTO));
+        for step in ["crop:left=1", "orient:flip=vertical", "straighten:angle=1", "pad:top=1", "lens:distortion=5"] {
+            assert!(recipe(&[step]).reframes(PHOTO), "{step}");
         }
     }
 

@@ -1,49 +1,52 @@
-//! The stack of steps as data: its file format, its command-line form, and the passes that it stands for.
+//! An edit as data: its steps and masks, the sidecar that holds it, their file format, and the passes that it stands for.
 
 mod basics;
 mod format;
 mod geometry;
 mod mask;
-mod mask_format;
+mod migration;
 mod planning;
+mod sidecar;
 mod step;
-mod user;
+mod step_text;
+mod user_kernels;
 
+use std::path::PathBuf;
+
+pub use format::{Fields, FormatError, MAX_FILE_BYTES, MOST_STATES, RecipeFile, Scope};
 pub use mask::Mask;
+pub use sidecar::{HistoryState, Marks, Sidecar, Snapshot, Variant};
 pub use step::{Effect, Step, StepId};
 
+use crate::filters::{NamedFile, RAW_START};
+use crate::plan::Picture;
+
+/// A stack of steps, which act in order.
 #[derive(Clone, Debug, Default)]
 pub struct Recipe {
     pub steps: Vec<Step>,
-    /// Top-level fields that say nothing about pixels, or that this build does not know: kept so that saving loses nothing.
-    pub extra: serde_json::Map<String, serde_json::Value>,
 }
 
+/// Which masks are shared counts too.
 impl PartialEq for Recipe {
     fn eq(&self, other: &Self) -> bool {
-        (&self.steps, &self.extra) == (&other.steps, &other.extra)
-            && (0..self.steps.len()).all(|at| self.steps[at].mask.is_none() || self.sharing(at) == other.sharing(at))
+        self.steps == other.steps && (0..self.steps.len()).all(|index| self.sharing(index) == other.sharing(index))
     }
 }
 
 impl Recipe {
     pub fn new(steps: Vec<Step>) -> Self {
-        Self { steps, ..Self::default() }
+        Self { steps }
     }
 
-    /// What a photo starts with.
-    pub fn unedited(picture: &crate::plan::Picture) -> Self {
-        Self::starting(picture.source.mosaic.is_some())
-    }
-
-    /// The same, for a photo that has not been decoded.
+    /// What a photo has before anyone edits it.
     pub fn starting(is_raw: bool) -> Self {
-        Self::new(if is_raw { crate::filters::RAW_START.map(Step::new).into() } else { Vec::new() })
+        Self::new(if is_raw { RAW_START.map(Step::new).into() } else { Vec::new() })
     }
 
     /// The unedited photo with this recipe's geometry, so that the two line up.
-    pub fn before(&self, picture: &crate::plan::Picture) -> Self {
-        let mut before = Self::unedited(picture);
+    pub fn before(&self, picture: &Picture) -> Self {
+        let mut before = Self::starting(picture.is_raw());
         before.steps.extend(self.steps.iter().filter(|step| step.moves_pixels()).cloned());
         before
     }
@@ -53,7 +56,8 @@ impl Recipe {
         let mut recipe = self.clone();
         for step in recipe.steps.iter_mut().skip_while(|step| step.id != id).filter(|step| step.moves_pixels()) {
             step.reset();
-            (step.enabled, step.mask) = (false, None);
+            step.enabled = false;
+            step.mask = None;
         }
         recipe
     }
@@ -61,31 +65,40 @@ impl Recipe {
     /// The input of the step at `index`, moved as the result is: of the steps from there on, only geometry stays.
     pub fn input_of(&self, index: usize) -> Self {
         let mut recipe = self.clone();
-        let changes_color = |step: &&mut Step| {
-            !step.moves_pixels()
-                && !step.filter().is_some_and(|filter| matches!(filter.role, crate::filters::Role::Develop { .. }))
-        };
-        recipe.steps[index..].iter_mut().filter(changes_color).for_each(|step| step.enabled = false);
+        for step in &mut recipe.steps[index..] {
+            if !step.moves_pixels() && !step.develops() {
+                step.enabled = false;
+            }
+        }
         recipe
     }
 
-    /// The files that its steps read.
-    pub fn files(&self) -> impl Iterator<Item = std::path::PathBuf> {
-        self.steps.iter().flat_map(Step::files).map(|(_, path)| path.into())
+    /// The files that its steps name, whether they are switched on or not.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.steps.iter().flat_map(Step::files).map(|named| named.file.path.into())
+    }
+
+    /// The files that planning needs.
+    pub fn files_in_use(&self) -> Vec<NamedFile> {
+        self.steps.iter().filter(|step| step.enabled).flat_map(Step::files).map(|named| named.file).collect()
     }
 
     pub fn position(&self, id: StepId) -> Option<usize> {
         self.steps.iter().position(|step| step.id == id)
     }
 
-    /// Fails if a step that is switched on cannot be run by this build.
-    pub fn check_known(&self) -> Result<(), String> {
-        match (1..).zip(&self.steps).find(|(_, step)| step.enabled && matches!(step.effect, Effect::Unknown { .. })) {
-            Some((number, step)) => Err(format!(
-                "step {number}: {}. Correct the recipe, switch the step off, or update Darkslide",
-                step.problem().unwrap_or_default()
-            )),
-            None => Ok(()),
+    /// Fails if a step that is switched on would not do what it was meant to. A preview goes ahead all the same.
+    pub fn check_exportable(&self) -> Result<(), String> {
+        for (number, step) in (1..).zip(&self.steps).filter(|(_, step)| step.enabled) {
+            if let Some(problem) = step.problem() {
+                return Err(format!(
+                    "step {number}: {problem}. Correct the recipe, switch the step off, or update Darkslide"
+                ));
+            }
+            if let Some(mask) = &step.mask {
+                mask.check_units().map_err(|problem| format!("step {number}: {problem}"))?;
+            }
         }
+        Ok(())
     }
 }

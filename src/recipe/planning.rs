@@ -1,13 +1,13 @@
-//! From a recipe to passes.
+//! From a recipe to passes. This is pure: it reads no file, clock or global, only its arguments.
 
-use super::{Effect, Recipe, Step, StepId};
-use crate::filters::{self, BLEND, BuildGeometry, Channels, Context, Filter, Role, StepMask, Values};
+use super::{Effect, Mask, Recipe, Step, StepId};
+use crate::filters::{self, AnyFilter, BLEND, BuildGeometry, Channels, Context, Inputs, Role, StepMask, Values};
 use crate::plan::{Graph, Image, Layout, Map, Picture};
 
 impl Recipe {
     /// Adds the passes of every step that is known and switched on, and returns the edited image.
-    pub fn build(&self, graph: &mut Graph, picture: &Picture) -> Result<Image, String> {
-        let (image, _) = self.build_showing(graph, picture, None)?;
+    pub fn build(&self, graph: &mut Graph, picture: &Picture, inputs: &Inputs) -> Result<Image, String> {
+        let (image, _) = self.build_showing(graph, picture, inputs, None)?;
         Ok(image)
     }
 
@@ -16,20 +16,30 @@ impl Recipe {
         &self,
         graph: &mut Graph,
         picture: &Picture,
+        inputs: &Inputs,
         shown: Option<StepId>,
     ) -> Result<(Image, Option<Image>), String> {
         // The first development acts before all other steps, wherever it stands. Any further one does nothing.
-        let development = self.active_steps().find(ActiveStep::develops);
-        let others = self.active_steps().filter(|active| !active.develops());
+        let development = self.active_steps().find(|active| active.step.develops());
+        let others = self.active_steps().filter(|active| !active.step.develops());
 
         // A development shares most of its passes with the unedited photo, so they count as that step's.
         let first_number = development.map_or(0, |active| active.number);
         let unedited = graph.in_step(first_number, |graph| filters::unedited(graph, picture));
-        let mut planner = Planner::new(picture, unedited, shown);
+        let mut planner = Planner {
+            photo: picture,
+            inputs,
+            image: unedited,
+            original: unedited,
+            map: Map::new(picture.size()),
+            adjustment: None,
+            shown,
+            shown_mask: None,
+        };
         for active in development.into_iter().chain(others) {
             graph
                 .in_step(active.number, |graph| planner.add_step(graph, active))
-                .map_err(|problem| format!("step {} ({}): {problem}", active.number, active.filter.name))?;
+                .map_err(|problem| format!("step {} ({}): {problem}", active.number, active.filter.name()))?;
         }
         Ok((planner.image, planner.shown_mask))
     }
@@ -48,15 +58,11 @@ struct ActiveStep<'a> {
     /// Its place in the recipe, counted from 1.
     number: usize,
     step: &'a Step,
-    filter: &'a Filter,
+    filter: &'a AnyFilter,
     values: &'a Values,
 }
 
 impl ActiveStep<'_> {
-    fn develops(&self) -> bool {
-        matches!(self.filter.role, Role::Develop { .. })
-    }
-
     /// Whether anything of its input may show through its result.
     fn is_blended(&self) -> bool {
         let Step { opacity, channels, mask, blend, .. } = self.step;
@@ -67,30 +73,34 @@ impl ActiveStep<'_> {
 /// What the steps so far have made of the photo.
 struct Planner<'a> {
     photo: &'a Picture,
+    inputs: &'a Inputs,
     image: Image,
     /// The photo after only its development and the geometry steps.
     original: Image,
     map: Map,
+    /// The mask of the last step, and the image that it was evaluated on.
+    adjustment: Option<(&'a Mask, Image)>,
     /// The step whose mask the canvas shows, and that mask from its step on.
     shown: Option<StepId>,
     shown_mask: Option<Image>,
 }
 
 impl<'a> Planner<'a> {
-    fn new(photo: &'a Picture, unedited: Image, shown: Option<StepId>) -> Self {
-        Self { photo, image: unedited, original: unedited, map: Map::new(photo.size()), shown, shown_mask: None }
-    }
-
-    fn add_step(&mut self, graph: &mut Graph, active: ActiveStep<'_>) -> Result<(), String> {
+    fn add_step(&mut self, graph: &mut Graph, active: ActiveStep<'a>) -> Result<(), String> {
         let ActiveStep { step, filter, values, .. } = active;
         let input = self.image;
+        self.follow_adjustment(step);
+        let filter = match filter {
+            AnyFilter::BuiltIn(filter) => filter,
+            AnyFilter::User(kernel) => {
+                let result = kernel.build(graph, input, values, &self.inputs.registry)?;
+                self.blend(graph, step, input, result);
+                return Ok(());
+            }
+        };
         match filter.role {
             Role::Pixels { build, .. } => {
                 let result = build(graph, input, values, &self.context(step, input))?;
-                self.blend(graph, step, input, result);
-            }
-            Role::User(kernel) => {
-                let result = kernel.build(graph, input, values)?;
                 self.blend(graph, step, input, result);
             }
             Role::Develop { build, .. } => {
@@ -113,9 +123,19 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
+    /// Notes whether the step goes on with the local adjustment before it. Geometry ends one, as its pixels move.
+    fn follow_adjustment(&mut self, step: &'a Step) {
+        self.adjustment = match (&step.mask, self.adjustment) {
+            _ if step.moves_pixels() => None,
+            (Some(mask), Some((last, input))) if mask.is_one_adjustment_with(last) => Some((mask, input)),
+            (mask, _) => mask.as_ref().map(|mask| (mask, self.image)),
+        };
+    }
+
     fn context<'s>(&'s self, step: &'s Step, input: Image) -> Context<'s> {
+        let input = self.adjustment.map_or(input, |(_, first_input)| first_input);
         let mask = step.mask.as_ref().map(|mask| StepMask { parts: &mask.parts, invert: mask.invert, input });
-        Context { photo: self.photo, original: self.original, map: &self.map, mask }
+        Context { photo: self.photo, inputs: self.inputs, original: self.original, map: &self.map, mask }
     }
 
     /// Keeps masks on their subject through a geometry step: the one that is shown, and those of later steps.

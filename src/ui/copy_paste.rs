@@ -7,9 +7,10 @@ use url::Url;
 use super::action::Action;
 use super::notices::Notices;
 use crate::document::Clip;
+use crate::filters::Registry;
 use crate::io::Depth;
-use crate::pipeline::{Edit, Errands, Export};
-use crate::plan::Target;
+use crate::pipeline::{Edit, Export, Jobs};
+use crate::plan::OutputTarget;
 
 #[derive(Default)]
 pub struct CopyPaste {
@@ -21,16 +22,20 @@ impl CopyPaste {
     /// The steps also go to the system's clipboard, for another window.
     pub fn copy(&mut self, ctx: &egui::Context, clip: Clip, notices: &mut Notices) {
         let count = clip.steps().len();
-        notices.tell(format!("Copied {count} step{}.", if count == 1 { "" } else { "s" }));
+        let steps = format!("{count} step{}", if count == 1 { "" } else { "s" });
+        notices.tell(match clip.is_look() {
+            true => format!("Copied the look, {steps}. Crops, healed spots and masks stay with their photos."),
+            false => format!("Copied {steps}."),
+        });
         ctx.copy_text(String::from_utf8_lossy(&clip.to_json(Path::new(Clip::NO_FOLDER))).into_owned());
         self.copied = Some(clip);
     }
 }
 
 /// The text is an edit that a window has copied, or files that a file manager has, one on each line.
-pub fn pasted_text(text: &str) -> Action {
+pub fn pasted_text(text: &str, registry: &Registry) -> Action {
     if text.trim_start().starts_with('{') {
-        return match Clip::from_json(text.as_bytes(), Path::new(Clip::NO_FOLDER)) {
+        return match Clip::from_json(text.as_bytes(), Path::new(Clip::NO_FOLDER), registry) {
             Ok(clip) => Action::Paste(clip, "Paste".to_owned()),
             Err(problem) => Action::Fail(format!("cannot paste the clipboard's text as an edit: {problem}")),
         };
@@ -54,12 +59,11 @@ fn pasted_path(line: &str) -> Option<PathBuf> {
 }
 
 /// The full-size export, in 8-bit sRGB. It bypasses egui, which would encode the picture on the window's thread.
-pub fn copy_picture(edit: Edit, errands: &Errands) -> Result<String, String> {
+pub fn copy_picture(edit: Edit, jobs: &Jobs) -> Result<String, String> {
     let failed = |problem: &dyn std::fmt::Display| format!("cannot copy the picture: {problem}");
-    let photo = edit.picture.key;
     let size = edit.outcome().map_err(|error| failed(&error))?.full;
-    let export = Export::new(edit, Target::rgba(Depth::U8), size).map_err(|error| failed(&error))?;
-    let export = errands.export(photo, export, Default::default(), |_| {}).map_err(|error| failed(&error))?;
+    let export = Export::new(edit, OutputTarget::rgba(Depth::U8), size).map_err(|error| failed(&error))?;
+    let export = jobs.export(export, Default::default(), |_| {}).map_err(|error| failed(&error))?;
     let (raster, _) = export.finish();
     let image = arboard::ImageData {
         width: size.width as usize,

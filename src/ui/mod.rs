@@ -38,4 +38,4 @@ mod viewer;
 mod welcome;
 mod widgets;
 
-pub use shell::{Startup as Launch, run};
+pub use shell::{Startup, run};

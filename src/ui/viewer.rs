@@ -6,17 +6,13 @@ use std::time::Duration;
 use egui::{Color32, ColorImage, Context, TextureFilter, TextureHandle, TextureOptions};
 
 use crate::document::Document;
+use crate::filters::Inputs;
 use crate::gpu::Device;
 use crate::pipeline::{
-    Edit, Error, Frame, Message, Overlay, Renderer, RowKind, Settings, Shown, Timings, View, ViewRequest,
+    Error, Frame, Message, Overlay, RenderQueue, RowKind, Settings, Shown, Timings, View, ViewRequest,
 };
 use crate::plan::{OutputColor, Size};
 use crate::recipe::Recipe;
-
-/// The document's photo with another recipe than its own. Every other `Edit` of the window is the document's.
-pub fn edit_with(document: &Document, recipe: Recipe) -> Edit {
-    Edit { recipe, ..document.edit() }
-}
 
 /// A frame, ready to be painted.
 #[derive(Clone)]
@@ -55,6 +51,10 @@ pub struct Side {
     /// The last frame of the whole photo with this edit, which fills the gaps while a pan waits for its pixels.
     pub overview: Option<Layer>,
     asked: Option<Wanted>,
+    /// The files that it was asked for with. When one changes on disk, it is asked for again.
+    inputs: Inputs,
+    /// A file that the wanted recipe names is still being read.
+    awaits_file: bool,
     newest_request: u64,
     /// The first request with the present recipe and overlay.
     first_of_recipe: u64,
@@ -81,7 +81,7 @@ struct Probe {
 }
 
 pub struct Viewer {
-    pub renderer: Renderer,
+    pub queue: RenderQueue,
     pub after: Side,
     pub before: Side,
     /// Why the newest edit is not on screen.
@@ -104,7 +104,7 @@ impl Viewer {
     pub fn new(ctx: &Context, settings: Settings) -> Self {
         let ctx = ctx.clone();
         Self {
-            renderer: Renderer::start(settings, move || ctx.request_repaint()),
+            queue: RenderQueue::start(settings, move || ctx.request_repaint()),
             after: Side::default(),
             before: Side::default(),
             failure: None,
@@ -147,7 +147,10 @@ impl Viewer {
 
     /// The picture on screen is the newest edit, exactly.
     pub fn is_exact(&self) -> bool {
-        self.after.last_answered == self.after.newest_request && self.after.layer.is_some() && !self.is_draft()
+        !self.after.awaits_file
+            && self.after.last_answered == self.after.newest_request
+            && self.after.layer.is_some()
+            && !self.is_draft()
     }
 
     /// Drops the pictures of the photo that is being left, and any that are still to come.
@@ -180,7 +183,7 @@ impl Viewer {
 
     pub fn set_fusion(&mut self, on: bool) {
         self.fusion = on;
-        self.renderer.set_fusion(on);
+        self.queue.set_fusion(on);
         self.refresh();
     }
 
@@ -202,7 +205,7 @@ impl Viewer {
         let is_dragging = self.after.asked.as_ref().is_some_and(|asked| asked.dragging);
         if !is_asked && !is_dragging && self.is_exact() {
             self.probe = Some(Probe { pixel, request: self.after.newest_request, value: None });
-            self.renderer.probe(pixel);
+            self.queue.probe(pixel);
         }
     }
 
@@ -216,21 +219,26 @@ impl Viewer {
 
     fn request_side(&mut self, document: &Document, wanted: Wanted, is_before: bool) {
         let side = if is_before { &mut self.before } else { &mut self.after };
+        let edit = document.edit_with(wanted.recipe.clone()).ready();
+        side.awaits_file = edit.is_none();
+        let Some(edit) = edit else { return };
         let asked = side.asked.as_ref();
-        let same_recipe = asked.is_some_and(|asked| asked.recipe == wanted.recipe && asked.overlay == wanted.overlay);
+        let same_recipe = side.inputs == edit.inputs
+            && asked.is_some_and(|asked| asked.recipe == wanted.recipe && asked.overlay == wanted.overlay);
         let same_view = asked.is_some_and(|asked| asked.view == wanted.view);
         if same_recipe && same_view && asked.is_some_and(|asked| asked.dragging == wanted.dragging) {
             return;
         }
+        side.inputs = edit.inputs.clone();
         let request = ViewRequest {
-            edit: edit_with(document, wanted.recipe.clone()),
+            edit,
             view: wanted.view,
             display: self.display.clone(),
             overlay: wanted.overlay,
             editing: wanted.editing,
             dragging: wanted.dragging,
         };
-        let serial = self.renderer.show(request, is_before);
+        let serial = self.queue.show(request, is_before);
         side.newest_request = serial;
         if !same_recipe {
             side.first_of_recipe = serial;
@@ -249,7 +257,7 @@ impl Viewer {
         // Only the newest picture of each side becomes a texture.
         let mut after = None;
         let mut before = None;
-        for message in self.renderer.messages() {
+        for message in self.queue.messages() {
             match message {
                 Message::Devices { all, current } => {
                     if self.devices.replace(all).is_some() {

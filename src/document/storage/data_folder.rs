@@ -14,8 +14,8 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::{Hash, SUFFIX};
-use crate::document::file_name;
+use super::location::{Hash, SUFFIX};
+use crate::document::paths::file_name;
 use crate::io;
 
 const START_BYTES: u64 = 64 << 10;
@@ -23,12 +23,12 @@ const NONE: &str = "none";
 
 /// What a photo is known by, wherever it lies and whatever it is called.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Content {
+pub struct ContentId {
     start: u64,
     whole: u128,
 }
 
-impl Content {
+impl ContentId {
     pub fn of(photo: &Path) -> Option<Self> {
         let start = hash_of_start(photo)?;
         let mut file = File::open(photo).ok()?;
@@ -70,7 +70,7 @@ pub struct FiledEdit {
 
 impl FiledEdit {
     /// Where the edit of `photo` goes. The photo's name is there for whoever looks for it by hand.
-    pub fn new(edits: &Path, photo: &Path, content: Content, superseded: Option<Hash>) -> Self {
+    pub fn new(edits: &Path, photo: &Path, content: ContentId, superseded: Option<Hash>) -> Self {
         let name: String = file_name(photo).chars().take(32).collect();
         let place = place_of(photo);
         let word = |hash: Option<Hash>| hash.map_or(NONE.to_owned(), |hash| format!("{hash:016x}"));
@@ -97,7 +97,7 @@ impl FiledEdit {
 /// at this path, or else the newest.
 pub fn find(edits: &Path, photo: &Path, sidecar: Option<Hash>) -> Option<FiledEdit> {
     let listing = shelf(edits, hash_of_start(photo)?).read_dir().ok()?;
-    let content = Content::of(photo)?;
+    let content = ContentId::of(photo)?;
     let place = place_of(photo);
     listing
         .flatten()

@@ -9,9 +9,9 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::data_folder::{Content, FiledEdit};
-use super::{Hash, SUFFIX, folder_of, read, sidecar_path};
-use crate::document::file_name;
+use super::data_folder::{ContentId, FiledEdit};
+use super::location::{Hash, SUFFIX, read, sidecar_path};
+use crate::document::paths::{file_name, folder_of};
 use crate::io;
 
 /// A camera's clock may be a time zone or so ahead of the computer's.
@@ -59,11 +59,11 @@ pub fn migrate(edits: &Path, photo: &Path, sidecar: Option<Hash>) -> Option<Path
     let files = candidates(edits, photo)?;
     let newest = files.first()?;
     let copy = || -> Result<(), Box<dyn std::error::Error>> {
-        let content = Content::of(photo).ok_or("the photo cannot be read")?;
+        let content = ContentId::of(photo).ok_or("the photo cannot be read")?;
         let filed = FiledEdit::new(edits, photo, content, sidecar);
         std::fs::create_dir_all(folder_of(&filed.file))?;
         if !filed.file.exists() {
-            io::write_file(&filed.file, &read(newest)?.ok_or("it has gone")?, false)?;
+            io::write_file(&filed.file, &read(newest)?, false)?;
         }
         for file in &files {
             io::write_file(&claim_of(file), &[], true)?;

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use super::color_difference::mean_difference;
-use crate::document::{decode, file_name, sidecar, snapshots};
+use crate::document::resources::decode;
+use crate::document::sidecar::{self, RecipeForAnyPhoto};
+use crate::document::{Resources, UserDirs, file_name};
 use crate::pipeline::{Edit, Engine};
-use crate::recipe::Recipe;
 use crate::testing::{Pixels, engine, export};
 
 /// From the package's root, where tests run.
@@ -36,7 +37,12 @@ fn mismatch(engine: &mut Engine, edit: &Edit, case: &str) -> Option<String> {
 #[test]
 fn every_sidecar_of_release_1_looks_as_it_did() {
     let folder = Path::new(FOLDER);
-    crate::filters::user::load(&folder.join("duotone.cl")).unwrap();
+    let resources = Resources::default();
+    resources.load_kernel(&folder.join("duotone.cl")).unwrap();
+    let scratch = tempfile::tempdir().unwrap();
+    for name in ["photo.png", "bayer.dng", "xtrans.dng", "second.png", "warm.cube"] {
+        std::fs::copy(folder.join(name), scratch.path().join(name)).unwrap();
+    }
     let mut engine = engine();
     // Fusion changes no bit, and without it the cases share their programs.
     engine.fusion = false;
@@ -47,15 +53,25 @@ fn every_sidecar_of_release_1_looks_as_it_did() {
         if source.ends_with(".dng") && !cfg!(feature = "raw") {
             continue;
         }
-        let photo = folder.join(source);
+        let photo = scratch.path().join(source);
         let picture = decode(&photo).unwrap();
-        let recipe = sidecar::read_recipe(&file).unwrap();
-        let mut recipes = vec![(case.to_owned(), recipe.clone())];
-        for snapshot in snapshots::list(&recipe, &photo) {
-            recipes.push((snapshot.name, Recipe::new(snapshot.steps.unwrap())));
+        std::fs::copy(&file, sidecar::path(&photo)).unwrap();
+        let find = || sidecar::find(&photo, &UserDirs::default(), &resources.registry()).unwrap();
+        let found = find();
+        let named = RecipeForAnyPhoto::read(&sidecar::path(&photo), &resources.registry()).unwrap();
+        assert_eq!(*named.for_photo(picture.is_raw()), found, "{case} as --recipe");
+        std::fs::write(sidecar::path(&photo), found.to_json(scratch.path())).unwrap();
+        assert_eq!(find(), found, "{case} after saving");
+
+        let mut recipes = vec![(case.to_owned(), found.recipe(picture.is_raw()))];
+        if !found.main.snapshots.is_empty() {
+            assert!(found.marks().stars == 3 && found.marks().rejected && found.main.unknown.contains_key("note"));
+        }
+        for snapshot in found.main.snapshots {
+            recipes.push((snapshot.name, snapshot.recipe.unwrap()));
         }
         for (case, recipe) in recipes {
-            wrong.extend(mismatch(&mut engine, &Edit { picture: picture.clone(), recipe }, &case));
+            wrong.extend(mismatch(&mut engine, &resources.edit(picture.clone(), recipe), &case));
             checked += 1;
         }
     }

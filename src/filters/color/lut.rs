@@ -1,9 +1,13 @@
-use crate::filters::files::Files;
-use crate::filters::{Context, FileKind, Filter, Kind, KnownAnswer, Param, Role, Values};
+use crate::filters::{Context, FileContent, FileKind, Filter, Kind, KnownAnswer, Param, Role, Values};
 use crate::io::{Cube, Lookup};
 use crate::plan::{Encoding, Graph, Image, Pass, Table, code};
 
-const NONE: &str = "none";
+static FILE: FileKind = FileKind {
+    none: "none",
+    noun: "a .cube, .3dl or HaldCLUT file",
+    extensions: Cube::EXTENSIONS,
+    content: FileContent::Lut,
+};
 
 pub static FILTER: Filter = Filter {
     name: "lut",
@@ -12,7 +16,7 @@ pub static FILTER: Filter = Filter {
     params: &[Param::new(
         "file",
         "File",
-        Kind::File(&FileKind { none: NONE, noun: "a .cube file", extensions: &["cube"] }),
+        Kind::File(&FILE),
         "A 1D or 3D table that expects sRGB. Without one, nothing changes.",
     )],
     role: Role::Pixels { build, known: KNOWN },
@@ -21,19 +25,29 @@ pub static FILTER: Filter = Filter {
 const KNOWN: KnownAnswer =
     KnownAnswer { settings: "", input: &[[0.1, 0.2, 1.5, 0.4]], expected: &[[0.1, 0.2, 1.5, 0.4]] };
 
-/// The file's passes, which lack only their input.
-static CUBES: Files<Vec<Pass>> = Files::new();
+/// A file's tables, ready for planning.
+pub struct Lut {
+    /// They lack only their input.
+    passes: Vec<Pass>,
+    pub bytes: usize,
+}
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
-    if values.text("file") == NONE {
-        return Ok(image);
-    }
-    let passes = CUBES.get(values.text("file"), |path| {
-        let Cube { curves, lattice } = Cube::open(path)?;
+impl Lut {
+    pub fn new(Cube { curves, lattice }: Cube) -> Self {
+        let bytes = curves.iter().chain(&lattice).map(|lookup| size_of_val(&lookup.values[..])).sum();
         let curves = curves.map(|curves| pass("1D lookup", "lut_curves", curves));
-        Ok(curves.into_iter().chain(lattice.map(|lattice| pass("3D lookup", "lut_lattice", lattice))).collect())
-    })?;
-    Ok(passes.into_iter().fold(image, |image, pass| graph.apply(image, Encoding::Encoded, pass)))
+        let lattice = lattice.map(|lattice| pass("3D lookup", "lut_lattice", lattice));
+        Self { passes: curves.into_iter().chain(lattice).collect(), bytes }
+    }
+}
+
+fn build(graph: &mut Graph, mut image: Image, values: &Values, context: &Context<'_>) -> Result<Image, String> {
+    if let Some(file) = FILE.file(values.text("file")) {
+        for pass in &context.inputs.lut(&file)?.passes {
+            image = graph.apply(image, Encoding::Encoded, pass.clone());
+        }
+    }
+    Ok(image)
 }
 
 fn pass(name: &'static str, function: &'static str, Lookup { size, domain: [low, high], values }: Lookup) -> Pass {

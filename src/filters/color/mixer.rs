@@ -49,7 +49,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
     let mut pass = Pass::point("mixer", code!("color/mixer"), "mixer");
     for (band, hue) in HUES.into_iter().enumerate() {
         // The table lists all bands' hues, then their chromas, then their lightnesses.
-        let [turn, chroma, lightness] = [0, 1, 2].map(|tab| values.share(FILTER.params[tab * HUES.len() + band].name));
+        let [turn, chroma, lightness] = [0, 1, 2].map(|tab| values.share(&FILTER.params[tab * HUES.len() + band].name));
         pass = pass.arg([(turn * TURN_DEGREES).to_radians(), chroma, lightness * LIGHTNESS, hue.to_radians()]);
     }
     Ok(in_oklab(graph, image, values, pass))

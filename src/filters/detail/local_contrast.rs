@@ -1,5 +1,5 @@
 use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
-use crate::plan::{Encoding, Format, Graph, Image, Kernel, Node, Pass, Reach, Shape, Size, code};
+use crate::plan::{Encoding, Graph, Image, Kernel, Node, Pass, PixelFormat, Reach, Shape, Size, code};
 
 const DIM: [f32; 4] = grey(0.5);
 const LIFTED: [f32; 4] = grey(0.777778);
@@ -38,7 +38,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
         return Ok(image);
     }
     let image = graph.convert(image, Encoding::Encoded);
-    let format = Format::floats(if image.opaque { 1 } else { 2 });
+    let format = PixelFormat::floats(if image.opaque { 1 } else { 2 });
     let luma = graph.add(
         Pass::point("luma", code!("detail/local_contrast"), "weighted_luma").input(image).format(format).cost(0.6),
     );

@@ -1,6 +1,6 @@
 use crate::filters::gaussian::Gaussian;
 use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
-use crate::plan::{Encoding, Format, Graph, Image, Kernel, Pass, Reach, code};
+use crate::plan::{Encoding, Graph, Image, Kernel, Pass, PixelFormat, Reach, code};
 
 /// At a setting of 100.
 const GAIN: f64 = 3.0;
@@ -50,8 +50,8 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
     let point = |name, function| {
         Pass::point(name, code!("detail/sharpen"), function).including(code!("shared/light")).input(image).cost(0.5)
     };
-    let luma =
-        graph.add(point("luma", "sharpen_luma").format(Format::floats(if image.opaque { 1 } else { 4 })).conversion());
+    let luma = graph
+        .add(point("luma", "sharpen_luma").format(PixelFormat::floats(if image.opaque { 1 } else { 4 })).conversion());
     let blurred = gaussian.apply(graph, luma, image.opaque);
     let reach = (graph.scaled(radius).round() as i32).max(1);
     let kernel = Kernel::new(code!("detail/sharpen_change"), "sharpen_change", graph.shapes.each_pixel())
@@ -59,7 +59,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
     let pass = Pass::kernel("limit halos", kernel)
         .reading(luma, Reach::halo(reach, reach))
         .input(blurred)
-        .format(Format::floats(1));
+        .format(PixelFormat::floats(1));
     let change = graph.add(pass.arg(gain).arg(THRESHOLD * values.share("threshold")).arg(reach));
     Ok(graph.derive(image, point("sharpen", "sharpen_add").input(change)))
 }

@@ -1,6 +1,6 @@
 use crate::filters::gaussian::Gaussian;
 use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
-use crate::plan::{Encoding, Format, Graph, Image, Kernel, Node, Pass, Reach, Shape, Size, Span, code};
+use crate::plan::{Encoding, Graph, Image, Kernel, Node, Pass, PixelFormat, Reach, Shape, Size, Span, code};
 
 const fn threshold(default: f64) -> Number {
     Number::new(default, 0.0, 400_000.0).slider(0.0, 50_000.0).logarithmic()
@@ -77,11 +77,14 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
 
 fn grey_levels(graph: &mut Graph, image: Image, sigma: f64) -> Node {
     let grey = Pass::point("grey", code!("effects/canny_grey"), "canny_grey").input(image).cost(0.6);
-    let Some(gaussian) = Gaussian::new(graph, sigma, 0.0) else { return graph.add(grey.format(Format::BYTE)) };
-    let grey = graph.add(grey.format(Format::floats(1)));
+    let Some(gaussian) = Gaussian::new(graph, sigma, 0.0) else { return graph.add(grey.format(PixelFormat::BYTE)) };
+    let grey = graph.add(grey.format(PixelFormat::floats(1)));
     let smooth = gaussian.apply(graph, grey, true);
     graph.add(
-        Pass::point("round", code!("effects/canny_grey"), "canny_round").input(smooth).format(Format::BYTE).cost(0.2),
+        Pass::point("round", code!("effects/canny_grey"), "canny_round")
+            .input(smooth)
+            .format(PixelFormat::BYTE)
+            .cost(0.2),
     )
 }
 
@@ -91,7 +94,7 @@ fn ridges(graph: &mut Graph, grey: Node, aperture: i32, squared: bool) -> Node {
     let kernel = Kernel::new(code!("effects/canny_ridges"), "canny_ridges", shape);
     let pass = Pass::kernel("gradients", kernel.define("APERTURE", aperture).define("SQUARED", squared));
     let pass = pass.reading(grey, Reach::both(Span::Halo(aperture / 2 + 1))).arg(graph.size(grey));
-    graph.add(pass.format(if squared { Format::WORD } else { Format::SHORT }).cost(aperture as f32))
+    graph.add(pass.format(if squared { PixelFormat::WORD } else { PixelFormat::SHORT }).cost(aperture as f32))
 }
 
 /// The labelled cells, and the root of each of their rim slots.
@@ -105,16 +108,17 @@ fn hysteresis(graph: &mut Graph, ridges: Node, squared: bool, low: i32, high: i3
         kernel("canny_cells", "CELLS", Shape { group, tile: [CELL; 2], aligned: true }).define("SQUARED", squared);
     let cells =
         Pass::kernel("label cells", cells).reading(ridges, Reach::both(Span::Blocks { output: CELL, input: 2 * CELL }));
-    let cells = graph.add(cells.size(blocks).format(Format::SHORT).arg(low).arg(high).cost(4.0));
+    let cells = graph.add(cells.size(blocks).format(PixelFormat::SHORT).arg(low).arg(high).cost(4.0));
 
     let grid = blocks.at_level(CELL.ilog2());
     let to_cells = |output| Span::Blocks { output, input: CELL };
     let rims = Pass::kernel("cell rims", kernel("canny_rims", "RIMS", shapes.each_pixel()))
         .reading(cells, Reach::new(to_cells(RIM_SLOTS), to_cells(1)));
-    let rims = graph.add(rims.size(Size::new(grid.width * RIM_SLOTS, grid.height)).format(Format::SHORT).scratch());
+    let rims =
+        graph.add(rims.size(Size::new(grid.width * RIM_SLOTS, grid.height)).format(PixelFormat::SHORT).scratch());
 
     let seams =
         kernel("canny_seams_start", "SEAMS", shapes.each_pixel()).then("canny_seams_join").then("canny_seams_settle");
-    let roots = Pass::kernel("join seams", seams).reading(rims, Reach::WHOLE).format(Format::WORD).cost(4.0);
+    let roots = Pass::kernel("join seams", seams).reading(rims, Reach::WHOLE).format(PixelFormat::WORD).cost(4.0);
     (cells, graph.add(roots))
 }

@@ -1,7 +1,7 @@
 use super::lookup;
 use super::luma_levels::{kernel, running_totals};
 use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
-use crate::plan::{Encoding, Format, Graph, Image, Pass, Reach, Shape, Size};
+use crate::plan::{Encoding, Graph, Image, Pass, PixelFormat, Reach, Shape, Size};
 
 const fn share(default: f64) -> Number {
     Number::new(default, 0.0, 50.0).slider(0.0, 10.0).unit("%")
@@ -34,7 +34,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
     let shares = ["black", "white"].map(|name| (values.number(name) / 100.0 * 2f64.powi(SHARE_BITS)).ceil() as i32);
     let search = kernel("stretch_limits", "LIMITS", Shape::new([1, 1], [1, 1])).define("SHARE_BITS", SHARE_BITS);
     let limits = Pass::kernel("find limits", search).reading(totals, Reach::WHOLE).arg(shares);
-    let limits = graph.add(limits.size(Size::new(1, 1)).format(Format::floats(2)));
+    let limits = graph.add(limits.size(Size::new(1, 1)).format(PixelFormat::floats(2)));
     let pass = Pass::kernel("stretch", kernel("stretch", "STRETCH", graph.shapes.each_pixel()));
     Ok(graph.derive(image, pass.input(image).reading(limits, lookup(graph, limits))))
 }

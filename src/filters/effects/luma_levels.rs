@@ -1,6 +1,6 @@
 //! The histogram of luma that equalize and contrast stretch share.
 
-use crate::plan::{Format, Graph, Image, Kernel, Node, Pass, Reach, Shape, Size, Span, code};
+use crate::plan::{Graph, Image, Kernel, Node, Pass, PixelFormat, Reach, Shape, Size, Span, code};
 
 const LEVELS: i32 = 1 << 16;
 /// A band has at least this many pixels, so that its counts take less room than it does.
@@ -17,7 +17,7 @@ pub fn running_totals(graph: &mut Graph, image: Image) -> Node {
     let shapes = graph.shapes;
     let size = graph.size(image);
     let luma = Pass::point("luma", code!("effects/luma_levels"), "luma_level").input(image).arg(image.opaque);
-    let luma = graph.add(luma.format(Format::SHORT).cost(0.6).scratch().conversion());
+    let luma = graph.add(luma.format(PixelFormat::SHORT).cost(0.6).scratch().conversion());
 
     // Each band of rows is counted alone, and then the bands are added up.
     let rows = (BAND_PIXELS / size.width + 1).max((size.height - 1) / MAX_BANDS + 1);
@@ -33,7 +33,7 @@ pub fn running_totals(graph: &mut Graph, image: Image) -> Node {
     let counts = Pass::kernel("count luma", kernel("luma_count", "COUNT", shape))
         .reading(luma, Reach::new(Span::Whole, down))
         .size(Size::new(LEVELS, bands))
-        .format(Format::WORD)
+        .format(PixelFormat::WORD)
         .arg(rows)
         .arg(image.opaque)
         .cost(0.5 * rows.min(size.height) as f32 * size.width as f32 / LEVELS as f32)
@@ -44,5 +44,5 @@ pub fn running_totals(graph: &mut Graph, image: Image) -> Node {
     let counts = graph.add(counts.scratch());
     let shape = if shapes.cpu { shapes.each_pixel() } else { Shape::each(shapes.group([128, 1]), [1, 1]) };
     let sum = Pass::kernel("sum bands", kernel("luma_sum", "SUM", shape)).reading(counts, Reach::WHOLE);
-    graph.add(sum.size(Size::new(LEVELS, 1)).format(Format::WORD).cost(bands as f32 / 4.0).conversion())
+    graph.add(sum.size(Size::new(LEVELS, 1)).format(PixelFormat::WORD).cost(bands as f32 / 4.0).conversion())
 }

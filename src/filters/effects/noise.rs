@@ -1,6 +1,6 @@
 use super::lookup;
 use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
-use crate::plan::{Encoding, Format, Graph, Image, Kernel, Pass, Shape, Size, code};
+use crate::plan::{Encoding, Graph, Image, Kernel, Pass, PixelFormat, Shape, Size, code};
 
 /// In the order of the kernel's bits.
 const KINDS: [&str; 6] = ["gaussian", "uniform", "laplacian", "multiplicative", "impulse", "poisson"];
@@ -65,7 +65,8 @@ fn draft(graph: &mut Graph, image: Image, seed: i32, kind: i32, scale: f64) -> I
         kernel.including(code!("effects/noise")).including(code!("shared/hash")).including(code!("shared/color"))
     };
     let means = Pass::kernel("noise means", kernel("noise_means", Shape::new([1, 1], [1, 1])).define("MEANS", 1));
-    let means = graph.add(means.size(Size::new(TONES, 1)).format(Format::floats(1)).arg(kind).arg(scale).cost(5000.0));
+    let means =
+        graph.add(means.size(Size::new(TONES, 1)).format(PixelFormat::floats(1)).arg(kind).arg(scale).cost(5000.0));
     let pass = Pass::kernel("noise", kernel("noise_draft", graph.shapes.each_pixel()));
     let pass = pass.input(image).reading(means, lookup(graph, means)).arg(seed).arg(kind).arg(scale);
     graph.derive(Image { encoding: Encoding::Linear, ..image }, pass.arg(graph.scaled(1.0)).cost(4.0))

@@ -1,23 +1,18 @@
 //! The second image that shuffle and composite read.
 
-use crate::filters::files::Files;
-use crate::filters::{self, Context, FileKind, Kind, Values};
+use crate::filters::{self, Context, FileContent, FileKind, Kind, Values};
 use crate::io;
-use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Picture, Reach, Size, Span, code};
+use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Size, Span, code};
 
-const ORIGINAL: &str = "original";
-pub const KIND: Kind = Kind::File(&FileKind { none: ORIGINAL, noun: "an image file", extensions: io::OPEN_EXTENSIONS });
-
-static PICTURES: Files<Picture> = Files::new();
+static FILE: FileKind =
+    FileKind { none: "original", noun: "an image file", extensions: io::OPEN_EXTENSIONS, content: FileContent::Image };
+pub const KIND: Kind = Kind::File(&FILE);
 
 /// The image that the parameter `second` names, at its own size.
 pub fn load(graph: &mut Graph, values: &Values, context: &Context<'_>) -> Result<Image, String> {
-    if values.text("second") == ORIGINAL {
-        return Ok(context.original);
-    }
-    let open = |path: &std::path::Path| io::open(path).map(Picture::by_content).map_err(|error| error.to_string());
-    let picture = PICTURES.get(values.text("second"), open)?;
-    Ok(graph.in_step(0, |graph| filters::unedited(graph, &picture)))
+    let Some(file) = FILE.file(values.text("second")) else { return Ok(context.original) };
+    let picture = context.inputs.image(&file)?;
+    Ok(graph.in_step(0, |graph| filters::unedited(graph, picture)))
 }
 
 /// `image`, scaled and centred so that it covers `full`.

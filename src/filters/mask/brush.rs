@@ -1,8 +1,8 @@
 //! Strokes are painted in layers, so that the one in hand costs the same after any number of others.
 
 use super::{MaskKind, steepness};
-use crate::filters::{Kind, Param, Row, RowsKind, Values};
-use crate::plan::{Format, Graph, Image, Kernel, Map, Node, Pass, Shape, Table, code};
+use crate::filters::{Kind, NumberRow, Param, RowsKind, Values};
+use crate::plan::{Graph, Image, Kernel, Map, Node, Pass, PixelFormat, Shape, Table, code};
 
 /// Strokes in a finished layer.
 const LAYER: usize = 32;
@@ -26,9 +26,10 @@ fn build(graph: &mut Graph, _: Image, values: &Values, map: &Map) -> Node {
     let (earlier, last) = strokes.split_at(strokes.len().saturating_sub(1));
     let shape =
         if graph.shapes.cpu { Shape::new([1, 1], [32, 8]) } else { Shape::each(graph.shapes.group([32, 4]), [1, 8]) };
-    let layer = |under: Option<Node>, strokes: &[Row]| {
+    let layer = |under: Option<Node>, strokes: &[NumberRow]| {
         let kernel = Kernel::new(code!("mask/brush"), "mask_brush", shape).including(code!("shared/light"));
-        let pass = Pass::kernel("brush", kernel).input(places).input(under.unwrap_or(places)).format(Format::floats(1));
+        let pass =
+            Pass::kernel("brush", kernel).input(places).input(under.unwrap_or(places)).format(PixelFormat::floats(1));
         pass.arg(under.is_none())
             .arg(table(strokes, map))
             .arg(strokes.len() as i32)
@@ -44,7 +45,7 @@ fn build(graph: &mut Graph, _: Image, values: &Values, map: &Map) -> Node {
 }
 
 /// The strokes as the kernel reads them.
-fn table(strokes: &[Row], map: &Map) -> Table {
+fn table(strokes: &[NumberRow], map: &Map) -> Table {
     let [width, height] = map.extent();
     let mut table = Vec::new();
     for stroke in strokes {

@@ -11,7 +11,7 @@ pub use gradients::{LINEAR, RADIAL};
 pub use ranges::{COLOR, LUMINANCE};
 
 use super::{Param, Values};
-use crate::plan::{Format, Graph, Image, Map, Node, Pass, code};
+use crate::plan::{Graph, Image, Map, Node, Pass, PixelFormat, code};
 
 pub static KINDS: [&MaskKind; 5] = [&LINEAR, &RADIAL, &BRUSH, &LUMINANCE, &COLOR];
 
@@ -95,7 +95,7 @@ pub fn weights(graph: &mut Graph, image: Image, map: &Map, parts: &[Part], inver
             f32::from(if last && invert { !is_selected } else { is_selected })
         });
         let combined = pass("mask", "mask_combine").input(so_far.unwrap_or(own)).input(own).arg(corners);
-        so_far = Some(graph.add(if last { combined.format(Format::floats(1)) } else { combined }));
+        so_far = Some(graph.add(if last { combined.format(PixelFormat::floats(1)) } else { combined }));
     }
     so_far
 }

@@ -3,7 +3,7 @@
 use super::Levels;
 use super::kriging::{self, PERIOD, Pattern, RADIUS, RADIUS_SQUARED};
 use crate::io::Mosaic;
-use crate::plan::{Code, Format, Graph, Kernel, Node, Pass, Picture, Reach, Size, Span, Table, code};
+use crate::plan::{Code, Graph, Kernel, Node, Pass, Picture, PixelFormat, Reach, Size, Span, Table, code};
 
 /// Pixels added around the levelled mosaic: a whole period, and no fewer than the later passes read.
 const MARGIN: i32 = PERIOD;
@@ -32,7 +32,7 @@ impl Levelled {
         let pass = Pass::kernel("levels", kernel).reading(graph.upload(picture), inset(-MARGIN, MARGIN_REACH));
         let pass = levels.as_args(pass.arg(colors(pattern)).arg(full));
         let roots =
-            graph.add(pass.size(grown(full, MARGIN)).format(Format::floats(1)).cost(3.0).scratch().conversion());
+            graph.add(pass.size(grown(full, MARGIN)).format(PixelFormat::floats(1)).cost(3.0).scratch().conversion());
         Self { roots, full, pattern }
     }
 
@@ -46,7 +46,7 @@ impl Levelled {
         let guess = guess.define("RADIUS", RADIUS).define("RADIUS_SQUARED", RADIUS_SQUARED);
         let pass = Pass::kernel("demosaic guesses", guess.define("TAPS", kriging::disc().count() as i32));
         let pass = pass.reading(self.roots, inset(MARGIN - 2, RADIUS)).arg(colors(self.pattern));
-        let pass = pass.arg(kriging::taps(self.pattern)).size(grown(self.full, 2)).format(Format::floats(12));
+        let pass = pass.arg(kriging::taps(self.pattern)).size(grown(self.full, 2)).format(PixelFormat::floats(12));
         let guesses = graph.add(pass.cost(8.0).scratch().conversion());
         let pass = Pass::kernel("demosaic scores", score).reading(guesses, inset(1, 1));
         let scores = graph.add(pass.size(grown(self.full, 1)).cost(4.0).scratch().conversion());

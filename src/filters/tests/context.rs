@@ -8,9 +8,11 @@ use crate::plan::{Encoding, Fusion, Graph, Image, Pass, Picture, Stage, code, lo
 use crate::recipe::{Recipe, Step};
 use crate::testing::{Pixels, engine, export, masked};
 
+const NO_PARAMS: &[crate::filters::Param] = &[];
+
 const fn test_filter(build: crate::filters::Build) -> Filter {
     const KNOWN: KnownAnswer = KnownAnswer { settings: "", input: &[grey(0.5)], expected: &[grey(0.5)] };
-    Filter { name: "test", title: "Test", help: "", params: &[], role: Role::Pixels { build, known: KNOWN } }
+    Filter { name: "test", title: "Test", help: "", params: NO_PARAMS, role: Role::Pixels { build, known: KNOWN } }
 }
 
 /// Its result is its step's mask, in grey.
@@ -34,7 +36,7 @@ fn with_last_step(image: &Pixels, steps: &[&str], filter: &'static Filter) -> Ed
 
 fn unfused_stages(edit: &Edit) -> Vec<Stage> {
     let mut graph = graph();
-    let image = edit.recipe.build(&mut graph, &edit.picture).unwrap();
+    let image = edit.recipe.build(&mut graph, &edit.picture, &edit.inputs).unwrap();
     lower(&graph.finish(image.node), Fusion::BetweenSteps, None)
 }
 
@@ -65,7 +67,8 @@ fn a_mask_is_drawn_once_for_the_filter_and_the_blend_and_not_at_all_without_one(
 #[test]
 fn a_filter_reads_the_photos_metadata() {
     let picture = Picture::new(photo_taken_with("Pinhole 3000"));
-    let problem = Recipe::new(vec![Step::new(&NAMES_THE_CAMERA)]).build(&mut graph(), &picture).unwrap_err();
+    let problem =
+        Recipe::new(vec![Step::new(&NAMES_THE_CAMERA)]).build(&mut graph(), &picture, &Default::default()).unwrap_err();
     assert!(problem.contains("Pinhole 3000"), "{problem}");
 }
 

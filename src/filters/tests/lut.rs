@@ -36,8 +36,8 @@ fn every_shape_of_a_lut_interpolates_its_curves_and_then_its_lattice() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("look.cube");
     let image = Pixels::photo(90, 70, 1).out_of_range().transparent();
-    let edit = image.edit(&[&format!("lut:file={}", path.display())]);
-    assert!(edit.outcome().unwrap_err().to_string().contains("look.cube"));
+    let edit = || image.edit(&[&format!("lut:file={}", path.display())]);
+    assert!(edit().outcome().unwrap_err().to_string().contains("look.cube"));
     for (has_curves, has_lattice) in [(true, false), (false, true), (true, true)] {
         let parts = [
             (has_curves, domain.to_owned()),
@@ -57,7 +57,7 @@ fn every_shape_of_a_lut_interpolates_its_curves_and_then_its_lattice() {
             [r, g, b, a]
         });
         for engine in &mut engines() {
-            export(engine, &edit).assert_close(&expected, 3e-6, (has_curves, has_lattice));
+            export(engine, &edit()).assert_close(&expected, 3e-6, (has_curves, has_lattice));
         }
     }
 }

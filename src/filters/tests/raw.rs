@@ -1,7 +1,7 @@
 use crate::filters::Value;
 use crate::io::{self, Depth, Mosaic};
 use crate::pipeline::{Edit, Engine, RowKind, Settings, Timings, ViewRequest, Watch, Zoom};
-use crate::plan::{Picture, Size, Target};
+use crate::plan::{OutputTarget, Picture, Size};
 use crate::recipe::Recipe;
 use crate::testing::{
     Pixels, device, engine, engines, export, export_as, recipe, request, show, to_encoded, to_linear,
@@ -64,7 +64,7 @@ impl Sensor {
 }
 
 fn edit(picture: &Picture, steps: &[&str]) -> Edit {
-    Edit { picture: picture.clone(), recipe: recipe(steps) }
+    Edit::new(picture.clone(), recipe(steps))
 }
 
 fn flat(width: i32, height: i32, light: [f64; 3]) -> Pixels {
@@ -170,7 +170,7 @@ fn tiles_and_views_have_the_bits_of_the_whole() {
     for sensor in [BAYER, X_TRANS] {
         let edit = edit(&sensor.shoot(&blown), &["raw"]);
         for engine in &mut engines() {
-            let (file, _) = export_as(engine, &edit, Target::rgba(Depth::U8)).unwrap();
+            let (file, _) = export_as(engine, &edit, OutputTarget::rgba(Depth::U8)).unwrap();
             for centre in [[0.0, 0.0], [101.0, 77.0], [120.0, 88.0], [999.0, 999.0]] {
                 let request = request(&edit, 61, 47, Zoom::At { scale: 1.0, centre });
                 let frame = engine.preview(&request, 0, &Watch::NONE).unwrap();
@@ -284,8 +284,8 @@ fn opacity_and_channels_fade_to_the_default_development() {
 fn only_a_raw_is_developed_and_starts_with_steps() {
     let (photo, engine) = (Pixels::photo(20, 10, 3).transparent(), &mut engine());
     export(engine, &photo.edit(&["raw:warmth=80,opacity=0.5"])).assert_close(&photo, 0.0, "not a RAW");
-    assert_eq!(Recipe::unedited(&photo.picture()), recipe(&[]));
-    assert_eq!(Recipe::unedited(&BAYER.shoot(&photo)), recipe(&["raw", "look"]));
+    assert_eq!(Recipe::starting(photo.picture().is_raw()), recipe(&[]));
+    assert_eq!(Recipe::starting(BAYER.shoot(&photo).is_raw()), recipe(&["raw", "look"]));
 }
 
 #[test]

@@ -250,7 +250,7 @@ fn a_shared_warp_reaches_every_pixel_that_it_reads() {
         let mut image = Image { node, full: PHOTO, encoding: Encoding::Linear, opaque: true };
         let mut last_warp = image;
         for step in &recipe(steps).steps {
-            let Role::Geometry { build, .. } = step.filter().unwrap().role else { panic!("{step:?}") };
+            let Role::Geometry { build, .. } = step.built_in().unwrap().role else { panic!("{step:?}") };
             image = build(&mut graph, image, step.values().unwrap()).unwrap();
             if step.crop(PHOTO).is_none() {
                 last_warp = image;

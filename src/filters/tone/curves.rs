@@ -1,5 +1,5 @@
 use crate::filters::recent::Recent;
-use crate::filters::{Context, Filter, Kind, KnownAnswer, Param, Role, Row, Rows, RowsKind, Values};
+use crate::filters::{Context, Filter, Kind, KnownAnswer, NumberRow, Param, Role, Rows, RowsKind, Values};
 use crate::plan::{Encoding, Graph, Image, Pass, Table, code};
 
 /// `CURVE_STEPS` in the kernel.
@@ -91,7 +91,7 @@ struct Chord {
 }
 
 impl Chord {
-    fn new(from: &Row, to: &Row) -> Self {
+    fn new(from: &NumberRow, to: &NumberRow) -> Self {
         // Points may be all but on top of each other.
         let width = (to[0] - from[0]).max(1e-12);
         Self { width, slope: (to[1] - from[1]) / width }

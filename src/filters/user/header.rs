@@ -33,7 +33,8 @@ pub struct Header {
     pub title: Option<String>,
     pub help: String,
     pub encoding: Encoding,
-    pub halo: Halo,
+    /// `None` without a `reach` line.
+    pub halo: Option<Halo>,
     pub keeps_alpha: bool,
     pub params: Vec<Declared>,
 }
@@ -56,23 +57,42 @@ fn fields(source: &str) -> Result<Vec<Field<'_>>, Problem> {
             break;
         }
         in_block &= !text.contains("*/");
-        let Some((word, value)) = text.trim_end_matches("*/").trim_start_matches(['/', '*']).split_once(':') else {
+        let Some((word, value)) = text.trim_end_matches("*/").trim_start_matches(['/', '*']).split_once([':', '='])
+        else {
             continue;
         };
         let word = word.trim().to_lowercase();
+        // With `=`, only what looks like a setting counts: `alpha = 1 - x` is prose.
+        let has_colon = text.find(':').is_some_and(|colon| text.find('=').is_none_or(|equals| colon < equals));
+        let is_near = |key: &str| strsim::damerau_levenshtein(key, &word) <= 1 && looks_like_value(key, value);
+        if !has_colon && !KEYS.into_iter().any(is_near) {
+            continue;
+        }
         match KEYS.into_iter().find(|&key| key == word) {
             Some(key) if key != "param" && fields.iter().any(|field| field.key == key) => {
                 return Err((line, format!("{key} is given twice")));
             }
             Some(key) => fields.push(Field { line, key, value: value.trim() }),
             // A slip of the finger must not quietly leave the default in force.
-            None if KEYS.iter().any(|key| strsim::damerau_levenshtein(key, &word) == 1) => {
+            None if KEYS.into_iter().any(is_near) => {
                 return Err((line, unknown("key", &word, KEYS)));
             }
             None => {}
         }
     }
     Ok(fields)
+}
+
+/// Whether the text may have been meant as this key's value, and is not just a remark such as `Params: see below`.
+fn looks_like_value(key: &str, value: &str) -> bool {
+    let is_one_of = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(value.trim()));
+    match key {
+        "param" => value.contains("min=") || value.contains("max="),
+        "encoding" => is_one_of(&["encoded", "linear"]),
+        "alpha" => is_one_of(&["kept", "changed"]),
+        "name" | "reach" => value.split_whitespace().count() == 1,
+        _ => false,
+    }
 }
 
 fn is_name(name: &str, joiners: &str) -> bool {
@@ -97,8 +117,8 @@ impl Header {
             _ => Encoding::Encoded,
         };
         let halo = match field("reach") {
-            Some(reach) => halo(reach.value, &params).map_err(|problem| (reach.line, problem))?,
-            None => Halo::Pixels(0),
+            Some(reach) => Some(halo(reach.value, &params).map_err(|problem| (reach.line, problem))?),
+            None => None,
         };
         Ok(Self {
             name: name.to_owned(),
@@ -116,7 +136,9 @@ impl Header {
 fn choice<'a>(field: Option<Field<'a>>, choices: [&'a str; 2]) -> Result<&'a str, Problem> {
     match field {
         None => Ok(choices[0]),
-        Some(field) if choices.contains(&field.value) => Ok(field.value),
+        Some(field) if let Some(found) = choices.iter().find(|choice| choice.eq_ignore_ascii_case(field.value)) => {
+            Ok(found)
+        }
         Some(field) => Err((field.line, unknown(field.key, field.value, choices))),
     }
 }
@@ -125,7 +147,7 @@ fn params(fields: &[Field<'_>]) -> Result<Vec<Declared>, Problem> {
     let mut params: Vec<Declared> = Vec::new();
     for &Field { line, value, .. } in fields.iter().filter(|field| field.key == "param") {
         let param = declared(line, value).map_err(|problem| (line, problem))?;
-        let is_every_steps = [OPACITY.name, BLEND.name, "channels"].contains(&param.name.as_str());
+        let is_every_steps = [&*OPACITY.name, &*BLEND.name, "channels"].contains(&param.name.as_str());
         if is_every_steps || params.iter().any(|other| other.name == param.name) {
             return Err((line, format!("the step has a key named {} already", param.name)));
         }
@@ -138,7 +160,7 @@ fn params(fields: &[Field<'_>]) -> Result<Vec<Declared>, Problem> {
 }
 
 fn halo(reach: &str, params: &[Declared]) -> Result<Halo, String> {
-    let (halo, widest) = if reach == "point" {
+    let (halo, widest) = if reach.eq_ignore_ascii_case("point") {
         (Halo::Pixels(0), 0.0)
     } else if let Ok(pixels) = reach.parse::<u16>() {
         (Halo::Pixels(pixels.into()), pixels.into())
@@ -178,7 +200,8 @@ fn declared(line: usize, text: &str) -> Result<Declared, String> {
     let (Some(min), Some(max), step) = (number("min")?, number("max")?, number("step")?) else {
         return Err(format!("{name} needs a min and a max"));
     };
-    let number = Number { step, ..Number::new(number("default")?.unwrap_or(min), min, max) };
+    let mut number = Number::new(number("default")?.unwrap_or(min), min, max);
+    number.step = step;
     if min >= max {
         Err(format!("{name}'s min must be below its max"))
     } else if step.is_some_and(|step| step < 1.0 || [step, min, max].iter().any(|value| value.fract() != 0.0)) {
@@ -207,7 +230,7 @@ mod tests {
             let header = Header::parse(&format!("{comment}\nint a;\n// alpha: changed"), "file").unwrap();
             assert_eq!(
                 (header.name.as_str(), header.encoding, header.halo, header.keeps_alpha),
-                ("soft-glow", Encoding::Linear, Halo::Param(0), true)
+                ("soft-glow", Encoding::Linear, Some(Halo::Param(0)), true)
             );
             let Declared { help, unit, number, .. } = &header.params[0];
             assert_eq!(
@@ -215,6 +238,13 @@ mod tests {
                 ("How far: a=b.", "px", [0.0, 9.0], 3.0)
             );
         }
+    }
+
+    #[test]
+    fn a_setting_counts_with_an_equals_sign_and_a_remark_does_not() {
+        let source = "// Params: see below\n// Names: Ann and Bo\n// alpha = 1 - x\n// encoding = Linear\n// reach=3";
+        let header = Header::parse(source, "file").unwrap();
+        assert_eq!((header.encoding, header.halo, header.keeps_alpha), (Encoding::Linear, Some(Halo::Pixels(3)), true));
     }
 
     #[test]

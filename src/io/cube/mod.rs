@@ -7,9 +7,6 @@ mod hald;
 mod tests;
 mod text;
 
-use std::path::Path;
-
-use super::limited::read_limited;
 use super::open;
 
 /// The most entries along each side of a 3D table.
@@ -56,12 +53,6 @@ impl Cube {
     pub const EXTENSIONS: &[&str] = &["cube", "3dl", "png", "tif", "tiff"];
     /// Enough for the largest 3D table, written with six decimals.
     pub const MAX_FILE_BYTES: u64 = 500_000_000;
-
-    pub fn open(path: &Path) -> Result<Self, String> {
-        let describe = |problem: &dyn std::error::Error| format!("cannot open {}: {problem}", path.display());
-        let bytes = read_limited(path, Self::MAX_FILE_BYTES).map_err(|error| describe(&error))?;
-        Self::from_bytes(&bytes).map_err(|error| describe(&error))
-    }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, CubeError> {
         if open::is_image(bytes) {

@@ -132,5 +132,10 @@ fn an_image_is_read_as_a_hald_table_or_as_tiles() {
 fn an_oversized_file_is_called_too_large() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(Cube::MAX_FILE_BYTES + 1).unwrap();
-    assert!(Cube::open(file.path()).unwrap_err().ends_with("too large: the limit for this kind of file is 500 MB"));
+    assert!(
+        crate::io::read_limited(file.path(), Cube::MAX_FILE_BYTES)
+            .unwrap_err()
+            .to_string()
+            .ends_with("too large: the limit for this kind of file is 500 MB")
+    );
 }

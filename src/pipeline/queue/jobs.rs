@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::Priority;
 use super::turns::Turns;
 use crate::pipeline::{Engine, Error, Export, Frame, ViewRequest, Watch};
-use crate::plan::Key;
 
 /// Any thread's way into the queue, at one priority. Each call blocks, so the window's own thread makes none.
 #[derive(Clone)]
@@ -17,13 +16,7 @@ pub struct Jobs {
 
 impl Jobs {
     /// Renders an export. It runs at [`Priority::Export`], or at this handle's priority if that is less urgent.
-    pub fn export(
-        &self,
-        _photo: Key,
-        mut export: Export,
-        cancel: Arc<AtomicBool>,
-        progress: impl Fn(f32),
-    ) -> Result<Export, Error> {
+    pub fn export(&self, mut export: Export, cancel: Arc<AtomicBool>, progress: impl Fn(f32)) -> Result<Export, Error> {
         let jobs = Self { priority: self.priority.max(Priority::Export), ..self.clone() };
         jobs.run(cancel, |engine, watch| engine.export(&mut export, &Watch { progress: &progress, ..*watch }))?;
         Ok(export)

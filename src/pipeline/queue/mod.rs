@@ -140,14 +140,6 @@ impl RenderQueue {
     pub fn jobs(&self, priority: Priority) -> Jobs {
         Jobs { turns: Arc::clone(&self.worker.turns), priority }
     }
-
-    pub fn errands(&self) -> Jobs {
-        self.jobs(Priority::Interactive)
-    }
-
-    pub fn chores(&self) -> Jobs {
-        self.jobs(Priority::Background)
-    }
 }
 
 /// Starts a thread that serves a new mailbox, and returns the mailbox.
@@ -174,6 +166,7 @@ impl Drop for RenderQueue {
         while turns.job_count() > 0 || !self.threads.iter().all(JoinHandle::is_finished) {
             // A user's kernel may never end, and the driver would wait for it at exit too. Edits are saved by now.
             if super::guard::running().is_some_and(|(_, time)| time > HUNG_KERNEL) {
+                crate::io::abandon_writes();
                 signal_hook::low_level::exit(1);
             }
             std::thread::sleep(Duration::from_millis(2));

@@ -7,7 +7,7 @@ use crate::filters::Value;
 use crate::io::Depth;
 use crate::pipeline::pace::Pace;
 use crate::pipeline::{Edit, Engine, Export, RowKind, Timings, Watch, Zoom, percentile};
-use crate::plan::{Picture, Size, Target};
+use crate::plan::{OutputTarget, Picture, Size};
 use crate::testing::{Pixels, device, engine, export_as, recipe, request, show};
 
 /// Slow enough that a small export takes several tiles of many slices each.
@@ -67,12 +67,12 @@ fn pixels_computed(timings: &Timings) -> usize {
 }
 
 fn run_export(jobs: &Jobs, edit: &Edit, progress: impl Fn(f32)) -> Result<Export, Error> {
-    let export = Export::new(edit.clone(), Target::rgba(Depth::U8), edit.outcome()?.full)?;
-    jobs.export(edit.picture.key, export, Arc::default(), progress)
+    let export = Export::new(edit.clone(), OutputTarget::rgba(Depth::U8), edit.outcome()?.full)?;
+    jobs.export(export, Arc::default(), progress)
 }
 
 fn exported_alone(edit: &Edit) -> Vec<u8> {
-    export_as(&mut engine(), edit, Target::rgba(Depth::U8)).unwrap().0.samples.bytes().to_vec()
+    export_as(&mut engine(), edit, OutputTarget::rgba(Depth::U8)).unwrap().0.samples.bytes().to_vec()
 }
 
 /// Drags the first step's exposure, with a request always waiting, until `done` says so. Returns every frame's timings.
@@ -127,7 +127,7 @@ fn a_frame_overtakes_an_export_in_the_middle_of_a_tile() {
         let export = |engine: &mut Engine, watch: &Watch<'_>| {
             let frame = scope.spawn(frame);
             wait_for_jobs(&queue, 2);
-            let mut export = Export::new(edit.clone(), Target::rgba(Depth::U8), edit.picture.size())?;
+            let mut export = Export::new(edit.clone(), OutputTarget::rgba(Depth::U8), edit.picture.size())?;
             let progress = |_| tile_is_done.store(true, Ordering::Relaxed);
             engine.export(&mut export, &Watch { progress: &progress, ..*watch })?;
             Ok(frame)
@@ -237,7 +237,7 @@ fn an_export_that_needs_most_of_the_budget_gets_it() {
     let fits = |budget: &usize| {
         let mut engine = Engine::open(&Settings { device: device(), memory: Some(*budget) }).unwrap();
         engine.fusion = false;
-        export_as(&mut engine, &edit, Target::rgba(Depth::U8)).is_ok()
+        export_as(&mut engine, &edit, OutputTarget::rgba(Depth::U8)).is_ok()
     };
     let least = (1..).map(|steps| steps << 17).find(fits).unwrap();
     let (raster, timings) = run_export(&start(least).jobs(Priority::Export), &edit, |_| {}).unwrap().finish();
@@ -314,8 +314,7 @@ fn print_drag_latency_beside_an_export() {
     const FRAMES: usize = 300;
     let steps =
         ["exposure:ev=0.3", "blur:sigma=1", "local-contrast", "unsharp:sigma=2", "blur:sigma=8", "value-invert"];
-    let sample =
-        || Edit { picture: Picture::new(crate::document::sample(Size::new(6000, 4000))), recipe: recipe(&steps) };
+    let sample = || Edit::new(Picture::new(crate::document::sample(Size::new(6000, 4000))), recipe(&steps));
     let mut queue = RenderQueue::start(Settings { device: device(), memory: None }, || {});
     let on_cpu = with_engine(&queue, |engine| engine.shapes.cpu);
     let canvas =

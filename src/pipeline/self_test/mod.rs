@@ -3,9 +3,9 @@
 mod vectors;
 
 use super::{Edit, Engine, Error, Export, Watch};
-use crate::filters::{self, Filter, KnownAnswer, Role};
+use crate::filters::{self, Filter, KnownAnswer, Registry, Role};
 use crate::io::{Depth, Mosaic, Raster, Samples, Source};
-use crate::plan::{Picture, Size, Target};
+use crate::plan::{OutputTarget, Picture, Size};
 use crate::recipe::{Recipe, Step};
 
 const TOLERANCE: f32 = 2e-5;
@@ -27,7 +27,7 @@ pub fn self_test(engine: &mut Engine, seed: u64, mut report: impl FnMut(Check) -
         }
     }
     for filter in filters::all() {
-        let Some(known) = filter.known_answer() else { continue };
+        let known = filter.known_answer();
         let failures = mistakes(engine, filter, known).unwrap_or_else(|error| vec![error.to_string()]);
         if !report(Check { name: format!("filter {}", filter.name), cases: 1, failures }) {
             return;
@@ -56,7 +56,7 @@ fn photographed(row: &[[f32; 4]]) -> Source {
 
 /// A step with the settings of the filter's known answer.
 pub(super) fn known_step(filter: &Filter, known: &KnownAnswer) -> Result<Step, Error> {
-    format!("{}:{}", filter.name, known.settings).parse().map_err(Error::Recipe)
+    Step::parse(&format!("{}:{}", filter.name, known.settings), &Registry::default()).map_err(Error::Recipe)
 }
 
 /// Where the device's result differs from the known answer.
@@ -65,9 +65,9 @@ fn mistakes(engine: &mut Engine, filter: &Filter, known: &KnownAnswer) -> Result
         Role::Develop { .. } => Picture::new(photographed(known.input)),
         _ => Picture::of_floats(Size::new(known.input.len() as i32, 1), known.input),
     };
-    let edit = Edit { picture, recipe: Recipe::new(vec![known_step(filter, known)?]) };
+    let edit = Edit::new(picture, Recipe::new(vec![known_step(filter, known)?]));
     let size = edit.outcome()?.full;
-    let mut export = Export::new(edit, Target::rgba(Depth::F32), size)?;
+    let mut export = Export::new(edit, OutputTarget::rgba(Depth::F32), size)?;
     engine.export(&mut export, &Watch::NONE)?;
     let result: Vec<[f32; 4]> = bytemuck::pod_collect_to_vec(export.finish().0.samples.bytes());
     if result.len() < known.expected.len() {

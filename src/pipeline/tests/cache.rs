@@ -55,7 +55,7 @@ fn tiles_do_not_copy_a_cached_input_many_times_over() {
 fn a_run_of_point_operations_is_one_kernel_that_splits_before_the_edited_step() {
     let steps = ["exposure:ev=1", "value-invert:opacity=0.5", "shuffle:order=gbra", "exposure:ev=-1", "value-invert"];
     let (edit, engine) = (Pixels::photo(200, 100, 1).edit(&steps), &mut engine());
-    let timings = engine.time_export(&edit, &crate::plan::Target::rgba(crate::io::Depth::U8)).unwrap();
+    let timings = engine.time_export(&edit, &crate::plan::OutputTarget::rgba(crate::io::Depth::U8)).unwrap();
     assert_eq!(timings.of(RowKind::Kernel).map(|row| row.steps.clone()).collect::<Vec<_>>(), [[1, 2, 3, 4, 5]]);
     assert_eq!(ran(&after_moving(engine, &edit, 4, "ev", 0.5, Zoom::Fit)), ["4 exposure + value invert"]);
 }

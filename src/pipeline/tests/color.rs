@@ -1,7 +1,7 @@
 use super::*;
 use crate::document::export::Options;
 use crate::io::{Depth, Format, OutputSpace, Raster, Samples, Source};
-use crate::plan::{Picture, Target};
+use crate::plan::{OutputTarget, Picture};
 use crate::testing::{Pixels, engine, export, export_as, recipe, to_encoded};
 
 /// Every value of the depth, in every channel.
@@ -25,8 +25,8 @@ fn every_8_and_16_bit_value_comes_back_even_through_linear_light() {
     for (depth, steps) in
         [Depth::U8, Depth::U16].into_iter().flat_map(|depth| [(depth, &[][..]), (depth, &["exposure:ev=0"])])
     {
-        let edit = Edit { picture: Picture::new(all_values(depth)), recipe: recipe(steps) };
-        let (raster, _) = export_as(&mut engine(), &edit, Target::rgba(depth)).unwrap();
+        let edit = Edit::new(Picture::new(all_values(depth)), recipe(steps));
+        let (raster, _) = export_as(&mut engine(), &edit, OutputTarget::rgba(depth)).unwrap();
         assert!(raster.samples.bytes() == edit.picture.source.raster.samples.bytes(), "{depth:?} {steps:?}");
     }
 }
@@ -35,8 +35,8 @@ fn every_8_and_16_bit_value_comes_back_even_through_linear_light() {
 fn a_wide_gamut_photo_keeps_its_colours_through_the_working_space() {
     for wide in [OutputSpace::DisplayP3, OutputSpace::AdobeRgb, OutputSpace::ProPhoto] {
         let source = Source { space: space(wide), ..all_values(Depth::U8) };
-        let target = Target { color: OutputColor::new(&source.space), ..Target::rgba(Depth::U8) };
-        let edit = Edit { picture: Picture::new(source), recipe: recipe(&["shuffle"]) };
+        let target = OutputTarget { color: OutputColor::new(&source.space), ..OutputTarget::rgba(Depth::U8) };
+        let edit = Edit::new(Picture::new(source), recipe(&["shuffle"]));
         let engine = &mut engine();
         assert!(export(engine, &edit).values.as_flattened().iter().any(|&v| v < -0.1), "it should leave sRGB");
         let (raster, _) = export_as(engine, &edit, target).unwrap();
@@ -52,7 +52,7 @@ fn srgb_red_has_its_published_coordinates_in_the_other_spaces() {
         (OutputSpace::AdobeRgb, [219, 0, 0]),
         (OutputSpace::ProPhoto, [179, 70, 26]),
     ] {
-        let target = Target { color: OutputColor::new(&space(wide)), ..Target::rgba(Depth::U8) };
+        let target = OutputTarget { color: OutputColor::new(&space(wide)), ..OutputTarget::rgba(Depth::U8) };
         let (raster, _) = export_as(&mut engine(), &edit, target).unwrap();
         assert!(
             raster.samples.bytes().iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 1),
@@ -66,7 +66,8 @@ fn srgb_red_has_its_published_coordinates_in_the_other_spaces() {
 fn with_a_display_profile_the_view_is_the_export_in_that_space() {
     let (edit, engine) = (Pixels::photo(40, 30, 1).out_of_range().edit(&[]), &mut engine());
     let display = OutputColor::new(&space(OutputSpace::AdobeRgb));
-    let (file, _) = export_as(engine, &edit, Target { color: display.clone(), ..Target::rgba(Depth::U8) }).unwrap();
+    let (file, _) =
+        export_as(engine, &edit, OutputTarget { color: display.clone(), ..OutputTarget::rgba(Depth::U8) }).unwrap();
     let plain = request(&edit, 40, 30, Zoom::Fit);
     assert!(show(engine, &plain, 0).1 != file.samples.bytes());
     assert!(show(engine, &ViewRequest { display, ..plain }, 0).1 == file.samples.bytes());
@@ -75,7 +76,7 @@ fn with_a_display_profile_the_view_is_the_export_in_that_space() {
 #[test]
 fn transparency_is_flattened_on_the_chosen_colour() {
     let edit = Pixels::from_fn(3, 1, |x, _| [1.0, 0.0, 0.2, x as f32 / 2.0]).edit(&[]);
-    let target = Target { background: Some([0.0, 0.4, 1.0, 1.0]), ..Target::rgba(Depth::U8) };
+    let target = OutputTarget { background: Some([0.0, 0.4, 1.0, 1.0]), ..OutputTarget::rgba(Depth::U8) };
     assert_eq!(
         export_as(&mut engine(), &edit, target).unwrap().0.samples.bytes(),
         [0, 102, 255, 128, 51, 153, 255, 0, 51]
@@ -93,6 +94,5 @@ fn a_grey_linear_source_with_alpha_is_expanded() {
         height: 1,
         values: vec![[grey as f32, grey as f32, grey as f32, 1.0], [1.0, 1.0, 1.0, 0.0]],
     };
-    export(&mut engine(), &Edit { picture: Picture::new(source), recipe: recipe(&[]) })
-        .assert_close(&expected, 1e-6, "grey");
+    export(&mut engine(), &Edit::new(Picture::new(source), recipe(&[]))).assert_close(&expected, 1e-6, "grey");
 }

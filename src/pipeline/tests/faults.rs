@@ -1,7 +1,7 @@
 use super::*;
 use crate::gpu::Site;
 use crate::io::Depth;
-use crate::plan::Target;
+use crate::plan::OutputTarget;
 use crate::testing::{Pixels, engine, export_as};
 
 /// Work that reaches every kind of call: a pan that copies, a whole-image pass, tables and an export.
@@ -11,7 +11,7 @@ fn exercise(engine: &mut Engine, edit: &Edit) -> Result<Vec<u8>, crate::pipeline
         let frame = engine.preview(&request(edit, 48, 32, actual_size(x, 30.0)), 0, &Watch::NONE)?;
         pixels.extend(engine.pixels(&frame));
     }
-    pixels.extend(export_as(engine, edit, Target::rgba(Depth::U16))?.0.samples.bytes());
+    pixels.extend(export_as(engine, edit, OutputTarget::rgba(Depth::U16))?.0.samples.bytes());
     Ok(pixels)
 }
 

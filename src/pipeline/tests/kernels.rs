@@ -1,12 +1,15 @@
 //! Users' kernels, and showing a pass.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::*;
-use crate::filters::{Filter, user};
-use crate::pipeline::{Overlay, Verdict};
+use crate::filters::user::UserKernel;
+use crate::io::Depth;
+use crate::pipeline::{Error, Overlay, Verdict};
+use crate::plan::OutputTarget;
 use crate::recipe::{Recipe, Step};
-use crate::testing::{Pixels, engine, engines, export, masked};
+use crate::testing::{Pixels, engine, engines, export, export_as, masked};
 
 const EXAMPLES: [&str; 4] = [
     include_str!("../../../assets/filters/duotone.cl"),
@@ -15,19 +18,19 @@ const EXAMPLES: [&str; 4] = [
     include_str!("../../../assets/new-kernel.cl"),
 ];
 
-fn filter(source: &str) -> &'static Filter {
-    user::parse(Path::new("some/where/mine.cl"), source).unwrap()
+fn filter(source: &str) -> Arc<UserKernel> {
+    UserKernel::parse(Path::new("some/where/mine.cl"), source).unwrap()
 }
 
-fn with_body(header: &str, body: &str) -> &'static Filter {
+fn with_body(header: &str, body: &str) -> Arc<UserKernel> {
     filter(&format!("{header}\nfloat4 filter(Image image, int x, int y, Params p) {{\n{body}\n}}"))
 }
 
-fn edit(image: &Pixels, filter: &'static Filter) -> Edit {
-    Edit { picture: image.picture(), recipe: Recipe::new(vec![Step::new(filter)]) }
+fn edit(image: &Pixels, filter: Arc<UserKernel>) -> Edit {
+    Edit::new(image.picture(), Recipe::new(vec![Step::new(filter)]))
 }
 
-fn check(image: &Pixels, filter: &'static Filter) -> Verdict {
+fn check(image: &Pixels, filter: Arc<UserKernel>) -> Verdict {
     engine().check_kernel(&edit(image, filter), 0, &Watch::NONE).unwrap()
 }
 
@@ -46,9 +49,9 @@ fn the_examples_and_the_tutorial_change_the_picture_and_pass_the_check() {
             result.values.iter().zip(&image.values).filter(|(a, b)| (a[0] - b[0]).abs() > 0.01).count() > 5000,
             "{source}"
         );
-        assert_eq!(check(&image, filter(source)), Verdict { torn: [0, 150 * 130], non_finite: 0 }, "{source}");
+        assert_eq!(check(&image, filter(source)), Verdict { torn: 0, compared: 150 * 130, non_finite: 0 }, "{source}");
     }
-    assert!(check(&image, filter(&listings[1].replace("reach: height", "reach: 2"))).torn[0] > 1000);
+    assert!(check(&image, filter(&listings[1].replace("reach: height", "reach: 2"))).torn > 1000);
 }
 
 #[test]
@@ -60,8 +63,33 @@ fn reads_clamp_to_the_image_in_every_shape_and_in_tiles() {
     );
     for engine in &mut engines() {
         engine.store.budget = 512 << 10;
-        export(engine, &edit(&image, shift)).assert_close(&image.map(|x, y, _| image.at(x - 7, y + 7)), 0.0, "shift");
+        export(engine, &edit(&image, shift.clone())).assert_close(
+            &image.map(|x, y, _| image.at(x - 7, y + 7)),
+            0.0,
+            "shift",
+        );
     }
+}
+
+#[test]
+fn a_kernel_that_reads_its_neighbours_without_a_reach_gives_the_same_pixels_in_tiles() {
+    let image = Pixels::photo(301, 203, 1);
+    let shift = with_body("", "return pixel_at(image, x - 70, y + 70);");
+    let (engine, edit) = (&mut engine(), edit(&image, shift));
+    export(engine, &edit).assert_close(&image.map(|x, y, _| image.at(x - 70, y + 70)), 0.0, "shift");
+    assert_eq!(check(&image, edit.recipe.steps[0].user_kernel().unwrap().clone()).torn, 0);
+    engine.clear();
+    engine.store.budget = 512 << 10;
+    assert!(matches!(export_as(engine, &edit, OutputTarget::rgba(Depth::U8)), Err(Error::Budget { .. })));
+}
+
+#[test]
+fn a_kernels_old_version_is_freed_with_the_last_step_that_uses_it() {
+    let edit = edit(&Pixels::photo(8, 8, 1), with_body("// param: level min=0 max=1", "return p.level;"));
+    let kernel = Arc::downgrade(edit.recipe.steps[0].user_kernel().unwrap());
+    export(&mut engine(), &edit);
+    drop(edit);
+    assert!(kernel.upgrade().is_none());
 }
 
 #[test]
@@ -72,9 +100,9 @@ fn a_kernel_has_masks_drafts_and_a_cache_like_any_other() {
         "return (float4)(x < p.width, image.scale, image.width / 64.0f, 0.0f);",
     );
     let view = |edit: &Edit| request(edit, 64, 8, Zoom::Fit);
-    let draft = show(engine, &view(&edit(&image, stripe)), 1).1;
+    let draft = show(engine, &view(&edit(&image, stripe.clone())), 1).1;
     assert_eq!([&draft[60..64], &draft[64..68]], [[255, 128, 128, 255], [0, 128, 128, 255]]);
-    let mut edit = edit(&image, stripe);
+    let mut edit = edit(&image, stripe.clone());
     assert_eq!(ran(&show(engine, &view(&edit), 0).0.timings), ["1 your kernel"]);
     edit = masked(edit, 0, &["linear:x0=0,y0=0,x1=0.1,y1=0"]);
     let (frame, pixels) = show(engine, &view(&edit), 0);
@@ -88,8 +116,10 @@ fn what_is_not_finite_is_counted_and_mended() {
         "",
         "float4 v = pixel_at(image, x, y);\nreturn (float4)(1.0f / v.x, y == 9 ? NAN : 0.0f, 0.0f, 1.0f);",
     );
-    assert_eq!(check(&image, wild).non_finite, 10 + 20 - 1);
-    assert!(export(&mut engine(), &edit(&image, wild)).values.as_flattened().iter().all(|value| value.is_finite()));
+    assert_eq!(check(&image, wild.clone()).non_finite, 10 + 20 - 1);
+    assert!(
+        export(&mut engine(), &edit(&image, wild.clone())).values.as_flattened().iter().all(|value| value.is_finite())
+    );
 }
 
 #[test]

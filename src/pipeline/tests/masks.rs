@@ -113,3 +113,17 @@ fn many_masks_stay_within_the_budget_and_are_computed_once() {
     let again: usize = timings.of(RowKind::Kernel).filter(|row| row.step() == 1).map(|row| row.pixels).sum();
     assert_eq!(again, 0);
 }
+
+#[test]
+fn a_local_adjustments_range_is_evaluated_once_and_unnamed_masks_on_each_steps_input() {
+    let image = Pixels::from_fn(2, 1, |x, _| if x == 0 { [0.9, 0.9, 0.9, 1.0] } else { [0.3, 0.3, 0.3, 1.0] });
+    let mut edit = masked(image.edit(&["value-invert", "levels:output-black=1"]), 0, &["luminance:low=60,feather=0"]);
+    edit.recipe.steps[1].mask = edit.recipe.steps[0].mask.clone();
+    let reds = |edit: &Edit| {
+        export(&mut engine(), edit).values.iter().map(|pixel| (pixel[0] * 10.0).round()).collect::<Vec<_>>()
+    };
+    // Inverted, the bright pixel has left the range.
+    assert_eq!(reds(&edit), [1.0, 3.0]);
+    edit.recipe.change_mask(0, |mask| mask.name = Some("Bright".to_owned()));
+    assert_eq!(reds(&edit), [10.0, 3.0]);
+}

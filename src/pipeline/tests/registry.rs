@@ -8,13 +8,13 @@ use super::*;
 use crate::filters::{self, Filter, Kind, Role, Value};
 use crate::io::Depth;
 use crate::pipeline::self_test;
-use crate::plan::{Fusion, Graph, Stage, Target, Task, lower};
+use crate::plan::{Fusion, Graph, OutputTarget, Stage, StageWork, lower};
 use crate::recipe::{Recipe, Step};
 use crate::testing::{Pixels, engine, engines, export, export_as, random_step};
 
 /// Every filter, or those that `DARKSLIDE_FILTERS` names, with commas between.
 fn chosen() -> Vec<&'static Filter> {
-    let named = |names: String| names.split(',').map(|name| filters::find(name).unwrap()).collect();
+    let named = |names: String| names.split(',').map(|name| filters::built_in(name).unwrap()).collect();
     std::env::var("DARKSLIDE_FILTERS").map_or_else(|_| filters::all(), named)
 }
 
@@ -28,16 +28,16 @@ fn seeded(seed: u64) -> impl Iterator<Item = (&'static Filter, Rng)> {
 /// The stages of the edit's export.
 fn stages(engine: &Engine, edit: &Edit) -> Vec<Stage> {
     let mut graph = Graph::new(engine.shapes, 0);
-    let image = edit.recipe.build(&mut graph, &edit.picture).unwrap();
+    let image = edit.recipe.build(&mut graph, &edit.picture, &edit.inputs).unwrap();
     lower(&graph.into_probe(image), Fusion::On, None)
 }
 
 fn known_step(filter: &Filter) -> Step {
-    self_test::known_step(filter, filter.known_answer().unwrap()).unwrap()
+    self_test::known_step(filter, filter.known_answer()).unwrap()
 }
 
 fn edit_of(image: &Pixels, steps: Vec<Step>) -> Edit {
-    Edit { picture: image.picture(), recipe: Recipe::new(steps) }
+    Edit::new(image.picture(), Recipe::new(steps))
 }
 
 #[test]
@@ -55,11 +55,11 @@ fn tiled_equals_whole() {
                 stages(engine, &edit).iter().flat_map(|stage| &stage.inputs).any(|(_, reach)| reach.is_mapped());
             engine.store.budget = 512 << 10;
             engine.clear();
-            let needs_more = is_mapped && export_as(engine, &edit, Target::rgba(Depth::F32)).is_err();
+            let needs_more = is_mapped && export_as(engine, &edit, OutputTarget::rgba(Depth::F32)).is_err();
             let budget = if needs_more { 900 << 10 } else { 512 << 10 };
             engine.store.budget = budget;
             engine.clear();
-            export_as(engine, &edit, Target::rgba(Depth::U8))
+            export_as(engine, &edit, OutputTarget::rgba(Depth::U8))
                 .unwrap_or_else(|error| panic!("{:?}: {error}", edit.recipe));
             engine.clear();
             export(engine, &edit).assert_close(&whole, 0.0, &edit.recipe);
@@ -92,7 +92,7 @@ fn a_view_at_actual_size_is_that_crop_of_the_export() {
     let (image, engine) = (Pixels::photo(301, 203, 2).transparent(), &mut engine());
     for (filter, mut random) in seeded(2) {
         let edit = edit_of(&image, vec![random_step(filter, &mut random)]);
-        let (file, _) = export_as(engine, &edit, Target::rgba(Depth::U8)).unwrap();
+        let (file, _) = export_as(engine, &edit, OutputTarget::rgba(Depth::U8)).unwrap();
         engine.clear();
         for centre in [[0.0, 0.0], [150.0, 99.0], [171.0, 88.0], [999.0, 999.0]] {
             let (frame, pixels) = show(engine, &request(&edit, 97, 61, actual_size(centre[0], centre[1])), 0);
@@ -118,7 +118,7 @@ fn cached_equals_cold_after_random_edits_pans_and_evictions() {
         let has_room = steps.len() < 5;
         match (random.u8(..6), steps.get_mut(at)) {
             (0, Some(step)) => step.enabled = !step.enabled,
-            (1, Some(step)) => *step = random_step(step.filter().unwrap(), &mut random),
+            (1, Some(step)) => *step = random_step(step.built_in().unwrap(), &mut random),
             (2, Some(_)) => drop(steps.remove(at)),
             (3 | 4, _) if has_room => steps.insert(at, random_step(filter, &mut random)),
             _ => {}
@@ -162,13 +162,13 @@ fn moving_a_parameter_runs_its_own_step_and_those_after_and_none_before() {
             }
             let (_, before) = show(engine, &view(&edit), 0);
 
-            let value = match param.name {
+            let value = match &*param.name {
                 // Random steps leave it at normal. This mode changes the picture even if the filter does not.
                 "blend" => Value::Text("multiply".to_owned()),
                 name => random_step(filter, &mut random).setting(name).unwrap().1,
             };
             let mut moved = edit.clone();
-            moved.recipe.steps[MOVED - 1].set(param.name, value).unwrap();
+            moved.recipe.steps[MOVED - 1].set(&param.name, value).unwrap();
             let (frame, after) = show(engine, &view(&moved), 0);
 
             let steps = steps_run(&frame.timings);
@@ -213,7 +213,7 @@ fn extreme_values_on_awkward_images_give_finite_results() {
             let others =
                 if Step::new(filter).moves_pixels() { Step::new(filter) } else { random_step(filter, &mut random) };
             edit.recipe.steps.insert(0, others);
-            edit.recipe.steps[0].set(param.name, value.clone()).unwrap();
+            edit.recipe.steps[0].set(&param.name, value.clone()).unwrap();
             // Geometry may be refused, as a crop outside the image is, or make gigabytes of a pixel.
             if edit.recipe.steps[0].moves_pixels()
                 && !edit.outcome().is_ok_and(|image| image.full.pixels() < 10_000_000)
@@ -233,7 +233,7 @@ fn stated_draft_errors() -> HashMap<&'static str, f64> {
     let mut errors = HashMap::new();
     for row in rows.take_while(|line| line.starts_with('|')) {
         let cells: Vec<&str> = row.split('|').map(|cell| cell.trim().trim_matches('`')).collect();
-        assert!([OTHER_FILTERS, TEN_FILTERS].contains(&cells[1]) || filters::find(cells[1]).is_ok(), "{row}");
+        assert!([OTHER_FILTERS, TEN_FILTERS].contains(&cells[1]) || filters::built_in(cells[1]).is_ok(), "{row}");
         errors.insert(cells[1], cells[2].parse().unwrap());
     }
     errors
@@ -247,7 +247,7 @@ const TEN_FILTERS: &str = "A stack of ten";
 fn a_draft_is_as_near_to_the_result_as_the_manual_says() {
     let stated = stated_draft_errors();
     let mut cases = Vec::new();
-    for (filter, mut random) in seeded(6).filter(|(filter, _)| !Step::new(filter).moves_pixels()) {
+    for (filter, mut random) in seeded(6).filter(|&(filter, _)| !Step::new(filter).moves_pixels()) {
         let limit = *stated.get(filter.name).unwrap_or(&stated[OTHER_FILTERS]);
         if stated.contains_key(filter.name) {
             cases.push((Recipe::new(vec![known_step(filter)]), limit));
@@ -269,7 +269,7 @@ fn a_draft_is_as_near_to_the_result_as_the_manual_says() {
     let engine = &mut engine();
     let mut misses = Vec::new();
     for (recipe, limit) in cases {
-        let request = request(&Edit { picture: picture.clone(), recipe }, 96, 96, Zoom::Fit);
+        let request = request(&Edit::new(picture.clone(), recipe), 96, 96, Zoom::Fit);
         let exact = show(engine, &request, 0).1;
         for level in [1, 3] {
             let draft = show(engine, &request, level).1;
@@ -326,12 +326,12 @@ fn all_point_operations_compile_side_by_side() {
     for (filter, mut random) in seeded(8) {
         let mut graph = Graph::new(engine.shapes, 0);
         let edit = edit_of(&image, vec![known_step(filter), random_step(filter, &mut random)]);
-        if edit.recipe.build(&mut graph, &edit.picture).is_ok() {
+        if edit.recipe.build(&mut graph, &edit.picture, &edit.inputs).is_ok() {
             files.extend(graph.point_code());
         }
     }
     let stage = stages(&engine, &image.edit(&["exposure:ev=1"])).pop().unwrap();
-    let Task::Run(mut text) = stage.task else { panic!("the last stage should be a kernel") };
+    let StageWork::Run(mut text) = stage.task else { panic!("the last stage should be a kernel") };
     for file in files {
         if !text.source.contains(file.text) {
             text.source += file.text;

@@ -4,7 +4,7 @@ use super::*;
 use crate::io::Depth;
 use crate::pipeline::pace::Pace;
 use crate::pipeline::{Error, Export};
-use crate::plan::Target;
+use crate::plan::OutputTarget;
 use crate::testing::{Pixels, engine, export, export_as};
 
 const HARD_STACKS: [&[&str]; 6] = [
@@ -38,7 +38,7 @@ fn a_small_budget_or_a_small_largest_buffer_changes_no_bit() {
 fn a_whole_image_pass_runs_once_however_tight_the_memory() {
     let (edit, engine) = (Pixels::photo(1280, 900, 1).edit(&["blur:sigma=4", "canny:output=overlay"]), &mut engine());
     engine.store.budget = 1 << 20;
-    let (_, timings) = export_as(engine, &edit, Target::rgba(Depth::U8)).unwrap();
+    let (_, timings) = export_as(engine, &edit, OutputTarget::rgba(Depth::U8)).unwrap();
     assert_eq!(timings.of(RowKind::Kernel).find(|row| row.name == "join seams").unwrap().spans.len(), 3);
 }
 
@@ -46,22 +46,23 @@ fn a_whole_image_pass_runs_once_however_tight_the_memory() {
 fn a_budget_that_cannot_do_is_a_message() {
     let engine = &mut engine();
     engine.store.budget = 1 << 10;
-    let error =
-        export_as(engine, &Pixels::photo(300, 200, 1).edit(&["blur:sigma=50"]), Target::rgba(Depth::U8)).err().unwrap();
+    let error = export_as(engine, &Pixels::photo(300, 200, 1).edit(&["blur:sigma=50"]), OutputTarget::rgba(Depth::U8))
+        .err()
+        .unwrap();
     assert!(error.to_string().contains("--memory"), "{error}");
 }
 
 #[test]
 fn on_a_slow_device_launches_are_short_and_an_export_resumes_after_interruptions() {
     let edit = Pixels::photo(400, 300, 2).edit(&TEN_STEPS);
-    let (whole, _) = export_as(&mut engine(), &edit, Target::rgba(Depth::F32)).unwrap();
+    let (whole, _) = export_as(&mut engine(), &edit, OutputTarget::rgba(Depth::F32)).unwrap();
     let engine = &mut engine();
     engine.pace = Pace::fixed(1e-3);
     let (checks, shares) = (Cell::new(0), Cell::new(0.0));
     let interrupted = || [2, 9, 40].contains(&checks.replace(checks.get() + 1));
     let progress = |share| assert!(shares.replace(share) < share);
     let watch = Watch { interrupted: &interrupted, progress: &progress, ..Watch::NONE };
-    let mut export = Export::new(edit, Target::rgba(Depth::F32), Size::new(400, 300)).unwrap();
+    let mut export = Export::new(edit, OutputTarget::rgba(Depth::F32), Size::new(400, 300)).unwrap();
     let outcomes = [(); 4].map(|()| engine.export(&mut export, &watch));
     assert!(matches!(outcomes, [Err(Error::Interrupted), Err(Error::Interrupted), Err(Error::Interrupted), Ok(())]));
     let (raster, timings) = export.finish();
@@ -78,13 +79,13 @@ fn work(timings: &Timings) -> usize {
 fn a_chain_of_wide_blurs_in_little_memory_costs_less_than_three_times_the_work() {
     // The halos add up to more than half of the photo, and the budgets hold two, one and a quarter of its buffers.
     let edit = Pixels::photo(432, 288, 1).edit(&["blur:sigma=5"; 12]);
-    let (whole, roomy) = export_as(&mut engine(), &edit, Target::rgba(Depth::U16)).unwrap();
+    let (whole, roomy) = export_as(&mut engine(), &edit, OutputTarget::rgba(Depth::U16)).unwrap();
     let view = request(&edit, 200, 150, Zoom::Fit);
     let seen = show(&mut engine(), &view, 0).1;
     for budget in [4 << 20, 2 << 20, 512 << 10] {
         let engine = &mut engine();
         engine.store.budget = budget;
-        let (raster, tight) = export_as(engine, &edit, Target::rgba(Depth::U16)).unwrap();
+        let (raster, tight) = export_as(engine, &edit, OutputTarget::rgba(Depth::U16)).unwrap();
         assert!(raster.samples.bytes() == whole.samples.bytes() && tight.peak_bytes <= budget);
         assert!(work(&tight) < 3 * work(&roomy), "{budget}: {} against {}", work(&tight), work(&roomy));
         let (frame, pixels) = show(engine, &view, 0);

@@ -1,5 +1,5 @@
 use super::*;
-use crate::plan::{Arg, Format, Key, Task};
+use crate::plan::{Arg, Key, PixelFormat, StageWork};
 
 /// The point operations "a", "b" and "c", as steps 1 to 3.
 fn three_steps(value: f32, change_b: impl Fn(Pass) -> Pass) -> (Graph, [Node; 3]) {
@@ -11,7 +11,7 @@ fn three_steps(value: f32, change_b: impl Fn(Pass) -> Pass) -> (Graph, [Node; 3]
 }
 
 fn program_key(stage: &Stage) -> Key {
-    let Task::Run(text) = &stage.task else { panic!("{} is not a kernel", stage.name) };
+    let StageWork::Run(text) = &stage.task else { panic!("{} is not a kernel", stage.name) };
     text.key
 }
 
@@ -22,7 +22,7 @@ fn a_run_of_point_operations_is_one_stage_with_their_arguments_in_order() {
     assert_eq!(names(&stages), ["upload", "a + b + c"]);
     assert_eq!(stages[1].steps, [1, 2, 3]);
     assert!(matches!(stages[1].args[..], [Arg::Float(1.0), Arg::Int(2), Arg::Int(3)]));
-    let Task::Run(text) = &stages[1].task else { panic!("it should be a kernel") };
+    let StageWork::Run(text) = &stages[1].task else { panic!("it should be a kernel") };
     for call in ["v1 = a(v0, arg0);", "v2 = b(v1, arg1);", "v3 = c(v2, arg2);", "return v3;"] {
         assert!(text.source.contains(call), "{call}");
     }
@@ -68,7 +68,7 @@ fn a_result_that_is_kept_or_narrow_or_read_twice_ends_its_run() {
     graph.keep(b);
     assert_eq!(names(&stages(graph, c, None)), ["upload", "a + b", "c"]);
 
-    let (graph, [.., c]) = three_steps(1.0, |b| b.format(Format::BYTE));
+    let (graph, [.., c]) = three_steps(1.0, |b| b.format(PixelFormat::BYTE));
     assert_eq!(names(&stages(graph, c, None)), ["upload", "a + b", "c"]);
 
     let (mut graph, [_, b, c]) = three_steps(1.0, |b| b);

@@ -1,5 +1,5 @@
 use super::*;
-use crate::plan::{Format, Key, Shape, Table, code};
+use crate::plan::{Key, PixelFormat, Shape, Table, code};
 
 fn key(graph: &Graph, node: Node) -> Key {
     graph.entries[node.0].key
@@ -24,7 +24,7 @@ fn everything_that_decides_the_pixels_changes_the_key() {
         ("a table", plain().arg(Table::new([1.0, 2.0]))),
         ("a table's content", plain().arg(Table::new([1.0, 3.0]))),
         ("the size", plain().size(Size::new(4, 3))),
-        ("the format", plain().format(Format::floats(1))),
+        ("the format", plain().format(PixelFormat::floats(1))),
         ("the input", Pass::kernel("pass", kernel("one")).input(other_photo)),
         ("a second input", plain().input(other_photo)),
         ("the inputs' order", Pass::kernel("pass", kernel("one")).input(other_photo).input(photo)),

@@ -129,7 +129,7 @@ impl Command {
             Quit => ("Quit", &[(CTRL, Key::Q)]),
             Undo => ("Undo", &[(CTRL, Key::Z)]),
             Redo => ("Redo", &[(CTRL_SHIFT, Key::Z), (CTRL, Key::Y)]),
-            CopyEdit => ("Copy the edit", &[(CTRL, Key::C)]),
+            CopyEdit => ("Copy the look", &[(CTRL, Key::C)]),
             CopySteps => ("Copy some steps…", &[(CTRL_SHIFT, Key::C)]),
             PasteEdit => ("Paste the edit", &[(CTRL_SHIFT, Key::V)]),
             AddStep => ("Add a step…", &[(BARE, Key::A)]),

@@ -12,13 +12,14 @@ use std::sync::Arc;
 pub use change::{Change, MaskChange};
 pub use command::{Command, PhotoCommand, SideTab};
 use egui::ColorImage;
-pub use purpose::Purpose;
+pub use purpose::PathPurpose;
 pub use target::Target;
 pub use tool::{Aspect, Tool};
 
-use crate::document::export::{Job, Options};
+use crate::document::export::Template;
+use crate::document::export::{ExportJob, Options};
 use crate::document::presets::Preset;
-use crate::document::{Clip, Pick, Template, preferences};
+use crate::document::{Clip, Pick, preferences};
 use crate::filters::mask::{Combine, MaskKind};
 use crate::filters::{Filter, Value};
 use crate::plan::Point;
@@ -64,11 +65,11 @@ pub enum Action {
     TakeSnapshot(String),
     DeleteSnapshot(usize),
 
-    AskForPath(Purpose),
-    UsePath(Purpose, PathBuf),
-    Export(Job),
+    AskForPath(PathPurpose),
+    UsePath(PathPurpose, PathBuf),
+    Export(ExportJob),
     ExportBatch(BatchExport),
-    RememberExport(preferences::Export),
+    RememberExport(preferences::ExportPreferences),
     /// Cancel the running export that has this index.
     CancelExport(usize),
 

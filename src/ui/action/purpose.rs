@@ -5,7 +5,7 @@ use crate::io::OPEN_EXTENSIONS;
 use crate::recipe::StepId;
 
 #[derive(Clone, PartialEq)]
-pub enum Purpose {
+pub enum PathPurpose {
     Photo,
     Folder,
     /// The value of a step's parameter.
@@ -19,7 +19,7 @@ pub enum Purpose {
     Trace,
 }
 
-impl Purpose {
+impl PathPurpose {
     pub fn title(&self) -> &'static str {
         match self {
             Self::Photo => "Open a photo",

@@ -39,7 +39,7 @@ impl Tool {
     /// The tool that sets this step's values on the photo, if it has one.
     pub fn of(step: &Step) -> Option<Self> {
         let target = Target::Step(step.id);
-        match step.filter()? {
+        match step.built_in()? {
             filter if filter == &geometry::crop::FILTER => Some(Self::free_crop(target)),
             filter if filter == &geometry::straighten::FILTER => Some(Self::Level(target)),
             filter if filter == &color::white_balance::FILTER => Some(Self::PickWhite(target)),

@@ -11,11 +11,10 @@ use versions::{TestStrip, Versions};
 
 use super::action::{Action, NamedRecipe, Target};
 use super::commands::ComparisonKind;
-use super::viewer::edit_with;
 use super::widgets::keys::take_key;
 use super::widgets::theme;
 use crate::document::Document;
-use crate::pipeline::{Errands, View, ViewRequest, Zoom};
+use crate::pipeline::{Jobs, View, ViewRequest, Zoom};
 use crate::plan::{OutputColor, Size};
 
 /// The hint in the bar shows only if it has this much room.
@@ -26,7 +25,7 @@ pub struct CompareView<'a> {
     /// The edited photo's size.
     pub full: Size,
     pub display: &'a OutputColor,
-    pub errands: Errands,
+    pub jobs: Jobs,
 }
 
 pub struct Comparison {
@@ -118,17 +117,17 @@ impl Comparison {
     /// Starts again if the cells or the view have changed, and takes in the pictures that have come.
     fn render(&mut self, ctx: &egui::Context, compare: CompareView<'_>, view: View, varied_step: Option<usize>) {
         self.rendering.take_if(|rendering| rendering.view != view);
-        let rendering = self.rendering.get_or_insert_with(|| {
-            // As in a drag, the steps before the one that varies come from the cache.
-            let request = |cell: &Cell| ViewRequest {
-                display: compare.display.clone(),
-                editing: varied_step,
-                dragging: true,
-                ..ViewRequest::new(edit_with(compare.document, cell.version.recipe.clone()), view)
+        if self.rendering.is_none() {
+            let request = |cell: &Cell| {
+                let edit = compare.document.edit_with(cell.version.recipe.clone()).ready()?;
+                // As in a drag, the steps before the one that varies come from the cache.
+                let request = ViewRequest::new(edit, view);
+                Some(ViewRequest { display: compare.display.clone(), editing: varied_step, dragging: true, ..request })
             };
-            let requests = self.cells.iter().map(request).collect();
-            Rendering::start(ctx.clone(), compare.errands, requests, view, compare.full)
-        });
+            let Some(requests) = self.cells.iter().map(request).collect() else { return };
+            self.rendering = Some(Rendering::start(ctx.clone(), compare.jobs, requests, view, compare.full));
+        }
+        let Some(rendering) = &self.rendering else { return };
         while let Some((index, preview)) = rendering.receive(ctx) {
             self.cells[index].preview = Some(preview);
         }

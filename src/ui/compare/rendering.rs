@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, channel};
 use egui::{ColorImage, Context, TextureHandle, TextureOptions};
 
 use crate::document::thumbnail::level_for;
-use crate::pipeline::{Errands, Error, Frame, View, ViewRequest};
+use crate::pipeline::{Error, Frame, Jobs, View, ViewRequest};
 use crate::plan::Size;
 
 #[derive(Clone)]
@@ -28,7 +28,7 @@ pub struct Rendering {
 
 impl Rendering {
     /// All `requests` are for this `view`, of a photo whose size is `full`.
-    pub fn start(ctx: Context, errands: Errands, requests: Vec<ViewRequest>, view: View, full: Size) -> Self {
+    pub fn start(ctx: Context, jobs: Jobs, requests: Vec<ViewRequest>, view: View, full: Size) -> Self {
         let (sender, results) = channel();
         let cancel = Arc::<AtomicBool>::default();
         let shared_cancel = Arc::clone(&cancel);
@@ -38,7 +38,7 @@ impl Rendering {
             for level in levels {
                 for (index, request) in requests.iter().enumerate() {
                     let result =
-                        errands.preview(request.clone(), level, Arc::clone(&shared_cancel)).map(|(frame, rgba)| {
+                        jobs.preview(request.clone(), level, Arc::clone(&shared_cancel)).map(|(frame, rgba)| {
                             let Size { width, height } = frame.rect.size();
                             (frame, ColorImage::from_rgba_unmultiplied([width as usize, height as usize], &rgba))
                         });

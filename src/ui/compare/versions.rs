@@ -20,8 +20,8 @@ pub struct Versions {
 pub fn of_snapshots(document: &Document) -> Versions {
     let mut all = Vec::new();
     for snapshot in &document.snapshots {
-        if let Ok(steps) = &snapshot.steps {
-            all.push(NamedRecipe { name: snapshot.name.clone(), recipe: Recipe::new(steps.clone()) });
+        if let Ok(recipe) = &snapshot.recipe {
+            all.push(NamedRecipe { name: snapshot.name.clone(), recipe: recipe.clone() });
         }
     }
     let present = document.recipe().clone();

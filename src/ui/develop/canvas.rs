@@ -5,7 +5,7 @@ use egui::{
     TextureHandle, TextureOptions, Ui, Vec2, WidgetInfo, pos2, vec2,
 };
 
-use super::tools::{Stage, Tools};
+use super::tools::{Surface, Tools};
 use crate::pipeline::{Frame, View, Zoom};
 use crate::plan::Size;
 use crate::recipe::Recipe;
@@ -187,7 +187,7 @@ impl Canvas {
             && viewer.failure.is_none()
         {
             let map = tools.recipe_to_show(recipe).map_at(usize::MAX, canvas.photo);
-            let stage = Stage {
+            let surface = Surface {
                 ui,
                 response: tool_has_button.then_some(&response),
                 picture: screen.picture(view, map.size),
@@ -196,7 +196,7 @@ impl Canvas {
                 pixels: &layer.image,
                 pixels_rect: screen.frame(view, &layer.frame),
             };
-            tools.show(&stage, recipe, actions);
+            tools.show(&surface, recipe, actions);
         }
 
         self.pointed = response.hover_pos().and_then(|position| {

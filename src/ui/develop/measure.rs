@@ -2,14 +2,15 @@
 
 use egui::Context;
 
+use crate::analysis::{Setting, auto_tone};
 use crate::document::Document;
 use crate::filters::Value;
 use crate::filters::color::white_balance;
-use crate::pipeline::{Engine, Errands, Error, Watch};
+use crate::pipeline::{Edit, Engine, Error, Jobs, Watch};
 use crate::plan::{Key, Point};
+use crate::recipe::Recipe;
 use crate::ui::action::{Action, Target};
 use crate::ui::task::Task;
-use crate::ui::viewer::edit_with;
 
 /// A picked colour is the mean of the pixels within this share of the photo's longer side.
 const PICK_RADIUS: f64 = 0.001;
@@ -22,13 +23,13 @@ struct Measured {
 
 pub struct Measurer {
     ctx: Context,
-    errands: Errands,
+    jobs: Jobs,
     running: Option<Task<Measured>>,
 }
 
 impl Measurer {
-    pub fn new(ctx: &Context, errands: Errands) -> Self {
-        Self { ctx: ctx.clone(), errands, running: None }
+    pub fn new(ctx: &Context, jobs: Jobs) -> Self {
+        Self { ctx: ctx.clone(), jobs, running: None }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -50,12 +51,9 @@ impl Measurer {
     }
 
     pub fn auto_tone(&mut self, document: &Document) {
-        let edit = document.edit();
-        self.start(document, move |engine, watch| {
-            let settings = engine.auto(&edit, watch)?.into_iter();
-            Ok(settings
-                .map(|(filter, key, value)| Action::set(Target::Basic(filter), key, Value::Number(value)))
-                .collect())
+        self.start(document, document.recipe().clone(), |engine, edit, watch| {
+            let set = |Setting { filter, key, value }| Action::set(Target::Basic(filter), key, Value::Number(value));
+            Ok(auto_tone(engine, edit, watch)?.into_iter().map(set).collect())
         });
     }
 
@@ -63,9 +61,8 @@ impl Measurer {
     pub fn pick_color(&mut self, document: &Document, target: Target, point: Point) {
         let Some((recipe, index)) = target.placed_in(document.recipe()) else { return };
         let radius = (PICK_RADIUS * recipe.map_at(0, document.picture.size()).unit()).ceil() as i32;
-        let edit = edit_with(document, recipe.input_of(index));
-        self.start(document, move |engine, watch| {
-            let color = engine.color_at(&edit, point, radius, watch)?;
+        self.start(document, recipe.input_of(index), move |engine, edit, watch| {
+            let color = engine.color_at(edit, point, radius, watch)?;
             if matches!(target, Target::MaskPart(..)) {
                 let digits = color.map(|value| format!("{:02x}", (value * 255.0).round() as u8));
                 return Ok(vec![Action::set(target, "color", Value::Text(format!("#{}", digits.concat())))]);
@@ -83,11 +80,15 @@ impl Measurer {
     fn start(
         &mut self,
         document: &Document,
-        work: impl FnMut(&mut Engine, &Watch<'_>) -> Result<Vec<Action>, Error> + Send + 'static,
+        recipe: Recipe,
+        work: impl FnOnce(&mut Engine, &Edit, &Watch<'_>) -> Result<Vec<Action>, Error> + Send + 'static,
     ) {
         let photo = document.picture.key;
-        let errands = self.errands.clone();
-        self.running =
-            Some(Task::start(&self.ctx, move || Measured { photo, actions: errands.run(Default::default(), work) }));
+        let edit = document.edit_with(recipe);
+        let jobs = self.jobs.clone();
+        self.running = Some(Task::start(&self.ctx, move || {
+            let edit = edit.wait();
+            Measured { photo, actions: jobs.run(Default::default(), |engine, watch| work(engine, &edit, watch)) }
+        }));
     }
 }

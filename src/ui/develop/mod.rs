@@ -23,7 +23,7 @@ use crate::filters::detail::heal;
 use crate::filters::geometry::{crop, orient, straighten};
 use crate::filters::mask::{self, Combine, MaskKind, Part};
 use crate::filters::tone::exposure;
-use crate::pipeline::{Errands, Overlay};
+use crate::pipeline::{Jobs, Overlay};
 use crate::plan::PassId;
 use crate::recipe::{Mask, Recipe, Step, StepId};
 
@@ -40,12 +40,12 @@ pub struct Develop {
 }
 
 impl Develop {
-    pub fn new(ctx: &Context, errands: Errands) -> Self {
+    pub fn new(ctx: &Context, jobs: Jobs) -> Self {
         Self {
             controls: Controls::default(),
             canvas: Canvas::new(ctx),
             tools: Tools::default(),
-            measurer: Measurer::new(ctx, errands),
+            measurer: Measurer::new(ctx, jobs),
             last_changed: None,
             gesture_start: None,
         }

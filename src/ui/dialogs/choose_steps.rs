@@ -5,7 +5,6 @@ use egui::{Context, ScrollArea, TextEdit, Ui};
 use crate::document::presets::{Preset, check_name};
 use crate::document::{Clip, Document};
 use crate::filters::RAW_START;
-use crate::filters::detail::heal;
 use crate::plan::Size;
 use crate::recipe::{Recipe, Step};
 use crate::ui::action::Action;
@@ -24,12 +23,7 @@ impl ChooseSteps {
     /// What was drawn on this photo is seldom wanted on another, and neither is an untouched development.
     pub fn new(document: &Document, as_preset: bool) -> Self {
         let recipe = document.recipe().clone();
-        let is_wanted = |step: &Step| {
-            !step.moves_pixels()
-                && step.mask.is_none()
-                && step.filter() != Some(&heal::FILTER)
-                && !RAW_START.map(Step::new).contains(step)
-        };
+        let is_wanted = |step: &Step| Clip::is_part_of_look(step) && !RAW_START.map(Step::new).contains(step);
         let chosen = recipe.steps.iter().map(is_wanted).collect();
         Self { recipe, size: document.picture.size(), chosen, name: as_preset.then(String::new), wants_focus: true }
     }
@@ -63,7 +57,7 @@ impl ChooseSteps {
                 }
                 let accepted = button.clicked() || (entered && ready && !overwrite);
                 if accepted {
-                    let clip = Clip::copy(&self.recipe, self.size, Some(&self.chosen));
+                    let clip = Clip::of_steps(&self.recipe, self.size, &self.chosen);
                     actions.push(match name {
                         Some(name) => Action::SavePreset { name: name.to_owned(), clip, overwrite },
                         None => Action::Copy(clip),

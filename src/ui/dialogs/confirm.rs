@@ -2,7 +2,7 @@
 
 use egui::Context;
 
-use crate::document::export::Job;
+use crate::document::export::ExportJob;
 use crate::ui::action::Action;
 use crate::ui::widgets::{text, theme};
 
@@ -32,7 +32,7 @@ pub fn quit(ctx: &Context, loss: &Loss, actions: &mut Vec<Action>) -> bool {
     ask(ctx, &question, answer, || actions.push(Action::QuitAnyway))
 }
 
-pub fn replace(ctx: &Context, job: &Job, is_photo: bool, actions: &mut Vec<Action>) -> bool {
+pub fn replace(ctx: &Context, job: &ExportJob, is_photo: bool, actions: &mut Vec<Action>) -> bool {
     let warning = if is_photo { " It is one of this folder's photos, and cannot be brought back." } else { "" };
     ask(ctx, &format!("{} exists already.{warning}", job.output.display()), "Replace it", || {
         let mut job = job.clone();

@@ -15,7 +15,7 @@ pub use palette::{Palette, PaletteView};
 
 use super::action::{Action, Command};
 use super::export::ExportDialog;
-use crate::document::export::Job;
+use crate::document::export::ExportJob;
 use crate::document::{Document, Shoot};
 
 pub enum Dialog {
@@ -26,7 +26,7 @@ pub enum Dialog {
     About,
     DriverCheck(DriverCheck),
     /// Asks whether this export may replace the file that is in its way.
-    Replace(Box<Job>),
+    Replace(Box<ExportJob>),
     /// Asks whether to quit although something would be lost.
     Quit,
 }

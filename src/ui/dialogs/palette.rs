@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::{Align2, Button, Context, Key, Modifiers, RichText, TextEdit, vec2};
 
 use crate::document::presets::Preset;
-use crate::filters::Filter;
+use crate::filters::AnyFilter;
 use crate::ui::action::{Action, Command};
 use crate::ui::commands::{self, CommandState};
 use crate::ui::widgets::{search, theme};
@@ -15,7 +15,7 @@ const ROWS: usize = 12;
 #[derive(Clone, Copy)]
 pub struct PaletteView<'a> {
     pub commands: &'a CommandState,
-    pub filters: &'a [&'a Filter],
+    pub filters: &'a [AnyFilter],
     pub presets: &'a [Preset],
     pub recent: &'a [PathBuf],
 }
@@ -46,7 +46,7 @@ fn entries(ctx: &Context, view: PaletteView<'_>) -> Vec<Entry> {
     let mut add = |label, action| entries.push(Entry { label, shortcut: String::new(), action });
     if view.commands.is_developing {
         for filter in view.filters {
-            add(format!("Add step: {}", filter.title), Action::AddStep(filter.name.to_owned()));
+            add(format!("Add step: {}", filter.title()), Action::AddStep(filter.name().to_owned()));
         }
     }
     if view.commands.has_document {

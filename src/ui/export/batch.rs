@@ -1,68 +1,57 @@
 //! Runs a batch on its background thread, and sums up how it went.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::progress::{Ending, ExportProgress};
-use crate::document::batch::{Batch, Progress, check_clashes};
-use crate::document::export::{Error, Job};
-use crate::document::{Originals, Places, file_name};
-use crate::pipeline::{Edit, Errands};
+use crate::document::export::{Batch, BatchProgress, Error, Exported, Originals, check_clashes};
+use crate::document::file_name;
+use crate::pipeline::{Edit, Jobs};
 use crate::ui::action::BatchExport;
 
 /// A summary gives the cause of so many failures, and then only names the photos.
 const MOST_EXPLAINED: usize = 5;
 const MOST_NAMED: usize = 45;
 
-/// `shoot` is all the photos that were opened together, which no export may replace.
 pub fn run(
     BatchExport { photos, folder, template, options }: BatchExport,
-    shoot: &[PathBuf],
-    places: Places,
+    originals: Originals,
     open: impl Fn(&Path) -> Result<Edit, String> + Sync,
-    errands: &Errands,
+    jobs: &Jobs,
     progress: &ExportProgress,
 ) -> Result<Ending, String> {
-    let batch = Batch::among(Originals::around(shoot, places), photos, &folder, &template, options);
+    let batch = Batch::into_folder(originals, photos, &folder, &template, options);
     let count = batch.inputs.len();
     check_clashes(batch.names())?;
     std::fs::create_dir_all(&folder).map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
 
-    let show = |so_far: Progress| progress.set(so_far.done as f32 / count as f32, format!("Exporting: {so_far}"));
-    show(Progress::new(count));
+    let show = |so_far: BatchProgress| progress.set(so_far.done as f32 / count as f32, format!("Exporting: {so_far}"));
+    show(BatchProgress::new(count));
     let mut tally = Tally::default();
-    let render = |photo, export| errands.export(photo, export, Arc::clone(&progress.cancel), |_| {});
+    let render = |export| jobs.export(export, Arc::clone(&progress.cancel), |_| {});
     let report = |index, result, so_far| {
         match result {
-            Ok(_) => tally.exported += 1,
+            Ok(Exported { notes, .. }) => {
+                tally.exported += 1;
+                tally.notes.extend(notes);
+            }
             Err(Error::Exists(_)) => tally.skipped += 1,
             Err(Error::Failed(problem)) => tally.failures.push((index, problem)),
             Err(Error::Cancelled) => {}
         }
         show(so_far);
     };
-    let protect = |job: &mut Job| {
-        job.inputs.extend(photos_at_risk(&job.output, shoot, &batch.inputs));
-        Ok(())
-    };
-    batch.run(&progress.cancel, open, protect, || Ok::<_, String>(render), report)?;
+    batch.run(&progress.cancel, open, |_| Ok(()), || Ok::<_, String>(render), report)?;
     Ok(tally.ending(&batch, &folder))
-}
-
-/// The photos that `output` might replace. A RAW's export must not replace the camera's JPEG beside it.
-fn photos_at_risk(output: &Path, shoot: &[PathBuf], inputs: &[PathBuf]) -> Vec<PathBuf> {
-    let name = output.file_name().unwrap_or_default();
-    let namesakes = shoot.iter().filter(|photo| photo.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)));
-    // The camera's JPEG may have arrived since the folder was listed.
-    let extension = output.extension().unwrap_or_default();
-    let same_stem = inputs.iter().filter(|photo| photo.file_stem() == output.file_stem());
-    namesakes.cloned().chain(same_stem.map(|photo| photo.with_extension(extension))).collect()
 }
 
 #[derive(Default)]
 struct Tally {
     exported: usize,
     skipped: usize,
+    /// Each once, however many photos it is about.
+    notes: BTreeSet<String>,
     /// Each photo's index, and why it failed.
     failures: Vec<(usize, String)>,
 }
@@ -79,6 +68,12 @@ impl Tally {
         }
         if self.exported + self.skipped + self.failures.len() < photos.len() {
             summary += " The rest were cancelled.";
+        }
+        if !batch.earlier_exports.is_empty() {
+            summary += &format!(" Left out {} earlier exports.", batch.earlier_exports.len());
+        }
+        for note in self.notes.iter().take(MOST_EXPLAINED) {
+            summary += &format!("\n{note}");
         }
         if self.failures.is_empty() {
             return Ending::Summary(summary);

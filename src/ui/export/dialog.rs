@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use egui::{Context, Grid, Label, RichText, TextEdit, Ui};
 
 use super::options::{self, choice};
-use crate::document::export::{Job, Options};
-use crate::document::{Document, Photo, Template, preferences};
+use crate::document::export::Template;
+use crate::document::export::{ExportJob, Options};
+use crate::document::{Document, Photo, preferences};
 use crate::io::Format;
-use crate::ui::action::{Action, BatchExport, Purpose};
+use crate::ui::action::{Action, BatchExport, PathPurpose};
 use crate::ui::widgets::{keys, theme};
 
 /// Until another is chosen, a batch goes to this folder inside the photos' own.
@@ -32,19 +33,19 @@ pub struct ExportDialog {
     name: String,
     options: Options,
     /// What was remembered when the dialog opened.
-    settings: preferences::Export,
+    settings: preferences::ExportPreferences,
     wants_focus: bool,
 }
 
 impl ExportDialog {
-    pub fn for_one(document: &Document, home: PathBuf, settings: &preferences::Export) -> Self {
+    pub fn for_one(document: &Document, home: PathBuf, settings: &preferences::ExportPreferences) -> Self {
         let dialog = Self::for_batch(&[], home, settings);
         let name = document.name();
         let stem = Path::new(&name).file_stem().unwrap_or_default().to_string_lossy();
         Self { name: format!("{stem}-edit.{}", dialog.options.format.extension()), ..dialog }
     }
 
-    pub fn for_batch(photos: &[&Photo], home: PathBuf, settings: &preferences::Export) -> Self {
+    pub fn for_batch(photos: &[&Photo], home: PathBuf, settings: &preferences::ExportPreferences) -> Self {
         let kept: Vec<PathBuf> =
             photos.iter().filter(|photo| !photo.marks().rejected).map(|photo| photo.path.clone()).collect();
         Self {
@@ -112,10 +113,15 @@ impl ExportDialog {
         }
         let document = document?;
         let inputs = document.path.iter().cloned().collect();
-        Some(Action::Export(Job { edit: document.edit(), inputs, output: folder.join(self.file_name()), options }))
+        Some(Action::Export(ExportJob {
+            edit: document.edit().ready()?,
+            inputs,
+            output: folder.join(self.file_name()),
+            options,
+        }))
     }
 
-    fn settings_to_remember(&self) -> preferences::Export {
+    fn settings_to_remember(&self) -> preferences::ExportPreferences {
         let mut settings = self.settings.clone();
         settings.remember(&self.options);
         // JSON cannot hold a path that is not UTF-8.
@@ -181,7 +187,7 @@ impl ExportDialog {
         ui.label("Folder");
         theme::from_right(ui, |ui| {
             if ui.button("Change…").clicked() {
-                actions.push(Action::AskForPath(Purpose::ExportFolder));
+                actions.push(Action::AskForPath(PathPurpose::ExportFolder));
             }
             theme::from_left(ui, |ui| {
                 ui.add(Label::new(RichText::new(self.folder().to_string_lossy()).weak()).truncate())

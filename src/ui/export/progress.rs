@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use egui::Context;
 
-use crate::document::export::Job;
+use crate::document::export::ExportJob;
 
 pub enum Ending {
     Done(String),
@@ -13,7 +13,7 @@ pub enum Ending {
     Summary(String),
     Failed(String),
     /// A file is in the way, and the user has to be asked.
-    Blocked(Box<Job>),
+    Blocked(Box<ExportJob>),
 }
 
 #[derive(Clone, PartialEq)]

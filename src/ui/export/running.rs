@@ -7,9 +7,9 @@ use egui::Context;
 
 use super::batch;
 use super::progress::{Ending, ExportProgress};
-use crate::document::export::{Error, Job};
-use crate::document::{Document, Edits, Places};
-use crate::pipeline::Errands;
+use crate::document::export::{Error, ExportJob, Exported, Originals, check_target};
+use crate::document::{Document, Edits, UserDirs};
+use crate::pipeline::Jobs;
 use crate::ui::action::BatchExport;
 use crate::ui::notices::{Notices, Severity, Topic};
 use crate::ui::task::Task;
@@ -26,18 +26,18 @@ struct Running {
 
 pub struct Exports {
     ctx: Context,
-    places: Places,
+    user_dirs: UserDirs,
     edits: Edits,
     running: Vec<Running>,
     /// Those that found a file in the way, and wait for the user to be asked.
-    pub blocked: Vec<Job>,
+    pub blocked: Vec<ExportJob>,
 }
 
 impl Exports {
-    pub fn new(ctx: &Context, places: &Places, edits: &Edits) -> Self {
+    pub fn new(ctx: &Context, user_dirs: &UserDirs, edits: &Edits) -> Self {
         Self {
             ctx: ctx.clone(),
-            places: places.clone(),
+            user_dirs: user_dirs.clone(),
             edits: edits.clone(),
             running: Vec::new(),
             blocked: Vec::new(),
@@ -71,21 +71,32 @@ impl Exports {
         self.running.push(Running { progress, task: Some(Task::start(&self.ctx, move || work(shared))) });
     }
 
-    pub fn start_one(&mut self, job: Job, errands: Errands) {
-        self.start(move |progress| run_one(job, &errands, progress));
+    /// The name was made up for the user, and may be that of the camera's JPEG, so originals are spared as in a batch.
+    pub fn start_one(&mut self, job: ExportJob, jobs: Jobs) {
+        let user_dirs = self.user_dirs.clone();
+        self.start(move |progress| {
+            let spared = check_target(&job.output, &job.inputs, true)
+                .and_then(|()| Originals::around(&job.inputs, user_dirs).spare(&job.output));
+            match spared {
+                Err(error) if job.output.exists() => Ending::Failed(format!("{error}. Choose another name or folder.")),
+                _ => run_one(job, &jobs, progress),
+            }
+        });
     }
 
-    /// The `open` photo is exported as it shows, and each of the others with its sidecar's edit.
-    pub fn start_batch(&mut self, batch: BatchExport, shoot: Vec<PathBuf>, open: Option<&Document>, errands: Errands) {
+    /// The `open` photo is exported as it shows, and each of the others with its sidecar's edit. `originals` are all the
+    /// photos that were opened together.
+    pub fn start_batch(&mut self, batch: BatchExport, originals: Vec<PathBuf>, open: Option<&Document>, jobs: Jobs) {
         let open = open.and_then(|document| Some((document.path.clone()?, document.edit())));
-        let places = self.places.clone();
         let edits = self.edits.clone();
+        let user_dirs = self.user_dirs.clone();
         self.start(move |progress| {
             let edit_of = |photo: &Path| match &open {
-                Some((path, edit)) if path == photo => Ok(edit.clone()),
+                Some((path, edit)) if path == photo => Ok(edit.clone().wait()),
                 _ => edits.open(photo),
             };
-            batch::run(batch, &shoot, places, edit_of, &errands, &progress).unwrap_or_else(Ending::Failed)
+            batch::run(batch, Originals::around(&originals, user_dirs), edit_of, &jobs, &progress)
+                .unwrap_or_else(Ending::Failed)
         });
     }
 
@@ -114,7 +125,7 @@ impl Drop for Exports {
     }
 }
 
-fn run_one(job: Job, errands: &Errands, progress: ExportProgress) -> Ending {
+fn run_one(job: ExportJob, jobs: &Jobs, progress: ExportProgress) -> Ending {
     let cancel = Arc::clone(&progress.cancel);
     let show = move |share: f32| {
         let text = if share < 1.0 { "Rendering" } else { "Encoding" };
@@ -124,8 +135,11 @@ fn run_one(job: Job, errands: &Errands, progress: ExportProgress) -> Ending {
         // If this fails, so does the export, which says why.
         let _ = std::fs::create_dir_all(folder);
     }
-    match job.clone().run(&cancel, |photo, export| errands.export(photo, export, Arc::clone(&cancel), show)) {
-        Ok(_) => Ending::Done(format!("Exported {}", job.output.display())),
+    match job.clone().run(&cancel, |export| jobs.export(export, Arc::clone(&cancel), show)) {
+        Ok(Exported { notes, .. }) if notes.is_empty() => Ending::Done(format!("Exported {}", job.output.display())),
+        Ok(Exported { notes, .. }) => {
+            Ending::Summary(format!("Exported {}\n{}", job.output.display(), notes.join("\n")))
+        }
         Err(Error::Cancelled) => Ending::Done("The export was cancelled. Nothing was written.".into()),
         Err(Error::Exists(_)) => Ending::Blocked(job.into()),
         Err(Error::Failed(problem)) => Ending::Failed(problem),

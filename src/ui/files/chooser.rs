@@ -6,15 +6,15 @@ use egui::Context;
 
 use super::picker::{Picker, nearest_folder};
 use super::system_dialog;
-use crate::ui::action::{Action, Purpose};
+use crate::ui::action::{Action, PathPurpose};
 use crate::ui::library::Thumbnails;
 use crate::ui::task::Task;
 
 enum Answer {
-    Path(Purpose, PathBuf),
+    Path(PathPurpose, PathBuf),
     Cancelled,
     /// The question has to be asked again, starting in this folder.
-    NoSystemDialog(Purpose, PathBuf),
+    NoSystemDialog(PathPurpose, PathBuf),
 }
 
 #[derive(Default)]
@@ -25,7 +25,7 @@ pub struct Chooser {
 }
 
 impl Chooser {
-    pub fn ask(&mut self, ctx: &Context, purpose: Purpose, folder: PathBuf) {
+    pub fn ask(&mut self, ctx: &Context, purpose: PathPurpose, folder: PathBuf) {
         if self.lacks_system_dialog {
             self.ask_with_picker(ctx, purpose, folder);
         } else if self.asking.is_none() {
@@ -33,7 +33,7 @@ impl Chooser {
         }
     }
 
-    pub fn ask_with_picker(&mut self, ctx: &Context, purpose: Purpose, folder: PathBuf) {
+    pub fn ask_with_picker(&mut self, ctx: &Context, purpose: PathPurpose, folder: PathBuf) {
         self.picker = Some(Picker::new(ctx, purpose, folder));
     }
 
@@ -58,7 +58,7 @@ impl Chooser {
     }
 }
 
-fn ask_system(purpose: Purpose, folder: PathBuf) -> Answer {
+fn ask_system(purpose: PathPurpose, folder: PathBuf) -> Answer {
     if !system_dialog::is_available() {
         return Answer::NoSystemDialog(purpose, folder);
     }

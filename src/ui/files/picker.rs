@@ -6,7 +6,7 @@ use egui::{Atom, Button, Context, Label, Rect, RichText, ScrollArea, TextEdit, U
 
 use crate::document::file_name;
 use crate::io::{OPEN_EXTENSIONS, has_extension, list_folder};
-use crate::ui::action::{Action, Purpose};
+use crate::ui::action::{Action, PathPurpose};
 use crate::ui::library::{Thumbnails, paint_thumbnail};
 use crate::ui::task::Task;
 use crate::ui::widgets::{keys, search, text, theme};
@@ -56,7 +56,7 @@ fn list_entries(folder: &Path) -> Listing {
 }
 
 pub struct Picker {
-    purpose: Purpose,
+    purpose: PathPurpose,
     folder: PathBuf,
     listing: Listing,
     listing_task: Option<Task<(PathBuf, Listing)>>,
@@ -73,7 +73,7 @@ pub struct Picker {
 }
 
 impl Picker {
-    pub fn new(ctx: &Context, purpose: Purpose, folder: PathBuf) -> Self {
+    pub fn new(ctx: &Context, purpose: PathPurpose, folder: PathBuf) -> Self {
         let folder = std::path::absolute(&folder).unwrap_or(folder);
         let wanted = folder.clone();
         let list = move || {
@@ -104,7 +104,7 @@ impl Picker {
     }
 
     fn may_be_new(&self) -> bool {
-        self.purpose == Purpose::ExportFolder || self.purpose.new_name().is_some()
+        self.purpose == PathPurpose::ExportFolder || self.purpose.new_name().is_some()
     }
 
     /// The path that is selected or typed.
@@ -293,7 +293,7 @@ impl Picker {
 
     fn footer(&mut self, ui: &mut Ui) -> Option<Reply> {
         let hint = match self.purpose {
-            Purpose::ExportFolder => "A new folder's name, or a whole path",
+            PathPurpose::ExportFolder => "A new folder's name, or a whole path",
             _ if self.may_be_new() => "A name, or a whole path",
             _ => "Part of a name, or a whole path",
         };
@@ -313,8 +313,8 @@ impl Picker {
         let replaces = self.replaces();
         let verb = match self.purpose {
             _ if replaces => "Replace",
-            Purpose::Trace => "Save",
-            Purpose::Photo | Purpose::Folder => "Open",
+            PathPurpose::Trace => "Save",
+            PathPurpose::Photo | PathPurpose::Folder => "Open",
             _ => "Choose",
         };
         let ready =

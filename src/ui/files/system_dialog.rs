@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::ui::action::Purpose;
+use crate::ui::action::PathPurpose;
 
 /// `None` if the user cancelled.
-pub fn ask(purpose: &Purpose, folder: &Path) -> Option<PathBuf> {
+pub fn ask(purpose: &PathPurpose, folder: &Path) -> Option<PathBuf> {
     let dialog = rfd::FileDialog::new().set_title(purpose.title()).set_directory(folder);
     if purpose.wants_folder() {
         return dialog.pick_folder();

@@ -1,12 +1,12 @@
 //! The Check button's test of a user's kernel, and its verdict in words.
 
-use crate::pipeline::{Edit, Errands, Verdict};
+use crate::pipeline::{Edit, Jobs, Verdict};
 
 /// Waits for the device. Either result is a message for the user.
-pub fn check_step(edit: Edit, index: usize, errands: &Errands) -> Result<String, String> {
+pub fn check_step(edit: Edit, index: usize, jobs: &Jobs) -> Result<String, String> {
     let title = edit.recipe.steps[index].title().to_owned();
-    let verdict = errands.run(Default::default(), move |engine, watch| engine.check_kernel(&edit, index, watch));
-    let Verdict { torn: [torn, compared], non_finite } = verdict.map_err(|error| error.to_string())?;
+    let verdict = jobs.run(Default::default(), move |engine, watch| engine.check_kernel(&edit, index, watch));
+    let Verdict { torn, compared, non_finite } = verdict.map_err(|error| error.to_string())?;
     let mut faults = Vec::new();
     if torn > 0 {
         faults

@@ -10,22 +10,22 @@ mod watch;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use check::check_step;
 use editor::Editor;
 use egui::{Context, Key, Modifiers};
 pub use problems::KernelProblems;
 use stopped::StoppedSteps;
-pub use stopped::allow;
-use watch::{News, UserFilter, Watcher};
+use watch::{News, Watcher};
 
 use super::action::{Action, KernelAction};
 use super::notices::Notices;
 use super::task::Task;
-use crate::document::export::unused_path;
-use crate::document::{Document, Places, file_name};
-use crate::filters::{self, Filter, user};
-use crate::pipeline::Errands;
+use crate::document::{Document, Resources, UserDirs, file_name, unused_path};
+use crate::filters::Registry;
+use crate::filters::user::UserKernel;
+use crate::pipeline::Jobs;
 use crate::recipe::{Step, StepId};
 
 const TEMPLATE: &str = include_str!("../../../assets/new-kernel.cl");
@@ -35,22 +35,24 @@ pub struct Kernels {
     ctx: Context,
     /// Where the user's kernels are kept.
     folder: Option<PathBuf>,
+    resources: Resources,
     watcher: Watcher,
     editors: Vec<Editor>,
     /// Each file's text as last seen.
     sources: HashMap<PathBuf, String>,
     /// A new file, which gets a step and an editor once it has been loaded.
-    creating: Option<Task<Result<(PathBuf, UserFilter), String>>>,
+    creating: Option<Task<Result<Arc<UserKernel>, String>>>,
     stopped: StoppedSteps,
 }
 
 impl Kernels {
-    pub fn new(ctx: &Context, places: &Places, errands: Errands) -> Self {
+    pub fn new(ctx: &Context, user_dirs: &UserDirs, resources: Resources, jobs: Jobs) -> Self {
         Self {
             problems: KernelProblems::default(),
             ctx: ctx.clone(),
-            folder: places.filters(),
-            watcher: Watcher::start(ctx.clone(), places.filters(), errands),
+            folder: user_dirs.filters(),
+            watcher: Watcher::start(ctx.clone(), user_dirs.filters(), resources.clone(), jobs),
+            resources,
             editors: Vec::new(),
             sources: HashMap::new(),
             creating: None,
@@ -58,15 +60,20 @@ impl Kernels {
         }
     }
 
-    /// Every filter that a step can be added for: the built-in ones, and then the user's.
-    pub fn available_filters(&self) -> Vec<&'static Filter> {
-        filters::listed()
+    /// Every filter that a step can be added for.
+    pub fn registry(&self) -> Arc<Registry> {
+        self.resources.registry()
+    }
+
+    /// Lets the step's kernel run, even if it crashed before.
+    pub fn allow(&self, step: &Step) {
+        stopped::allow(step, &self.resources);
     }
 
     /// A step of the filter with this name, which may run even if it crashed before.
     pub fn new_step(&self, filter: &str) -> Result<Step, String> {
-        let step = Step::new(filters::find(filter)?);
-        allow(&step);
+        let step = Step::new(self.registry().find(filter)?);
+        self.allow(&step);
         Ok(step)
     }
 
@@ -105,22 +112,22 @@ impl Kernels {
     /// Writes a new kernel from the template. [`Self::poll_created`] has its step.
     pub fn create(&mut self) {
         let folder = self.folder.clone();
+        let resources = self.resources.clone();
         self.creating = Some(Task::start(&self.ctx, move || {
             let folder = folder.ok_or("there is no data folder to keep kernels in")?;
             std::fs::create_dir_all(&folder).map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
             let file = unused_path(&folder, "my-filter".as_ref(), "cl");
             crate::io::write_file(&file, TEMPLATE.as_bytes(), false).map_err(|error| error.to_string())?;
-            let filter = user::load(&file)?;
-            Ok((file, filter))
+            resources.load_kernel(&file)
         }));
     }
 
     /// Opens an editor on a kernel that has just been created, and asks for a step of it.
     pub fn poll_created(&mut self) -> Option<Action> {
         match Task::finished(&mut self.creating)? {
-            Ok((file, filter)) => {
-                self.editors.push(Editor::new(file, TEMPLATE.to_owned()));
-                Some(Action::AddStep(filter.name.to_owned()))
+            Ok(kernel) => {
+                self.editors.push(Editor::new(kernel.file().to_owned(), TEMPLATE.to_owned()));
+                Some(Action::AddStep(kernel.name.clone()))
             }
             Err(problem) => Some(Action::Fail(problem)),
         }
@@ -150,9 +157,9 @@ impl Kernels {
     pub fn accept_source(&self, document: &mut Document, id: StepId) {
         document.change(|recipe| {
             if let Some(step) = recipe.steps.iter_mut().find(|step| step.id == id)
-                && let Some(filter) = step.newer_source()
+                && let Some(kernel) = step.newer_source(&self.registry())
             {
-                step.rebind(filter);
+                step.rebind(kernel);
             }
         });
     }
@@ -167,13 +174,13 @@ impl Kernels {
                     }
                     self.sources.insert(file, source);
                 }
-                News::Loaded { file, filter, is_edited } => {
+                News::Loaded { file, kernel, is_edited } => {
                     self.withdraw_problem(&file, notices);
                     if let Some(document) = document.as_deref_mut() {
                         document.change(|recipe| {
                             // A step made with another source keeps saying so, until its file is saved in this run.
-                            recipe.adopt(filter, is_edited);
-                            self.stopped.switch_on_mended(recipe, filter);
+                            recipe.adopt(&kernel, is_edited);
+                            self.stopped.switch_on_mended(recipe, &kernel, &self.registry());
                         });
                     }
                 }
@@ -193,7 +200,7 @@ impl Kernels {
         }
         self.problems.render_failure = render_failure.map(str::to_owned);
         if let Some(document) = document {
-            self.stopped.follow(document, notices);
+            self.stopped.follow(document, &self.resources.registry(), notices);
         }
     }
 

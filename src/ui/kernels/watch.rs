@@ -2,19 +2,18 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::Duration;
 
-use crate::filters::{Filter, user};
-use crate::pipeline::{Errands, guard};
+use crate::document::{Resources, kernel_files_in, read_kernel_source};
+use crate::filters::user::UserKernel;
+use crate::pipeline::{Jobs, guard};
 
 /// Looking is cheap, and unlike a system's notifications it works with every editor's way of saving.
 const INTERVAL: Duration = Duration::from_millis(250);
 /// A kernel that runs this long has hung: one launch is planned to take milliseconds.
 const HUNG: Duration = Duration::from_secs(15);
-
-/// One version of a user's kernel.
-pub type UserFilter = &'static Filter;
 
 pub enum News {
     /// This comes before the file is compiled, which waits for the device.
@@ -22,10 +21,10 @@ pub enum News {
         file: PathBuf,
         source: String,
     },
-    /// The file now stands for this filter. It `is_edited` if it has changed while the window was open.
+    /// The file now stands for this kernel. It `is_edited` if it has changed while the window was open.
     Loaded {
         file: PathBuf,
-        filter: UserFilter,
+        kernel: Arc<UserKernel>,
         is_edited: bool,
     },
     Refused {
@@ -45,7 +44,7 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    pub fn start(ctx: egui::Context, folder: Option<PathBuf>, errands: Errands) -> Self {
+    pub fn start(ctx: egui::Context, folder: Option<PathBuf>, resources: Resources, jobs: Jobs) -> Self {
         let (nudge, nudges) = channel();
         let (_alive, ending) = channel();
         let (outbox, news) = channel();
@@ -55,7 +54,7 @@ impl Watcher {
             }
         };
         let send_too = send.clone();
-        std::thread::spawn(move || watch_files(folder.as_deref(), &errands, &nudges, send));
+        std::thread::spawn(move || watch_files(folder.as_deref(), &resources, &jobs, &nudges, send));
         // On its own thread, because the other waits for the very device that hangs.
         std::thread::spawn(move || watch_for_hangs(&ending, send_too));
         Self { nudge, _alive, news }
@@ -68,29 +67,30 @@ impl Watcher {
     }
 }
 
-fn watch_files(folder: Option<&Path>, errands: &Errands, nudges: &Receiver<()>, send: impl Fn(News)) {
+fn watch_files(folder: Option<&Path>, resources: &Resources, jobs: &Jobs, nudges: &Receiver<()>, send: impl Fn(News)) {
     let mut stamps = HashMap::new();
     let mut sources = HashMap::new();
     for look in 0u64.. {
-        let named = user::installed().into_iter().map(|(file, _)| file);
-        for file in named.chain(folder.into_iter().flat_map(user::files_in)) {
+        let registry = resources.registry();
+        let named = registry.user_kernels().iter().map(|kernel| kernel.file().to_owned());
+        for file in named.chain(folder.into_iter().flat_map(kernel_files_in)) {
             // A file that is gone may be in the middle of being saved.
             let Some(stamp) = crate::io::stamp(&file) else { continue };
             if stamps.insert(file.clone(), stamp) == Some(stamp) {
                 continue;
             }
-            let source = user::read_source(&file);
+            let source = read_kernel_source(&file);
             let is_edited = match sources.insert(file.clone(), source.clone()) {
                 Some(old) => old != source,
                 // A file that was not there at the first look has just been saved.
                 None => look > 0,
             };
-            let filter = source.and_then(|source| {
+            let kernel = source.and_then(|source| {
                 send(News::Read { file: file.clone(), source: source.clone() });
-                reload(&file, &source, errands)
+                reload(&file, &source, resources, jobs)
             });
-            send(match filter {
-                Ok(filter) => News::Loaded { file, filter, is_edited },
+            send(match kernel {
+                Ok(kernel) => News::Loaded { file, kernel, is_edited },
                 Err(problem) => News::Refused { file, problem },
             });
         }
@@ -104,26 +104,25 @@ fn watch_for_hangs(ending: &Receiver<()>, send: impl Fn(News)) {
     let mut was_hung = false;
     while ending.recv_timeout(HUNG / 10) != Err(RecvTimeoutError::Disconnected) {
         let hung = guard::running().filter(|(_, time)| *time > HUNG);
-        if !was_hung && let Some((origin, _)) = &hung {
-            send(News::Hung { file: origin.file.to_owned() });
+        if !was_hung && let Some((source, _)) = &hung {
+            send(News::Hung { file: source.file.display().to_string() });
         }
         was_hung = hung.is_some();
     }
 }
 
-/// The installed filter is replaced only by one that compiles.
-fn reload(file: &Path, source: &str, errands: &Errands) -> Result<UserFilter, String> {
-    let hash = user::hash(source);
-    let is_same = |known: &Path, filter: &Filter| {
-        crate::io::same_file(known, file) && filter.user().is_some_and(|kernel| kernel.origin.hash == hash)
-    };
-    if let Some((_, filter)) = user::installed().into_iter().find(|(known, filter)| is_same(known, filter)) {
-        return Ok(filter);
+/// The installed kernel is replaced only by one that compiles.
+fn reload(file: &Path, source: &str, resources: &Resources, jobs: &Jobs) -> Result<Arc<UserKernel>, String> {
+    let kernel = UserKernel::parse(file, source)?;
+    let registry = resources.registry();
+    let is_same = |known: &&Arc<UserKernel>| **known == kernel && crate::io::same_file(known.file(), file);
+    if let Some(installed) = registry.user_kernels().iter().find(is_same) {
+        return Ok(installed.clone());
     }
-    let filter = user::parse(file, source)?;
-    if !user::is_stopped(&hash) {
-        let compile = errands.run(Default::default(), |engine, _| Ok(engine.compiler()));
-        compile.and_then(|compile| compile(filter)).map_err(|error| error.to_string())?;
+    if !registry.is_stopped(&kernel.source.hash) {
+        let compile = jobs.run(Default::default(), |engine, _| Ok(engine.compiler()));
+        compile.and_then(|compile| compile(kernel.clone())).map_err(|error| error.to_string())?;
     }
-    user::install(file, filter).map(|()| filter)
+    resources.install_kernel(kernel.clone())?;
+    Ok(kernel)
 }

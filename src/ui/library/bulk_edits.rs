@@ -8,6 +8,7 @@ use egui::Context;
 
 use crate::document::bulk::{Bulk, Work};
 use crate::document::{Clip, Document, Edits, History, Mark, Marks, Shoot, file_name};
+use crate::recipe::Sidecar;
 use crate::ui::notices::Notices;
 use crate::ui::task::Task;
 
@@ -61,7 +62,8 @@ pub struct BulkEdits {
     marking: Queue,
     pasting: Queue,
     done: Vec<Bulk>,
-    undone: Vec<Bulk>,
+    /// Each with the time of its undo.
+    undone: Vec<(Bulk, Instant)>,
     /// Undos and redos that wait for a change to end.
     postponed: Vec<Direction>,
 }
@@ -93,7 +95,7 @@ impl BulkEdits {
         if photos.len() > 1 {
             notices.tell(format!("Applied “{mark}” to {} photos.", photos.len()));
         }
-        let marks: Vec<Marks> = shoot.targets().iter().map(|photo| photo.marks().with(mark)).collect();
+        let marks: Vec<Marks> = shoot.targets().iter().map(|photo| mark.applied_to(photo.marks())).collect();
         shoot.set_marks(photos.iter().map(PathBuf::as_path).zip(marks));
         self.marking.push(mark.to_string(), photos, Work::Mark(mark));
     }
@@ -143,7 +145,7 @@ impl BulkEdits {
     }
 
     fn show_stored_marks<'a>(&self, shoot: &mut Shoot, photos: impl Iterator<Item = &'a Path>) {
-        shoot.set_marks(photos.map(|photo| (photo, self.edits.read(photo, Marks::of).unwrap_or_default())));
+        shoot.set_marks(photos.map(|photo| (photo, self.edits.read(photo, Sidecar::marks).unwrap_or_default())));
     }
 
     /// Whether the next undo or redo is of a change made here, and not of one in the `open` photo's own history.
@@ -158,7 +160,11 @@ impl BulkEdits {
                 let open_path = open.and_then(|document| document.path.as_deref());
                 is_newest && (in_grid || !has_undone_newer || bulk.photos().any(|photo| Some(photo) == open_path))
             }
-            Direction::Redo => self.undone.last().is_some_and(|bulk| own_redo.is_none_or(|own| bulk.at <= own)),
+            // Redo reverses the last undo.
+            Direction::Redo => {
+                let own_undone_at = open.and_then(|document| document.history.last_undo());
+                self.undone.last().is_some_and(|&(_, undone_at)| own_undone_at <= Some(undone_at))
+            }
         }
     }
 
@@ -196,7 +202,7 @@ impl BulkEdits {
     ) {
         let (last, verb) = match direction {
             Direction::Undo => (self.done.pop(), "Undid"),
-            Direction::Redo => (self.undone.pop(), "Redid"),
+            Direction::Redo => (self.undone.pop().map(|(bulk, _)| bulk), "Redid"),
         };
         let Some(mut bulk) = last else { return };
         let skipped = bulk.reverse(&self.edits);
@@ -210,7 +216,7 @@ impl BulkEdits {
             document.follow(&bulk.label, bulk.at);
         }
         match direction {
-            Direction::Undo => self.undone.push(bulk),
+            Direction::Undo => self.undone.push((bulk, Instant::now())),
             Direction::Redo => self.done.push(bulk),
         }
     }

@@ -6,25 +6,24 @@ use std::sync::Arc;
 
 use egui::{ColorImage, Context};
 
-use crate::document::{Document, Edits, History, Marks, Pictures, Places, Start, shoot_of, store_pasted};
+use crate::document::{Document, Edits, History, Marks, RecentPhotos, Start, UserDirs, shoot_of, store_pasted};
 use crate::io::{self, Raster, Samples};
 use crate::plan::Picture;
-use crate::recipe::Recipe;
 use crate::ui::task::Task;
 
 /// So many photos may go on decoding after the keys have moved past them. A held key skips the rest.
 const MOST_PASSED: usize = 2;
 
 pub enum Opened {
-    Shoot(Listed),
-    Photo(PathBuf, Result<Decoded, String>),
+    Shoot(ListedShoot),
+    Photo(PathBuf, Result<DecodedPhoto, String>),
     Sample(Box<Document>),
     /// What was open stays open.
     Failed(String),
 }
 
 /// The photos that belong with what the user asked to open.
-pub struct Listed {
+pub struct ListedShoot {
     pub photos: Vec<PathBuf>,
     /// Of the photo to show first.
     pub position: usize,
@@ -32,7 +31,7 @@ pub struct Listed {
     pub is_folder: bool,
 }
 
-pub struct Decoded {
+pub struct DecodedPhoto {
     pub picture: Picture,
     /// Why its sidecar could not be read.
     pub sidecar_problem: Option<String>,
@@ -42,11 +41,11 @@ pub struct Loader {
     /// Why the current photo did not open.
     pub failure: Option<String>,
     ctx: Context,
-    places: Places,
+    user_dirs: UserDirs,
     edits: Edits,
     /// The edit that the command line asked for, until a photo has taken it.
     start: Start,
-    pictures: Pictures,
+    pictures: RecentPhotos,
     /// The photo that is open or opening.
     requested: Option<PathBuf>,
     opening: Option<Task<Opened>>,
@@ -59,14 +58,14 @@ pub struct Loader {
 }
 
 impl Loader {
-    pub fn new(ctx: &Context, places: &Places, edits: &Edits, start: Start) -> Self {
+    pub fn new(ctx: &Context, user_dirs: &UserDirs, edits: &Edits, start: Start) -> Self {
         Self {
             failure: None,
             ctx: ctx.clone(),
-            places: places.clone(),
+            user_dirs: user_dirs.clone(),
             edits: edits.clone(),
             start,
-            pictures: Pictures::default(),
+            pictures: RecentPhotos::default(),
             requested: None,
             opening: None,
             passed: Vec::new(),
@@ -98,8 +97,8 @@ impl Loader {
     /// The picture is first stored as a file, so that its edits have a place.
     pub fn open_pixels(&mut self, image: Arc<ColorImage>) {
         let pictures = self.pictures.clone();
-        let places = self.places.clone();
-        self.open(move || list(&[store_pasted(raster(&image), &places)?], &pictures));
+        let user_dirs = self.user_dirs.clone();
+        self.open(move || list(&[store_pasted(raster(&image), &user_dirs)?], &pictures));
     }
 
     pub fn open_sample(&mut self) {
@@ -169,7 +168,7 @@ impl Loader {
             if let Some(folder) = photos[position].parent() {
                 io::remove_leftovers(folder);
             }
-            photos.iter().map(|photo| Marks::of(&edits.find(photo).ok().flatten().unwrap_or_default())).collect()
+            photos.iter().map(|photo| edits.find(photo).unwrap_or_default().marks()).collect()
         }));
     }
 
@@ -182,7 +181,7 @@ impl Loader {
     }
 }
 
-fn list(paths: &[PathBuf], pictures: &Pictures) -> Result<Opened, String> {
+fn list(paths: &[PathBuf], pictures: &RecentPhotos) -> Result<Opened, String> {
     let (photos, position) = shoot_of(paths)?;
     let is_folder = paths.iter().any(|path| path.is_dir());
     // A bad file on its own must not put away what is open.
@@ -190,13 +189,13 @@ fn list(paths: &[PathBuf], pictures: &Pictures) -> Result<Opened, String> {
         pictures.get(&photos[position])?;
     }
     let asked_for = std::path::absolute(&paths[0]).unwrap_or_default().components().collect();
-    Ok(Opened::Shoot(Listed { photos, position, asked_for, is_folder }))
+    Ok(Opened::Shoot(ListedShoot { photos, position, asked_for, is_folder }))
 }
 
-fn decode(path: &Path, pictures: &Pictures, edits: &Edits) -> Result<Decoded, String> {
+fn decode(path: &Path, pictures: &RecentPhotos, edits: &Edits) -> Result<DecodedPhoto, String> {
     let picture = pictures.get(path)?;
-    let sidecar_problem = edits.load(path, Recipe::unedited(&picture)).err();
-    Ok(Decoded { picture, sidecar_problem })
+    let sidecar_problem = edits.load(path).err().map(|error| error.to_string());
+    Ok(DecodedPhoto { picture, sidecar_problem })
 }
 
 fn raster(image: &ColorImage) -> Raster {

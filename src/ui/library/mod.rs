@@ -9,11 +9,11 @@ mod thumbnails;
 pub use bulk_edits::{BulkEdits, Direction};
 pub use cells::{Cells, CellsView};
 use egui::Context;
-pub use loader::{Decoded, Listed, Loader, Opened};
+pub use loader::{DecodedPhoto, ListedShoot, Loader, Opened};
 pub use thumbnails::{Thumbnails, paint_thumbnail};
 
-use crate::document::{Edits, Pick, Places, Shoot, Start};
-use crate::pipeline::Errands;
+use crate::document::{Edits, Pick, Shoot, Start, UserDirs};
+use crate::pipeline::Jobs;
 
 pub struct Library {
     pub shoot: Shoot,
@@ -28,19 +28,19 @@ pub struct Library {
 
 impl Library {
     /// `start` is the edit for the first photo that opens.
-    pub fn new(ctx: &Context, places: &Places, edits: &Edits, errands: Errands, start: Start) -> Self {
+    pub fn new(ctx: &Context, user_dirs: &UserDirs, edits: &Edits, jobs: Jobs, start: Start) -> Self {
         Self {
             shoot: Shoot::default(),
             in_grid: false,
             cells: Cells::default(),
-            thumbnails: Thumbnails::new(ctx, places, edits, errands),
-            loader: Loader::new(ctx, places, edits, start),
+            thumbnails: Thumbnails::new(ctx, user_dirs, edits, jobs),
+            loader: Loader::new(ctx, user_dirs, edits, start),
             bulk_edits: BulkEdits::new(ctx, edits),
             moves_backwards: false,
         }
     }
 
-    pub fn begin_shoot(&mut self, listed: Listed, prefers_grid: bool) {
+    pub fn begin_shoot(&mut self, listed: ListedShoot, prefers_grid: bool) {
         self.loader.read_marks(listed.photos.clone(), listed.position);
         self.shoot = Shoot::new(listed.photos, listed.position);
         self.in_grid = prefers_grid && listed.is_folder && self.shoot.has_several();

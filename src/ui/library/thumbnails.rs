@@ -8,9 +8,9 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use egui::{ColorImage, Context, Rect, TextureFilter, TextureHandle, TextureOptions, Ui};
 
 use crate::document::thumbnail::{self, Cache};
-use crate::document::{Document, Edits, Places};
-use crate::io::{Raster, survey};
-use crate::pipeline::Errands;
+use crate::document::{Document, Edits, UserDirs};
+use crate::io::{Raster, probe};
+use crate::pipeline::Jobs;
 use crate::plan::{OutputColor, Picture, Size};
 use crate::recipe::Recipe;
 use crate::ui::widgets::theme;
@@ -77,7 +77,7 @@ struct Answer {
 struct Maker {
     ctx: Context,
     edits: Edits,
-    errands: Errands,
+    jobs: Jobs,
     cache: Option<Arc<Cache>>,
     display_profile: Option<PathBuf>,
     display_color: OutputColor,
@@ -92,7 +92,7 @@ impl Maker {
         let found = match cached {
             Some(raster) => Found::Thumbnail(Ok(image(&raster))),
             None if is_edited => Found::Missing(None),
-            None => Found::Missing(survey::embedded_preview(&photo).as_ref().map(image)),
+            None => Found::Missing(probe::embedded_preview(&photo).as_ref().map(image)),
         };
         self.send(Answer { photo, is_edited, found });
     }
@@ -103,13 +103,14 @@ impl Maker {
         let is_edited = recipe.as_ref().is_some_and(thumbnail::is_edited);
         let entry = self.cache_entry(&photo, recipe.as_ref());
         let made =
-            thumbnail::render(&photo, picture, recipe, self.display_color.clone(), &self.errands).map(|raster| {
-                let image = image(&raster);
-                if let Some((cache, file)) = entry {
-                    cache.store(&file, raster);
-                }
-                image
-            });
+            thumbnail::render(&photo, picture, recipe, self.display_color.clone(), self.edits.resources(), &self.jobs)
+                .map(|raster| {
+                    let image = image(&raster);
+                    if let Some((cache, file)) = entry {
+                        cache.store(&file, raster);
+                    }
+                    image
+                });
         if let Err(problem) = &made {
             log::warn!("no thumbnail for {}: {problem}", photo.display());
         }
@@ -118,7 +119,7 @@ impl Maker {
 
     /// A sidecar that cannot be read is reported when its photo opens.
     fn recipe(&self, photo: &Path) -> Option<Recipe> {
-        self.edits.find(photo).ok().flatten()
+        self.edits.find(photo).ok()?.main.recipe
     }
 
     /// The cache, and the thumbnail's file in it.
@@ -149,13 +150,13 @@ pub struct Thumbnails {
 }
 
 impl Thumbnails {
-    pub fn new(ctx: &Context, places: &Places, edits: &Edits, errands: Errands) -> Self {
+    pub fn new(ctx: &Context, user_dirs: &UserDirs, edits: &Edits, jobs: Jobs) -> Self {
         let (sender, answers) = channel();
         let maker = Maker {
             ctx: ctx.clone(),
             edits: edits.clone(),
-            errands,
-            cache: places.thumbnails().map(|folder| Arc::new(Cache::new(folder))),
+            jobs,
+            cache: user_dirs.thumbnails().map(|folder| Arc::new(Cache::new(folder))),
             display_profile: None,
             display_color: OutputColor::default(),
             answers: sender,

@@ -2,8 +2,8 @@
 
 use egui::Context;
 
-use crate::pipeline::Errands;
-use crate::plan::{Format, Size};
+use crate::pipeline::Jobs;
+use crate::plan::{PixelFormat, Size};
 use crate::ui::task::Task;
 
 /// Too large for any device's cache.
@@ -20,9 +20,9 @@ pub struct Bandwidth {
 
 impl Bandwidth {
     /// Measures once for each change of device. Call it in every frame that needs the result.
-    pub fn measure(&mut self, ctx: &Context, device: usize, errands: Errands) {
+    pub fn measure(&mut self, ctx: &Context, device: usize, jobs: Jobs) {
         if self.device != Some(device) {
-            let measuring = Some(Task::start(ctx, move || copy_speed(&errands)));
+            let measuring = Some(Task::start(ctx, move || copy_speed(&jobs)));
             *self = Self { device: Some(device), measuring, gigabytes_per_second: None };
         }
         if let Some(speed) = Task::finished(&mut self.measuring) {
@@ -35,10 +35,10 @@ impl Bandwidth {
     }
 }
 
-fn copy_speed(errands: &Errands) -> Option<f64> {
+fn copy_speed(jobs: &Jobs) -> Option<f64> {
     // Each pixel is read and written.
-    let bytes = (2 * COPIED.pixels() * Format::RGBA.bytes()) as f64;
-    let ms = errands.run(Default::default(), |engine, _| engine.copy_ms(COPIED));
+    let bytes = (2 * COPIED.pixels() * PixelFormat::RGBA.bytes()) as f64;
+    let ms = jobs.run(Default::default(), |engine, _| engine.copy_ms(COPIED));
     let ms = ms.inspect_err(|error| log::warn!("cannot measure the device's copy: {error}")).ok()?;
     Some(bytes / ms / 1e6)
 }

@@ -16,7 +16,7 @@ use shown_pass::ShownPass;
 use super::action::{Action, Command};
 use super::widgets::theme;
 use crate::gpu::Device;
-use crate::pipeline::Errands;
+use crate::pipeline::Jobs;
 
 #[derive(Clone, Copy)]
 pub struct ProfilerView<'a> {
@@ -40,9 +40,9 @@ impl Profiler {
     }
 
     /// Measures the device's plain copy, once someone looks at a kernel's details.
-    pub fn measure_bandwidth(&mut self, ctx: &Context, device: &Device, errands: Errands) {
+    pub fn measure_bandwidth(&mut self, ctx: &Context, device: &Device, jobs: Jobs) {
         if self.list.shows_details() {
-            self.bandwidth.measure(ctx, device.index, errands);
+            self.bandwidth.measure(ctx, device.index, jobs);
         }
     }
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Context, ViewportBuilder, ViewportCommand};
 
-use crate::document::{Places, Preferences};
+use crate::document::{Preferences, UserDirs};
 use crate::ui::notices::Notices;
 use crate::ui::task::Task;
 
@@ -29,8 +29,8 @@ pub struct SettingsFile {
 }
 
 impl SettingsFile {
-    pub fn load(places: &Places) -> Self {
-        let mut file = places.settings();
+    pub fn load(user_dirs: &UserDirs) -> Self {
+        let mut file = user_dirs.settings();
         let mut preferences = Preferences::default();
         let mut problem = None;
         match file.as_deref().map(Preferences::load) {

@@ -6,7 +6,8 @@ use egui::Context;
 
 use super::gesture::Gesture;
 use super::quit::Quit;
-use crate::document::{Autosave, Document, Places, Start};
+use crate::document::{Autosave, Document, Resources, Start, UserDirs};
+use crate::pipeline::Priority;
 use crate::pipeline::Settings;
 use crate::ui::action::{Command, SideTab};
 use crate::ui::commands::CommandState;
@@ -33,6 +34,8 @@ pub struct Startup {
     /// For the first photo that opens.
     pub start: Start,
     pub settings: Settings,
+    /// With the user's kernels loaded.
+    pub resources: Resources,
 }
 
 /// What the user is in the middle of.
@@ -69,12 +72,15 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(ctx: &Context, startup: Startup, places: &Places, settings: SettingsFile) -> Self {
+    pub fn new(ctx: &Context, startup: Startup, user_dirs: &UserDirs, settings: SettingsFile) -> Self {
         theme::apply(ctx);
         let viewer = Viewer::new(ctx, startup.settings);
         let window = ctx.clone();
-        let autosave = Autosave::start(places.clone(), move || window.request_repaint());
-        let mut library = Library::new(ctx, places, &autosave.edits, viewer.renderer.chores(), startup.start);
+        let autosave = Autosave::start(user_dirs.clone(), startup.resources.clone(), move || window.request_repaint());
+        let window = ctx.clone();
+        startup.resources.watch(move || window.request_repaint());
+        let mut library =
+            Library::new(ctx, user_dirs, &autosave.edits, viewer.queue.jobs(Priority::Background), startup.start);
         if !startup.paths.is_empty() {
             library.loader.open_paths(startup.paths);
         }
@@ -84,10 +90,10 @@ impl App {
         }
         Self {
             ctx: ctx.clone(),
-            exports: Exports::new(ctx, places, &autosave.edits),
-            develop: Develop::new(ctx, viewer.renderer.errands()),
-            presets: Presets::new(ctx, places.clone()),
-            kernels: Kernels::new(ctx, places, viewer.renderer.errands()),
+            exports: Exports::new(ctx, user_dirs, &autosave.edits),
+            develop: Develop::new(ctx, viewer.queue.jobs(Priority::Interactive)),
+            presets: Presets::new(ctx, user_dirs.clone(), startup.resources.clone()),
+            kernels: Kernels::new(ctx, user_dirs, startup.resources, viewer.queue.jobs(Priority::Interactive)),
             autosave,
             settings,
             viewer,

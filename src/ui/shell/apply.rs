@@ -10,10 +10,10 @@ use crate::document::export::check_target;
 use crate::document::{Clip, Document, Mark, Pick};
 use crate::filters::Value;
 use crate::io;
-use crate::pipeline::{Zoom, trace};
+use crate::pipeline::{Priority, Zoom, trace};
 use crate::recipe::Recipe;
 use crate::ui::action::SideTab;
-use crate::ui::action::{Action, Change, Command, KernelAction, Purpose, Target};
+use crate::ui::action::{Action, Change, Command, KernelAction, PathPurpose, Target};
 use crate::ui::compare::Comparison;
 use crate::ui::copy_paste::copy_picture;
 use crate::ui::dialogs::{ChooseSteps, Dialog, DriverCheck};
@@ -54,7 +54,7 @@ impl App {
             Action::Step(id, change) => {
                 let Some(document) = &mut self.document else { return Ok(()) };
                 if let (Change::Enabled(true), Some(index)) = (&change, document.recipe().position(id)) {
-                    kernels::allow(&document.recipe().steps[index]);
+                    self.kernels.allow(&document.recipe().steps[index]);
                 }
                 self.develop.change_step(document, id, change)?;
             }
@@ -78,24 +78,29 @@ impl App {
             }
             Action::SavePreset { name, clip, overwrite } => self.presets.save(name, clip, overwrite),
             Action::DeletePreset(file) => self.presets.delete(file),
-            Action::TakeSnapshot(name) => self.take_snapshot(&name)?,
+            Action::TakeSnapshot(name) => self.take_snapshot(&name),
             Action::DeleteSnapshot(index) => self.change_document(|document| document.delete_snapshot(index)),
 
             Action::AskForPath(purpose) => self.ask_for_path(purpose),
             Action::UsePath(purpose, path) => self.use_path(purpose, path)?,
             Action::Export(job) => {
                 self.notices.forget(Topic::Export);
-                self.exports.start_one(job, self.viewer.renderer.errands());
+                self.exports.start_one(job, self.viewer.queue.jobs(Priority::Interactive));
             }
             Action::ExportBatch(batch) => {
                 self.notices.forget(Topic::Export);
                 let shoot = self.library.shoot.paths();
-                self.exports.start_batch(batch, shoot, self.document.as_ref(), self.viewer.renderer.errands());
+                self.exports.start_batch(
+                    batch,
+                    shoot,
+                    self.document.as_ref(),
+                    self.viewer.queue.jobs(Priority::Interactive),
+                );
             }
             Action::RememberExport(settings) => self.settings.preferences.export = settings,
             Action::CancelExport(index) => self.exports.cancel(index),
 
-            Action::UseDevice(index) => self.viewer.renderer.use_device(index),
+            Action::UseDevice(index) => self.viewer.queue.use_device(index),
             Action::SetFusion(on) => self.viewer.set_fusion(on),
             Action::Fail(problem) => return Err(problem),
             Action::QuitAnyway => {
@@ -110,9 +115,9 @@ impl App {
     fn run(&mut self, command: Command) -> Result<(), String> {
         let is_on = self.command_state().is_on(command);
         match command {
-            Command::Open => self.ask_for_path(Purpose::Photo),
-            Command::OpenFolder => self.ask_for_path(Purpose::Folder),
-            Command::Browse => self.chooser.ask_with_picker(&self.ctx, Purpose::Photo, self.starting_folder()),
+            Command::Open => self.ask_for_path(PathPurpose::Photo),
+            Command::OpenFolder => self.ask_for_path(PathPurpose::Folder),
+            Command::Browse => self.chooser.ask_with_picker(&self.ctx, PathPurpose::Photo, self.starting_folder()),
             Command::Paste => self.ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
             Command::Sample => self.library.loader.open_sample(),
             Command::Export => self.ask_how_to_export_selection(),
@@ -125,7 +130,7 @@ impl App {
             Command::Redo => self.undo_or_redo(Direction::Redo),
             Command::CopyEdit => {
                 let Some(document) = &self.document else { return Ok(()) };
-                self.apply(Action::Copy(Clip::copy(document.recipe(), document.picture.size(), None)));
+                self.apply(Action::Copy(Clip::of_look(document.recipe())));
             }
             Command::CopySteps | Command::SavePreset => {
                 let Some(document) = &self.document else { return Ok(()) };
@@ -139,12 +144,12 @@ impl App {
             Command::TestStrip | Command::CompareSnapshots if is_on => self.comparison = None,
             Command::TestStrip => {
                 let Some((step, param)) = self.document.as_ref().and_then(Document::last_slider) else { return Ok(()) };
-                self.apply(Action::TestStrip(Target::Step(step), param.name.to_owned()));
+                self.apply(Action::TestStrip(Target::Step(step), param.name.into_owned()));
             }
             Command::CompareSnapshots => self.compare(Comparison::of_snapshots),
-            Command::Snapshot => self.take_snapshot("")?,
+            Command::Snapshot => self.take_snapshot(""),
             Command::ResetAll => self.change_document(|document| {
-                document.replace(Recipe::unedited(&document.picture).steps, command.label().to_owned());
+                document.replace(Recipe::starting(document.picture.is_raw()).steps, command.label().to_owned());
             }),
             Command::Photo(command) => {
                 let Some(document) = &mut self.document else { return Ok(()) };
@@ -181,11 +186,11 @@ impl App {
                 self.settings.preferences.panels.tab = tab.name().to_owned();
             }
             Command::Filmstrip => self.settings.preferences.panels.hide_filmstrip = is_on,
-            Command::DisplayProfile => self.ask_for_path(Purpose::DisplayProfile),
+            Command::DisplayProfile => self.ask_for_path(PathPurpose::DisplayProfile),
             Command::SrgbDisplay => self.display_loader.load(&self.ctx, None),
 
             Command::NewKernel => self.kernels.create(),
-            Command::SaveTrace => self.ask_for_path(Purpose::Trace),
+            Command::SaveTrace => self.ask_for_path(PathPurpose::Trace),
             Command::SelfTest => {
                 let Some(device) = self.viewer.device() else { return Ok(()) };
                 self.dialog = Some(Dialog::DriverCheck(DriverCheck::start(&self.ctx, device.clone())));
@@ -206,8 +211,8 @@ impl App {
                 let Some(document) = &self.document else { return };
                 let Some(index) = document.recipe().position(id) else { return };
                 let edit = document.edit();
-                let errands = self.viewer.renderer.errands();
-                self.notices.when_done(&self.ctx, move || kernels::check_step(edit, index, &errands));
+                let jobs = self.viewer.queue.jobs(Priority::Interactive);
+                self.notices.when_done(&self.ctx, move || kernels::check_step(edit.wait(), index, &jobs));
             }
             KernelAction::AcceptSource(id) => {
                 let Some(document) = &mut self.document else { return };
@@ -256,13 +261,12 @@ impl App {
         );
     }
 
-    fn take_snapshot(&mut self, name: &str) -> Result<(), String> {
-        let Some(document) = &mut self.document else { return Ok(()) };
-        let name = document.take_snapshot(name)?;
+    fn take_snapshot(&mut self, name: &str) {
+        let Some(document) = &mut self.document else { return };
+        let name = document.take_snapshot(name);
         if self.side_tab() != Some(SideTab::History) {
             self.notices.tell(format!("Took “{name}”."));
         }
-        Ok(())
     }
 
     /// `start` is given the canvas's zoom.
@@ -274,9 +278,9 @@ impl App {
 
     fn copy_picture(&mut self) {
         let Some(edit) = self.document.as_ref().map(Document::edit) else { return };
-        let errands = self.viewer.renderer.errands();
+        let jobs = self.viewer.queue.jobs(Priority::Interactive);
         self.notices.tell("Copying the picture…".to_owned());
-        self.notices.when_done(&self.ctx, move || copy_picture(edit, &errands));
+        self.notices.when_done(&self.ctx, move || copy_picture(edit.wait(), &jobs));
     }
 
     fn ask_how_to_export_selection(&mut self) {
@@ -299,7 +303,7 @@ impl App {
         }
     }
 
-    fn ask_for_path(&mut self, purpose: Purpose) {
+    fn ask_for_path(&mut self, purpose: PathPurpose) {
         let folder = match &self.dialog {
             Some(Dialog::Export(dialog)) => dialog.folder(),
             _ => self.starting_folder(),
@@ -307,22 +311,22 @@ impl App {
         self.chooser.ask(&self.ctx, purpose, folder);
     }
 
-    fn use_path(&mut self, purpose: Purpose, path: PathBuf) -> Result<(), String> {
+    fn use_path(&mut self, purpose: PathPurpose, path: PathBuf) -> Result<(), String> {
         match purpose {
-            Purpose::Photo | Purpose::Folder => self.apply(Action::Open(vec![path])),
-            Purpose::StepFile { step, key, .. } => {
+            PathPurpose::Photo | PathPurpose::Folder => self.apply(Action::Open(vec![path])),
+            PathPurpose::StepFile { step, key, .. } => {
                 let text = path
                     .to_str()
                     .ok_or_else(|| format!("{}: a recipe can only hold paths that are UTF-8", path.display()))?;
                 self.apply(Action::Step(step, Change::Set(key, Value::Text(text.to_owned()))));
             }
-            Purpose::DisplayProfile => self.display_loader.load(&self.ctx, Some(path)),
-            Purpose::ExportFolder => {
+            PathPurpose::DisplayProfile => self.display_loader.load(&self.ctx, Some(path)),
+            PathPurpose::ExportFolder => {
                 if let Some(Dialog::Export(dialog)) = &mut self.dialog {
                     dialog.choose_folder(&path);
                 }
             }
-            Purpose::Trace => self.save_trace(path),
+            PathPurpose::Trace => self.save_trace(path),
         }
         Ok(())
     }

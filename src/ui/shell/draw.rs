@@ -3,7 +3,8 @@
 use egui::{CentralPanel, Frame, Panel, Ui};
 
 use super::app::App;
-use crate::filters::Filter;
+use crate::filters::AnyFilter;
+use crate::pipeline::Priority;
 use crate::pipeline::Zoom;
 use crate::recipe::Recipe;
 use crate::ui::action::{Action, SideTab};
@@ -23,7 +24,7 @@ const FILMSTRIP_HEIGHT: f32 = 118.0;
 
 impl App {
     pub(super) fn draw(&mut self, ui: &mut Ui, state: &CommandState, actions: &mut Vec<Action>) {
-        let filters = self.kernels.available_filters();
+        let filters = self.kernels.registry().listed();
         let menus = MenuBarView { commands: state, recent: &self.settings.preferences.recent };
         Panel::top("menu").frame(theme::bar()).show(ui, |ui| commands::menu_bar(ui, menus, actions));
         let status = Panel::bottom("status").exact_size(theme::STATUS_HEIGHT).frame(theme::bar());
@@ -80,7 +81,7 @@ impl App {
         Some(CanvasStatus { view: canvas.view()?, full: self.viewer.full()?, fidelity, pointed: canvas.pointed })
     }
 
-    fn draw_left_panel(&mut self, ui: &mut Ui, filters: &[&Filter], actions: &mut Vec<Action>) {
+    fn draw_left_panel(&mut self, ui: &mut Ui, filters: &[AnyFilter], actions: &mut Vec<Action>) {
         let least_right = if self.side_tab().is_some() { theme::RIGHT_PANEL_WIDTH - theme::PANEL_GIVE } else { 0.0 };
         let width = &mut self.settings.preferences.panels.left_width;
         let panel =
@@ -95,6 +96,7 @@ impl App {
                 histogram: self.viewer.after.layer.as_ref().and_then(|layer| layer.frame.histogram.as_ref()),
                 filters,
                 kernel_problems: &self.kernels.problems,
+                registry: &self.kernels.registry(),
             };
             self.develop.controls.show(ui, view, actions);
         });
@@ -208,7 +210,12 @@ impl App {
             let full = viewer.full().unwrap_or(photo);
             comparison.show(
                 ui,
-                CompareView { document, full, display: viewer.display(), errands: viewer.renderer.errands() },
+                CompareView {
+                    document,
+                    full,
+                    display: viewer.display(),
+                    jobs: viewer.queue.jobs(Priority::Interactive),
+                },
                 actions,
             );
             return;
@@ -232,7 +239,7 @@ impl App {
         }
     }
 
-    fn draw_dialog(&mut self, state: &CommandState, filters: &[&Filter], actions: &mut Vec<Action>) {
+    fn draw_dialog(&mut self, state: &CommandState, filters: &[AnyFilter], actions: &mut Vec<Action>) {
         let Some(mut dialog) = self.dialog.take() else { return };
         let recent = &self.settings.preferences.recent;
         let view = DialogView {

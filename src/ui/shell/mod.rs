@@ -18,13 +18,15 @@ use super::action::{Action, Command, DevelopAction};
 use super::commands::{self, CommandState};
 use super::copy_paste::pasted_text;
 use super::dialogs::Dialog;
-use super::library::{Decoded, Opened};
+use super::library::{DecodedPhoto, Opened};
 use super::notices::{Severity, Topic};
 use super::settings::SettingsFile;
 use super::viewer::Report;
 use super::widgets::keys::take_key;
 use super::widgets::theme;
-use crate::document::{Pictures, Places, file_name};
+use crate::document::{RecentPhotos, UserDirs, file_name};
+use crate::filters::Registry;
+use crate::pipeline::Priority;
 
 pub fn run(startup: Startup) -> Result<(), String> {
     let mut viewport = egui::ViewportBuilder::default()
@@ -34,18 +36,22 @@ pub fn run(startup: Startup) -> Result<(), String> {
     if let Ok(icon) = eframe::icon_data::from_png_bytes(include_bytes!("../../../assets/icon.png")) {
         viewport = viewport.with_icon(icon);
     }
-    let places = Places::of_user();
-    if let Some(folder) = places.running()
-        && let Err(error) = crate::pipeline::guard::start(&folder)
-    {
-        log::warn!("a kernel that crashes cannot be remembered in the data folder: {error}");
+    let user_dirs = UserDirs::of_user();
+    match user_dirs.running().map(|folder| crate::pipeline::guard::start(&folder)) {
+        Some(Ok(fatal_kernels)) => startup.resources.change_registry(|registry| {
+            for hash in fatal_kernels {
+                registry.set_stopped(&hash, true);
+            }
+        }),
+        Some(Err(error)) => log::warn!("a kernel that crashes cannot be remembered in the data folder: {error}"),
+        None => {}
     }
-    let settings = SettingsFile::load(&places);
+    let settings = SettingsFile::load(&user_dirs);
     let viewport = settings.restore_window(viewport);
     // Dithering would change the very values that the canvas exists to show.
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     let create: eframe::AppCreator<'_> = Box::new(|creation| {
-        let app = App::new(&creation.egui_ctx, startup, &places, settings);
+        let app = App::new(&creation.egui_ctx, startup, &user_dirs, settings);
         #[cfg(unix)]
         app.intent.quit.termination.listen(&creation.egui_ctx)?;
         Ok(Box::new(app))
@@ -149,7 +155,7 @@ impl App {
         self.viewer.forget_photo();
     }
 
-    fn enter_photo(&mut self, path: PathBuf, Decoded { picture, sidecar_problem }: Decoded) {
+    fn enter_photo(&mut self, path: PathBuf, DecodedPhoto { picture, sidecar_problem }: DecodedPhoto) {
         log::info!("opened {}, {}", path.display(), picture.size());
         // The frames of a burst are compared at one spot, so a photo of the same size keeps the zoom.
         if self.document.as_ref().map(|document| document.picture.size()) != Some(picture.size()) {
@@ -161,7 +167,7 @@ impl App {
             for note in &picture.source.notes {
                 self.notices.warn_of_photo(format!("{name}: {note}"));
             }
-            if Pictures::leaves_room(&picture) {
+            if RecentPhotos::leaves_room(&picture) {
                 self.library.decode_next_photo();
             }
         }
@@ -169,7 +175,11 @@ impl App {
             self.notices
                 .warn_of_photo(format!("{name}: {problem}. The photo opens unedited, and that file will be kept."));
         }
-        self.document = Some(self.library.loader.document(path, picture));
+        let document = self.library.loader.document(path, picture);
+        if let Some(warning) = &document.warning {
+            self.notices.warn_of_photo(format!("{name}: {warning}"));
+        }
+        self.document = Some(document);
     }
 
     fn run_waiting_commands(&mut self) {
@@ -228,7 +238,7 @@ impl App {
         if has_tool && !ctx.egui_wants_keyboard_input() && take_key(ctx, Key::Enter) {
             actions.push(Action::Develop(DevelopAction::PutToolAway));
         }
-        take_dropped_and_pasted(ctx, actions);
+        take_dropped_and_pasted(ctx, &self.kernels.registry(), actions);
     }
 
     fn apply_all(&mut self, mut actions: Vec<Action>) {
@@ -267,7 +277,7 @@ impl App {
             self.request_pixels();
         }
         if let Some(device) = self.viewer.device() {
-            self.profiler.measure_bandwidth(&self.ctx, device, self.viewer.renderer.errands());
+            self.profiler.measure_bandwidth(&self.ctx, device, self.viewer.queue.jobs(Priority::Interactive));
         }
         self.settings.keep_current(&self.ctx, &mut self.notices);
     }
@@ -321,7 +331,7 @@ impl App {
     }
 }
 
-fn take_dropped_and_pasted(ctx: &Context, actions: &mut Vec<Action>) {
+fn take_dropped_and_pasted(ctx: &Context, registry: &Registry, actions: &mut Vec<Action>) {
     let is_typing = ctx.text_edit_focused();
     ctx.input(|input| {
         let dropped: Vec<PathBuf> = input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect();
@@ -331,7 +341,7 @@ fn take_dropped_and_pasted(ctx: &Context, actions: &mut Vec<Action>) {
         for event in &input.events {
             match event {
                 Event::PasteImage(image) if !is_typing => actions.push(Action::OpenPixels(image.clone())),
-                Event::Paste(text) if !is_typing => actions.push(pasted_text(text)),
+                Event::Paste(text) if !is_typing => actions.push(pasted_text(text, registry)),
                 _ => {}
             }
         }

@@ -4,8 +4,7 @@ use egui::{Button, RichText, ScrollArea, TextEdit, Ui};
 
 use super::trial::is_tried;
 use crate::document::Document;
-use crate::document::snapshots::Snapshot;
-use crate::recipe::Recipe;
+use crate::recipe::{Recipe, Snapshot};
 use crate::ui::action::{Action, Command, NamedRecipe};
 use crate::ui::commands::{self, CommandState};
 use crate::ui::widgets::rows::{delete_button, list_row};
@@ -56,7 +55,7 @@ pub fn show(ui: &mut Ui, view: HistoryView<'_>, actions: &mut Vec<Action>) -> Op
                 actions.push(Action::GoToHistoryEntry(index));
             }
             if is_tried(&row) {
-                tried = Some(entries[index].recipe.clone());
+                tried = Some(Recipe::clone(&entries[index].recipe));
             }
         }
     });
@@ -79,12 +78,12 @@ fn name_field(ui: &mut Ui, actions: &mut Vec<Action>) {
 
 /// Returns the snapshot's recipe, if it is to be tried.
 fn snapshot_row(ui: &mut Ui, view: HistoryView<'_>, index: usize, actions: &mut Vec<Action>) -> Option<Recipe> {
-    let Snapshot { name, steps } = &view.document.snapshots[index];
+    let Snapshot { name, recipe, .. } = &view.document.snapshots[index];
     if delete_button(ui, name) {
         actions.push(Action::DeleteSnapshot(index));
     }
-    let recipe = match steps {
-        Ok(steps) => Recipe::new(steps.clone()),
+    let recipe = match recipe {
+        Ok(recipe) => recipe.clone(),
         Err(problem) => {
             list_row(ui, false, RichText::new(name).color(theme::ERROR)).on_hover_text(problem);
             return None;

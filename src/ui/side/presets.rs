@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::{RichText, ScrollArea, Ui};
 
 use crate::document::presets::{self, Preset};
-use crate::document::{Clip, Places};
+use crate::document::{Clip, Resources, UserDirs};
 
 use super::trial::is_tried;
 use crate::ui::action::{Action, Command};
@@ -25,20 +25,21 @@ struct Listing {
 pub struct Presets {
     pub list: Vec<Preset>,
     ctx: egui::Context,
-    places: Places,
+    user_dirs: UserDirs,
+    resources: Resources,
     listings: Vec<Task<Listing>>,
 }
 
 impl Presets {
-    pub fn new(ctx: &egui::Context, places: Places) -> Self {
-        let mut presets = Self { list: Vec::new(), ctx: ctx.clone(), places, listings: Vec::new() };
+    pub fn new(ctx: &egui::Context, user_dirs: UserDirs, resources: Resources) -> Self {
+        let mut presets = Self { list: Vec::new(), ctx: ctx.clone(), user_dirs, resources, listings: Vec::new() };
         presets.list_after(|_| Ok(None));
         presets
     }
 
     pub fn save(&mut self, name: String, clip: Clip, overwrite: bool) {
         let news = format!("Saved the preset “{name}”.");
-        self.list_after(move |places| presets::save(places, &name, &clip, overwrite).map(|()| Some(news)));
+        self.list_after(move |user_dirs| presets::save(user_dirs, &name, &clip, overwrite).map(|()| Some(news)));
     }
 
     pub fn delete(&mut self, file: PathBuf) {
@@ -48,11 +49,12 @@ impl Presets {
         });
     }
 
-    fn list_after(&mut self, change: impl FnOnce(&Places) -> Result<Option<String>, String> + Send + 'static) {
-        let places = self.places.clone();
+    fn list_after(&mut self, change: impl FnOnce(&UserDirs) -> Result<Option<String>, String> + Send + 'static) {
+        let user_dirs = self.user_dirs.clone();
+        let registry = self.resources.registry();
         self.listings.push(Task::start(&self.ctx, move || {
-            let outcome = change(&places);
-            Listing { presets: presets::list(&places), outcome }
+            let outcome = change(&user_dirs);
+            Listing { presets: presets::list(&user_dirs, &registry), outcome }
         }));
     }
 

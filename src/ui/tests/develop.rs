@@ -19,7 +19,7 @@ impl Window {
     }
 
     fn filters(&self) -> Vec<&'static str> {
-        self.recipe().steps.iter().map(|step| step.filter().unwrap().name).collect()
+        self.recipe().steps.iter().map(|step| step.built_in().unwrap().name).collect()
     }
 
     fn number(&self, step: usize, key: &str) -> f64 {

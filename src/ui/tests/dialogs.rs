@@ -4,8 +4,7 @@ use egui::{Event, Key};
 use egui_kittest::kittest::{NodeT, Queryable};
 
 use super::{BARE, CTRL, CTRL_SHIFT, Window};
-use crate::testing::write_photo;
-use crate::ui::action::{Action, Command, PhotoCommand, Purpose};
+use crate::ui::action::{Action, Command, PathPurpose, PhotoCommand};
 use crate::ui::dialogs::Dialog;
 
 impl Window {
@@ -55,14 +54,15 @@ fn escape_closes_the_dialog_and_not_the_tool_behind_it_which_enter_puts_away() {
 #[test]
 fn a_batch_with_names_that_would_be_refused_cannot_start_and_spares_a_cameras_late_jpeg() {
     let mut window = Window::on_shoot(&["a.png", "b.png"], &[]);
-    let late = write_photo(window.folder.path(), "a.jpg");
+    let late = window.folder.path().join("a.jpg");
+    std::fs::write(&late, "from the camera").unwrap();
     let original = std::fs::read(&late).unwrap();
     window.press(CTRL_SHIFT, Key::E);
     let can_start = |window: &Window| !window.harness.get_by_label("Export 2 photos").accesskit_node().is_disabled();
     window.retype("same");
     assert!(window.says("the same name") && !can_start(&window));
     window.retype("{name}");
-    window.harness.state_mut().apply(Action::UsePath(Purpose::ExportFolder, window.folder.path().to_owned()));
+    window.harness.state_mut().apply(Action::UsePath(PathPurpose::ExportFolder, window.folder.path().to_owned()));
     window.click("PNG");
     assert!(window.says("own name") && !can_start(&window));
     ["JPEG", "Replace it", "Export 2 photos"].into_iter().for_each(|label| window.click(label));
@@ -76,7 +76,7 @@ fn a_question_about_quitting_ends_with_its_reason() {
     let sidecar = crate::document::sidecar::path(&window.photo);
     std::fs::create_dir(&sidecar).unwrap();
     std::fs::create_dir_all(window.folder.path().join(".user")).unwrap();
-    std::fs::write(window.places().data.unwrap(), "not a folder").unwrap();
+    std::fs::write(window.user_dirs().data.unwrap(), "not a folder").unwrap();
     window.press(CTRL, Key::CloseBracket);
     window.wait_for("only in memory");
     window.press(CTRL, Key::Q);

@@ -8,9 +8,10 @@ use egui_kittest::kittest::Queryable;
 
 use super::{Window, harness};
 use crate::document::sidecar;
+use crate::pipeline::Priority;
 use crate::pipeline::RowKind;
 use crate::testing::{recipe, to_encoded, to_linear, write_photo};
-use crate::ui::action::{Action, Purpose};
+use crate::ui::action::{Action, PathPurpose};
 use crate::ui::develop::Pointed;
 
 #[test]
@@ -86,14 +87,14 @@ fn a_dropped_folder_opens_its_first_photo_and_the_keys_step_through_the_rest() {
 #[test]
 fn a_cancelled_export_writes_nothing() {
     let window = Window::editing(&["blur"]);
-    let (edit, output) = (window.app().document.as_ref().unwrap().edit(), window.folder.path().join("out.png"));
+    let (edit, output) = (window.app().document.as_ref().unwrap().edit().wait(), window.folder.path().join("out.png"));
     let options = crate::document::export::Options::new(crate::io::Format::Png);
-    let job = crate::document::export::Job { edit, inputs: Vec::new(), output: output.clone(), options };
+    let job = crate::document::export::ExportJob { edit, inputs: Vec::new(), output: output.clone(), options };
     let cancel = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
     let flag = cancel.clone();
-    let errands = window.app().viewer.renderer.errands();
+    let jobs = window.app().viewer.queue.jobs(Priority::Interactive);
     let progress = move |_| flag.store(true, std::sync::atomic::Ordering::Relaxed);
-    let render = |photo, export| errands.export(photo, export, cancel.clone(), progress);
+    let render = |export| jobs.export(export, cancel.clone(), progress);
     assert!(matches!(job.run(&cancel, render), Err(crate::document::export::Error::Cancelled)) && !output.exists());
 }
 
@@ -187,6 +188,12 @@ fn exporting_asks_before_replacing_a_file_and_never_replaces_the_photo() {
     window.enter("photo.png");
     window.wait_for("an input is never replaced");
     window.press(Modifiers::COMMAND, Key::E);
+    let foreign = window.folder.path().join("camera.png");
+    image::RgbImage::new(2, 2).save(&foreign).unwrap();
+    window.enter("camera.png");
+    window.wait_for("camera.png was left alone");
+    assert_eq!(image::open(foreign).unwrap().width(), 2);
+    window.press(Modifiers::COMMAND, Key::E);
     window.enter("other.png");
     window.wait_for("exists already");
     assert!(std::fs::read(&other).unwrap() == original);
@@ -245,7 +252,7 @@ fn switching_device_keeps_the_photo_and_the_history_and_the_trace_has_the_kernel
     assert_eq!(window.recipe(), recipe(&["exposure:ev=1"]));
 
     let file = window.folder.path().join("trace.json");
-    window.harness.state_mut().apply(Action::UsePath(Purpose::Trace, file.clone()));
+    window.harness.state_mut().apply(Action::UsePath(PathPurpose::Trace, file.clone()));
     window.wait_for("perfetto");
     let trace: serde_json::Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
     let is_kernel = |event: &serde_json::Value| {

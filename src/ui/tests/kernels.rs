@@ -3,9 +3,15 @@
 use egui_kittest::kittest::NodeT;
 
 use super::*;
+use crate::recipe::Step;
 use crate::ui::action::Action;
 
 impl Window {
+    /// With the kernels that this window has.
+    fn one_step(&self, text: &str) -> Recipe {
+        Recipe::new(vec![Step::parse(text, &self.app().kernels.registry()).unwrap()])
+    }
+
     fn corner(&self) -> [u8; 4] {
         self.app().viewer.after.layer.as_ref().unwrap().image.pixels()[0].to_array()
     }
@@ -20,9 +26,9 @@ fn flat(name: &str, value: &str) -> String {
 #[test]
 fn a_new_kernel_follows_each_save_and_keeps_its_last_good_picture() {
     let mut window = Window::empty();
-    let places = Places::under(window.folder.path());
-    let file = places.filters().unwrap().join("my-filter.cl");
-    window.harness = harness_in(vec![window.photo.clone()], places);
+    let user_dirs = UserDirs::under(window.folder.path());
+    let file = user_dirs.filters().unwrap().join("my-filter.cl");
+    window.harness = harness_in(vec![window.photo.clone()], user_dirs);
     window.settle();
     window.click("Device");
     window.click("New kernel");
@@ -48,16 +54,43 @@ fn a_new_kernel_follows_each_save_and_keeps_its_last_good_picture() {
     window.wait_for("400 pixels are NaN or infinite");
 }
 
+#[test]
+fn the_canvas_follows_a_lookup_table_or_a_second_image_that_changes_on_disk() {
+    let write = |file: &Path, level: u8| match file.extension().unwrap() == "cube" {
+        true => std::fs::write(
+            file,
+            format!("LUT_1D_SIZE 2\n{}", format!("{0} {0} {0}\n", f64::from(level) / 255.0).repeat(2)),
+        )
+        .unwrap(),
+        false => image::RgbImage::from_pixel(u32::from(level), 9, image::Rgb([level; 3])).save(file).unwrap(),
+    };
+    let folder = tempfile::tempdir().unwrap();
+    for (step, name) in [("lut:file", "look.cube"), ("shuffle:order=RGBA,second", "second.png")] {
+        let file = folder.path().join(name);
+        write(&file, 51);
+        let mut window = Window::editing(&[&format!("{step}={}", file.display())]);
+        let shown = window.app().document.as_ref().unwrap().edit();
+        assert_eq!(window.corner()[0], 51);
+        write(&file, 204);
+        window.wait(|window| window.corner()[0] == 204);
+        // An export has the files that the canvas had when it was started.
+        let exported = |edit| crate::testing::export(&mut crate::testing::engine(), &edit).at(0, 0)[0];
+        assert!((exported(shown.wait()) - 0.2).abs() < 1e-3);
+        assert!((exported(window.app().document.as_ref().unwrap().edit().wait()) - 0.8).abs() < 1e-3);
+    }
+}
+
 /// A window on a photo with one step of this kernel, and the kernel's file.
 fn running(name: &str, value: &str, has_crashed: bool) -> (Window, PathBuf) {
     let mut window = Window::empty();
     let file = window.folder.path().join(name).with_extension("cl");
     std::fs::write(&file, flat(name, value)).unwrap();
-    let origin = crate::filters::user::load(&file).unwrap().user().unwrap().origin;
-    crate::filters::user::set_stopped(origin.hash, has_crashed);
-    let edit = recipe(&[&format!("{name}:amount=0.3")]);
+    let resources = Resources::default();
+    let kernel = resources.load_kernel(&file).unwrap();
+    resources.change_registry(|registry| registry.set_stopped(&kernel.source.hash, has_crashed));
+    let edit = Recipe::new(vec![Step::parse(&format!("{name}:amount=0.3"), &resources.registry()).unwrap()]);
     std::fs::write(sidecar::path(&window.photo), edit.to_json(Path::new(""))).unwrap();
-    window.harness = harness(vec![window.photo.clone()]);
+    window.harness = harness_with(vec![window.photo.clone()], UserDirs::default(), resources);
     (window, file)
 }
 
@@ -68,7 +101,7 @@ fn a_kernel_that_took_the_program_down_opens_switched_off() {
     window.settle();
     window.click("Fatal on");
     window.wait(|window| window.corner()[0] == 51);
-    assert_eq!(window.recipe(), recipe(&["fatal:amount=0.3"]));
+    assert_eq!(window.recipe(), window.one_step("fatal:amount=0.3"));
     assert!(window.harness.query_by_label_contains("is switched off").is_none());
 }
 
@@ -80,7 +113,7 @@ fn mending_a_kernel_that_took_the_program_down_switches_its_step_on() {
     window.wait(|window| window.app().kernels.has_read(&file));
     std::fs::write(&file, flat("mended", "0.40f")).unwrap();
     window.wait(|window| window.corner()[0] == 102);
-    assert_eq!(window.recipe(), recipe(&["mended:amount=0.3"]));
+    assert_eq!(window.recipe(), window.one_step("mended:amount=0.3"));
 }
 
 #[test]

@@ -17,7 +17,7 @@ mod shoot;
 
 use super::settings::SettingsFile;
 use super::shell::{App, QuitStage, Startup};
-use crate::document::{Places, Start, sidecar};
+use crate::document::{Resources, Start, UserDirs, sidecar};
 use crate::pipeline::{Settings, Timings};
 use crate::recipe::Recipe;
 use crate::testing::{device, recipe, write_photo};
@@ -36,15 +36,23 @@ struct Window {
 }
 
 fn harness(paths: Vec<PathBuf>) -> Harness<'static, App> {
-    harness_in(paths, Places::default())
+    harness_in(paths, UserDirs::default())
 }
 
-fn harness_in(paths: Vec<PathBuf>, places: Places) -> Harness<'static, App> {
-    let startup =
-        Startup { paths, start: Start::default(), settings: Settings { device: device(), memory: Some(256 << 20) } };
+fn harness_in(paths: Vec<PathBuf>, user_dirs: UserDirs) -> Harness<'static, App> {
+    harness_with(paths, user_dirs, Resources::default())
+}
+
+fn harness_with(paths: Vec<PathBuf>, user_dirs: UserDirs, resources: Resources) -> Harness<'static, App> {
+    let startup = Startup {
+        paths,
+        start: Start::default(),
+        settings: Settings { device: device(), memory: Some(256 << 20) },
+        resources,
+    };
     let builder = Harness::builder().with_size(vec2(1280.0, 900.0)).with_step_dt(0.02).allow_missing_glyphs();
-    let settings = SettingsFile::load(&places);
-    let mut harness = builder.build_eframe(|creation| App::new(&creation.egui_ctx, startup, &places, settings));
+    let settings = SettingsFile::load(&user_dirs);
+    let mut harness = builder.build_eframe(|creation| App::new(&creation.egui_ctx, startup, &user_dirs, settings));
     harness.state_mut().chooser.lacks_system_dialog = true;
     harness
 }
@@ -160,14 +168,14 @@ impl Window {
         window
     }
 
-    fn places(&self) -> Places {
-        Places::under(&self.folder.path().join(".user"))
+    fn user_dirs(&self) -> UserDirs {
+        UserDirs::under(&self.folder.path().join(".user"))
     }
 
     fn restart(&mut self, on_folder: bool) {
         self.harness = harness(Vec::new());
         self.harness =
-            harness_in(on_folder.then(|| self.folder.path().to_owned()).into_iter().collect(), self.places());
+            harness_in(on_folder.then(|| self.folder.path().to_owned()).into_iter().collect(), self.user_dirs());
     }
 
     #[track_caller]
@@ -178,7 +186,11 @@ impl Window {
     /// What is on disk, once all is written.
     fn stored(&mut self, name: &str) -> Recipe {
         self.wait(|window| !window.app().library.bulk_edits.is_busy() && !window.app().autosave.edits.is_busy());
-        sidecar::find(&self.folder.path().join(name), &self.places()).unwrap().unwrap_or_default()
+        self.sidecar(name).main.recipe.unwrap_or_default()
+    }
+
+    fn sidecar(&self, name: &str) -> crate::recipe::Sidecar {
+        sidecar::find(&self.folder.path().join(name), &self.user_dirs(), &Default::default()).unwrap()
     }
 
     /// All in one frame.

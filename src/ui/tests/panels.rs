@@ -35,7 +35,8 @@ fn controls(recipe: crate::recipe::Recipe) -> Panel {
             photo: Size::new(300, 200),
             tools: &Tools::default(),
             histogram: None,
-            filters: &[&exposure::FILTER, &dehaze::FILTER],
+            filters: &[(&exposure::FILTER).into(), (&dehaze::FILTER).into()],
+            registry: &Default::default(),
             kernel_problems: &KernelProblems::default(),
         };
         controls.show(ui, view, actions);
@@ -75,7 +76,7 @@ fn the_controls_offer_the_filters_of_their_view_and_name_steps_by_id() {
 #[test]
 fn a_second_click_on_a_star_asks_for_none_and_a_disabled_command_cannot_be_given() {
     let mut shoot = Shoot::new(vec!["a.png".into()], 0);
-    shoot.learn_marks(vec![Marks::default().with(Mark::Stars(3))]);
+    shoot.learn_marks(vec![Mark::Stars(3).applied_to(Marks::default())]);
     let state = CommandState { has_current_photo: true, ..CommandState::default() };
     let mut panel = panel(move |ui, actions| bar::show(ui, &shoot, &state, actions));
     for label in ["4 stars", "3 stars", "Grid"] {

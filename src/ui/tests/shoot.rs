@@ -3,11 +3,12 @@
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::{NodeT, Queryable};
 
-use super::{BARE, CTRL, CTRL_SHIFT, Window, harness};
+use super::{BARE, CTRL, CTRL_SHIFT, Window, harness, harness_in};
 use crate::document::{Marks, file_name};
 use crate::io::list_folder;
+use crate::pipeline::Priority;
 use crate::pipeline::RowKind;
-use crate::testing::recipe;
+use crate::testing::{recipe, write_photo};
 use crate::ui::action::{Action, Command, NamedRecipe, PhotoCommand};
 
 #[test]
@@ -17,7 +18,7 @@ fn culling_marks_the_photo_that_the_keys_are_on_however_quick_they_are() {
         [Key::Num3, Key::ArrowRight, Key::X, Key::ArrowRight, Key::Num5, Key::ArrowRight].map(|key| (BARE, key)),
     );
     window.wait_on("11.png");
-    let marks = ["1.png", "2.png", "10.png"].map(|name| Marks::of(&window.stored(name)));
+    let marks = ["1.png", "2.png", "10.png"].map(|name| window.sidecar(name).marks());
     assert_eq!(marks.map(|marks| (marks.stars, marks.rejected)), [(3, false), (0, true), (5, false)]);
     assert!(!window.folder.path().join("11.png.darkslide.json").exists());
 
@@ -29,7 +30,7 @@ fn culling_marks_the_photo_that_the_keys_are_on_however_quick_they_are() {
     window.press(BARE, Key::X);
     window.wait_for("No photo passes");
     window.press(CTRL, Key::Z);
-    assert_eq!(Marks::of(&window.stored("10.png")), Marks { stars: 5, rejected: false });
+    assert_eq!(window.sidecar("10.png").marks(), Marks { stars: 5, rejected: false });
 }
 
 #[test]
@@ -96,7 +97,7 @@ fn moving_on_straight_after_auto_does_not_lose_it() {
 #[test]
 fn thumbnails_show_the_edit_leave_the_canvas_its_cache_and_are_kept_on_disk() {
     let mut window = Window::on_shoot(&["a.png", "b.png"], &[]);
-    let cache = window.places().thumbnails().unwrap();
+    let cache = window.user_dirs().thumbnails().unwrap();
     let files = || list_folder(&cache).unwrap_or_default();
     window.wait(|_| files().len() == 2);
     let plain = files();
@@ -111,9 +112,13 @@ fn thumbnails_show_the_edit_leave_the_canvas_its_cache_and_are_kept_on_disk() {
         let samples = crate::io::open(file).unwrap().raster.samples;
         samples.bytes().iter().map(|&level| f64::from(level)).sum::<f64>() / samples.bytes().len() as f64
     };
-    let canvas = window.app().viewer.renderer.errands();
-    let request =
-        crate::testing::request(&window.app().document.as_ref().unwrap().edit(), 320, 320, crate::pipeline::Zoom::Fit);
+    let canvas = window.app().viewer.queue.jobs(Priority::Interactive);
+    let request = crate::testing::request(
+        &window.app().document.as_ref().unwrap().edit().wait(),
+        320,
+        320,
+        crate::pipeline::Zoom::Fit,
+    );
     let (_, rgba) = canvas.preview(request, 0, Default::default()).unwrap();
     let exact = rgba.chunks(4).flat_map(|pixel| &pixel[..3]).map(|&level| f64::from(level)).sum::<f64>() / 180_000.0;
     assert!((mean(&new) - exact).abs() < 1.0 && (mean(&plain[0].0) - exact).abs() > 5.0);
@@ -227,7 +232,7 @@ fn a_batch_leaves_out_the_rejected_and_never_replaces_a_photo_of_the_shoot() {
     window.press(BARE, Key::X);
     window.press(CTRL_SHIFT, Key::E);
     let folder = window.folder.path().to_owned();
-    window.harness.state_mut().apply(Action::UsePath(crate::ui::action::Purpose::ExportFolder, folder.clone()));
+    window.harness.state_mut().apply(Action::UsePath(crate::ui::action::PathPurpose::ExportFolder, folder.clone()));
     window.click("Replace it");
     window.click("Export 2 photos");
     window.wait_for("a.jpg was left alone");
@@ -237,7 +242,7 @@ fn a_batch_leaves_out_the_rejected_and_never_replaces_a_photo_of_the_shoot() {
 #[test]
 fn damaged_settings_are_reported_and_left_alone() {
     let mut window = Window::on_shoot(&["a.png"], &[]);
-    let file = window.places().settings().unwrap();
+    let file = window.user_dirs().settings().unwrap();
     window.harness = harness(Vec::new());
     std::fs::write(&file, "{ damaged").unwrap();
     window.restart(true);
@@ -276,4 +281,27 @@ fn the_arrow_keys_go_to_the_next_photo_after_a_drag_and_to_the_slider_after_a_cl
     [true, false].into_iter().for_each(|pressed| window.button(rail.center(), pressed));
     window.press(BARE, Key::ArrowLeft);
     assert_eq!(window.stored("b.png"), recipe(&["exposure:ev=-0.08"]));
+}
+
+#[test]
+fn redo_reverses_the_last_undo_whichever_photo_it_was_on() {
+    let mut window = Window::empty();
+    let photos = ["a.png", "b.png"].map(|name| write_photo(window.folder.path(), name));
+    window.harness = harness_in(vec![photos[1].clone()], window.user_dirs());
+    let run = |window: &mut Window, command| {
+        window.harness.state_mut().apply(Action::Do(command));
+        window.wait(|window| !window.app().library.bulk_edits.is_busy() && !window.app().is_between_photos());
+        window.settle();
+    };
+    window.settle();
+    let turn = Command::Photo(PhotoCommand::TurnRight);
+    for command in [turn, Command::Undo, Command::Previous, Command::Stars(3), Command::Next, Command::Undo] {
+        run(&mut window, command);
+    }
+    let stars = |window: &Window| window.app().autosave.edits.find(&photos[0]).unwrap().marks().stars;
+    assert_eq!(stars(&window), 0);
+    run(&mut window, Command::Redo);
+    assert_eq!((stars(&window), window.recipe()), (3, recipe(&[])));
+    run(&mut window, Command::Redo);
+    assert_eq!(window.recipe(), recipe(&["orient:turn=90"]));
 }

@@ -35,7 +35,7 @@ fn median_is_the_middle_of_the_sorted_window() {
 fn the_widest_median_needs_the_local_memory_that_opencl_promises() {
     let (image, [cpu, gpu, mut smallest]) = (Pixels::photo(19, 11, 5), engines());
     check(&mut [cpu, gpu], &image, "median:radius=28", &medians(&image, 28), 0.0);
-    let target = crate::plan::Target::rgba(crate::io::Depth::U8);
+    let target = crate::plan::OutputTarget::rgba(crate::io::Depth::U8);
     let refusal = crate::testing::export_as(&mut smallest, &image.edit(&["median:radius=28"]), target).err().unwrap();
     assert!(refusal.to_string().contains("local memory"), "{refusal}");
 }

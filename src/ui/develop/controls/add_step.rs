@@ -3,7 +3,7 @@
 use egui::{Button, Key, TextEdit, Ui, vec2};
 
 use super::view::group_title;
-use crate::filters::Filter;
+use crate::filters::AnyFilter;
 use crate::ui::action::Action;
 use crate::ui::widgets::keys::{is_covered, take_key};
 use crate::ui::widgets::{search, theme};
@@ -18,7 +18,7 @@ pub struct FilterSearch {
 
 impl FilterSearch {
     /// Returns whether it stays open.
-    pub fn show(&mut self, ui: &mut Ui, filters: &[&Filter], actions: &mut Vec<Action>) -> bool {
+    pub fn show(&mut self, ui: &mut Ui, filters: &[AnyFilter], actions: &mut Vec<Action>) -> bool {
         let by = if is_covered(ui.ctx()) { 0 } else { search::rows_moved(ui.ctx()) };
         let [enter, escape] = [Key::Enter, Key::Escape].map(|key| self.was_shown && take_key(ui.ctx(), key));
         let card = theme::card().stroke(egui::Stroke::new(1.0, theme::RAIL)).show(ui, |ui| {
@@ -28,8 +28,9 @@ impl FilterSearch {
                 field.request_focus();
                 field.scroll_to_me(None);
             }
-            let texts = |filter: &&Filter| [format!("{} {}", filter.title, filter.name), filter.help.to_owned()];
-            let found = search::ranked(filters.iter().copied(), &self.query, texts);
+            let texts =
+                |filter: &&AnyFilter| [format!("{} {}", filter.title(), filter.name()), filter.help().to_owned()];
+            let found = search::ranked(filters.iter(), &self.query, texts);
             self.selected = search::moved(if field.changed() { 0 } else { self.selected }, by, found.len());
             if found.is_empty() {
                 ui.weak("No filter matches.");
@@ -43,8 +44,8 @@ impl FilterSearch {
                     ui.add_space(4.0);
                     ui.label(theme::section(heading));
                 }
-                let row = Button::selectable(index == self.selected, filter.title).right_text("");
-                let row = ui.add(row.min_size(vec2(ui.available_width(), 0.0))).on_hover_text(filter.help);
+                let row = Button::selectable(index == self.selected, filter.title()).right_text("");
+                let row = ui.add(row.min_size(vec2(ui.available_width(), 0.0))).on_hover_text(filter.help());
                 if index == self.selected && by != 0 {
                     row.scroll_to_me(None);
                 }
@@ -57,7 +58,7 @@ impl FilterSearch {
         let dismissed = escape || (self.was_shown && card.response.clicked_elsewhere());
         self.was_shown = true;
         if let Some(filter) = card.inner {
-            actions.push(Action::AddStep(filter.name.to_owned()));
+            actions.push(Action::AddStep(filter.name().to_owned()));
         }
         card.inner.is_none() && !dismissed
     }

@@ -162,7 +162,7 @@ fn controls(ui: &mut Ui, filter: &'static Filter, view: ControlsView<'_>, action
 /// Whether the basic controls show all that the recipe does.
 pub fn covers(recipe: &Recipe) -> bool {
     let is_basic = |(index, step): (usize, &crate::recipe::Step)| {
-        step.filter()
+        step.built_in()
             .is_some_and(|filter| crate::filters::basics::rank(filter).is_some() && recipe.basic(filter) == Some(index))
     };
     recipe.steps.iter().enumerate().all(is_basic)

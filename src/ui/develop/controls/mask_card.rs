@@ -5,7 +5,7 @@ use egui::{Button, ComboBox, Ui};
 use super::view::{ControlsView, group_title};
 use super::{params, tool_settings};
 use crate::filters::mask::{Combine, KINDS, Part};
-use crate::filters::{Filter, Role};
+use crate::filters::{AnyFilter, Role};
 use crate::recipe::StepId;
 use crate::ui::action::{Action, Change, DevelopAction, MaskChange, PhotoCommand, Tool};
 use crate::ui::widgets::icon::{self, Icon};
@@ -71,14 +71,15 @@ pub fn kinds_menu(ui: &mut Ui, step: Option<StepId>, combine: Combine, actions: 
 }
 
 /// The menu of filters for a new step under the mask of the step `mask_of`.
-fn filters_menu(ui: &mut Ui, mask_of: StepId, filters: &[&Filter], actions: &mut Vec<Action>) {
-    let keeps_geometry = |filter: &&Filter| matches!(filter.role, Role::Pixels { .. }) || filter.user().is_some();
-    let usable: Vec<&Filter> = filters.iter().copied().filter(keeps_geometry).collect();
+fn filters_menu(ui: &mut Ui, mask_of: StepId, filters: &[AnyFilter], actions: &mut Vec<Action>) {
+    let keeps_geometry =
+        |filter: &&AnyFilter| filter.built_in().is_none_or(|filter| matches!(filter.role, Role::Pixels { .. }));
+    let usable: Vec<&AnyFilter> = filters.iter().filter(keeps_geometry).collect();
     for group in usable.chunk_by(|a, b| group_title(a) == group_title(b)) {
         ui.menu_button(group_title(group[0]), |ui| {
             for filter in group {
-                if ui.button(filter.title).on_hover_text(filter.help).clicked() {
-                    actions.push(Action::AddStepSharingMask { filter: filter.name.to_owned(), mask_of });
+                if ui.button(filter.title()).on_hover_text(filter.help()).clicked() {
+                    actions.push(Action::AddStepSharingMask { filter: filter.name().to_owned(), mask_of });
                 }
             }
         });

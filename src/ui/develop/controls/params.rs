@@ -7,7 +7,7 @@ use crate::filters::{
     BLEND, Channels, FileKind, Kind, Number, OPACITY, ORDER_LETTERS, Param, Rows, RowsKind, Value, Values, parse_color,
 };
 use crate::recipe::Step;
-use crate::ui::action::{Action, Change, Purpose, Target};
+use crate::ui::action::{Action, Change, PathPurpose, Target};
 use crate::ui::develop::fields::slider::{self, SliderEvent};
 use crate::ui::develop::fields::{curve, matrix};
 use crate::ui::widgets::rows::{fold_header, labelled};
@@ -45,7 +45,7 @@ fn tabs<'a>(ui: &mut Ui, values: &'a Values) -> &'a str {
 }
 
 fn row(ui: &mut Ui, target: Target, param: &Param, value: &Value, view: ControlsView<'_>, actions: &mut Vec<Action>) {
-    let action = ui.push_id(param.name, |ui| match (&param.kind, value) {
+    let action = ui.push_id(&param.name, |ui| match (&param.kind, value) {
         (&Kind::Number(number), &Value::Number(value)) => number_row(ui, target, param, number, value, view),
         (Kind::Rows { kind, .. }, Value::Rows(rows)) => {
             let changed = match kind {
@@ -53,7 +53,7 @@ fn row(ui: &mut Ui, target: Target, param: &Param, value: &Value, view: Controls
                 RowsKind::Matrix => matrix::show(ui, param, rows).map(Value::Rows),
                 RowsKind::Spots | RowsKind::Strokes => count_row(ui, param, rows),
             };
-            changed.map(|value| Action::set(target, param.name, value))
+            changed.map(|value| Action::set(target, &param.name, value))
         }
         (_, Value::Text(text)) => text_row(ui, target, param, text),
         _ => None,
@@ -76,9 +76,9 @@ fn number_row(
     }
     let offers_test_strip = matches!(target, Target::Step(_) | Target::Basic(_));
     Some(match slider::show(ui, param, number, value, offers_test_strip)? {
-        SliderEvent::Changed(value) => Action::set(target, param.name, value),
+        SliderEvent::Changed(value) => Action::set(target, &param.name, value),
         SliderEvent::Refused(problem) => Action::Fail(problem),
-        SliderEvent::TestStrip => Action::TestStrip(target, param.name.to_owned()),
+        SliderEvent::TestStrip => Action::TestStrip(target, param.name.to_string()),
     })
 }
 
@@ -120,18 +120,19 @@ pub fn blending(ui: &mut Ui, step: &Step, view: ControlsView<'_>, actions: &mut 
 }
 
 fn text_row(ui: &mut Ui, target: Target, param: &Param, text: &str) -> Option<Action> {
-    let set = |text: String| Action::set(target, param.name, Value::Text(text));
+    let set = |text: String| Action::set(target, &param.name, Value::Text(text));
     let mut action = None;
-    let label = labelled(ui, param.label, param.help, |ui| {
+    let label = labelled(ui, &param.label, &param.help, |ui| {
         action = match (&param.kind, target) {
             (Kind::Choice(choices), _) => {
-                choose(ui, param.label, text, 110.0, choices.iter().map(|&choice| (choice, choice.to_owned()))).map(set)
+                choose(ui, &param.label, text, 110.0, choices.iter().map(|&choice| (choice, choice.to_owned())))
+                    .map(set)
             }
             (Kind::Color { .. }, _) => color(ui, param, text).map(set),
             (Kind::Order, _) => order(ui, text).map(set),
             (&Kind::File(kind), Target::Step(step)) => match file(ui, kind, text) {
                 Some(FileButton::Browse) => {
-                    Some(Action::AskForPath(Purpose::StepFile { step, key: param.name.to_owned(), kind }))
+                    Some(Action::AskForPath(PathPurpose::StepFile { step, key: param.name.to_string(), kind }))
                 }
                 Some(FileButton::NoFile) => Some(set(kind.none.to_owned())),
                 None => None,
@@ -139,7 +140,7 @@ fn text_row(ui: &mut Ui, target: Target, param: &Param, text: &str) -> Option<Ac
             (Kind::File(_) | Kind::Number(_) | Kind::Rows { .. }, _) => None,
         };
     });
-    if label.double_clicked() { Some(Action::set(target, param.name, param.default())) } else { action }
+    if label.double_clicked() { Some(Action::set(target, &param.name, param.default())) } else { action }
 }
 
 /// `options` are values with their labels.
@@ -164,7 +165,7 @@ fn choose<'a>(
 
 fn color(ui: &mut Ui, param: &Param, text: &str) -> Option<String> {
     let mut color = parse_color(text)?;
-    let changed = ui.color_edit_button_srgba_unmultiplied(&mut color).accessible_name(param.label).changed();
+    let changed = ui.color_edit_button_srgba_unmultiplied(&mut color).accessible_name(&*param.label).changed();
     ui.label(RichText::new(text).monospace().weak());
     let digits = color.iter().take(if color[3] == 255 { 3 } else { 4 }).map(|level| format!("{level:02x}"));
     changed.then(|| format!("#{}", digits.collect::<String>()))

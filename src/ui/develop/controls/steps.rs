@@ -46,7 +46,7 @@ impl StepList {
                 title.context_menu(|ui| move_menu(ui, step.id, index, view.recipe.steps.len(), actions));
                 if !self.folded.contains(&step.id) {
                     // Not dimmed with the rest: a step that is off may be waiting for its source to be mended.
-                    kernels::card::show(ui, step, view.kernel_problems, actions);
+                    kernels::card::show(ui, step, view.kernel_problems, view.registry, actions);
                     if !step.enabled || title.dragged() {
                         ui.multiply_opacity(0.45);
                     }
@@ -81,7 +81,7 @@ impl StepList {
         if (fold_clicked || title.clicked()) && !self.folded.remove(&step.id) {
             self.folded.insert(step.id);
         }
-        let help = format!("{} Drag to reorder.", step.filter().map_or("", |filter| filter.help));
+        let help = format!("{} Drag to reorder.", step.filter().map_or("", |filter| filter.help()));
         title.on_hover_cursor(CursorIcon::Grab).on_hover_text(help)
     }
 }
@@ -119,7 +119,7 @@ fn body(ui: &mut Ui, view: ControlsView<'_>, index: usize, actions: &mut Vec<Act
     let step = &view.recipe.steps[index];
     if let Some(problem) = step.problem() {
         ui.colored_label(theme::ERROR, format!("This step is kept, but cannot run: {problem}"));
-        kernels::card::accept_button(ui, step, actions);
+        kernels::card::accept_button(ui, step, view.registry, actions);
         return;
     }
     tool_settings::on_card(ui, step, view, actions);

@@ -1,6 +1,6 @@
 //! What the controls show.
 
-use crate::filters::{self, Filter};
+use crate::filters::{self, AnyFilter, Registry};
 use crate::pipeline::Histogram;
 use crate::plan::Size;
 use crate::recipe::Recipe;
@@ -15,12 +15,15 @@ pub struct ControlsView<'a> {
     pub tools: &'a Tools,
     pub histogram: Option<&'a Histogram>,
     /// Those that a step can be added for, group by group.
-    pub filters: &'a [&'a Filter],
+    pub filters: &'a [AnyFilter],
     pub kernel_problems: &'a KernelProblems,
+    /// Which version of each of the user's kernels is installed, and which are stopped.
+    pub registry: &'a Registry,
 }
 
 /// The heading that a filter is listed under.
-pub fn group_title(filter: &Filter) -> &'static str {
-    let group = filters::GROUPS.iter().find(|group| group.filters.contains(&filter));
+pub fn group_title(filter: &AnyFilter) -> &'static str {
+    let group =
+        filters::GROUPS.iter().find(|group| filter.built_in().is_some_and(|filter| group.filters.contains(&filter)));
     group.map_or("Your kernels", |group| group.title)
 }

@@ -25,7 +25,7 @@ pub fn show(ui: &mut Ui, param: &Param, rows: &Rows) -> Option<Rows> {
                 changed = Some(resized);
             }
         }
-        theme::from_left(ui, |ui| ui.label(format!("{}, {width} × {height}", param.label)).on_hover_text(param.help));
+        theme::from_left(ui, |ui| ui.label(format!("{}, {width} × {height}", param.label)).on_hover_text(&*param.help));
     });
     let mut weights: Vec<Vec<f64>> = rows.iter().map(|row| row.to_vec()).collect();
     ScrollArea::horizontal().show(ui, |ui| {

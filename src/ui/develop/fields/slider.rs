@@ -70,11 +70,11 @@ pub fn show(ui: &mut Ui, param: &Param, number: Number, value: f64, offers_test_
         ui.spacing_mut().item_spacing.x = 3.0;
         let (unit, _) = ui.allocate_exact_size(vec2(UNIT_WIDTH, theme::ROW), Sense::hover());
         let font = egui::TextStyle::Small.resolve(ui.style());
-        ui.painter().text(unit.left_center(), egui::Align2::LEFT_CENTER, number.unit, font, theme::DIM);
+        ui.painter().text(unit.left_center(), egui::Align2::LEFT_CENTER, &param.unit, font, theme::DIM);
         if let Some(text) = field(ui, param, value) {
-            event = Some(typed::parse(param, number, &text).map_or_else(SliderEvent::Refused, SliderEvent::Changed));
+            event = Some(typed::parse(param, &text).map_or_else(SliderEvent::Refused, SliderEvent::Changed));
         }
-        theme::from_left(ui, |ui| ui.add(Label::new(param.label).truncate().sense(Sense::CLICK)).on_hover_text(help))
+        theme::from_left(ui, |ui| ui.add(Label::new(&*param.label).truncate().sense(Sense::CLICK)).on_hover_text(help))
     });
     ui.add_space(-ui.spacing().item_spacing.y);
     let (rail, slid) = rail(ui, param, Scale(number), value);
@@ -99,7 +99,7 @@ fn fitted(value: f64) -> String {
 
 /// What was typed, in the frame in which the field loses the focus.
 fn field(ui: &mut Ui, param: &Param, value: f64) -> Option<String> {
-    let id = ui.make_persistent_id((param.name, "field"));
+    let id = ui.make_persistent_id((&param.name, "field"));
     let shown = fitted(value);
     let mut text: String = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| shown.clone());
     let edit = TextEdit::singleline(&mut text).id(id).desired_width(FIELD_WIDTH).align(egui::Align2::RIGHT_CENTER);
@@ -122,7 +122,7 @@ fn rail(ui: &mut Ui, param: &Param, scale: Scale, value: f64) -> (Response, Opti
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), RAIL_HEIGHT), Sense::click_and_drag());
     let response = response.on_hover_cursor(egui::CursorIcon::ResizeHorizontal);
     response
-        .widget_info(|| WidgetInfo { role: Role::Slider, ..WidgetInfo::slider(ui.is_enabled(), value, param.label) });
+        .widget_info(|| WidgetInfo { role: Role::Slider, ..WidgetInfo::slider(ui.is_enabled(), value, &param.label) });
     let span = Rangef::new(rect.left() + KNOB, rect.right() - KNOB);
     let x = |value: f64| span.min + span.span() * scale.place(value) as f32;
     let slid = slide(ui, &response, span, &scale, value).or_else(|| nudge(ui, &response, &scale, value));

@@ -1,14 +1,10 @@
-//! A number as people type it: with a decimal comma, a thousands separator, a percent sign or its unit.
+//! A number as people type it in a field, where a comma may be a decimal one or part thousands.
 
-use crate::filters::{Number, Param, Value};
+use crate::filters::{Param, Value};
 
 /// The value that the text means for this parameter, or a message that says why it means none.
-pub fn parse(param: &Param, number: Number, text: &str) -> Result<Value, String> {
-    let text = text.trim().replace('−', "-");
-    let text = without_unit(&text, number.unit);
-    if let Some(percent) = text.strip_suffix('%') {
-        return parse_percent(param, number, percent.trim_end());
-    }
+pub fn parse(param: &Param, text: &str) -> Result<Value, String> {
+    let text = text.trim();
     let as_decimal = param.parse(&text.replace(',', "."));
     if !may_be_thousands(text) {
         return as_decimal;
@@ -25,33 +21,18 @@ pub fn decimal(text: &str) -> Option<f64> {
     text.trim().replace('−', "-").replace(',', ".").parse().ok()
 }
 
-fn without_unit<'a>(text: &'a str, unit: &str) -> &'a str {
-    match text.split_at_checked(text.len().saturating_sub(unit.len())) {
-        Some((number, end)) if end.eq_ignore_ascii_case(unit) => number.trim_end(),
-        _ => text,
-    }
-}
-
-/// A percentage has a meaning where a slider without a unit runs to 1 or to 100.
-fn parse_percent(param: &Param, number: Number, percent: &str) -> Result<Value, String> {
-    let digits = percent.replace(',', ".");
-    match (number.unit, number.slider[1]) {
-        ("", 100.0) => param.parse(&digits),
-        // An exponent moves the decimal point exactly, which a division does not.
-        ("", 1.0) if digits.parse::<f64>().is_ok() => param.parse(&format!("{digits}e-2")),
-        _ => Err(format!("{} is not a percentage. It must be {}.", param.label, param.expects())),
-    }
-}
-
 /// Whether it is like 6,500, and not like 0,500 or 6,5.
 fn may_be_thousands(text: &str) -> bool {
-    let Some((whole, rest)) = text.trim_start_matches(['-', '+']).split_once(',') else { return false };
-    (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3
+    let Some((whole, rest)) = text.trim_start_matches(['-', '−', '+']).split_once(',') else { return false };
+    (1..=3).contains(&whole.len())
+        && !whole.starts_with('0')
+        && rest.bytes().take_while(u8::is_ascii_digit).count() == 3
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::filters::Number;
 
     const SHARE: Number = Number::new(1.0, 0.0, 1.0);
     const STOPS: Number = Number::new(0.0, -20.0, 20.0).slider(-4.0, 4.0).unit("EV");
@@ -59,7 +40,7 @@ mod tests {
     const PIXELS: Number = Number::new(0.0, 0.0, 9000.0).unit("px");
 
     fn typed(number: Number, text: &str) -> Result<Value, String> {
-        parse(&Param::number("key", "Label", number, ""), number, text)
+        parse(&Param::number("key", "Label", number, ""), text)
     }
 
     #[test]

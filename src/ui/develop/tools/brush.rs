@@ -2,8 +2,8 @@
 
 use egui::{CursorIcon, Event};
 
-use super::stage::{Stage, rounded};
-use crate::filters::{Kind, Number, Param, Row, Rows, Value, Values};
+use super::surface::{Surface, rounded};
+use crate::filters::{Kind, Number, NumberRow, Param, Rows, Value, Values};
 use crate::ui::action::{Action, Target};
 use crate::ui::widgets::theme;
 
@@ -25,26 +25,26 @@ const SPACING_RANGE: [f32; 2] = [2.0, 8.0];
 
 /// A stroke is a row of its radius, feather, flow and whether it erases, and then the x and y of each place.
 pub fn show(
-    stage: &Stage<'_>,
+    surface: &Surface<'_>,
     target: Target,
     strokes: &Rows,
     settings: &Values,
     is_painting: &mut bool,
     actions: &mut Vec<Action>,
 ) {
-    let Some(response) = stage.response else {
+    let Some(response) = surface.response else {
         *is_painting = false;
         return;
     };
     let radius = settings.share("size") / 2.0;
-    let erase = (settings.text("mode") == "erase") != stage.ui.input(|input| input.modifiers.alt);
-    stage.cursor(CursorIcon::Crosshair);
-    if let Some(at) = stage.hovered().or(response.interact_pointer_pos()) {
-        let size = stage.length(radius, stage.place(at));
-        stage.circle(at, size * (1.0 - settings.share("feather")) as f32, theme::GUIDE);
-        stage.circle(at, size, if erase { theme::ERROR } else { theme::BRIGHT });
+    let erase = (settings.text("mode") == "erase") != surface.ui.input(|input| input.modifiers.alt);
+    surface.cursor(CursorIcon::Crosshair);
+    if let Some(at) = surface.hovered().or(response.interact_pointer_pos()) {
+        let size = surface.length(radius, surface.place(at));
+        surface.circle(at, size * (1.0 - settings.share("feather")) as f32, theme::GUIDE);
+        surface.circle(at, size, if erase { theme::ERROR } else { theme::BRIGHT });
     }
-    let down = response.is_pointer_button_down_on() && stage.ui.input(|input| input.pointer.primary_down());
+    let down = response.is_pointer_button_down_on() && surface.ui.input(|input| input.pointer.primary_down());
     let continued = if *is_painting { strokes.last() } else { None };
     *is_painting = down;
     if !down && continued.is_none() && !response.clicked() {
@@ -52,15 +52,15 @@ pub fn show(
     }
     let Some(now) = response.interact_pointer_pos() else { return };
     let mut stroke = continued.map(|stroke| stroke.to_vec()).unwrap_or_else(|| {
-        let [x, y] = stage.place(stage.ui.input(|input| input.pointer.press_origin()).unwrap_or(now));
+        let [x, y] = surface.place(surface.ui.input(|input| input.pointer.press_origin()).unwrap_or(now));
         vec![rounded(radius), settings.share("feather"), settings.share("flow"), erase.into(), x, y]
     });
-    for to in stage.ui.input(|input| moves_while_down(&input.events)) {
+    for to in surface.ui.input(|input| moves_while_down(&input.events)) {
         let last = [stroke[stroke.len() - 2], stroke[stroke.len() - 1]];
-        if stage.position(last).distance(to)
-            >= (SPACING * stage.length(stroke[0], last)).clamp(SPACING_RANGE[0], SPACING_RANGE[1])
+        if surface.position(last).distance(to)
+            >= (SPACING * surface.length(stroke[0], last)).clamp(SPACING_RANGE[0], SPACING_RANGE[1])
         {
-            stroke.extend(stage.place(to));
+            stroke.extend(surface.place(to));
         }
     }
     if continued.is_none_or(|old| old.len() != stroke.len()) {
@@ -68,7 +68,7 @@ pub fn show(
         actions.push(Action::set(
             target,
             "strokes",
-            Value::Rows(earlier.iter().cloned().chain([Row::from(stroke)]).collect()),
+            Value::Rows(earlier.iter().cloned().chain([NumberRow::from(stroke)]).collect()),
         ));
     }
 }

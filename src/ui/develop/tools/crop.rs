@@ -2,7 +2,7 @@
 
 use egui::{CursorIcon, Pos2, Rect as Area, Role, Sense, Stroke, StrokeKind, Vec2, WidgetInfo, vec2};
 
-use super::stage::Stage;
+use super::surface::Surface;
 use crate::filters::Value;
 use crate::plan::{Rect, Size};
 use crate::recipe::Recipe;
@@ -29,20 +29,20 @@ pub struct CropDrag {
 impl CropDrag {
     pub fn show(
         &mut self,
-        stage: &Stage<'_>,
+        surface: &Surface<'_>,
         target: Target,
         aspect: Aspect,
         swap_sides: bool,
         recipe: &Recipe,
         actions: &mut Vec<Action>,
     ) {
-        let full = stage.map.size;
+        let full = surface.map.size;
         let Some((recipe, index)) = target.placed_in(recipe) else { return };
         let Some(rect) = recipe.steps[index].crop(full) else { return };
-        let scale = stage.picture.size() / vec2(full.width as f32, full.height as f32);
-        let at = |x: i32, y: i32| stage.picture.min + vec2(x as f32, y as f32) * scale;
+        let scale = surface.picture.size() / vec2(full.width as f32, full.height as f32);
+        let at = |x: i32, y: i32| surface.picture.min + vec2(x as f32, y as f32) * scale;
         let frame = Area::from_min_max(at(rect.x0, rect.y0), at(rect.x1, rect.y1));
-        let reach = stage.clip.expand(GRIP);
+        let reach = surface.clip.expand(GRIP);
 
         let mut wanted = rect;
         if !self.is_fitted {
@@ -56,7 +56,7 @@ impl CropDrag {
         }
         for handle in HANDLES {
             let area = grip(frame, handle).intersect(reach);
-            let response = stage.ui.interact(area, stage.ui.make_persistent_id(handle), Sense::DRAG);
+            let response = surface.ui.interact(area, surface.ui.make_persistent_id(handle), Sense::DRAG);
             response.widget_info(|| WidgetInfo::labeled(Role::Button, true, name(handle)));
             if response.drag_started() {
                 self.grabbed = Some(rect);
@@ -74,7 +74,7 @@ impl CropDrag {
                 actions.push(Action::set(target, key, Value::Number(value.into())));
             }
         }
-        paint(&stage.ui.painter_at(reach), stage.picture.intersect(stage.clip), frame);
+        paint(&surface.ui.painter_at(reach), surface.picture.intersect(surface.clip), frame);
     }
 }
 

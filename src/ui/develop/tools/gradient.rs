@@ -2,7 +2,7 @@
 
 use egui::CursorIcon;
 
-use super::stage::{Drag, Stage, rounded};
+use super::surface::{Drag, Surface, rounded};
 use crate::filters::mask::{LINEAR, MaskKind, Part, RADIAL};
 use crate::filters::{Value, Values};
 use crate::plan::Map;
@@ -32,71 +32,71 @@ pub fn new_part(kind: &'static MaskKind, map: &Map) -> Part {
 }
 
 /// From one place to another, in units of length.
-fn between(stage: &Stage<'_>, from: [f64; 2], to: [f64; 2]) -> [f64; 2] {
-    [0, 1].map(|axis| (to[axis] - from[axis]) * stage.map.extent()[axis])
+fn between(surface: &Surface<'_>, from: [f64; 2], to: [f64; 2]) -> [f64; 2] {
+    [0, 1].map(|axis| (to[axis] - from[axis]) * surface.map.extent()[axis])
 }
 
-fn moved(stage: &Stage<'_>, place: [f64; 2], by: [f64; 2]) -> [f64; 2] {
-    [0, 1].map(|axis| place[axis] + by[axis] / stage.map.extent()[axis])
+fn moved(surface: &Surface<'_>, place: [f64; 2], by: [f64; 2]) -> [f64; 2] {
+    [0, 1].map(|axis| place[axis] + by[axis] / surface.map.extent()[axis])
 }
 
 fn set(target: Target, settings: impl IntoIterator<Item = (&'static str, f64)>, actions: &mut Vec<Action>) {
     actions.extend(settings.into_iter().map(|(key, value)| Action::set(target, key, Value::Number(rounded(value)))));
 }
 
-pub fn linear(stage: &Stage<'_>, target: Target, values: &Values, actions: &mut Vec<Action>) {
-    stage.cursor(CursorIcon::Crosshair);
+pub fn linear(surface: &Surface<'_>, target: Target, values: &Values, actions: &mut Vec<Action>) {
+    surface.cursor(CursorIcon::Crosshair);
     let [start, end] = [START, END].map(|keys| keys.map(|key| values.number(key)));
     let middle = [0, 1].map(|axis| start[axis].midpoint(end[axis]));
-    let [dx, dy] = between(stage, start, end);
+    let [dx, dy] = between(surface, start, end);
     let across = [-dy, dx].map(|part| part / dx.hypot(dy).max(1e-9));
     for (place, color) in [(start, theme::BRIGHT), (middle, theme::GUIDE), (end, theme::BRIGHT)] {
         // In pieces, because a lens correction bends it.
-        let along = (-30..=30).map(|step| moved(stage, place, across.map(|part| part * f64::from(step) / 25.0)));
+        let along = (-30..=30).map(|step| moved(surface, place, across.map(|part| part * f64::from(step) / 25.0)));
         let near = along.filter(|place| place.iter().all(|share| (-0.1..1.1).contains(share)));
-        stage.line(near.map(|place| stage.position(place)).collect(), color);
+        surface.line(near.map(|place| surface.position(place)).collect(), color);
     }
-    let shifted = |to: [f64; 2]| [start, end].map(|place| moved(stage, place, between(stage, middle, to)));
-    let drawn = stage.dragged().map(|drag| [drag.from, drag.to].map(|position| stage.place(position)));
+    let shifted = |to: [f64; 2]| [start, end].map(|place| moved(surface, place, between(surface, middle, to)));
+    let drawn = surface.dragged().map(|drag| [drag.from, drag.to].map(|position| surface.place(position)));
     let dragged = [
-        stage.handle("Gradient middle", middle).map(shifted),
-        stage.handle("Gradient start", start).map(|start| [start, end]),
-        stage.handle("Gradient end", end).map(|end| [start, end]),
+        surface.handle("Gradient middle", middle).map(shifted),
+        surface.handle("Gradient start", start).map(|start| [start, end]),
+        surface.handle("Gradient end", end).map(|end| [start, end]),
     ];
     if let Some([start, end]) = dragged.into_iter().flatten().next().or(drawn) {
         set(target, START.into_iter().zip(start).chain(END.into_iter().zip(end)), actions);
     }
 }
 
-pub fn radial(stage: &Stage<'_>, target: Target, values: &Values, actions: &mut Vec<Action>) {
-    stage.cursor(CursorIcon::Crosshair);
+pub fn radial(surface: &Surface<'_>, target: Target, values: &Values, actions: &mut Vec<Action>) {
+    surface.cursor(CursorIcon::Crosshair);
     let centre = CENTRE.map(|key| values.number(key));
     let (sine, cosine) = values.number("angle").to_radians().sin_cos();
     // The place in this direction from the centre, and at this share of the way to the rim.
     let rim = |degrees: f64, share: f64| {
         let x = share * values.number("width") * degrees.to_radians().cos();
         let y = share * values.number("height") * degrees.to_radians().sin();
-        moved(stage, centre, [x * cosine - y * sine, x * sine + y * cosine])
+        moved(surface, centre, [x * cosine - y * sine, x * sine + y * cosine])
     };
     for (share, color) in [(1.0 - values.share("feather"), theme::GUIDE), (1.0, theme::BRIGHT)] {
-        stage.line((0..=72).map(|step| stage.position(rim(5.0 * f64::from(step), share))).collect(), color);
+        surface.line((0..=72).map(|step| surface.position(rim(5.0 * f64::from(step), share))).collect(), color);
     }
     for (name, key, degrees) in
         [("right", "width", 0.0), ("bottom", "height", 90.0), ("left", "width", 180.0), ("top", "height", 270.0)]
     {
         if let Some([x, y]) =
-            stage.handle(&format!("Ellipse {name}"), rim(degrees, 1.0)).map(|to| between(stage, centre, to))
+            surface.handle(&format!("Ellipse {name}"), rim(degrees, 1.0)).map(|to| between(surface, centre, to))
         {
             let angle = (y.atan2(x).to_degrees() - degrees + 180.0).rem_euclid(360.0) - 180.0;
             set(target, [(key, x.hypot(y)), ("angle", (angle * 10.0).round() / 10.0 + 0.0)], actions);
         }
     }
-    if let Some(centre) = stage.handle("Ellipse centre", centre) {
+    if let Some(centre) = surface.handle("Ellipse centre", centre) {
         set(target, CENTRE.into_iter().zip(centre), actions);
-    } else if let Some(Drag { from, to, .. }) = stage.dragged() {
-        let [x, y] = between(stage, stage.place(from), stage.place(to)).map(f64::abs);
+    } else if let Some(Drag { from, to, .. }) = surface.dragged() {
+        let [x, y] = between(surface, surface.place(from), surface.place(to)).map(f64::abs);
         // A level or upright drag would make a line.
         let radii = [("width", x.max(y / 2.0)), ("height", y.max(x / 2.0)), ("angle", 0.0)];
-        set(target, CENTRE.into_iter().zip(stage.place(from)).chain(radii), actions);
+        set(target, CENTRE.into_iter().zip(surface.place(from)).chain(radii), actions);
     }
 }

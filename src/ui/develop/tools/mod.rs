@@ -5,12 +5,12 @@ mod crop;
 mod gradient;
 mod level;
 mod spots;
-mod stage;
+mod surface;
 
 use crop::CropDrag;
 use egui::{CursorIcon, Key, Ui};
 pub use gradient::new_part;
-pub use stage::Stage;
+pub use surface::Surface;
 
 use crate::document::Document;
 use crate::filters::{Value, Values, mask};
@@ -118,26 +118,28 @@ impl Tools {
         }
     }
 
-    pub(super) fn show(&mut self, stage: &Stage<'_>, recipe: &Recipe, actions: &mut Vec<Action>) {
+    pub(super) fn show(&mut self, surface: &Surface<'_>, recipe: &Recipe, actions: &mut Vec<Action>) {
         let Some(tool) = self.in_hand else { return };
         let target = tool.target();
         let Some(values) = target.values(recipe) else { return };
-        if stage.key(Key::Escape) {
+        if surface.key(Key::Escape) {
             actions.push(Action::Develop(DevelopAction::PutToolAway));
         }
-        actions.extend(self.resize_by_keys(stage, recipe));
+        actions.extend(self.resize_by_keys(surface, recipe));
         let kind = tool.mask_kind(recipe);
         match tool {
-            Tool::Crop { aspect, swap_sides, .. } => self.crop.show(stage, target, aspect, swap_sides, recipe, actions),
-            Tool::Level(_) => level::show(stage, target, recipe, actions),
-            Tool::Spots(_) => {
-                spots::show(stage, target, values.rows("spots"), &mut self.chosen_spot, &self.spot_settings, actions)
+            Tool::Crop { aspect, swap_sides, .. } => {
+                self.crop.show(surface, target, aspect, swap_sides, recipe, actions)
             }
-            Tool::Mask(..) if kind == Some(&mask::LINEAR) => gradient::linear(stage, target, &values, actions),
-            Tool::Mask(..) if kind == Some(&mask::RADIAL) => gradient::radial(stage, target, &values, actions),
+            Tool::Level(_) => level::show(surface, target, recipe, actions),
+            Tool::Spots(_) => {
+                spots::show(surface, target, values.rows("spots"), &mut self.chosen_spot, &self.spot_settings, actions)
+            }
+            Tool::Mask(..) if kind == Some(&mask::LINEAR) => gradient::linear(surface, target, &values, actions),
+            Tool::Mask(..) if kind == Some(&mask::RADIAL) => gradient::radial(surface, target, &values, actions),
             Tool::Mask(..) if kind == Some(&mask::BRUSH) => {
                 brush::show(
-                    stage,
+                    surface,
                     target,
                     values.rows("strokes"),
                     &self.brush_settings,
@@ -147,9 +149,9 @@ impl Tools {
             }
             Tool::Mask(..) if kind == Some(&mask::LUMINANCE) => {}
             Tool::PickWhite(_) | Tool::Mask(..) => {
-                stage.cursor(CursorIcon::Crosshair);
-                let Some(at) = stage.clicked() else { return };
-                actions.push(Action::Develop(DevelopAction::PickColor(target, stage.point(at))));
+                surface.cursor(CursorIcon::Crosshair);
+                let Some(at) = surface.clicked() else { return };
+                actions.push(Action::Develop(DevelopAction::PickColor(target, surface.point(at))));
                 if matches!(tool, Tool::PickWhite(_)) {
                     actions.push(Action::Develop(DevelopAction::PutToolAway));
                 }
@@ -157,13 +159,13 @@ impl Tools {
         }
     }
 
-    fn resize_by_keys(&self, stage: &Stage<'_>, recipe: &Recipe) -> Option<Action> {
+    fn resize_by_keys(&self, surface: &Surface<'_>, recipe: &Recipe) -> Option<Action> {
         let (param, &Value::Number(size)) = self.settings(recipe)?.iter().next()? else { return None };
-        let steps = i32::from(stage.key(Key::CloseBracket)) - i32::from(stage.key(Key::OpenBracket));
+        let steps = i32::from(surface.key(Key::CloseBracket)) - i32::from(surface.key(Key::OpenBracket));
         if steps == 0 {
             return None;
         }
         let size = (size * SIZE_STEP.powi(steps) * 1000.0).round() / 1000.0;
-        Some(Action::set(Target::Tool, param.name, param.check(Value::Number(size)).ok()?))
+        Some(Action::set(Target::Tool, &param.name, param.check(Value::Number(size)).ok()?))
     }
 }

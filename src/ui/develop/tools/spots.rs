@@ -2,7 +2,7 @@
 
 use egui::{CursorIcon, Key, Pos2, Vec2};
 
-use super::stage::{Stage, rounded};
+use super::surface::{Surface, rounded};
 use crate::filters::{Kind, Number, Param, Rows, Value, Values};
 use crate::ui::action::{Action, Target};
 use crate::ui::widgets::theme;
@@ -48,13 +48,13 @@ impl Spot {
         vec![self.place[0], self.place[1], self.radius, self.source[0], self.source[1], self.heals]
     }
 
-    fn radius_in_window(self, stage: &Stage<'_>) -> f32 {
-        stage.length(self.radius, self.place)
+    fn radius_in_window(self, surface: &Surface<'_>) -> f32 {
+        surface.length(self.radius, self.place)
     }
 }
 
 pub fn show(
-    stage: &Stage<'_>,
+    surface: &Surface<'_>,
     target: Target,
     rows: &Rows,
     chosen: &mut Option<usize>,
@@ -64,11 +64,11 @@ pub fn show(
     let mut spots: Vec<Spot> = rows.iter().map(|row| Spot::from_row(row)).collect();
     chosen.take_if(|index| *index >= spots.len());
     let mut removed = None;
-    if chosen.is_some() && (stage.key(Key::Delete) || stage.key(Key::Backspace)) {
+    if chosen.is_some() && (surface.key(Key::Delete) || surface.key(Key::Backspace)) {
         removed = *chosen;
     }
     for (index, spot) in spots.iter_mut().enumerate() {
-        let grips = show_spot(stage, spot, index + 1, *chosen == Some(index));
+        let grips = show_spot(surface, spot, index + 1, *chosen == Some(index));
         if grips.is_pointer_button_down_on() || grips.clicked() {
             *chosen = Some(index);
         }
@@ -78,16 +78,16 @@ pub fn show(
     }
 
     let radius = rounded(settings.share("size") / 2.0);
-    stage.cursor(CursorIcon::Crosshair);
-    if let Some(at) = stage.hovered() {
-        stage.circle(at, stage.length(radius, stage.place(at)), theme::GUIDE);
+    surface.cursor(CursorIcon::Crosshair);
+    if let Some(at) = surface.hovered() {
+        surface.circle(at, surface.length(radius, surface.place(at)), theme::GUIDE);
     }
     if let Some(index) = removed {
         spots.remove(index);
         *chosen = None;
-    } else if let Some(at) = stage.clicked() {
-        let place = stage.place(at);
-        let source = stage.place(source_for(stage, at, stage.length(radius, place), &spots));
+    } else if let Some(at) = surface.clicked() {
+        let place = surface.place(at);
+        let source = surface.place(source_for(surface, at, surface.length(radius, place), &spots));
         *chosen = Some(spots.len());
         spots.push(Spot { place, radius, source, heals: (settings.text("mode") == "heal").into() });
     }
@@ -99,43 +99,43 @@ pub fn show(
 
 /// Draws the spot and follows a drag of it. A chosen one also has its source and a handle for its size.
 /// Returns what the pointer does on the spot or its source.
-fn show_spot(stage: &Stage<'_>, spot: &mut Spot, number: usize, is_chosen: bool) -> egui::Response {
-    let centre = stage.position(spot.place);
-    let source = stage.position(spot.source);
-    let radius = spot.radius_in_window(stage);
+fn show_spot(surface: &Surface<'_>, spot: &mut Spot, number: usize, is_chosen: bool) -> egui::Response {
+    let centre = surface.position(spot.place);
+    let source = surface.position(spot.source);
+    let radius = spot.radius_in_window(surface);
     let grip = |name: &str, position: Pos2, place: &mut [f64; 2]| {
-        let grip = stage.grip(&format!("{name} {number}"), position, (0.75 * radius).max(LEAST_GRIP));
+        let grip = surface.grip(&format!("{name} {number}"), position, (0.75 * radius).max(LEAST_GRIP));
         if grip.drag_delta() != Vec2::ZERO {
-            *place = stage.place(position + grip.drag_delta());
+            *place = surface.place(position + grip.drag_delta());
         }
         grip
     };
-    stage.circle(centre, radius, if is_chosen { theme::BRIGHT } else { theme::GUIDE });
+    surface.circle(centre, radius, if is_chosen { theme::BRIGHT } else { theme::GUIDE });
     let spot_grip = grip("Spot", centre, &mut spot.place);
     if !is_chosen {
         return spot_grip;
     }
 
     let gap = (centre - source).normalized() * radius;
-    stage.circle(source, radius, theme::ACCENT);
-    stage.line(vec![source + gap, centre - gap], theme::ACCENT);
+    surface.circle(source, radius, theme::ACCENT);
+    surface.line(vec![source + gap, centre - gap], theme::ACCENT);
     let source_grip = grip("Source", source, &mut spot.source);
 
     let outwards = |distance: f32| centre + Vec2::angled(std::f32::consts::FRAC_PI_4) * distance;
-    stage.line(vec![outwards(radius), outwards(radius + STALK)], theme::BRIGHT);
-    if let Some(to) = stage.handle("Size handle", stage.place(outwards(radius + STALK))) {
-        let wanted = (stage.position(to).distance(centre) - STALK) / stage.length(1.0, spot.place);
+    surface.line(vec![outwards(radius), outwards(radius + STALK)], theme::BRIGHT);
+    if let Some(to) = surface.handle("Size handle", surface.place(outwards(radius + STALK))) {
+        let wanted = (surface.position(to).distance(centre) - STALK) / surface.length(1.0, spot.place);
         spot.radius = rounded(wanted.into()).clamp(1e-4, 0.25);
     }
     spot_grip | source_grip
 }
 
 /// The nearby disc whose rim is most like the spot's, whose middle is like its own rim, and that holds no other spot.
-fn source_for(stage: &Stage<'_>, spot: Pos2, radius: f32, others: &[Spot]) -> Pos2 {
+fn source_for(surface: &Surface<'_>, spot: Pos2, radius: f32, others: &[Spot]) -> Pos2 {
     let around =
         || (0..DIRECTIONS).map(|step| Vec2::angled(std::f32::consts::TAU * f32::from(step) / f32::from(DIRECTIONS)));
     let difference = |a: Pos2, b: Pos2| {
-        let (a, b) = (stage.color(a)?.to_array(), stage.color(b)?.to_array());
+        let (a, b) = (surface.color(a)?.to_array(), surface.color(b)?.to_array());
         Some(a.into_iter().zip(b).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>())
     };
     let cost = |source: Pos2| {
@@ -151,7 +151,7 @@ fn source_for(stage: &Stage<'_>, spot: Pos2, radius: f32, others: &[Spot]) -> Po
         });
         let is_taken = others
             .iter()
-            .any(|other| stage.position(other.place).distance(source) < other.radius_in_window(stage) + radius);
+            .any(|other| surface.position(other.place).distance(source) < other.radius_in_window(surface) + radius);
         (is_taken, mismatch.sum::<Option<u32>>().unwrap_or(u32::MAX))
     };
     let candidates =

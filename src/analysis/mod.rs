@@ -1,0 +1,5 @@
+//! Looks at pixels once, and returns values for the recipe to store. Rendering never depends on this module.
+
+mod auto_tone;
+
+pub use auto_tone::{Setting, auto_tone};

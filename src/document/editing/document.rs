@@ -1,0 +1,195 @@
+//! The photo that is being edited.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use super::history::History;
+use super::sample::sample;
+use super::start::Start;
+use crate::document::paths::file_name;
+use crate::document::{Clip, Edits, PendingEdit};
+use crate::filters::{Kind, Param};
+use crate::plan::{Picture, Size};
+use crate::recipe::{Recipe, Sidecar, Snapshot, Step, StepId};
+
+/// An open photo. Its history holds only steps, so marks and snapshots are out of undo's reach.
+pub struct Document {
+    /// `None` for the sample, whose edits are not kept.
+    pub path: Option<PathBuf>,
+    pub picture: Picture,
+    pub history: History,
+    pub snapshots: Vec<Snapshot>,
+    /// What the user should be told about its edit on opening it.
+    pub warning: Option<String>,
+    edits: Edits,
+    /// The steps that `edits` held when last looked at.
+    stored: Recipe,
+    /// A gesture has been saved that is not yet an entry in the saved history.
+    is_history_behind: bool,
+}
+
+impl Document {
+    /// `edits` must have loaded the photo. `history` is from an earlier visit.
+    pub fn new(path: PathBuf, picture: Picture, edits: &Edits, history: Option<History>, start: &Start) -> Self {
+        let is_raw = picture.is_raw();
+        let sidecar = edits.read(&path, Sidecar::clone).unwrap_or_default();
+        let stored = sidecar.recipe(is_raw);
+        let mut history = history.unwrap_or_else(|| History::restored(&sidecar.main.history, &stored));
+        history.arrive_at(&stored, "Changed since the last visit", Instant::now());
+
+        let replacement = start.replacement(is_raw);
+        let recipe = start.recipe(replacement.as_ref().unwrap_or(&sidecar), is_raw);
+        if recipe != stored {
+            // The stored edit stays one undo away.
+            history.arrive_at(&recipe, "From the command line", Instant::now());
+            if start.replaces_saved() {
+                edits.back_up_before_next_write(&path);
+            }
+        }
+        Self {
+            path: Some(path),
+            warning: sidecar.size_warning(picture.size()),
+            picture,
+            history,
+            snapshots: sidecar.main.snapshots,
+            edits: edits.clone(),
+            stored,
+            is_history_behind: false,
+        }
+    }
+
+    pub fn sample(start: &Start, edits: &Edits) -> Self {
+        Self {
+            path: None,
+            picture: Picture::new(sample(Size::new(3000, 2000))),
+            history: History::new(start.recipe_without_sidecar()),
+            snapshots: Vec::new(),
+            warning: None,
+            edits: edits.clone(),
+            stored: Recipe::default(),
+            is_history_behind: false,
+        }
+    }
+
+    pub fn name(&self) -> String {
+        self.path.as_deref().map_or("Sample".into(), file_name)
+    }
+
+    pub fn recipe(&self) -> &Recipe {
+        self.history.current()
+    }
+
+    pub fn edit(&self) -> PendingEdit {
+        self.edit_with(self.recipe().clone())
+    }
+
+    /// The photo with another recipe than its own.
+    pub fn edit_with(&self, recipe: Recipe) -> PendingEdit {
+        self.edits.resources().pending_edit(self.picture.clone(), recipe)
+    }
+
+    pub fn space_name(&self) -> &str {
+        if self.picture.is_raw() { "RAW" } else { self.picture.source.space.name() }
+    }
+
+    /// The recipe as it would be after pasting.
+    pub fn with(&self, clip: &Clip) -> Recipe {
+        clip.paste(self.recipe(), self.picture.size(), self.picture.is_raw())
+    }
+
+    /// The slider that was moved last, or else the last step's first.
+    pub fn last_slider(&self) -> Option<(StepId, Param)> {
+        let first_slider = |step: &Step| {
+            let param = step.params().find(|param| matches!(param.kind, Kind::Number(_)))?;
+            Some((step.id, param.clone()))
+        };
+        self.history.last_slider().or_else(|| self.recipe().steps.iter().rev().find_map(first_slider))
+    }
+
+    /// Returns the snapshot's name, which is a number if `name` is blank.
+    pub fn take_snapshot(&mut self, name: &str) -> String {
+        let is_free = |name: &String| self.snapshots.iter().all(|snapshot| snapshot.name != *name);
+        let name = match name.trim() {
+            "" => (1..).map(|number| format!("Snapshot {number}")).find(is_free).unwrap_or_default(),
+            name => name.to_owned(),
+        };
+        let snapshot = Snapshot::new(name.clone(), self.recipe().clone());
+        if let Some(path) = &self.path {
+            self.edits.change(path, |sidecar| sidecar.main.snapshots.push(snapshot.clone()));
+        }
+        self.snapshots.push(snapshot);
+        name
+    }
+
+    pub fn delete_snapshot(&mut self, index: usize) {
+        let deleted = self.snapshots.remove(index);
+        let Some(path) = &self.path else { return };
+        self.edits.change(path, |sidecar| {
+            // Another window may have changed the list since.
+            if sidecar.main.snapshots.get(index).is_some_and(|snapshot| snapshot.name == deleted.name) {
+                sidecar.main.snapshots.remove(index);
+            }
+        });
+    }
+
+    /// Changes the recipe and saves it. Changes up to the next `commit` are one entry in the history.
+    pub fn change(&mut self, change: impl FnOnce(&mut Recipe)) {
+        self.travel(|history| history.change(change));
+    }
+
+    /// Replaces the steps, as one entry with this name.
+    pub fn replace(&mut self, steps: Vec<Step>, label: String) {
+        self.commit();
+        self.travel(|history| {
+            history.change(|recipe| recipe.steps = steps);
+            history.commit_as(Some(label), Instant::now());
+        });
+    }
+
+    pub fn commit(&mut self) {
+        self.history.commit();
+        if self.is_history_behind {
+            self.save();
+        }
+    }
+
+    /// Moves through the history, and saves where that leads.
+    pub fn travel(&mut self, travel: impl FnOnce(&mut History)) {
+        let before = self.recipe().clone();
+        travel(&mut self.history);
+        if *self.recipe() != before {
+            self.save();
+        }
+    }
+
+    fn save(&mut self) {
+        let Some(path) = &self.path else { return };
+        let recipe = self.history.current().clone();
+        let found = self.stored_now();
+        if found != self.stored && found != recipe {
+            // Another window has edited the photo since this one opened it.
+            self.edits.back_up_before_next_write(path);
+        }
+        self.edits.change(path, |sidecar| {
+            sidecar.photo_size = Some(self.picture.size());
+            sidecar.main.recipe = Some(recipe.clone());
+            sidecar.main.history = self.history.states();
+        });
+        self.stored = recipe;
+        self.is_history_behind = self.history.is_changed();
+    }
+
+    fn stored_now(&self) -> Recipe {
+        let read = |path: &PathBuf| self.edits.read(path, |sidecar| sidecar.recipe(self.picture.is_raw()));
+        self.path.as_ref().and_then(read).unwrap_or_else(|| self.stored.clone())
+    }
+
+    /// Takes in what a change to many photos has done to this one.
+    pub fn follow(&mut self, label: &str, at: Instant) {
+        let stored = self.stored_now();
+        if stored != self.stored {
+            self.history.arrive_at(&stored, label, at);
+            self.stored = stored;
+        }
+    }
+}

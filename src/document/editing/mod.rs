@@ -1,0 +1,14 @@
+//! The open photo, its history, and the edit that it starts with.
+
+mod document;
+mod history;
+mod pasted;
+mod sample;
+mod start;
+pub mod test_strip;
+
+pub use document::Document;
+pub use history::History;
+pub use pasted::store_pasted;
+pub use sample::sample;
+pub use start::{Base, Start};

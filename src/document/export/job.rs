@@ -1,0 +1,158 @@
+//! From an edit to a file: the checks that come before any work, the render, and the safe write.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+
+use crate::document::sidecar;
+use crate::filters::{self, Value};
+use crate::io::{self, Depth, Encoding, Format, MetadataChoice, OutputSpace, Source, Subsampling};
+use crate::pipeline::{self, Edit, Export, Timings};
+use crate::plan::{OutputColor, OutputTarget};
+use crate::recipe::Step;
+
+pub const DEFAULT_QUALITY: u8 = 90;
+/// The most that a `resize` step takes.
+pub const MAX_LONG_EDGE: u32 = 16384;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    pub format: Format,
+    /// `None` is the source's, where the format has it.
+    pub depth: Option<Depth>,
+    pub quality: u8,
+    pub lossless: bool,
+    pub subsampling: Subsampling,
+    pub space: OutputSpace,
+    pub metadata: MetadataChoice,
+    /// What shows through transparency in a format that has none.
+    pub background: [u8; 3],
+    /// A larger result is scaled down to this.
+    pub long_edge: Option<u32>,
+    pub overwrite: bool,
+}
+
+impl Options {
+    pub fn new(format: Format) -> Self {
+        Self {
+            format,
+            depth: None,
+            quality: DEFAULT_QUALITY,
+            lossless: false,
+            subsampling: Subsampling::Auto,
+            space: OutputSpace::Srgb,
+            metadata: MetadataChoice::NoGps,
+            background: [255; 3],
+            long_edge: None,
+            overwrite: false,
+        }
+    }
+
+    pub fn encoding(&self, source: &Source) -> Encoding {
+        let Self { format, quality, lossless, subsampling, space, metadata, .. } = *self;
+        let depth = format.nearest_depth(self.depth.unwrap_or(source.depth));
+        Encoding { format, depth, quality, lossless, subsampling, space, metadata }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{} exists already", .0.display())]
+    Exists(PathBuf),
+    #[error("cancelled")]
+    Cancelled,
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// Refuses a path that is a sidecar or one of `inputs`, that cannot be a file, or that holds one which may not be
+/// replaced.
+pub fn check_target(output: &Path, inputs: &[PathBuf], overwrite: bool) -> Result<(), Error> {
+    if sidecar::is_sidecar(output) {
+        return Err(Error::Failed(format!("cannot write {}: that is the place of a photo's edit", output.display())));
+    }
+    check_recipe_target(output, inputs, overwrite)
+}
+
+/// The same for a recipe, which may well be a sidecar.
+pub fn check_recipe_target(output: &Path, inputs: &[PathBuf], overwrite: bool) -> Result<(), Error> {
+    let refuse = |why: String| Err(Error::Failed(format!("cannot write {}: {why}", output.display())));
+    let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let exists = output.symlink_metadata().is_ok();
+    if let Some(input) = inputs.iter().find(|input| exists && io::same_file(input, output)) {
+        let other_name = if input == output { String::new() } else { format!(" {}", input.display()) };
+        refuse(format!("it is the input{other_name}, and an input is never replaced"))
+    } else if output.is_dir() {
+        refuse("it is a folder".to_owned())
+    } else if !folder.is_dir() {
+        refuse(format!("there is no folder {}", folder.display()))
+    } else if exists && !overwrite {
+        Err(Error::Exists(output.to_owned()))
+    } else {
+        Ok(())
+    }
+}
+
+/// An export that has been written.
+pub struct Exported {
+    pub timings: Timings,
+    /// What the user should know about the file, such as metadata that did not fit.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct ExportJob {
+    pub edit: Edit,
+    /// The photos that must not be replaced. The files that steps read need not be listed.
+    pub inputs: Vec<PathBuf>,
+    pub output: PathBuf,
+    pub options: Options,
+}
+
+impl ExportJob {
+    /// Turns the long edge of the options into a last step of the recipe.
+    pub fn fit(&mut self) -> Result<(), String> {
+        let Some(long_edge) = self.options.long_edge.take() else { return Ok(()) };
+        let full = self.edit.outcome().map_err(|error| error.to_string())?.full;
+        if full.width.max(full.height) as u32 > long_edge {
+            let mut step = Step::new(&filters::geometry::resize::FILTER);
+            step.set(if full.width >= full.height { "width" } else { "height" }, Value::Number(long_edge.into()))?;
+            self.edit.recipe.steps.push(step);
+        }
+        Ok(())
+    }
+
+    /// `render` is given the export to fill.
+    pub fn run(
+        mut self,
+        cancel: &AtomicBool,
+        render: impl FnOnce(Export) -> Result<Export, pipeline::Error>,
+    ) -> Result<Exported, Error> {
+        let fitted = self.fit();
+        let Self { edit, mut inputs, output, options } = self;
+        let failed = |problem: String| Error::Failed(format!("cannot export {}: {problem}", output.display()));
+        let not_rendered = |error| match error {
+            pipeline::Error::Interrupted => Error::Cancelled,
+            error => failed(error.to_string()),
+        };
+        fitted.map_err(failed)?;
+        inputs.extend(edit.recipe.files());
+        check_target(&output, &inputs, options.overwrite)?;
+        let (outcome, source) = (edit.outcome().map_err(not_rendered)?, edit.picture.source.clone());
+        options.format.check_size(outcome.full.width as u32, outcome.full.height as u32).map_err(failed)?;
+
+        let encoding = options.encoding(&source);
+        let has_alpha = options.format.has_alpha() && (!outcome.opaque || source.raster.channels.is_multiple_of(2));
+        let [r, g, b] = options.background.map(|level| f32::from(level) / 255.0);
+        let color = OutputColor::new(&encoding.color_space(&source));
+        let target = OutputTarget { color, depth: encoding.depth, background: (!has_alpha).then_some([r, g, b, 1.0]) };
+        let framing = if edit.recipe.reframes(edit.picture.size()) { io::Framing::Changed } else { io::Framing::Whole };
+        let rendered = Export::new(edit, target, outcome.full).and_then(render);
+        let (raster, timings) = rendered.map_err(not_rendered)?.finish();
+        match io::save_with_notes(&output, &raster, &encoding, &source, framing, options.overwrite, cancel) {
+            Ok(notes) => Ok(Exported { timings, notes }),
+            Err(error) if error.is_cancelled() => Err(Error::Cancelled),
+            Err(error) if error.is_already_exists() => Err(Error::Exists(output)),
+            Err(error) => Err(Error::Failed(error.to_string())),
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! From edits to files, one at a time or as a batch.
+
+mod batch;
+mod job;
+mod naming;
+mod originals;
+
+pub use batch::{Batch, BatchProgress};
+pub use job::{DEFAULT_QUALITY, Error, ExportJob, Exported, MAX_LONG_EDGE, Options, check_recipe_target, check_target};
+pub use naming::{Template, check_clashes};
+pub use originals::Originals;

@@ -1,0 +1,7 @@
+//! Takes an edit from one photo to others: copied steps, presets, and changes to many photos at once.
+
+pub mod bulk;
+mod clip;
+pub mod presets;
+
+pub use clip::Clip;

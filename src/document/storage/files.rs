@@ -1,0 +1,220 @@
+//! One photo's sidecar on disk: beside the photo or, where that cannot be written, in the user's data folder.
+//!
+//! No file that the present edit did not come from is replaced without a backup.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::backup::{back_up, keep_if_older};
+use super::data_folder::{self, ContentId, FiledEdit};
+use super::error::Error;
+use super::filed_by_path;
+use super::location::{Hash, read_if_there, sidecar_path};
+use crate::document::UserDirs;
+use crate::document::paths::folder_of;
+use crate::io;
+use crate::recipe::{MAX_FILE_BYTES, Sidecar};
+
+/// A sidecar as it was found.
+pub struct Found {
+    pub file: PathBuf,
+    pub bytes: Vec<u8>,
+}
+
+/// Where a write ended up.
+pub enum Stored {
+    Beside,
+    /// With the reason why it could not go beside the photo.
+    InDataFolder(Error),
+}
+
+/// One photo's files, as this window last saw them.
+#[derive(Clone)]
+pub struct SidecarFiles {
+    photo: PathBuf,
+    /// In the data folder.
+    edits: Option<PathBuf>,
+    content: Option<ContentId>,
+    /// The sidecar that lay beside the photo when both were last seen.
+    sidecar: Option<Hash>,
+    filed: Option<FiledEdit>,
+    /// The files that the present edit came from or went to. Only these are replaced without a backup.
+    own: Vec<(PathBuf, Hash)>,
+    /// The file that was last copied to a backup.
+    backed_up: Option<Hash>,
+}
+
+impl SidecarFiles {
+    pub fn new(photo: &Path, user_dirs: &UserDirs) -> Self {
+        Self {
+            photo: photo.to_owned(),
+            edits: user_dirs.edits(),
+            content: None,
+            sidecar: None,
+            filed: None,
+            own: Vec::new(),
+            backed_up: None,
+        }
+    }
+
+    /// For loading again. Only what identifies the photo is remembered.
+    pub fn unread(&self) -> Self {
+        Self { sidecar: None, filed: None, own: Vec::new(), ..self.clone() }
+    }
+
+    /// Reads the whole photo now, so that its edit can be filed even after it has been moved or its card pulled.
+    pub fn identify_photo(&mut self) {
+        self.content = self.edits.as_ref().and_then(|_| ContentId::of(&self.photo));
+    }
+
+    pub fn is_in_data_folder(&self) -> bool {
+        self.filed.is_some()
+    }
+
+    /// Makes the next write keep whatever it finds.
+    pub fn disown(&mut self) {
+        self.own.clear();
+    }
+
+    pub fn load(&mut self) -> Result<Option<Found>, Error> {
+        let mut file = sidecar_path(&self.photo);
+        let mut bytes = read_if_there(&file);
+        self.sidecar = bytes.as_ref().ok().and_then(|bytes| bytes.as_deref().map(xxh3_64));
+        if let Some(edits) = self.edits.as_ref().filter(|edits| edits.exists()) {
+            let unmigrated = filed_by_path::migrate(edits, &self.photo, self.sidecar);
+            self.filed = data_folder::find(edits, &self.photo, self.sidecar);
+            if let Some(elsewhere) = self.filed.as_ref().map(|filed| filed.file.clone()).or(unmigrated) {
+                // The edit in the data folder went on from that sidecar.
+                self.own.extend(self.sidecar.map(|hash| (file, hash)));
+                bytes = read_if_there(&elsewhere);
+                file = elsewhere;
+            }
+        }
+        let Some(bytes) = bytes? else { return Ok(None) };
+        self.own.push((file.clone(), xxh3_64(&bytes)));
+        Ok(Some(Found { file, bytes }))
+    }
+
+    /// `notices` hears of each backup.
+    pub fn store(&mut self, sidecar: &Sidecar, notices: &mut Vec<String>) -> Result<Stored, Error> {
+        let file = sidecar_path(&self.photo);
+        let bytes = sidecar.to_json(folder_of(&file));
+        let written = self.write(&file, &bytes, notices);
+        match written {
+            Ok(()) if self.photo.exists() => {
+                self.sidecar = Some(xxh3_64(&bytes));
+                self.retire_filed(notices)?;
+                Ok(Stored::Beside)
+            }
+            // A sidecar without its photo may never be read again.
+            Ok(()) => {
+                if let Err(error) = self.file_in_data_folder(sidecar, notices) {
+                    log::warn!("{error}");
+                }
+                Ok(Stored::Beside)
+            }
+            Err(beside) => {
+                if let Ok(Some(found)) = read_if_there(&file) {
+                    self.sidecar = Some(xxh3_64(&found));
+                }
+                match self.file_in_data_folder(sidecar, notices) {
+                    Ok(()) => Ok(Stored::InDataFolder(beside)),
+                    Err(elsewhere) => Err(Error::Nowhere { beside: beside.into(), elsewhere: elsewhere.into() }),
+                }
+            }
+        }
+    }
+
+    fn file_in_data_folder(&mut self, sidecar: &Sidecar, notices: &mut Vec<String>) -> Result<(), Error> {
+        if self.content.is_none() {
+            self.identify_photo();
+        }
+        let edits = self.edits.as_ref().ok_or(Error::NoDataFolder)?;
+        let content = self.content.ok_or(Error::NoPhoto)?;
+        let filed = FiledEdit::new(edits, &self.photo, content, self.sidecar);
+        // If this fails, so does the write, which says why.
+        std::fs::create_dir_all(folder_of(&filed.file)).ok();
+        self.write(&filed.file, &sidecar.to_json(folder_of(&filed.file)), notices)?;
+        if self.filed.as_ref() != Some(&filed) {
+            self.remove_filed(notices)?;
+        }
+        self.filed = Some(filed);
+        Ok(())
+    }
+
+    /// Removes the edit in the data folder, now that the sidecar has taken over.
+    fn retire_filed(&mut self, notices: &mut Vec<String>) -> Result<(), Error> {
+        // After an undo to the very sidecar that it superseded, it would count again at the next opening.
+        if let Some(filed) = self.filed.take_if(|filed| filed.superseded == self.sidecar) {
+            return self.remove(&filed.file, notices);
+        }
+        self.remove_filed(notices)
+    }
+
+    fn remove_filed(&mut self, notices: &mut Vec<String>) -> Result<(), Error> {
+        match self.filed.take() {
+            Some(filed) if !filed.serves_another_copy(&self.photo) => self.remove(&filed.file, notices),
+            _ => Ok(()),
+        }
+    }
+
+    fn remove(&mut self, file: &Path, notices: &mut Vec<String>) -> Result<(), Error> {
+        let Some(found) = read_if_there(file)? else { return Ok(()) };
+        self.keep_before_replacing(file, &found, notices)?;
+        std::fs::remove_file(file).map_err(|cause| Error::Remove { file: file.to_owned(), cause })?;
+        // This fails while the folder holds other edits.
+        std::fs::remove_dir(folder_of(file)).ok();
+        Ok(())
+    }
+
+    fn write(&mut self, file: &Path, bytes: &[u8], notices: &mut Vec<String>) -> Result<(), Error> {
+        // It could not be read again.
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(Error::TooLarge);
+        }
+        let _lock = lock_folder(folder_of(file));
+        if let Some(found) = read_if_there(file)?.filter(|found| found != bytes) {
+            self.keep_before_replacing(file, &found, notices)?;
+        }
+        io::write_file(file, bytes, true)?;
+        self.take_as_own(file, bytes);
+        Ok(())
+    }
+
+    /// Backs up a file that is of an older format, is damaged, or is another window's.
+    fn keep_before_replacing(&mut self, file: &Path, found: &[u8], notices: &mut Vec<String>) -> Result<(), Error> {
+        // A write that keeps failing must not make a backup at each try.
+        if self.backed_up == Some(xxh3_64(found)) {
+            return Ok(());
+        }
+        let older = keep_if_older(file, found)?;
+        if !self.own.contains(&(file.to_owned(), xxh3_64(found))) {
+            let backup = older.map_or_else(|| back_up(file, found), Ok)?;
+            notices.push(format!("The sidecar held another edit. That one is kept as {}.", backup.display()));
+        } else if older.is_none() {
+            return Ok(());
+        }
+        self.backed_up = Some(xxh3_64(found));
+        Ok(())
+    }
+
+    fn take_as_own(&mut self, file: &Path, bytes: &[u8]) {
+        self.own.retain(|(other, _)| other != file);
+        self.own.push((file.to_owned(), xxh3_64(bytes)));
+    }
+}
+
+/// Keeps another window from writing between the look and the write, where the system can lock a folder. A stopped
+/// process may hold the lock for ever, so this gives up after half a second.
+fn lock_folder(folder: &Path) -> Option<std::fs::File> {
+    let folder = std::fs::File::open(folder).ok()?;
+    for _ in 0..50 {
+        match folder.try_lock() {
+            Err(std::fs::TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
+            _ => return Some(folder),
+        }
+    }
+    None
+}

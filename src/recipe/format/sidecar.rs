@@ -1,0 +1,136 @@
+//! A sidecar in the file: a recipe with more fields.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+use super::{Fields, FormatError, RecipeFile, Scope, history, json};
+use crate::plan::Size;
+use crate::recipe::{Marks, Recipe, Sidecar, Snapshot, Variant};
+
+impl Sidecar {
+    pub fn read(mut fields: Fields, scope: Scope<'_>) -> Result<Self, FormatError> {
+        let photo_size = take(&mut fields, "photo", "an object with a width and a height", read_size)?;
+        let answers = take(&mut fields, "answers", "an object", |json| json.as_object().cloned())?;
+        let copies = take(&mut fields, "copies", "a list of recipes", objects)?.unwrap_or_default();
+        Ok(Self {
+            photo_size,
+            main: read_variant(fields, scope)?,
+            copies: copies.into_iter().map(|copy| read_variant(copy, scope)).collect::<Result<_, _>>()?,
+            answers: answers.unwrap_or_default(),
+        })
+    }
+
+    /// Quicker, for whoever only shows or exports the photo.
+    pub fn read_without_history(mut fields: Fields, scope: Scope<'_>) -> Result<Self, FormatError> {
+        fields.shift_remove("history");
+        Self::read(fields, scope)
+    }
+
+    pub fn to_json(&self, folder: &Path) -> Vec<u8> {
+        let mut fields = write_variant(&self.main, folder);
+        if let Some(Size { width, height }) = self.photo_size {
+            fields.shift_insert(1, "photo".to_owned(), json!({"width": width, "height": height}));
+        }
+        if !self.copies.is_empty() {
+            fields.insert("copies".to_owned(), self.copies.iter().map(|copy| write_variant(copy, folder)).collect());
+        }
+        if !self.answers.is_empty() {
+            fields.insert("answers".to_owned(), self.answers.clone().into());
+        }
+        json::to_text(&fields.into())
+    }
+}
+
+/// Takes a field out, and refuses it if `read` cannot make sense of it.
+fn take<T>(
+    fields: &mut Fields,
+    key: &'static str,
+    expected: &'static str,
+    read: impl FnOnce(&Json) -> Option<T>,
+) -> Result<Option<T>, FormatError> {
+    match fields.shift_remove(key) {
+        None | Some(Json::Null) => Ok(None),
+        Some(json) => read(&json).map(Some).ok_or_else(|| FormatError::field(key, expected, &json)),
+    }
+}
+
+fn objects(json: &Json) -> Option<Vec<Fields>> {
+    Vec::deserialize(json).ok()
+}
+
+fn read_size(json: &Json) -> Option<Size> {
+    let side = |key: &str| i32::deserialize(&json[key]).ok();
+    Some(Size::new(side("width")?, side("height")?))
+}
+
+/// In quotes too, as scripts and spreadsheets write it.
+fn read_stars(json: &Json) -> Option<u8> {
+    let stars = json.as_f64().or_else(|| json.as_str()?.trim().parse().ok())?;
+    (0..=Marks::MOST_STARS).find(|&whole| f64::from(whole) == stars)
+}
+
+fn read_flag(json: &Json) -> Option<bool> {
+    json.as_bool().or_else(|| json.as_str()?.trim().to_lowercase().parse().ok())
+}
+
+fn read_variant(mut fields: Fields, scope: Scope<'_>) -> Result<Variant, FormatError> {
+    fields.shift_remove("version");
+    let recipe = Recipe::take_from(&mut fields, scope)?;
+    let is_edited = take(&mut fields, "edited", "true or false", read_flag)? != Some(false) || !recipe.steps.is_empty();
+    let snapshots = take(&mut fields, "snapshots", "a list of recipes", objects)?.unwrap_or_default();
+    Ok(Variant {
+        stars: take(&mut fields, "stars", "a whole number from 0 to 5", read_stars)?,
+        rejected: take(&mut fields, "rejected", "true or false", read_flag)?.unwrap_or(false),
+        recipe: is_edited.then_some(recipe),
+        snapshots: snapshots.into_iter().map(|stored| read_snapshot(stored, scope)).collect(),
+        history: fields.shift_remove("history").map(|stored| history::read(&stored, scope)).unwrap_or_default(),
+        unknown: fields,
+    })
+}
+
+fn write_variant(variant: &Variant, folder: &Path) -> Fields {
+    let mut head = Fields::new();
+    if let Some(stars) = variant.stars {
+        head.insert("stars".to_owned(), stars.into());
+    }
+    if variant.rejected {
+        head.insert("rejected".to_owned(), true.into());
+    }
+    if variant.recipe.is_none() {
+        head.insert("edited".to_owned(), false.into());
+    }
+    head.extend(variant.unknown.clone());
+    let mut fields = variant.recipe.as_ref().unwrap_or(&Recipe::default()).to_fields(head, folder);
+    if !variant.snapshots.is_empty() {
+        let snapshots = variant.snapshots.iter().map(|snapshot| write_snapshot(snapshot, folder));
+        fields.insert("snapshots".to_owned(), snapshots.collect());
+    }
+    if let Some(history) = history::write(&variant.history, folder) {
+        fields.insert("history".to_owned(), history);
+    }
+    fields
+}
+
+/// One that cannot be read does not spoil the rest of the sidecar, and is written back as it was.
+fn read_snapshot(stored: Fields, scope: Scope<'_>) -> Snapshot {
+    let name = stored.get("name").and_then(Json::as_str).unwrap_or("Unnamed").to_owned();
+    let read = RecipeFile::from_json(stored.clone().into()).and_then(|file| {
+        // The migration of the whole sidecar has dealt with a RAW's development.
+        let mut fields = file.into_fields(false);
+        fields.shift_remove("name");
+        Ok((Recipe::take_from(&mut fields, scope)?, fields))
+    });
+    match read {
+        Ok((recipe, unknown)) => Snapshot { name, recipe: Ok(recipe), kept: unknown },
+        Err(error) => Snapshot { name, recipe: Err(error.to_string()), kept: stored },
+    }
+}
+
+fn write_snapshot(snapshot: &Snapshot, folder: &Path) -> Fields {
+    let Ok(recipe) = &snapshot.recipe else { return snapshot.kept.clone() };
+    let mut head = Fields::from_iter([("name".to_owned(), snapshot.name.as_str().into())]);
+    head.extend(snapshot.kept.clone());
+    recipe.to_fields(head, folder)
+}

@@ -1,0 +1,96 @@
+//! All that is stored about one photo.
+
+use std::sync::Arc;
+
+use super::{Fields, Recipe};
+use crate::plan::Size;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sidecar {
+    /// The upright size of the photo that the edit was made on.
+    pub photo_size: Option<Size>,
+    pub main: Variant,
+    /// Virtual copies: further edits of the same photo.
+    pub copies: Vec<Variant>,
+    /// Bulky results of analysis, each under its hash. Steps and snapshots name them, so each stands here once.
+    pub answers: Fields,
+}
+
+/// One edit of a photo, with its own marks.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Variant {
+    /// `None` until the user gives or clears them.
+    pub stars: Option<u8>,
+    pub rejected: bool,
+    /// `None` until the user edits the photo. Until then it opens as photos of its kind start.
+    pub recipe: Option<Recipe>,
+    pub snapshots: Vec<Snapshot>,
+    /// The states that undo and redo lead through, the oldest first.
+    pub history: Vec<HistoryState>,
+    /// What this build does not know, kept so that saving loses nothing.
+    pub unknown: Fields,
+}
+
+/// A named state of an edit.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Snapshot {
+    pub name: String,
+    /// Or why it cannot be read.
+    pub recipe: Result<Recipe, String>,
+    /// Its unknown fields, or all of them if it cannot be read.
+    pub(super) kept: Fields,
+}
+
+/// A step in the history of an edit.
+#[derive(Clone, Debug, PartialEq)]
+pub struct HistoryState {
+    pub label: String,
+    pub recipe: Arc<Recipe>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Marks {
+    pub stars: u8,
+    pub rejected: bool,
+}
+
+impl Marks {
+    pub const MOST_STARS: u8 = 5;
+}
+
+impl Snapshot {
+    pub fn new(name: String, recipe: Recipe) -> Self {
+        Self { name, recipe: Ok(recipe), kept: Fields::new() }
+    }
+}
+
+impl Sidecar {
+    /// The edit, or for a photo that has none, the steps that its kind starts with.
+    pub fn recipe(&self, is_raw: bool) -> Recipe {
+        self.main.recipe.clone().unwrap_or_else(|| Recipe::starting(is_raw))
+    }
+
+    pub fn marks(&self) -> Marks {
+        Marks { stars: self.main.stars.unwrap_or(0), rejected: self.main.rejected }
+    }
+
+    pub fn set_marks(&mut self, marks: Marks) {
+        if marks.stars != self.marks().stars {
+            self.main.stars = Some(marks.stars);
+        }
+        self.main.rejected = marks.rejected;
+    }
+
+    /// A sentence for the user, if the edit was made on a photo of another size than this.
+    pub fn size_warning(&self, size: Size) -> Option<String> {
+        let made_on = self.photo_size?;
+        let has_steps = self.main.recipe.as_ref().is_some_and(|recipe| !recipe.steps.is_empty());
+        (has_steps && made_on != size).then(|| {
+            format!(
+                "Its edit was made on a photo of {} x {} pixels, and this one is {} x {}. If the photo has been \
+                 replaced, the edit may not fit it.",
+                made_on.width, made_on.height, size.width, size.height
+            )
+        })
+    }
+}

@@ -1,111 +1,17 @@
-//! One attempt at one render: the pieces that it holds, the schedules that it runs, and its pauses for other jobs.
-//!
-//! `tiles` and `spill` decide what to run, and `launch` and `transfers` enqueue it.
+//! Runs one schedule: fills each of its pieces in turn, and lets go of those that no later one reads.
 
 use std::sync::Arc;
 
+use super::Error;
 use super::buffers::{Piece, buffer_bytes};
-use super::keep::{self, Keep};
 use super::launch::Call;
-use super::queue::LONGEST_SLICE_MS;
-use super::recorder::Recorder;
+use super::run::Run;
 use super::schedule::{Fill, Schedule};
-use super::spill::Spill;
-use super::tiles::Tiles;
-use super::{Engine, Error, Timings, Watch};
-use crate::plan::{Arg, Picture, Rect, Stage, StageWork};
+use crate::plan::{Arg, Picture, Rect, StageWork};
 
-/// How much of the free memory a render plans with. One that can be paused must leave some for those that run meanwhile.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Share {
-    All,
-    /// Three quarters, for a view's refinement.
-    Most,
-    /// For a job: what the views are not using, but at least a quarter and at most half.
-    BesideViews,
-}
-
-pub struct Run<'a> {
-    pub engine: &'a mut Engine,
-    pub stages: &'a [Stage],
-    pub watch: &'a Watch<'a>,
-    pub recorder: Recorder<'a>,
-    pub spill: Option<Spill>,
-    keep: Keep,
-    share: Share,
-    /// By stage: whether its results go into the cache.
-    kept: Vec<bool>,
-    /// The sources and whole-image results, which every tile needs and so none may evict.
-    held: Vec<Arc<Piece>>,
-    /// What the tile in hand will need at its peak, beyond what it has now.
-    bytes_to_come: usize,
-    /// The expected time of what has been enqueued in this slice.
-    slice_spent_ms: f64,
-}
-
-impl<'a> Run<'a> {
-    pub fn new(
-        engine: &'a mut Engine,
-        stages: &'a [Stage],
-        keep: Keep,
-        share: Share,
-        watch: &'a Watch<'a>,
-        timings: &'a mut Timings,
-    ) -> Self {
-        Self {
-            engine,
-            stages,
-            watch,
-            recorder: Recorder::new(stages, timings),
-            spill: None,
-            keep,
-            share,
-            kept: Vec::new(),
-            held: Vec::new(),
-            bytes_to_come: 0,
-            slice_spent_ms: 0.0,
-        }
-    }
-
-    /// Computes the pending tiles of the last stage into `host`, which holds `region`.
-    pub fn fill_host(mut self, tiles: &mut Tiles, host: &mut [u8], region: Rect) -> Result<(), Error> {
-        let root = self.stages.len() - 1;
-        self.load()?;
-        self.kept = keep::choose(self.stages, self.keep, self.room(), || self.schedule(root, region));
-        let mut joined = None;
-        let mut is_first = tiles.pixels_left() == region.pixels();
-        while let Some((tile, piece)) = self.next_tile(root, tiles)? {
-            // A view's histogram and its next frame read the result again, and would pass over many small pieces.
-            let is_worth_joining = tile != region && self.kept[root] && self.keep != Keep::Compact;
-            if is_first && is_worth_joining && self.is_small(root, region) {
-                joined = Some(Arc::new(self.new_piece(root, region)?));
-            }
-            is_first = false;
-            if let Some(joined) = &joined {
-                self.copy(root, &piece, joined, tile)?;
-            }
-            self.read(root, &piece, tile, host, region)?;
-            tiles.pending.pop();
-            (self.watch.progress)(1.0 - tiles.pixels_left() as f32 / region.pixels() as f32);
-            if !tiles.pending.is_empty() {
-                drop(piece);
-                self.end_slice()?;
-            }
-        }
-        if let Some(joined) = &joined {
-            self.remember(root, joined);
-        }
-        self.recorder.finish();
-        Ok(())
-    }
-
-    /// Whether holding this region all through the render would hardly shrink its tiles.
-    fn is_small(&self, stage: usize, rect: Rect) -> bool {
-        buffer_bytes(rect.pixels() * self.stages[stage].format.bytes()) <= (self.room() / 8).min(self.engine.max_buffer)
-    }
-
+impl Run<'_> {
     /// Loads the tables, and uploads each source that fits whole. The others stream tile by tile.
-    fn load(&mut self) -> Result<(), Error> {
+    pub fn load(&mut self) -> Result<(), Error> {
         let mut allowance = self.room() / 2;
         for stage in self.stages.iter().filter(|stage| stage.is_whole()) {
             self.held.extend(self.engine.store.pieces(stage.key).cloned());
@@ -132,17 +38,6 @@ impl<'a> Run<'a> {
             }
         }
         Ok(())
-    }
-
-    /// The bytes that this render may plan to allocate.
-    pub fn room(&self) -> usize {
-        let store = &self.engine.store;
-        let room = store.room();
-        match self.share {
-            Share::All => room,
-            Share::Most => room / 4 * 3,
-            Share::BesideViews => room.saturating_sub(store.bytes_on_screen()).clamp(room / 4, room / 2),
-        }
     }
 
     /// Returns the piece that holds the region which the schedule was made for.
@@ -203,57 +98,5 @@ impl<'a> Run<'a> {
 
     fn upload_source(&mut self, stage: usize, picture: &Picture, rect: Rect) -> Result<Piece, Error> {
         self.upload(stage, picture.source.raster.samples.bytes(), picture.size().rect(), rect)
-    }
-
-    pub fn new_piece(&mut self, stage: usize, rect: Rect) -> Result<Piece, Error> {
-        self.engine.store.piece(&self.engine.gpu, rect, self.stages[stage].format.bytes())
-    }
-
-    /// Puts the piece into the cache.
-    pub fn remember(&mut self, stage: usize, piece: &Arc<Piece>) {
-        let stage = &self.stages[stage];
-        if stage.is_whole() {
-            self.held.push(Arc::clone(piece));
-        }
-        let passing = self.keep == Keep::WhileDragging && !stage.settled;
-        self.engine.store.insert(stage, Arc::clone(piece), passing);
-    }
-
-    /// No launch is planned to run longer than this, and the host gets no further ahead of the device.
-    pub fn slice_ms(&self) -> f64 {
-        self.watch.turn.map_or(LONGEST_SLICE_MS, |turn| turn.slice_ms())
-    }
-
-    /// Call it before enqueueing a command that should take `ms`. It ends the slice first if the command would overrun it.
-    pub fn spend(&mut self, ms: f64) -> Result<(), Error> {
-        if self.slice_spent_ms > 0.0 && self.slice_spent_ms + ms > self.slice_ms() {
-            self.end_slice()?;
-        }
-        self.slice_spent_ms += ms;
-        Ok(())
-    }
-
-    /// Lets other jobs run, and fails if this one is no longer wanted.
-    pub fn end_slice(&mut self) -> Result<(), Error> {
-        self.wait_for_device()?;
-        self.slice_spent_ms = 0.0;
-        if let Some(turn) = self.watch.turn {
-            self.lend_engine(|engine| turn.pause(engine))?;
-        }
-        if (self.watch.interrupted)() { Err(Error::Interrupted) } else { Ok(()) }
-    }
-
-    /// Runs `pause`, during which other jobs may use the engine. It fails if one of them emptied the cache.
-    pub fn lend_engine<T>(&mut self, pause: impl FnOnce(&mut Engine) -> T) -> Result<T, Error> {
-        let store_id = self.engine.store.id;
-        self.engine.store.reserve(self.bytes_to_come);
-        let result = pause(self.engine);
-        self.engine.store.end_reservation();
-        if self.engine.store.id == store_id { Ok(result) } else { Err(Error::CacheLost) }
-    }
-
-    /// Nothing that was computed is handed on unless its command is seen here to have run.
-    pub fn wait_for_device(&mut self) -> Result<(), Error> {
-        self.recorder.wait(&self.engine.gpu, &mut self.engine.pace)
     }
 }

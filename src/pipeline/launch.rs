@@ -1,9 +1,9 @@
 //! Compiles a stage's program and launches it, in bands that each take one slice of time.
 
 use super::buffers::Piece;
-use super::execute::Run;
 use super::programs::{Order, blamed};
 use super::recorder::Command;
+use super::run::Run;
 use super::{Error, Launch, RowKind, guard};
 use crate::gpu::{Argument, Event, Gpu};
 use crate::plan::{Arg, ProgramText, Rect, Shape, Stage};

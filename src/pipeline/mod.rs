@@ -3,6 +3,7 @@
 //! [`Engine::render`] is the only way from an edit to pixels. The preview, the export and the benchmark all call it.
 
 mod buffers;
+mod client;
 mod edit;
 mod engine;
 mod execute;
@@ -19,6 +20,7 @@ mod queue;
 mod recorder;
 mod recovery;
 mod render;
+mod run;
 mod schedule;
 mod self_test;
 mod spill;

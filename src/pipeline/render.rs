@@ -1,10 +1,10 @@
 //! The one path from an edit to pixels on the host.
 
 use super::buffers::Photo;
-use super::execute::{Run, Share};
 use super::keep::Keep;
 use super::queue::Turn;
 use super::recovery::Recovery;
+use super::run::{Run, Share};
 use super::store::Purpose;
 use super::tiles::Tiles;
 use super::{Edit, Engine, Error, Overlay, Timings};

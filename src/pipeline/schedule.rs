@@ -4,9 +4,15 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::buffers::{Piece, buffer_bytes};
-use super::spill::Spill;
 use super::store::Store;
 use crate::plan::{PixelFormat, Rect, Stage, StageWork};
+
+/// A region of one stage's result, on the host.
+pub struct Spill {
+    pub stage: usize,
+    pub rect: Rect,
+    pub bytes: Vec<u8>,
+}
 
 /// A smaller overlap is cheaper to compute again than to copy.
 const MIN_OVERLAP: usize = 4096;

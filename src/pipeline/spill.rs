@@ -3,23 +3,14 @@
 //! Halos add up along a chain, until a tile of any size needs most of the photo and each tile repeats most of the work.
 //! A tile that starts from a spill has only the halos that come after it.
 
-use super::Error;
-use super::execute::Run;
+use super::run::Run;
 use super::schedule::Schedule;
-use super::tiles::Tiles;
 use crate::plan::{Rect, Stage};
 
 /// Tiles may multiply the work by this much before a spill is better.
 const MAX_REPETITION: f64 = 2.0;
 /// One is read while the next is written, so the host needs twice this. It holds 134 megapixels of `float4`.
 const MAX_SPILL_BYTES: usize = 2 << 30;
-
-/// A region of one stage's result, on the host.
-pub struct Spill {
-    pub stage: usize,
-    pub rect: Rect,
-    pub bytes: Vec<u8>,
-}
 
 impl Run<'_> {
     /// The stage and its region to spill before `region` of `root` is computed, if its tiles would repeat too much.
@@ -32,23 +23,6 @@ impl Run<'_> {
         // Each half of the chain is judged again in its turn.
         let middle = *links.get(links.len() / 2)?;
         self.tiles_repeat_too_much(schedule, root, region).then_some(middle)
-    }
-
-    /// Computes the region into the host's memory. It replaces the spill before it, which no later stage reads.
-    pub fn spill(&mut self, stage: usize, rect: Rect) -> Result<(), Error> {
-        log::debug!("parking {} of \"{}\" on the host", rect.size(), self.stages[stage].name);
-        let mut bytes = Vec::new();
-        let mut tiles = Tiles::new(rect);
-        while let Some((tile, piece)) = self.next_tile(stage, &mut tiles)? {
-            // Not before the first tile, which may have spills of its own to make.
-            if bytes.is_empty() {
-                bytes = vec![0; rect.pixels() * self.stages[stage].format.bytes()];
-            }
-            self.read(stage, &piece, tile, &mut bytes, rect)?;
-            tiles.pending.pop();
-        }
-        self.spill = Some(Spill { stage, rect, bytes });
-        Ok(())
     }
 
     /// Halves the region until its hungriest tile fits, without computing anything, and sees what that adds.

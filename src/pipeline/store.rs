@@ -9,26 +9,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Error;
 use super::buffers::{Buffers, Photo, Piece, buffer_bytes};
-use super::queue::{JobId, ViewId};
+use super::client::{Client, ViewId};
 use crate::gpu::{Buffer, Gpu};
 use crate::plan::{Arg, Key, Rect, Stage, StageWork, Table};
 
 const MAX_PIECES_PER_KEY: usize = 1024;
 /// How many times its own area the pieces of one stage may cover. A long pan leaves many that overlap.
 const MAX_COVERAGE: usize = 3;
-
-/// Whom a render is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Client {
-    View(ViewId),
-    Job(JobId),
-}
-
-impl Client {
-    pub fn is_view(self) -> bool {
-        matches!(self, Self::View(_))
-    }
-}
 
 /// What the cache must know about a render that begins.
 pub struct Purpose {

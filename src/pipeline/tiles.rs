@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::Error;
-use super::buffers::Piece;
-use super::execute::Run;
-use super::schedule::{Fill, Schedule};
+use super::buffers::{Piece, buffer_bytes};
+use super::keep::{self, Keep};
+use super::run::Run;
+use super::schedule::{Fill, Schedule, Spill};
 use crate::plan::Rect;
 
 /// On a CPU, fresh memory costs more than most kernels. Buffers this small are reused from tile to tile.
@@ -65,6 +66,43 @@ enum Action {
 }
 
 impl Run<'_> {
+    /// Computes the pending tiles of the last stage into `host`, which holds `region`.
+    pub fn fill_host(mut self, tiles: &mut Tiles, host: &mut [u8], region: Rect) -> Result<(), Error> {
+        let root = self.stages.len() - 1;
+        self.load()?;
+        self.kept = keep::choose(self.stages, self.keep, self.room(), || self.schedule(root, region));
+        let mut joined = None;
+        let mut is_first = tiles.pixels_left() == region.pixels();
+        while let Some((tile, piece)) = self.next_tile(root, tiles)? {
+            // A view's histogram and its next frame read the result again, and would pass over many small pieces.
+            let is_worth_joining = tile != region && self.kept[root] && self.keep != Keep::Compact;
+            if is_first && is_worth_joining && self.is_small(root, region) {
+                joined = Some(Arc::new(self.new_piece(root, region)?));
+            }
+            is_first = false;
+            if let Some(joined) = &joined {
+                self.copy(root, &piece, joined, tile)?;
+            }
+            self.read(root, &piece, tile, host, region)?;
+            tiles.pending.pop();
+            (self.watch.progress)(1.0 - tiles.pixels_left() as f32 / region.pixels() as f32);
+            if !tiles.pending.is_empty() {
+                drop(piece);
+                self.end_slice()?;
+            }
+        }
+        if let Some(joined) = &joined {
+            self.remember(root, joined);
+        }
+        self.recorder.finish();
+        Ok(())
+    }
+
+    /// Whether holding this region all through the render would hardly shrink its tiles.
+    fn is_small(&self, stage: usize, rect: Rect) -> bool {
+        buffer_bytes(rect.pixels() * self.stages[stage].format.bytes()) <= (self.room() / 8).min(self.engine.max_buffer)
+    }
+
     /// Computes the next pending tile, cut down until it fits. The caller pops it once it has taken the pixels.
     pub fn next_tile(&mut self, root: usize, tiles: &mut Tiles) -> Result<Option<(Rect, Arc<Piece>)>, Error> {
         // Held, so that they are still in the cache when the tile runs.
@@ -108,6 +146,23 @@ impl Run<'_> {
         let whole = whole.ok_or(Error::Stopped)?;
         self.remember(stage, &whole);
         Ok(whole)
+    }
+
+    /// Computes the region into the host's memory. It replaces the spill before it, which no later stage reads.
+    fn spill(&mut self, stage: usize, rect: Rect) -> Result<(), Error> {
+        log::debug!("parking {} of \"{}\" on the host", rect.size(), self.stages[stage].name);
+        let mut bytes = Vec::new();
+        let mut tiles = Tiles::new(rect);
+        while let Some((tile, piece)) = self.next_tile(stage, &mut tiles)? {
+            // Not before the first tile, which may have spills of its own to make.
+            if bytes.is_empty() {
+                bytes = vec![0; rect.pixels() * self.stages[stage].format.bytes()];
+            }
+            self.read(stage, &piece, tile, &mut bytes, rect)?;
+            tiles.pending.pop();
+        }
+        self.spill = Some(Spill { stage, rect, bytes });
+        Ok(())
     }
 
     pub fn schedule(&self, root: usize, tile: Rect) -> Schedule {

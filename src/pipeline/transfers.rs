@@ -1,8 +1,8 @@
 //! Moves a render's pixels: to the device, within it, and back to the host.
 
 use super::buffers::Piece;
-use super::execute::Run;
 use super::recorder::Command;
+use super::run::Run;
 use super::schedule::copy_work;
 use super::{Error, RowKind};
 use crate::gpu::Area;

@@ -19,26 +19,16 @@ use std::time::{Duration, Instant};
 
 pub use jobs::Jobs;
 use mailbox::Mailbox;
-pub use policy::{JobId, LONGEST_SLICE_MS, Priority};
+pub use policy::{LONGEST_SLICE_MS, Priority};
 use threads::{Asked, Probe, Worker};
 pub use turns::Turn;
 
+use super::client::ViewId;
 use super::{Error, Frame, Settings, ViewRequest};
 use crate::gpu::Device;
 
 /// On quitting, a user's kernel that has run this long counts as hung.
 const HUNG_KERNEL: Duration = Duration::from_secs(3);
-
-/// One place on screen that shows a photo. There may be any number, and each may show another photo.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ViewId(pub u32);
-
-impl ViewId {
-    /// The edit on the canvas.
-    pub const CANVAS: Self = Self(0);
-    /// What the canvas compares the edit with.
-    pub const BEFORE: Self = Self(1);
-}
 
 /// A frame with its pixels, as RGBA8 with straight alpha.
 pub struct Shown {

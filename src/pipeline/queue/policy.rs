@@ -3,6 +3,8 @@
 //! A frame goes first, and earns the other jobs a slice that is a small share of its own time. Those jobs divide their
 //! time by the weights of their priorities (start-time fair queueing), and run in order of arrival within a priority.
 
+use crate::pipeline::client::JobId;
+
 /// The longest slice. It keeps a desktop's display watchdog quiet, and is how long the first frame of a drag may wait.
 pub const LONGEST_SLICE_MS: f64 = 20.0;
 /// A shorter slice would be spent mostly on waiting for the driver.
@@ -37,9 +39,6 @@ impl Priority {
         }
     }
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct JobId(u64);
 
 struct Job {
     id: JobId,

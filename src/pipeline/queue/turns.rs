@@ -8,9 +8,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use super::ViewId;
-use super::policy::{JobId, Policy, Priority};
-use crate::pipeline::store::Client;
+use super::policy::{Policy, Priority};
+use crate::pipeline::client::{Client, JobId, ViewId};
 use crate::pipeline::{Engine, Error, Watch};
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::Fields;
-use super::step::{read_value, unknown_param, write_values};
+use super::values::{read_value, unknown_param, write_values};
 use crate::filters::mask::{Combine, KINDS, Part};
 use crate::filters::unknown;
 use crate::recipe::{Mask, Recipe};

@@ -10,13 +10,15 @@ mod sidecar;
 mod step;
 #[cfg(test)]
 mod tests;
+mod values;
 
 use std::path::Path;
 
 use serde_json::Value as Json;
 
 pub use history::MOST_STATES;
-pub(super) use step::{read_step, write_values};
+pub(super) use step::read_step;
+pub(super) use values::write_values;
 
 use super::{Recipe, migration};
 use crate::filters::Registry;

@@ -6,8 +6,9 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::mask::{self, StoredMask};
+use super::values::{read_value, unknown_param, write_values};
 use super::{Fields, FormatError, Scope};
-use crate::filters::{self, AnyFilter, BLEND, Channels, Kind, Param, Registry, Value, Values};
+use crate::filters::{self, AnyFilter, BLEND, Channels, Registry, Value};
 use crate::recipe::step::StepFile;
 use crate::recipe::{Effect, Recipe, Step};
 
@@ -119,28 +120,6 @@ pub fn read_step(stored: Fields, scope: Scope<'_>) -> Result<Step, String> {
     };
     step.enabled = parsed.enabled.unwrap_or(true);
     Ok(step)
-}
-
-/// The first key or choice that `params` lacks, in words.
-pub(super) fn unknown_param(params: &[Param], stored: &Fields) -> Option<String> {
-    stored.iter().find_map(|(key, value)| match params.iter().find(|param| param.name == *key) {
-        None => Some(filters::unknown("key", key, params.iter().map(|param| &*param.name))),
-        Some(param) if matches!(param.kind, Kind::Choice(_)) => param.parse(value.as_str()?).err(),
-        Some(_) => None,
-    })
-}
-
-pub(super) fn read_value(param: &Param, json: &Json) -> Result<Value, String> {
-    match json {
-        Json::String(text) => param.parse(text),
-        _ if let Some(number) = json.as_f64() => Ok(Value::Number(number)),
-        _ if let Ok(rows) = Vec::<Vec<f64>>::deserialize(json) => Ok(Value::Rows(rows.into_iter().collect())),
-        _ => Err(format!("{} must be {}, not {json}", param.name, param.expects())),
-    }
-}
-
-pub fn write_values(values: &Values) -> Fields {
-    values.iter().map(|(param, value)| (param.name.to_string(), param.to_json(value))).collect()
 }
 
 pub(super) fn write_steps(recipe: &Recipe, folder: &Path) -> Vec<Json> {

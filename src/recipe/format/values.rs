@@ -1,0 +1,29 @@
+//! The `params` of a step, or of a part of a mask, in the recipe file.
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use super::Fields;
+use crate::filters::{self, Kind, Param, Value, Values};
+
+/// The first key or choice that `params` lacks, in words.
+pub fn unknown_param(params: &[Param], stored: &Fields) -> Option<String> {
+    stored.iter().find_map(|(key, value)| match params.iter().find(|param| param.name == *key) {
+        None => Some(filters::unknown("key", key, params.iter().map(|param| &*param.name))),
+        Some(param) if matches!(param.kind, Kind::Choice(_)) => param.parse(value.as_str()?).err(),
+        Some(_) => None,
+    })
+}
+
+pub fn read_value(param: &Param, json: &Json) -> Result<Value, String> {
+    match json {
+        Json::String(text) => param.parse(text),
+        _ if let Some(number) = json.as_f64() => Ok(Value::Number(number)),
+        _ if let Ok(rows) = Vec::<Vec<f64>>::deserialize(json) => Ok(Value::Rows(rows.into_iter().collect())),
+        _ => Err(format!("{} must be {}, not {json}", param.name, param.expects())),
+    }
+}
+
+pub fn write_values(values: &Values) -> Fields {
+    values.iter().map(|(param, value)| (param.name.to_string(), param.to_json(value))).collect()
+}

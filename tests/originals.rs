@@ -45,6 +45,17 @@ fn a_second_run_replaces_the_first_runs_exports_and_does_not_export_them() {
 }
 
 #[test]
+fn an_export_of_ours_is_a_photo_like_any_other_if_it_is_named_or_of_another_format() {
+    let folder = shoot();
+    for name in ["w/master.tif", "w/named.png"] {
+        folder.run(&format!("export in.png -o {name}")).succeeds();
+    }
+    folder.run("export w/a.bmp w/named.png -o w --format png --name {name}-1").succeeds();
+    folder.run("export w -o w --format jpg").succeeds();
+    assert!(folder.path("w/named-1.png").exists() && folder.path("w/master.jpg").exists());
+}
+
+#[test]
 fn a_batch_spares_an_export_that_has_been_edited_or_write_protected() {
     let folder = shoot();
     let line = "export w -o out --format png --overwrite";

@@ -7,7 +7,7 @@ use crate::document::sidecar::RecipeForAnyPhoto;
 use crate::document::{Base, Start};
 use crate::filters::Registry;
 use crate::pipeline::Settings;
-use crate::recipe::Step;
+use crate::recipe::TypedStep;
 
 #[derive(clap::Args)]
 pub struct Stack {
@@ -30,7 +30,7 @@ impl Stack {
     pub fn start(&self, registry: &Registry) -> Result<Start, Failure> {
         let parse = |text: &String| {
             let wrong = |problem| Failure::WrongCall(format!("invalid value '{text}' for '--filter': {problem}"));
-            Step::parse(text, registry).map_err(wrong)
+            TypedStep::parse(text, registry).map_err(wrong)
         };
         let steps = self.steps.iter().map(parse).collect::<Result<_, _>>()?;
         let base = match &self.recipe {

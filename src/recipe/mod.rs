@@ -17,6 +17,7 @@ pub use format::{Fields, FormatError, MAX_FILE_BYTES, MOST_STATES, RecipeFile, S
 pub use mask::Mask;
 pub use sidecar::{HistoryState, Marks, Sidecar, Snapshot, Variant};
 pub use step::{Effect, Step, StepId};
+pub use step_text::TypedStep;
 
 use crate::filters::{NamedFile, RAW_START};
 use crate::plan::Picture;

@@ -3,6 +3,27 @@
 use super::Step;
 use crate::filters::{Channels, Kind, Registry};
 
+/// A step that remembers which of its keys were typed.
+#[derive(Clone)]
+pub struct TypedStep {
+    pub step: Step,
+    settings: String,
+}
+
+impl TypedStep {
+    pub fn parse(text: &str, registry: &Registry) -> Result<Self, String> {
+        let (_, settings) = text.split_once(':').unwrap_or_default();
+        Ok(Self { step: Step::parse(text, registry)?, settings: settings.to_owned() })
+    }
+
+    /// Switches on another step of the same filter, and sets only the typed keys in it.
+    pub fn apply_to(&self, step: &mut Step) {
+        step.enabled = true;
+        // Parsing has shown that the filter takes them.
+        let _ = step.apply(&self.settings);
+    }
+}
+
 impl Step {
     pub fn parse(text: &str, registry: &Registry) -> Result<Self, String> {
         let (name, settings) = text.split_once(':').unwrap_or((text, ""));

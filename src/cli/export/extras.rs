@@ -36,12 +36,14 @@ impl Extras {
         if let Some(file) = &arguments.save_recipe {
             // A sidecar gets the steps, and keeps its marks, snapshots and history.
             let existing = sidecar::existing(file, registry).map_err(|error| Error::Failed(error.to_string()))?;
-            let mut saved = existing.unwrap_or(source);
+            let is_other_photos = sidecar::is_sidecar(file) && !io::same_file(file, &sidecar::path(photo));
+            let mut saved = existing.unwrap_or(if is_other_photos { Sidecar::default() } else { source });
             saved.main.recipe = Some(job.edit.recipe.clone());
             saved.photo_size = None;
             let bytes = sidecar::to_bytes(&saved, file);
             // Replacing the same recipe loses nothing.
-            check_recipe_target(file, &inputs, arguments.overwrite || old_bytes(file) == bytes)?;
+            let is_same = old_bytes(file) == bytes || sidecar::holds(file, &saved, job.edit.picture.is_raw(), registry);
+            check_recipe_target(file, &inputs, arguments.overwrite || is_same)?;
             recipe = Some((file.clone(), bytes));
         }
         if let Some(file) = &arguments.timings {

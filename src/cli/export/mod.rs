@@ -35,12 +35,14 @@ impl Choice {
         let mut choice = Self { photos: Vec::new(), doubtful: HashMap::new() };
         let mut rejects = 0;
         for photo in all {
-            // Whoever names a photo means it, even if it is rejected.
-            let skips_reject = !arguments.rejected && (arguments.stars.is_some() || !arguments.inputs.contains(photo));
-            if photo.exists() && (skips_reject || arguments.stars.is_some()) {
+            // Whoever names a photo means it, even if it is rejected. With --stars, the marks decide.
+            let is_named = arguments.inputs.contains(photo) && arguments.stars.is_none();
+            let may_be_rejected = arguments.rejected || is_named;
+            let marks_matter = arguments.stars.is_some() || !may_be_rejected;
+            if marks_matter && photo.exists() {
                 match sidecar::find(photo, user_dirs, &resources.registry()).map(|sidecar| sidecar.marks()) {
                     Ok(marks) if marks.stars < arguments.stars.unwrap_or(0) => continue,
-                    Ok(marks) if marks.rejected && skips_reject => {
+                    Ok(marks) if marks.rejected && !may_be_rejected => {
                         rejects += 1;
                         continue;
                     }
@@ -100,7 +102,9 @@ pub fn run(
     let start: Start = arguments.stack.start(&resources.registry())?;
     let all = photos_in(&arguments.inputs)?;
     let Choice { photos, doubtful } = Choice::among(&all, arguments, user_dirs, resources)?;
-    let batch = plan_batch(arguments, photos, Originals::around(&all, user_dirs.clone()))?;
+    let mut originals = Originals::around(&all, user_dirs.clone());
+    originals.named = arguments.inputs.clone();
+    let batch = plan_batch(arguments, photos, originals)?;
     for photo in &batch.earlier_exports {
         tell(format_args!("{} is left out: it is an earlier export.", photo.display()));
     }

@@ -114,10 +114,14 @@ impl History {
         self.position + 1 < self.entries.len() && !self.is_changed()
     }
 
-    /// When the changes were made that undo and redo would meet.
-    pub fn times(&self) -> [Option<Instant>; 2] {
-        let undo = if self.can_undo() { self.entries[self.position].at } else { None };
-        [undo, self.entries.get(self.position + 1).and_then(|entry| entry.at)]
+    /// When the change that undo would meet was made.
+    pub fn time_of_last_change(&self) -> Option<Instant> {
+        if self.can_undo() { self.entries[self.position].at } else { None }
+    }
+
+    /// When the change that redo would meet was made.
+    pub fn time_of_next_change(&self) -> Option<Instant> {
+        self.entries.get(self.position + 1)?.at
     }
 
     /// When the change that redo would meet was undone.

@@ -7,7 +7,7 @@ use crate::document::sidecar::{self, RecipeForAnyPhoto};
 use crate::document::{Resources, UserDirs};
 use crate::filters::RAW_START;
 use crate::pipeline::Edit;
-use crate::recipe::{Recipe, Sidecar, Step};
+use crate::recipe::{Recipe, Sidecar, TypedStep};
 
 /// What further steps are added to.
 #[derive(Clone, Default)]
@@ -21,7 +21,7 @@ pub enum Base {
 #[derive(Clone, Default)]
 pub struct Start {
     pub base: Base,
-    pub steps: Vec<Step>,
+    pub steps: Vec<TypedStep>,
 }
 
 /// A photo with its edit, without the means to change either.
@@ -29,6 +29,7 @@ pub struct EditedPhoto {
     pub edit: Edit,
     /// What the edit came from.
     pub sidecar: Sidecar,
+    passed_over: Option<String>,
 }
 
 impl EditedPhoto {
@@ -36,7 +37,7 @@ impl EditedPhoto {
     pub fn notes(&self) -> Vec<String> {
         let Edit { picture, recipe, .. } = &self.edit;
         let notes = picture.source.notes.iter().cloned().chain(recipe.changed_sources());
-        notes.chain(self.sidecar.size_warning(picture.size())).collect()
+        notes.chain(self.sidecar.size_warning(picture.size())).chain(self.passed_over.clone()).collect()
     }
 }
 
@@ -49,7 +50,8 @@ impl Start {
             None => sidecar::find(photo, user_dirs, &resources.registry()).map_err(|error| error.to_string())?,
         };
         let recipe = self.recipe(&sidecar, picture.is_raw());
-        Ok(EditedPhoto { edit: resources.edit(picture, recipe), sidecar })
+        let passed_over = if self.replaces_saved() { None } else { sidecar::note_on_passed_over(photo, user_dirs) };
+        Ok(EditedPhoto { edit: resources.edit(picture, recipe), sidecar, passed_over })
     }
 
     /// For a generated picture.
@@ -75,14 +77,17 @@ impl Start {
     /// The steps of `sidecar`, which is the photo's own or its replacement, and then the further ones.
     pub fn recipe(&self, sidecar: &Sidecar, is_raw: bool) -> Recipe {
         let mut recipe = sidecar.recipe(is_raw);
-        // Naming a step that a RAW starts with sets that one, and adds no twin.
-        let sets_start = is_raw && !matches!(self.base, Base::Recipe(_));
-        let mut settable: Vec<usize> =
-            if sets_start { RAW_START.iter().filter_map(|filter| recipe.basic(filter)).collect() } else { Vec::new() };
-        for step in &self.steps {
-            match settable.iter().position(|&index| recipe.steps[index].filter() == step.filter()) {
-                Some(found) => recipe.steps[settable.remove(found)] = step.clone(),
-                None => recipe.steps.push(step.clone()),
+        // Naming a step that a RAW starts with sets its values, and adds no twin. After a recipe, that goes only for
+        // the development, of which a second would do nothing.
+        let starting = if is_raw { &RAW_START[..] } else { &[] };
+        let mut settable: Vec<usize> = starting.iter().filter_map(|filter| recipe.basic(filter)).collect();
+        if matches!(self.base, Base::Recipe(_)) {
+            settable.retain(|&index| recipe.steps[index].develops());
+        }
+        for typed in &self.steps {
+            match settable.iter().position(|&index| recipe.steps[index].filter() == typed.step.filter()) {
+                Some(found) => typed.apply_to(&mut recipe.steps[settable.remove(found)]),
+                None => recipe.steps.push(typed.step.clone()),
             }
         }
         recipe

@@ -51,7 +51,7 @@ impl Batch {
         options: Options,
     ) -> Self {
         let (mut earlier_exports, mut inputs): (Vec<_>, Vec<_>) =
-            photos.into_iter().partition(|photo| originals.is_earlier_export(photo, folder));
+            photos.into_iter().partition(|photo| originals.is_earlier_export(photo, folder, options.format));
         // Whoever chooses nothing but exports means them.
         if inputs.is_empty() {
             inputs = std::mem::take(&mut earlier_exports);

@@ -25,6 +25,8 @@ enum Protection {
 pub struct Originals {
     folders: HashSet<PathBuf>,
     user_dirs: UserDirs,
+    /// The photos that the user named one by one, and so means, even if they are exports.
+    pub named: Vec<PathBuf>,
 }
 
 impl Originals {
@@ -35,7 +37,7 @@ impl Originals {
             folders.extend(real_folder(photo));
             folders.extend(photo.canonicalize().ok().as_deref().and_then(real_folder));
         }
-        Self { folders, user_dirs }
+        Self { folders, user_dirs, named: Vec::new() }
     }
 
     /// Fails if there is a file at `output` that may not be replaced, whatever the user has allowed.
@@ -64,7 +66,10 @@ impl Originals {
     }
 
     /// Whether an earlier batch into `folder` may have written this photo, and nobody has worked on it since.
-    pub fn is_earlier_export(&self, photo: &Path, folder: &Path) -> bool {
+    pub fn is_earlier_export(&self, photo: &Path, folder: &Path, format: io::Format) -> bool {
+        if !io::has_extension(photo, &[format.extension()]) || self.named.iter().any(|named| named == photo) {
+            return false;
+        }
         let is_in_folder = folder.canonicalize().is_ok_and(|folder| real_folder(photo) == Some(folder));
         is_in_folder && !self.has_sidecar(photo) && io::is_own_export(photo)
     }

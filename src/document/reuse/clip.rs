@@ -34,7 +34,7 @@ pub struct Clip {
     landing: Landing,
 }
 
-/// The steps that develop a RAW photo, if these are a RAW photo's.
+/// The steps that develop a RAW photo, if these are a RAW photo's. Without a `raw` step, a `look` is one like any other.
 fn development(recipe: &Recipe) -> Vec<&Step> {
     RAW_START.into_iter().map_while(|filter| Some(&recipe.steps[recipe.basic(filter)?])).collect()
 }
@@ -117,6 +117,7 @@ impl Clip {
             }
         }
         if self.needs_size() {
+            // A paste is one move, so the recipe at its start is also the one before it.
             recipe.follow_crops(onto, onto, photo);
             self.scale_crops(&copies, &mut recipe, photo);
         }

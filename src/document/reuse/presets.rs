@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::clip::Clip;
 use crate::document::UserDirs;
 use crate::document::paths::{folder_of, is_forbidden};
-use crate::document::storage::keep_if_older;
+use crate::document::storage::back_up_if_older;
 use crate::filters::Registry;
 use crate::io;
 use crate::recipe::MAX_FILE_BYTES;
@@ -70,7 +70,7 @@ pub fn save(user_dirs: &UserDirs, name: &str, clip: &Clip, overwrite: bool) -> R
     std::fs::create_dir_all(&folder).map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
     let file = folder.join(format!("{name}.json"));
     if overwrite && let Ok(old) = io::read_limited(&file, MAX_FILE_BYTES) {
-        keep_if_older(&file, &old).map_err(|error| error.to_string())?;
+        back_up_if_older(&file, &old).map_err(|error| error.to_string())?;
     }
     io::write_file(&file, &clip.to_json(&folder), overwrite).map_err(|error| error.to_string())
 }

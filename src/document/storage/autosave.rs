@@ -102,7 +102,10 @@ impl State {
 
     /// The newest change goes first, so that a long paste delays no slider.
     fn take_due(&mut self, now: Instant) -> Option<Write> {
-        let due = self.entries.iter_mut().filter(|(_, entry)| entry.is_dirty() && entry.not_before <= Some(now));
+        let due = self
+            .entries
+            .iter_mut()
+            .filter(|(_, entry)| entry.is_dirty() && entry.not_before.is_none_or(|time| time <= now));
         let (photo, entry) = due.max_by_key(|(_, entry)| entry.last_change)?;
         if std::mem::take(&mut entry.needs_backup) {
             entry.files.disown();
@@ -118,7 +121,7 @@ impl State {
 
     /// Notes how a write went. Returns false if it only failed as it did before.
     fn record(&mut self, write: Write, result: Result<Stored, Error>, is_gone: bool, user_dirs: &UserDirs) -> bool {
-        let Write { photo, files, change, started, .. } = write;
+        let Write { photo, mut files, change, started, .. } = write;
         let Some(entry) = self.entries.get_mut(&photo) else { return false };
         if let Ok(Stored::InDataFolder(problem)) = &result
             && !is_gone
@@ -139,12 +142,14 @@ impl State {
             ));
         }
         entry.is_gone = is_gone;
+        files.adopt_identity(&entry.files);
         entry.files = files;
         entry.not_before = match result {
             Ok(_) if self.closing => None,
             Ok(_) => Some(started + PAUSE),
             Err(_) => Some(Instant::now() + RETRY),
         };
+        // The window is closing, and must not wait for ever for a write that keeps failing.
         let was_last_try = self.closing && entry.last_change == change;
         if result.is_ok() || was_last_try {
             entry.last_written = change;
@@ -205,18 +210,30 @@ impl Edits {
     pub fn load(&self, photo: &Path) -> Result<(), Error> {
         let mut files = SidecarFiles::new(photo, &self.0.user_dirs);
         files.identify_photo();
+        if let Some(note) = sidecar::note_on_passed_over(photo, &self.0.user_dirs) {
+            self.lock().notices.push(format!("{}: {note}", file_name(photo)));
+        }
         self.load_from(photo, files)
     }
 
-    /// The same for one change that follows at once, so the photo itself need not be read.
+    /// The same without reading the photo itself, which only a write to the data folder then needs. It is for one
+    /// change that follows at once.
     pub fn load_briefly(&self, photo: &Path) -> Result<(), Error> {
-        let known = self.lock().entries.get(photo).map(|entry| entry.files.unread());
-        self.load_from(photo, known.unwrap_or_else(|| SidecarFiles::new(photo, &self.0.user_dirs)))
+        let mut files = SidecarFiles::new(photo, &self.0.user_dirs);
+        let known = self.lock().entries.get(photo).map(|entry| entry.files.clone());
+        if let Some(known) = known {
+            files.adopt_identity(&known);
+            files.forget_replaced_photo();
+        }
+        self.load_from(photo, files)
     }
 
     fn load_from(&self, photo: &Path, mut files: SidecarFiles) -> Result<(), Error> {
-        let last_change = match self.lock().entries.get(photo) {
-            Some(entry) if entry.is_dirty() => return Ok(()),
+        let last_change = match self.lock().entries.get_mut(photo) {
+            Some(entry) if entry.is_dirty() => {
+                entry.files.adopt_identity(&files);
+                return Ok(());
+            }
             entry => entry.map(|entry| entry.last_change),
         };
         let (sidecar, outcome) = match sidecar::load(photo, &mut files, &self.0.resources.registry()) {
@@ -225,9 +242,10 @@ impl Edits {
         };
         let State { entries, clock, .. } = &mut *self.lock();
         let mut entry = Entry::new(sidecar, files);
-        if let Some(old) = entries.get(photo) {
+        if let Some(old) = entries.get_mut(photo) {
             if Some(old.last_change) != last_change {
                 // It was changed while the file was being read, and that change is newer.
+                old.files.adopt_identity(&entry.files);
                 return outcome;
             }
             *clock += 1;

@@ -20,7 +20,7 @@ fn back_up_as(file: &Path, bytes: &[u8], extension: &str) -> Result<PathBuf, Err
 
 /// Comes before a recipe file that holds `bytes` is replaced. One of an older format is backed up, so that the release
 /// which wrote it can still read it, and the backup is returned. One of a newer format is refused.
-pub fn keep_if_older(file: &Path, bytes: &[u8]) -> Result<Option<PathBuf>, Error> {
+pub fn back_up_if_older(file: &Path, bytes: &[u8]) -> Result<Option<PathBuf>, Error> {
     match RecipeFile::parse(bytes).map(|parsed| parsed.older_version()) {
         Ok(Some(version)) => back_up_as(file, bytes, &format!("v{version}.bak")).map(Some),
         Err(FormatError::Newer(_)) => Err(Error::Newer(file.to_owned())),

@@ -5,7 +5,7 @@
 //!
 //! - `START`, of the photo's length and first bytes, which rules most photos out without reading them;
 //! - `CONTENT`, of the whole photo;
-//! - `PLACE`, of its path, so that identical copies can have different edits. It is `none` if the photo had gone;
+//! - `PLACE`, of its path, so that identical copies can have different edits. A file beside the edit spells it out;
 //! - `SUPERSEDED`, of the sidecar that could not be replaced, or `none`. A copy with another sidecar keeps its own edit.
 
 use std::fs::File;
@@ -21,25 +21,39 @@ use crate::io;
 const START_BYTES: u64 = 64 << 10;
 const NONE: &str = "none";
 
-/// What a photo is known by, wherever it lies and whatever it is called.
-#[derive(Clone, Copy, PartialEq)]
-pub struct ContentId {
+/// What a photo is known by. It still serves when the photo has been moved, or its card pulled.
+#[derive(Clone)]
+pub struct PhotoIdentity {
     start: u64,
-    whole: u128,
+    content: u128,
+    /// Without links.
+    path: PathBuf,
+    stamp: io::Stamp,
 }
 
-impl ContentId {
+impl PhotoIdentity {
+    /// It reads the whole photo.
     pub fn of(photo: &Path) -> Option<Self> {
+        let stamp = io::stamp(photo)?;
         let start = hash_of_start(photo)?;
         let mut file = File::open(photo).ok()?;
         let mut hasher = Xxh3::new();
         let mut buffer = vec![0; 1 << 20];
         loop {
             match file.read(&mut buffer).ok()? {
-                0 => return Some(Self { start, whole: hasher.digest128() }),
+                0 => return Some(Self { start, content: hasher.digest128(), path: photo.canonicalize().ok()?, stamp }),
                 count => hasher.update(&buffer[..count]),
             }
         }
+    }
+
+    /// Whether the file at its path looks like the same one still.
+    pub fn is_current(&self) -> bool {
+        io::stamp(&self.path) == Some(self.stamp)
+    }
+
+    fn place(&self) -> Hash {
+        xxh3_64(self.path.as_os_str().as_encoded_bytes())
     }
 }
 
@@ -55,41 +69,54 @@ fn shelf(edits: &Path, start: u64) -> PathBuf {
     edits.join(format!("{start:016x}"))
 }
 
-fn place_of(photo: &Path) -> Option<Hash> {
-    Some(xxh3_64(photo.canonicalize().ok()?.as_os_str().as_encoded_bytes()))
-}
-
 /// One such file, and what its name says.
 #[derive(Clone, PartialEq)]
 pub struct FiledEdit {
     pub file: PathBuf,
     content: u128,
-    place: Option<Hash>,
+    place: Hash,
     pub superseded: Option<Hash>,
 }
 
 impl FiledEdit {
-    /// Where the edit of `photo` goes. The photo's name is there for whoever looks for it by hand.
-    pub fn new(edits: &Path, photo: &Path, content: ContentId, superseded: Option<Hash>) -> Self {
-        let name: String = file_name(photo).chars().take(32).collect();
-        let place = place_of(photo);
-        let word = |hash: Option<Hash>| hash.map_or(NONE.to_owned(), |hash| format!("{hash:016x}"));
-        let name = format!("{name}.{:032x}.{}.{}{SUFFIX}", content.whole, word(place), word(superseded));
-        Self { file: shelf(edits, content.start).join(name), content: content.whole, place, superseded }
+    /// Makes room for the photo's edit. The photo's name is in the file's for whoever looks for it by hand.
+    pub fn prepare(edits: &Path, photo: &PhotoIdentity, superseded: Option<Hash>) -> Self {
+        let name: String = file_name(&photo.path).chars().take(32).collect();
+        let (content, place) = (photo.content, photo.place());
+        let last_word = superseded.map_or(NONE.to_owned(), |hash| format!("{hash:016x}"));
+        let folder = shelf(edits, photo.start);
+        let file = folder.join(format!("{name}.{content:032x}.{place:016x}.{last_word}{SUFFIX}"));
+        let edit = Self { file, content, place, superseded };
+        // If these fail, so does the edit's own write, which says why.
+        std::fs::create_dir_all(folder).ok();
+        if !edit.path_note().exists() {
+            io::write_file(&edit.path_note(), photo.path.to_string_lossy().as_bytes(), false).ok();
+        }
+        edit
     }
 
     fn from_name(file: PathBuf) -> Option<Self> {
         let name = file_name(&file);
         let mut words = name.strip_suffix(SUFFIX)?.rsplit('.');
         let superseded = Hash::from_str_radix(words.next()?, 16).ok();
-        let place = Hash::from_str_radix(words.next()?, 16).ok();
+        let place = Hash::from_str_radix(words.next()?, 16).ok()?;
         let content = u128::from_str_radix(words.next()?, 16).ok()?;
         Some(Self { file, content, place, superseded })
     }
 
-    /// Whether a copy of the photo elsewhere, such as on a memory card, still relies on this edit.
-    pub fn serves_another_copy(&self, photo: &Path) -> bool {
-        self.place.is_some() && self.place != place_of(photo)
+    /// The file that holds the path of the photo that was edited.
+    pub fn path_note(&self) -> PathBuf {
+        self.file.with_extension("path")
+    }
+
+    pub fn was_made_at(&self, photo: &PhotoIdentity) -> bool {
+        self.place == photo.place()
+    }
+
+    /// Whether there is still a photo where this edit was made. If not, the photo has moved, or its card is mounted
+    /// elsewhere or not at all.
+    pub fn has_its_photo(&self) -> bool {
+        std::fs::read_to_string(self.path_note()).is_ok_and(|path| Path::new(&path).exists())
     }
 }
 
@@ -97,11 +124,10 @@ impl FiledEdit {
 /// at this path, or else the newest.
 pub fn find(edits: &Path, photo: &Path, sidecar: Option<Hash>) -> Option<FiledEdit> {
     let listing = shelf(edits, hash_of_start(photo)?).read_dir().ok()?;
-    let content = ContentId::of(photo)?;
-    let place = place_of(photo);
+    let photo = PhotoIdentity::of(photo)?;
     listing
         .flatten()
         .filter_map(|entry| FiledEdit::from_name(entry.path()))
-        .filter(|edit| edit.content == content.whole && (sidecar.is_none() || edit.superseded == sidecar))
-        .max_by_key(|edit| (edit.place == place, io::stamp(&edit.file).map(|(_, written)| written)))
+        .filter(|edit| edit.content == photo.content && (sidecar.is_none() || edit.superseded == sidecar))
+        .max_by_key(|edit| (edit.was_made_at(&photo), edit.file.metadata().and_then(|file| file.modified()).ok()))
 }

@@ -9,9 +9,9 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::data_folder::{ContentId, FiledEdit};
+use super::data_folder::{FiledEdit, PhotoIdentity};
 use super::location::{Hash, SUFFIX, read, sidecar_path};
-use crate::document::paths::{file_name, folder_of};
+use crate::document::paths::file_name;
 use crate::io;
 
 /// A camera's clock may be a time zone or so ahead of the computer's.
@@ -30,18 +30,36 @@ fn claim_of(file: &Path) -> PathBuf {
     file.with_added_extension("claimed")
 }
 
+fn by_path(edits: &Path, photo: &Path) -> Option<PathBuf> {
+    let real = photo.canonicalize().ok()?;
+    let path_and_length = [real.as_os_str().as_encoded_bytes(), &real.metadata().ok()?.len().to_le_bytes()].concat();
+    Some(named(edits, &real, xxh3_128(&path_and_length))).filter(|file| file.exists())
+}
+
+/// For a photo that has no edit: a sentence about an old edit that was filed for its path, and seems to be another
+/// photo's. Only the user can be sure.
+pub fn note_on_passed_over(edits: &Path, photo: &Path) -> Option<String> {
+    let file = by_path(edits, photo)?;
+    Some(format!(
+        "An edit was made on what seems to be another photo at this path, and is not applied. If it is this photo's, copy \
+         {} to {}.",
+        file.display(),
+        sidecar_path(photo).display()
+    ))
+}
+
 /// The unclaimed old edits that fit the photo, the newest first.
 fn candidates(edits: &Path, photo: &Path) -> Option<Vec<PathBuf>> {
-    let real = photo.canonicalize().ok()?;
-    let length = real.metadata().ok()?.len();
-    let taken = written(&real)?;
+    let length = photo.metadata().ok()?.len();
+    let taken = written(photo)?;
     let mut files = Vec::new();
 
-    let path_and_length = [real.as_os_str().as_encoded_bytes(), &length.to_le_bytes()].concat();
-    let by_path = named(edits, &real, xxh3_128(&path_and_length));
-    // An edit cannot be of a photo that was taken after it.
-    if written(&by_path).is_some_and(|edited| taken <= edited + CLOCK_ERROR) {
-        files.push(by_path);
+    if let Some(file) = by_path(edits, photo) {
+        // An edit cannot be of a photo that was taken after it. A time in the future only shows a wrong clock.
+        let is_later_photo = taken > written(&file)? + CLOCK_ERROR && taken <= SystemTime::now();
+        if !is_later_photo {
+            files.push(file);
+        }
     }
     let second = taken.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
     let by_time = named(edits, photo, u128::from(length) << 64 | u128::from(second));
@@ -59,9 +77,8 @@ pub fn migrate(edits: &Path, photo: &Path, sidecar: Option<Hash>) -> Option<Path
     let files = candidates(edits, photo)?;
     let newest = files.first()?;
     let copy = || -> Result<(), Box<dyn std::error::Error>> {
-        let content = ContentId::of(photo).ok_or("the photo cannot be read")?;
-        let filed = FiledEdit::new(edits, photo, content, sidecar);
-        std::fs::create_dir_all(folder_of(&filed.file))?;
+        let identity = PhotoIdentity::of(photo).ok_or("the photo cannot be read")?;
+        let filed = FiledEdit::prepare(edits, &identity, sidecar);
         if !filed.file.exists() {
             io::write_file(&filed.file, &read(newest)?, false)?;
         }

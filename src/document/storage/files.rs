@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::backup::{back_up, keep_if_older};
-use super::data_folder::{self, ContentId, FiledEdit};
+use super::backup::{back_up, back_up_if_older};
+use super::data_folder::{self, FiledEdit, PhotoIdentity};
 use super::error::Error;
 use super::filed_by_path;
 use super::location::{Hash, read_if_there, sidecar_path};
@@ -36,9 +36,9 @@ pub struct SidecarFiles {
     photo: PathBuf,
     /// In the data folder.
     edits: Option<PathBuf>,
-    content: Option<ContentId>,
+    identity: Option<PhotoIdentity>,
     /// The sidecar that lay beside the photo when both were last seen.
-    sidecar: Option<Hash>,
+    sidecar_hash: Option<Hash>,
     filed: Option<FiledEdit>,
     /// The files that the present edit came from or went to. Only these are replaced without a backup.
     own: Vec<(PathBuf, Hash)>,
@@ -51,22 +51,27 @@ impl SidecarFiles {
         Self {
             photo: photo.to_owned(),
             edits: user_dirs.edits(),
-            content: None,
-            sidecar: None,
+            identity: None,
+            sidecar_hash: None,
             filed: None,
             own: Vec::new(),
             backed_up: None,
         }
     }
 
-    /// For loading again. Only what identifies the photo is remembered.
-    pub fn unread(&self) -> Self {
-        Self { sidecar: None, filed: None, own: Vec::new(), ..self.clone() }
-    }
-
     /// Reads the whole photo now, so that its edit can be filed even after it has been moved or its card pulled.
     pub fn identify_photo(&mut self) {
-        self.content = self.edits.as_ref().and_then(|_| ContentId::of(&self.photo));
+        self.identity = self.edits.as_ref().and_then(|_| PhotoIdentity::of(&self.photo));
+    }
+
+    /// Takes the photo's identity from `other`, unless it is known here. It reads nothing.
+    pub fn adopt_identity(&mut self, other: &Self) {
+        self.identity = self.identity.take().or_else(|| other.identity.clone());
+    }
+
+    /// Drops the identity if another photo has taken this one's place, as on the next memory card.
+    pub fn forget_replaced_photo(&mut self) {
+        self.identity = self.identity.take().filter(PhotoIdentity::is_current);
     }
 
     pub fn is_in_data_folder(&self) -> bool {
@@ -81,13 +86,13 @@ impl SidecarFiles {
     pub fn load(&mut self) -> Result<Option<Found>, Error> {
         let mut file = sidecar_path(&self.photo);
         let mut bytes = read_if_there(&file);
-        self.sidecar = bytes.as_ref().ok().and_then(|bytes| bytes.as_deref().map(xxh3_64));
+        self.sidecar_hash = bytes.as_ref().ok().and_then(|bytes| bytes.as_deref().map(xxh3_64));
         if let Some(edits) = self.edits.as_ref().filter(|edits| edits.exists()) {
-            let unmigrated = filed_by_path::migrate(edits, &self.photo, self.sidecar);
-            self.filed = data_folder::find(edits, &self.photo, self.sidecar);
+            let unmigrated = filed_by_path::migrate(edits, &self.photo, self.sidecar_hash);
+            self.filed = data_folder::find(edits, &self.photo, self.sidecar_hash);
             if let Some(elsewhere) = self.filed.as_ref().map(|filed| filed.file.clone()).or(unmigrated) {
                 // The edit in the data folder went on from that sidecar.
-                self.own.extend(self.sidecar.map(|hash| (file, hash)));
+                self.own.extend(self.sidecar_hash.map(|hash| (file, hash)));
                 bytes = read_if_there(&elsewhere);
                 file = elsewhere;
             }
@@ -104,8 +109,15 @@ impl SidecarFiles {
         let written = self.write(&file, &bytes, notices);
         match written {
             Ok(()) if self.photo.exists() => {
-                self.sidecar = Some(xxh3_64(&bytes));
-                self.retire_filed(notices)?;
+                self.sidecar_hash = Some(xxh3_64(&bytes));
+                if let Some(filed) = self.filed.take() {
+                    // An edit that was made elsewhere stays for the memory card that this photo was copied from. But
+                    // after an undo to the very sidecar that it superseded, it would count here again.
+                    let was_made_here = self.identify().is_ok_and(|photo| filed.was_made_at(&photo));
+                    if was_made_here || filed.superseded == self.sidecar_hash {
+                        self.remove(&filed, notices)?;
+                    }
+                }
                 Ok(Stored::Beside)
             }
             // A sidecar without its photo may never be read again.
@@ -117,7 +129,7 @@ impl SidecarFiles {
             }
             Err(beside) => {
                 if let Ok(Some(found)) = read_if_there(&file) {
-                    self.sidecar = Some(xxh3_64(&found));
+                    self.sidecar_hash = Some(xxh3_64(&found));
                 }
                 match self.file_in_data_folder(sidecar, notices) {
                     Ok(()) => Ok(Stored::InDataFolder(beside)),
@@ -127,43 +139,34 @@ impl SidecarFiles {
         }
     }
 
-    fn file_in_data_folder(&mut self, sidecar: &Sidecar, notices: &mut Vec<String>) -> Result<(), Error> {
-        if self.content.is_none() {
+    fn identify(&mut self) -> Result<PhotoIdentity, Error> {
+        if self.identity.is_none() {
             self.identify_photo();
         }
-        let edits = self.edits.as_ref().ok_or(Error::NoDataFolder)?;
-        let content = self.content.ok_or(Error::NoPhoto)?;
-        let filed = FiledEdit::new(edits, &self.photo, content, self.sidecar);
-        // If this fails, so does the write, which says why.
-        std::fs::create_dir_all(folder_of(&filed.file)).ok();
+        self.identity.clone().ok_or(Error::NoPhoto)
+    }
+
+    fn file_in_data_folder(&mut self, sidecar: &Sidecar, notices: &mut Vec<String>) -> Result<(), Error> {
+        let edits = self.edits.clone().ok_or(Error::NoDataFolder)?;
+        let photo = self.identify()?;
+        let filed = FiledEdit::prepare(&edits, &photo, self.sidecar_hash);
         self.write(&filed.file, &sidecar.to_json(folder_of(&filed.file)), notices)?;
-        if self.filed.as_ref() != Some(&filed) {
-            self.remove_filed(notices)?;
+        // The edit that this one went on from is out of date, unless an identical photo elsewhere still has it.
+        if let Some(old) = self.filed.replace(filed.clone())
+            && old != filed
+            && (old.was_made_at(&photo) || !old.has_its_photo())
+        {
+            self.remove(&old, notices)?;
         }
-        self.filed = Some(filed);
         Ok(())
     }
 
-    /// Removes the edit in the data folder, now that the sidecar has taken over.
-    fn retire_filed(&mut self, notices: &mut Vec<String>) -> Result<(), Error> {
-        // After an undo to the very sidecar that it superseded, it would count again at the next opening.
-        if let Some(filed) = self.filed.take_if(|filed| filed.superseded == self.sidecar) {
-            return self.remove(&filed.file, notices);
-        }
-        self.remove_filed(notices)
-    }
-
-    fn remove_filed(&mut self, notices: &mut Vec<String>) -> Result<(), Error> {
-        match self.filed.take() {
-            Some(filed) if !filed.serves_another_copy(&self.photo) => self.remove(&filed.file, notices),
-            _ => Ok(()),
-        }
-    }
-
-    fn remove(&mut self, file: &Path, notices: &mut Vec<String>) -> Result<(), Error> {
+    fn remove(&mut self, filed: &FiledEdit, notices: &mut Vec<String>) -> Result<(), Error> {
+        let file = &filed.file;
         let Some(found) = read_if_there(file)? else { return Ok(()) };
         self.keep_before_replacing(file, &found, notices)?;
-        std::fs::remove_file(file).map_err(|cause| Error::Remove { file: file.to_owned(), cause })?;
+        std::fs::remove_file(file).map_err(|cause| Error::Remove { file: file.clone(), cause })?;
+        std::fs::remove_file(filed.path_note()).ok();
         // This fails while the folder holds other edits.
         std::fs::remove_dir(folder_of(file)).ok();
         Ok(())
@@ -189,14 +192,15 @@ impl SidecarFiles {
         if self.backed_up == Some(xxh3_64(found)) {
             return Ok(());
         }
-        let older = keep_if_older(file, found)?;
+        let mut backup = back_up_if_older(file, found)?;
         if !self.own.contains(&(file.to_owned(), xxh3_64(found))) {
-            let backup = older.map_or_else(|| back_up(file, found), Ok)?;
-            notices.push(format!("The sidecar held another edit. That one is kept as {}.", backup.display()));
-        } else if older.is_none() {
-            return Ok(());
+            let kept = backup.map_or_else(|| back_up(file, found), Ok)?;
+            notices.push(format!("The sidecar held another edit. That one is kept as {}.", kept.display()));
+            backup = Some(kept);
         }
-        self.backed_up = Some(xxh3_64(found));
+        if backup.is_some() {
+            self.backed_up = Some(xxh3_64(found));
+        }
         Ok(())
     }
 

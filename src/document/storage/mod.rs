@@ -10,4 +10,4 @@ mod location;
 pub mod sidecar;
 
 pub use autosave::{Autosave, Edits, SaveState};
-pub use backup::keep_if_older;
+pub use backup::back_up_if_older;

@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::backup::{back_up, keep_if_older};
+use super::backup::{back_up, back_up_if_older};
 use super::error::Error;
+use super::filed_by_path;
 use super::files::{Found, SidecarFiles};
-pub use super::location::is_sidecar;
-#[cfg(test)]
-pub use super::location::sidecar_path as path;
+pub use super::location::{is_sidecar, sidecar_path as path};
 use super::location::{read, read_if_there};
 use crate::document::UserDirs;
 use crate::document::paths::folder_of;
@@ -43,6 +42,12 @@ pub(super) fn load(photo: &Path, files: &mut SidecarFiles, registry: &Registry) 
 /// Whether anything is stored for the photo, readable or not.
 pub fn exists(photo: &Path, user_dirs: &UserDirs) -> bool {
     !matches!(SidecarFiles::new(photo, user_dirs).load(), Ok(None))
+}
+
+/// What to tell the user if the photo has no edit, although the data folder has an old one for its path.
+pub fn note_on_passed_over(photo: &Path, user_dirs: &UserDirs) -> Option<String> {
+    let note = filed_by_path::note_on_passed_over(&user_dirs.edits()?, photo)?;
+    if exists(photo, user_dirs) { None } else { Some(note) }
 }
 
 /// A recipe file, which may be applied to photos of either kind.
@@ -82,6 +87,13 @@ pub fn existing(file: &Path, registry: &Registry) -> Result<Option<Sidecar>, Err
     }
 }
 
+/// Whether the file says the same as `sidecar`, in whichever format.
+pub fn holds(file: &Path, sidecar: &Sidecar, is_raw: bool, registry: &Registry) -> bool {
+    let bytes = |sidecar: &Sidecar| to_bytes(sidecar, file);
+    file.is_file()
+        && RecipeForAnyPhoto::read(file, registry).is_ok_and(|old| bytes(old.for_photo(is_raw)) == bytes(sidecar))
+}
+
 pub fn to_bytes(sidecar: &Sidecar, file: &Path) -> Vec<u8> {
     sidecar.to_json(folder_of(file))
 }
@@ -90,7 +102,7 @@ pub fn to_bytes(sidecar: &Sidecar, file: &Path) -> Vec<u8> {
 pub fn save_as(file: &Path, bytes: &[u8]) -> Result<Option<PathBuf>, Error> {
     let mut backup = None;
     if let Some(old) = read_if_there(file)?.filter(|old| old != bytes) {
-        backup = keep_if_older(file, &old)?;
+        backup = back_up_if_older(file, &old)?;
         if backup.is_none() && is_sidecar(file) {
             backup = Some(back_up(file, &old)?);
         }

@@ -14,7 +14,7 @@ use super::*;
 use crate::filters::Value;
 use crate::io::list_folder;
 use crate::plan::Size;
-use crate::recipe::{Recipe, Sidecar};
+use crate::recipe::{Recipe, Sidecar, TypedStep};
 use crate::testing::{recipe, write_photo};
 
 /// One window's part in keeping edits.
@@ -61,6 +61,10 @@ fn setting() -> (tempfile::TempDir, PathBuf, UserDirs) {
 
 fn reopened(photo: &Path, user_dirs: &UserDirs) -> Recipe {
     Window::open(photo, user_dirs).document.recipe().clone()
+}
+
+fn typed(steps: &[&str]) -> Vec<TypedStep> {
+    steps.iter().map(|step| TypedStep::parse(step, &Default::default()).unwrap()).collect()
 }
 
 fn saved_recipe(photo: &Path, user_dirs: &UserDirs) -> Option<Recipe> {
@@ -169,7 +173,7 @@ fn an_edit_that_the_command_line_set_aside_is_kept() {
     let (_root, photo, user_dirs) = setting();
     Window::open(&photo, &user_dirs).edit("canny");
     let stored = std::fs::read(sidecar::path(&photo)).unwrap();
-    Window::start(&photo, &user_dirs, &Start { base: Base::Original, steps: recipe(&["blur"]).steps }).edit("unsharp");
+    Window::start(&photo, &user_dirs, &Start { base: Base::Original, steps: typed(&["blur"]) }).edit("unsharp");
     assert_eq!(backups(&photo), [stored]);
 }
 
@@ -257,7 +261,7 @@ fn stars_store_no_development_for_a_raw_and_naming_its_first_steps_sets_them() {
     let (root, _, user_dirs) = setting();
     let path = root.path().join("a.dng");
     std::fs::write(&path, crate::io::fixtures::dng(16, 16, 2, &[0, 1, 1, 2], &[9000; 256])).unwrap();
-    let start = Start { base: Base::Saved, steps: recipe(&["blur", "raw:warmth=20", "look:contrast=5", "look"]).steps };
+    let start = Start { base: Base::Saved, steps: typed(&["blur", "raw:warmth=20", "look:contrast=5", "look"]) };
     assert_eq!(
         start.open(&path, &user_dirs, &Resources::default()).unwrap().edit.recipe,
         recipe(&["raw:warmth=20", "look:contrast=5", "blur", "look"])
@@ -269,6 +273,13 @@ fn stars_store_no_development_for_a_raw_and_naming_its_first_steps_sets_them() {
     let stored: serde_json::Value = serde_json::from_slice(&std::fs::read(sidecar::path(&path)).unwrap()).unwrap();
     assert_eq!(stored, serde_json::json!({"version": 2, "stars": 2, "edited": false, "steps": []}));
     assert_eq!(reopened(&path, &user_dirs), recipe(&["raw", "look"]));
+
+    std::fs::write(sidecar::path(&path), recipe(&["raw:warmth=40,tint=9"]).to_json(root.path())).unwrap();
+    let named = sidecar::RecipeForAnyPhoto::read(&sidecar::path(&path), &Default::default()).unwrap();
+    for base in [Base::Saved, Base::Recipe(named.into())] {
+        let edited = Start { base, steps: typed(&["raw:tint=0"]) }.open(&path, &user_dirs, &Resources::default());
+        assert_eq!(edited.unwrap().edit.recipe, recipe(&["raw:warmth=40"]));
+    }
 }
 
 const VICTIM: &str = "DARKSLIDE_TEST_VICTIM";
@@ -347,8 +358,10 @@ fn an_edit_made_after_its_folder_was_renamed_is_found_there_but_not_by_a_copy_ed
     let mut window = Window::open(&renamed, &user_dirs);
     assert_eq!(window.document.recipe(), &recipe(&["blur"]));
     assert_eq!(window.edit("unsharp").saved(), SaveState::Saved);
-    assert_eq!(user_dirs.edits().unwrap().read_dir().unwrap().count(), 0);
-    assert_eq!(reopened(&renamed, &UserDirs::default()), recipe(&["unsharp"]));
+    assert_eq!(
+        [reopened(&renamed, &UserDirs::default()), reopened(&renamed, &user_dirs)],
+        [recipe(&["unsharp"]), recipe(&["unsharp"])]
+    );
 }
 
 /// Two photos of one length that differ only in their last pixel, as two memory cards might hold.
@@ -388,6 +401,46 @@ fn an_edit_in_the_data_folder_follows_its_photos_content_and_not_its_path() {
 }
 
 #[test]
+fn a_cards_newest_edit_returns_after_it_was_pulled_or_mounted_elsewhere() {
+    let (root, photo, user_dirs) = setting();
+    let (card, elsewhere) = (photo.parent().unwrap(), root.path().join("elsewhere"));
+    let mut window = Window::open(&photo, &user_dirs);
+    std::fs::create_dir(sidecar::path(&photo)).unwrap();
+    window.edit("blur").saved();
+    std::fs::remove_dir(sidecar::path(&photo)).unwrap();
+    std::fs::rename(card, &elsewhere).unwrap();
+    assert_eq!(window.edit("canny").saved(), SaveState::Elsewhere);
+    std::fs::rename(&elsewhere, card).unwrap();
+    assert_eq!(reopened(&photo, &user_dirs), recipe(&["canny"]));
+
+    std::fs::rename(card, &elsewhere).unwrap();
+    edit_on_a_locked_card(&elsewhere.join("a.png"), &user_dirs, "noise");
+    std::fs::rename(&elsewhere, card).unwrap();
+    assert_eq!(reopened(&photo, &user_dirs), recipe(&["noise"]));
+}
+
+#[test]
+fn a_star_after_a_change_of_cards_goes_to_the_photo_that_is_there() {
+    let (_root, photo, user_dirs) = setting();
+    let [first, second] = twins();
+    std::fs::write(&photo, &first).unwrap();
+    let mut window = Window::open(&photo, &user_dirs);
+    // A newer sidecar is never replaced, so edits go to the data folder.
+    std::fs::write(sidecar::path(&photo), r#"{"version": 99}"#).unwrap();
+    window.edit("blur").saved();
+    std::fs::remove_file(sidecar::path(&photo)).unwrap();
+    std::fs::write(&photo, [&second[..], &[0]].concat()).unwrap();
+    window.autosave.edits.load_briefly(&photo).unwrap();
+    std::fs::create_dir(sidecar::path(&photo)).unwrap();
+    window.autosave.edits.change(&photo, |sidecar| sidecar.main.stars = Some(3));
+    assert_eq!(window.saved(), SaveState::Elsewhere);
+    let found = || sidecar::find(&photo, &user_dirs, &Default::default()).unwrap();
+    assert_eq!((found().marks().stars, found().recipe(false)), (3, recipe(&[])));
+    std::fs::write(&photo, &first).unwrap();
+    assert_eq!((found().marks().stars, found().recipe(false)), (0, recipe(&["blur"])));
+}
+
+#[test]
 fn identical_photos_on_two_locked_cards_keep_their_own_edits() {
     let (root, photo, user_dirs) = setting();
     let copy = root.path().join("a.png");
@@ -420,6 +473,7 @@ fn an_edit_that_the_first_release_filed_by_path_or_time_opens_and_then_follows_t
         std::fs::rename(&photo, root.path().join("moved.bmp")).unwrap();
         std::fs::write(&photo, second).unwrap();
         assert_eq!(reopened(&photo, &user_dirs), recipe(&[]));
+        assert_eq!(sidecar::note_on_passed_over(&photo, &user_dirs).is_some(), by_path);
         assert_eq!(reopened(&root.path().join("moved.bmp"), &user_dirs), recipe(&["blur"]));
         assert_eq!(std::fs::read_to_string(old).unwrap(), stored);
     }

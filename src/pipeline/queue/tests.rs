@@ -248,7 +248,8 @@ fn an_export_that_needs_most_of_the_budget_gets_it() {
 fn a_paused_export_survives_an_emptied_cache_and_a_change_of_device() {
     let queue = start(64 << 20);
     slow_down(&queue);
-    let edit = Pixels::photo(400, 300, 1).edit(&STEPS);
+    // Wide enough that cutting it is cheap with any device's kernels.
+    let edit = Pixels::photo(3200, 150, 1).edit(&STEPS);
     let exports = queue.jobs(Priority::Export);
     let tiles = std::cell::Cell::new(0);
     let export = std::thread::scope(|scope| {

@@ -10,6 +10,10 @@ use crate::recipe::Fields;
 static DEFAULTS: LazyLock<Json> =
     LazyLock::new(|| serde_json::from_str(include_str!("format_1_defaults.json")).expect("the tests read this file"));
 
+/// The steps of each built-in preset, as format 1 stored them.
+static PRESETS: LazyLock<Fields> =
+    LazyLock::new(|| serde_json::from_str(include_str!("format_1_presets.json")).expect("the tests read this file"));
+
 /// Top-level keys that meant nothing in format 1, so that a user's own may be among them.
 const NEW_KEYS: [&str; 5] = ["photo", "edited", "history", "copies", "answers"];
 
@@ -19,26 +23,30 @@ pub fn to_format_2(file: &mut Fields, is_raw: bool) {
     }
     settle_marks(file);
     migrate_recipe(file, is_raw);
-    match file.get_mut("snapshots") {
-        Some(Json::Array(snapshots)) if snapshots.iter().all(Json::is_object) => {
-            let is_format_1 = |snapshot: &&mut Json| snapshot["version"].as_f64() == Some(1.0);
-            for snapshot in snapshots.iter_mut().filter(is_format_1).filter_map(Json::as_object_mut) {
-                migrate_recipe(snapshot, is_raw);
-            }
-        }
-        _ => set_aside(file, "snapshots"),
+    let Some(Json::Array(snapshots)) = file.get_mut("snapshots") else { return set_aside(file, "snapshots") };
+    let junk: Vec<Json> = snapshots.extract_if(.., |snapshot| !snapshot.is_object()).collect();
+    let is_format_1 = |snapshot: &&mut Json| snapshot["version"].as_f64() == Some(1.0);
+    for snapshot in snapshots.iter_mut().filter(is_format_1).filter_map(Json::as_object_mut) {
+        migrate_recipe(snapshot, is_raw);
+    }
+    if !junk.is_empty() {
+        keep_unknown(file, "snapshots", junk.into());
     }
 }
 
 /// Keeps a value that format 2 would misread or refuse, under a key that it does not know.
 fn set_aside(file: &mut Fields, key: &str) {
     if let Some(value) = file.shift_remove(key) {
-        let mut new_key = format!("{key}_v1");
-        while file.contains_key(&new_key) {
-            new_key.push('_');
-        }
-        file.insert(new_key, value);
+        keep_unknown(file, key, value);
     }
+}
+
+fn keep_unknown(file: &mut Fields, key: &str, value: Json) {
+    let mut new_key = format!("{key}_v1");
+    while file.contains_key(&new_key) {
+        new_key.push('_');
+    }
+    file.insert(new_key, value);
 }
 
 /// Format 1 refused no mark. It cut a number of stars to a whole one from 0 to 5, and passed over anything else.
@@ -65,12 +73,15 @@ fn migrate_recipe(recipe: &mut Fields, is_raw: bool) {
         steps.insert(0, json!({"filter": "raw"}));
     }
     name_shared_masks(steps);
+    mark_preset_steps(steps);
     for step in steps.iter_mut().filter_map(Json::as_object_mut) {
         write_out_defaults(step);
     }
 }
 
 fn write_out_defaults(step: &mut Fields) {
+    // These meant the default. A null opacity stays to be refused, as it could mean none or all.
+    step.retain(|key, value| !(value.is_null() && ["enabled", "channels", "blend"].contains(&key.as_str())));
     // A user's kernel may have a built-in filter's name.
     if step.get("source").is_none_or(Json::is_null) {
         fill_params(step, "filter", &DEFAULTS["filters"]);
@@ -88,6 +99,17 @@ fn fill_params(owner: &mut Fields, name_key: &str, table: &Json) {
     if let Json::Object(params) = owner.entry("params").or_insert_with(|| json!({})) {
         for (key, default) in defaults {
             params.entry(key).or_insert_with(|| default.clone());
+        }
+    }
+}
+
+/// Format 1 told a built-in preset's steps by their values, so that the next preset could take them away.
+fn mark_preset_steps(steps: &mut [Json]) {
+    for (name, preset) in PRESETS.iter() {
+        let own = preset.as_array().into_iter().flatten();
+        let found: Option<Vec<usize>> = own.map(|own| steps.iter().position(|step| step == own)).collect();
+        for index in found.unwrap_or_default() {
+            steps[index]["preset"] = name.as_str().into();
         }
     }
 }
@@ -157,6 +179,24 @@ mod tests {
         let file = migrated(json!({"steps": steps}), false);
         let names: Vec<&Json> = file["steps"].as_array().unwrap().iter().map(|step| &step["mask"]["name"]).collect();
         assert_eq!(json!(names), json!(["Mask 1", "Mask 1", null, "Mask 2", "Mask 3", "Mask 4"]));
+    }
+
+    #[test]
+    fn a_built_in_presets_steps_are_marked_only_where_all_are_there() {
+        let silver = PRESETS["Silver"].as_array().unwrap();
+        let marked = |steps: &[Json]| {
+            let file = migrated(json!({"steps": steps}), false);
+            file["steps"].as_array().unwrap().iter().filter(|step| step["preset"] == "Silver").count()
+        };
+        assert_eq!([marked(silver), marked(&silver[1..])], [silver.len(), 0]);
+    }
+
+    #[test]
+    fn nulls_that_meant_a_default_go_and_junk_among_the_snapshots_hides_none() {
+        let step = json!({"filter": "equalize", "blend": null, "enabled": null});
+        let file = migrated(json!({"steps": [step], "snapshots": [7, {"version": 1, "steps": []}]}), false);
+        assert_eq!(file["steps"], json!([{"filter": "equalize", "params": {}}]));
+        assert_eq!([&file["snapshots"], &file["snapshots_v1"]], [&json!([{"version": 2, "steps": []}]), &json!([7])]);
     }
 
     #[test]

@@ -69,9 +69,6 @@ impl Tally {
         if self.exported + self.skipped + self.failures.len() < photos.len() {
             summary += " The rest were cancelled.";
         }
-        if !batch.earlier_exports.is_empty() {
-            summary += &format!(" Left out {} earlier exports.", batch.earlier_exports.len());
-        }
         for note in self.notes.iter().take(MOST_EXPLAINED) {
             summary += &format!("\n{note}");
         }

@@ -30,6 +30,8 @@ struct Pending {
 #[derive(Default)]
 struct Queue {
     running: Option<Task<Bulk>>,
+    /// The label and the time of the change that was started last.
+    started: Option<(String, Instant)>,
     pending: VecDeque<Pending>,
 }
 
@@ -44,6 +46,7 @@ impl Queue {
         if self.running.is_none()
             && let Some(Pending { label, asked_at, photos, work }) = self.pending.pop_front()
         {
+            self.started = Some((label.clone(), asked_at));
             let edits = edits.clone();
             self.running = Some(Task::start(ctx, move || Bulk::run(label, asked_at, photos, &work, &edits)));
         }
@@ -112,7 +115,12 @@ impl BulkEdits {
     }
 
     /// Starts the changes that are due, and takes in those that have ended. Call it once a frame.
-    pub fn poll(&mut self, shoot: &mut Shoot, open: Option<&mut Document>, notices: &mut Notices) {
+    pub fn poll(&mut self, shoot: &mut Shoot, mut open: Option<&mut Document>, notices: &mut Notices) {
+        // As soon as a long paste has reached the open photo, so that the next slider does not undo it there.
+        if let (Some(_), Some((label, at)), Some(document)) = (&self.pasting.running, &self.pasting.started, &mut open)
+        {
+            document.follow(label, *at);
+        }
         if let Some(bulk) = self.marking.poll(&self.ctx, &self.edits) {
             self.show_stored_marks(shoot, bulk.failures.iter().map(|(photo, _)| photo.as_path()));
             self.record(bulk, notices);
@@ -150,7 +158,8 @@ impl BulkEdits {
 
     /// Whether the next undo or redo is of a change made here, and not of one in the `open` photo's own history.
     pub fn is_next(&self, direction: Direction, open: Option<&Document>, in_grid: bool) -> bool {
-        let [own_undo, own_redo] = open.map(|document| document.history.times()).unwrap_or_default();
+        let own_undo = open.and_then(|document| document.history.time_of_last_change());
+        let own_redo = open.and_then(|document| document.history.time_of_next_change());
         match direction {
             Direction::Undo => {
                 let Some(bulk) = self.done.last() else { return false };

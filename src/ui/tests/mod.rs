@@ -185,11 +185,11 @@ impl Window {
 
     /// What is on disk, once all is written.
     fn stored(&mut self, name: &str) -> Recipe {
-        self.wait(|window| !window.app().library.bulk_edits.is_busy() && !window.app().autosave.edits.is_busy());
         self.sidecar(name).main.recipe.unwrap_or_default()
     }
 
-    fn sidecar(&self, name: &str) -> crate::recipe::Sidecar {
+    fn sidecar(&mut self, name: &str) -> crate::recipe::Sidecar {
+        self.wait(|window| !window.app().library.bulk_edits.is_busy() && !window.app().autosave.edits.is_busy());
         sidecar::find(&self.folder.path().join(name), &self.user_dirs(), &Default::default()).unwrap()
     }
 

@@ -64,6 +64,10 @@ fn an_edit_is_pasted_to_a_selection_and_one_undo_takes_it_all_back() {
     let mut window = Window::on_shoot(&["a.png", "b.jpg", "c.png"], &steps);
     image::RgbImage::new(60, 40).save(window.folder.path().join("c.png")).unwrap();
     window.press(CTRL, Key::C);
+    assert_eq!(window.app().copy_paste.copied.as_ref().unwrap().steps(), recipe(&steps[..1]).steps, "the look alone");
+    window.press(CTRL_SHIFT, Key::C);
+    window.click("All steps");
+    window.click("Copy");
     window.press(BARE, Key::ArrowRight);
     window.wait_on("b.jpg");
     window.press(CTRL, Key::A);

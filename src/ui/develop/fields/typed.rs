@@ -5,6 +5,8 @@ use crate::filters::{Param, Value};
 /// The value that the text means for this parameter, or a message that says why it means none.
 pub fn parse(param: &Param, text: &str) -> Result<Value, String> {
     let text = text.trim();
+    // Its messages then name the slider as the window does.
+    let param = &Param { name: param.label.clone(), ..param.clone() };
     let as_decimal = param.parse(&text.replace(',', "."));
     if !may_be_thousands(text) {
         return as_decimal;

@@ -51,8 +51,10 @@ fn every_format_is_written_and_read_back_and_the_lossless_ones_bit_for_bit() {
 #[test]
 fn a_choice_as_people_type_it_is_the_same_as_its_plain_form() {
     let folder = Folder::new();
-    let plain = "--color-space srgb --subsampling 420 --metadata none --background #ffffff -f blur:opacity=0.5";
-    let typed = "--color-space sRGB --subsampling 4:2:0 --metadata NONE --background #FFF -f Blur:opacity=50%";
+    let plain =
+        "--quality 50 --color-space srgb --subsampling 420 --metadata none --background #ffffff -f blur:opacity=0.5";
+    let typed =
+        "--quality 50% --color-space sRGB --subsampling 4:2:0 --metadata NONE --background #FFF -f Blur:opacity=50%";
     folder.run(&format!("export in.png -o plain.jpg {plain}")).succeeds();
     folder.run(&format!("export in.png -o typed.JPG {typed}")).succeeds();
     assert!(folder.read("plain.jpg") == folder.read("typed.JPG"));

@@ -87,6 +87,9 @@ fn timings_never_replace_a_sidecar_and_a_saved_recipe_keeps_the_one_that_it_repl
     folder.write(sidecar, old);
     let line = format!("export w/a.bmp -o o.png --overwrite --timings {sidecar}");
     assert_spared(&folder, &line, sidecar, "a photo's edit");
+    for option in ["--timings", "--save-recipe"] {
+        assert_spared(&folder, &format!("export w/a.bmp -o o.png --overwrite {option} in.png"), "in.png", "is a photo");
+    }
     folder.run(&format!("export w/a.bmp -o o.png --overwrite --save-recipe {sidecar}")).succeeds();
     let backup = folder.names().into_iter().find(|name| name.ends_with(".bak")).unwrap();
     assert_eq!(folder.read(&backup), old.as_bytes());

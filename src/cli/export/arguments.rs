@@ -38,7 +38,7 @@ pub struct Arguments {
     #[arg(long, value_parser = one_of([Depth::U8, Depth::U16, Depth::F32], depth_name))]
     depth: Option<Depth>,
     /// For JPEG, WebP and AVIF: 1 to 100
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_QUALITY, value_parser = clap::value_parser!(u8).range(1..=100))]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_QUALITY, value_parser = parse_quality)]
     quality: u8,
     /// Write WebP without loss
     #[arg(long)]
@@ -100,6 +100,11 @@ fn depth_name(depth: Depth) -> &'static str {
 fn parse_format(text: &str) -> Result<Format, String> {
     Format::from_extension(text.trim_start_matches('.'))
         .ok_or_else(|| unknown("format", text, Format::ALL.map(Format::extension)))
+}
+
+fn parse_quality(text: &str) -> Result<u8, &'static str> {
+    let quality = text.trim().trim_end_matches('%').parse().ok().filter(|quality| (1..=100).contains(quality));
+    quality.ok_or("write a whole number from 1 to 100")
 }
 
 fn parse_background(text: &str) -> Result<[u8; 3], &'static str> {

@@ -52,6 +52,11 @@ impl Extras {
             let holds_earlier_timings = old.is_ok_and(|json| json.get("wall_ms").is_some());
             check_target(file, &inputs, arguments.overwrite || holds_earlier_timings)?;
         }
+        for (option, file) in arguments.extra_files() {
+            if file.exists() && io::has_extension(file, io::OPEN_EXTENSIONS) {
+                return Err(Error::Failed(format!("{option} writes JSON, and {} is a photo", file.display())));
+            }
+        }
         Ok(Self { recipe, timings: arguments.timings.clone() })
     }
 

@@ -140,8 +140,13 @@ impl Document {
     /// Replaces the steps, as one entry with this name.
     pub fn replace(&mut self, steps: Vec<Step>, label: String) {
         self.commit();
+        let replacement = Recipe::new(steps);
+        // Equal steps have other ids, which the next entry would take for a change.
+        if replacement == *self.recipe() {
+            return;
+        }
         self.travel(|history| {
-            history.change(|recipe| recipe.steps = steps);
+            history.change(|recipe| *recipe = replacement);
             history.commit_as(Some(label), Instant::now());
         });
     }

@@ -29,6 +29,8 @@ struct State {
     entries: Vec<Entry>,
     /// For the watching thread to read.
     wanted: Vec<NamedFile>,
+    /// How often a file has been found changed.
+    changes: u64,
 }
 
 impl State {
@@ -86,6 +88,10 @@ impl FileCache {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn changes(&self) -> u64 {
+        self.lock().changes
+    }
+
     /// The file as it is now.
     pub fn get(&self, file: &NamedFile) -> Arc<Input> {
         let _reading = self.reading.lock().unwrap_or_else(PoisonError::into_inner);
@@ -112,6 +118,9 @@ impl FileCache {
         let input = Arc::new(read(file).unwrap_or_else(Input::Unreadable));
         let mut state = self.lock();
         state.wanted.retain(|other| other != file);
+        if state.entries.iter().any(|entry| entry.file == *file) {
+            state.changes += 1;
+        }
         state.entries.retain(|entry| entry.file != *file);
         state.entries.insert(0, Entry { file: file.clone(), stamp, input: input.clone(), is_awaited });
         state.drop_spare();
@@ -167,6 +176,7 @@ mod tests {
 
         lut_at(file.path.as_ref(), "0.5");
         assert!(cache.refresh() && !Arc::ptr_eq(&first, &cache.get_now(&file).unwrap()));
+        assert_eq!(cache.changes(), 1);
         std::fs::remove_file(&file.path).unwrap();
         assert!(matches!(*cache.get(&file), Input::Unreadable(_)));
     }

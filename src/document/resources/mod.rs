@@ -78,6 +78,11 @@ impl Resources {
         PendingEdit { edit: Edit { picture, recipe, inputs }, files: self.files.clone() }
     }
 
+    /// A number that rises whenever a file that has been read changes on disk.
+    pub fn file_changes(&self) -> u64 {
+        self.files.changes()
+    }
+
     /// From now on, reads files in the background when they are asked for or change on disk, and then calls `wake`.
     pub fn watch(&self, wake: impl Fn() + Send + 'static) {
         files::watch(&self.files, wake);

@@ -195,7 +195,10 @@ impl SidecarFiles {
         let mut backup = back_up_if_older(file, found)?;
         if !self.own.contains(&(file.to_owned(), xxh3_64(found))) {
             let kept = backup.map_or_else(|| back_up(file, found), Ok)?;
-            notices.push(format!("The sidecar held another edit. That one is kept as {}.", kept.display()));
+            notices.push(format!(
+                "The sidecar held another edit, perhaps from another window. That one is kept as {}.",
+                kept.display()
+            ));
             backup = Some(kept);
         }
         if backup.is_some() {

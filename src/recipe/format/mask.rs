@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 
 use super::Fields;
 use super::values::{read_value, unknown_param, write_values};
-use crate::filters::mask::{Combine, KINDS, Part};
+use crate::filters::mask::{Combine, KINDS, LINEAR, Part, RADIAL};
 use crate::filters::unknown;
 use crate::recipe::{Mask, Recipe};
 
@@ -59,7 +59,9 @@ impl StoredPart {
         for param in part.kind.params {
             if let Some(json) = self.params.get(&*param.name) {
                 let set = read_value(param, json).and_then(|value| part.values.set(&param.name, value));
-                set.map_err(|problem| format!("its {} mask: {problem}", self.kind))?;
+                let is_gradient = [&LINEAR, &RADIAL].contains(&part.kind);
+                let hint = if is_gradient { ". Places and sizes are shares of the photo, not pixels" } else { "" };
+                set.map_err(|problem| format!("its {} mask: {problem}{hint}", self.kind))?;
             }
         }
         Ok(part)

@@ -177,7 +177,8 @@ impl Thumbnails {
 
     /// What there is of the photo's thumbnail so far. Asking is what gets it made.
     pub fn get(&mut self, photo: &Path) -> &Thumbnail {
-        let version = Version { revision: self.maker.edits.revision(photo), epoch: self.epoch };
+        let edits = &self.maker.edits;
+        let version = Version { revision: edits.revision(photo), epoch: self.epoch + edits.resources().file_changes() };
         let thumbnail = self.known.entry(photo.to_owned()).or_default();
         if thumbnail.version != version && !thumbnail.stage.is_under_way() {
             thumbnail.version = version;

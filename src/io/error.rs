@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
-use super::MAX_PIXELS;
+use super::{MAX_PIXELS, ReadError};
 
 /// A failure to read or write a file. Its text names the file and the cause.
 #[derive(Clone, Debug)]
@@ -57,6 +57,10 @@ pub(super) enum Cause {
     Unsupported(String),
     #[error("it is too large: {0} x {1} pixels, and the limit is {limit} megapixels", limit = MAX_PIXELS / 1_000_000)]
     TooLarge(u64, u64),
+    #[error("it claims {0} x {1} pixels, and holds the data for only a speck of them")]
+    Inflated(u64, u64),
+    #[error("there is not enough memory for it")]
+    OutOfMemory,
     #[error("the encoder gave up: {0}")]
     Encoder(String),
     #[error("the file already exists")]
@@ -97,6 +101,15 @@ impl From<std::io::Error> for Cause {
             std::io::ErrorKind::AlreadyExists => Self::Exists,
             std::io::ErrorKind::IsADirectory => Self::Folder,
             _ => Self::other(error),
+        }
+    }
+}
+
+impl From<ReadError> for Cause {
+    fn from(error: ReadError) -> Self {
+        match error {
+            ReadError::Folder => Self::Folder,
+            error => Self::other(error),
         }
     }
 }

@@ -32,7 +32,7 @@ pub(super) fn dng_with(
             main.set_bytes(33422, kind::BYTE, pattern); // CFAPattern
         }
         main.set(50706, kind::BYTE, &[1, 4, 0, 0]); // DNGVersion
-        main.set_bytes(50708, ASCII, b"Test camera\0"); // UniqueCameraModel
+        main.set_bytes(50708, kind::ASCII, b"Test camera\0"); // UniqueCameraModel
         main.set(50717, kind::LONG, &vec![65535; channels]); // WhiteLevel
         main.set(50721, SIGNED_RATIONAL, XYZ_TO_SRGB.map(|n| [n as u64, 10_000]).as_flattened()); // ColorMatrix1
         main.set(50728, kind::RATIONAL, &[1; 6]); // AsShotNeutral
@@ -40,8 +40,6 @@ pub(super) fn dng_with(
         edit(main);
     })
 }
-
-pub(super) const ASCII: u16 = 2;
 
 /// An uncompressed TIFF in one strip. `bits` has an entry for each channel.
 pub(super) fn tiff(
@@ -84,7 +82,8 @@ pub(super) fn noise(width: u32, height: u32, channels: u8, depth: Depth) -> Rast
 
 /// The value of [`ramps`] at a pixel: red rises to the right, green downwards, and blue and alpha fall.
 pub(super) fn ramp_at(x: u32, y: u32, width: u32, height: u32) -> [f32; 4] {
-    let (across, down) = (x as f32 / width as f32, y as f32 / height as f32);
+    let across = x as f32 / width as f32;
+    let down = y as f32 / height as f32;
     [0.1 + 0.8 * across, 0.2 + 0.6 * down, 0.7 - 0.5 * across, 1.0 - 0.7 * down]
 }
 
@@ -93,7 +92,9 @@ pub(super) fn ramps(width: u32, height: u32, channels: u8, depth: Depth) -> Rast
     use super::raster::{Sample, each_depth};
     let mut raster = Raster::zeroed(width, height, channels, depth);
     each_depth!(&mut raster.samples, values => for (i, pixel) in (0..).zip(values.chunks_exact_mut(channels.into())) {
-        pixel.iter_mut().zip(ramp_at(i % width, i / width, width, height)).for_each(|(out, v)| *out = Sample::from_unit(v));
+        for (value, level) in pixel.iter_mut().zip(ramp_at(i % width, i / width, width, height)) {
+            *value = Sample::from_unit(level);
+        }
     });
     raster
 }

@@ -35,7 +35,6 @@ pub fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
 /// An open file or pipe, and what has been read of it. A pipe cannot be read twice.
 pub(super) struct InputFile {
     file: File,
-    /// 0 for a pipe.
     len: u64,
     bytes: Vec<u8>,
 }
@@ -51,6 +50,11 @@ impl InputFile {
             return Self::open_stream(path, metadata.file_type());
         }
         Ok(Self { file: File::open(path)?, len: metadata.len(), bytes: Vec::new() })
+    }
+
+    /// 0 for a pipe.
+    pub fn stated_len(&self) -> u64 {
+        self.len
     }
 
     /// The first `len` bytes, or all that there are.

@@ -1,23 +1,28 @@
 //! From a path to a [`Source`].
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use super::codec::{self, Decoded};
 use super::error::{Cause, Error, Result};
+use super::limited::InputFile;
+use super::raster::check_dimensions;
 use super::{Source, color, unwind};
 
-/// For file pickers only: the content decides the format.
+/// For folders and file pickers only: the content decides the format.
 #[rustfmt::skip]
 pub const OPEN_EXTENSIONS: &[&str] = &[
-    "jpg", "jpeg", "jpe", "jfif", "png", "apng", "tif", "tiff", "webp", "gif", "bmp", "exr", "heic", "heif", "hif",
-    "avif", "jxl", "dng", "3fr", "ari", "arw", "cr2", "cr3", "crw", "dcr", "dcs", "erf", "fff", "iiq", "kdc", "mef",
-    "mos", "mrw", "nef", "nrw", "orf", "ori", "pef", "raf", "raw", "rw2", "rwl", "sr2", "srf", "srw",
+    "jpg", "jpeg", "jpe", "jfif", "jfi", "jif", "mpo", "jps", "png", "apng", "tif", "tiff", "btf", "tf8", "webp",
+    "gif", "bmp", "dib", "exr", "hdr", "rgbe", "heic", "heif", "hif", "heics", "heifs", "avif", "avifs", "jxl",
+    "jp2", "jpf", "jpx", "j2k", "j2c", "jpc", "psd", "psb", "pnm", "pbm", "pgm", "ppm", "pam", "tga",
+    // Camera RAW.
+    "dng", "3fr", "ari", "arw", "cr2", "cr3", "crw", "dcr", "dcs", "erf", "fff", "iiq", "kdc", "mef", "mos",
+    "mrw", "nef", "nrw", "orf", "ori", "pef", "raf", "raw", "rw2", "rwl", "sr2", "srf", "srw",
 ];
 
-/// Enough to tell the format, so that a video or a device is refused without being read.
+/// Enough to tell the format, so that a video is refused without being read.
 const SIGNATURE_LEN: u64 = 256;
+/// The size that a longer file claims is checked before the file is read.
+const LONG_FILE: u64 = 32_000_000;
 
 pub fn open(path: &Path) -> std::result::Result<Source, Error> {
     read(path).and_then(|bytes| decode(&bytes)).map_err(|cause| Error::reading(path, cause))
@@ -25,11 +30,10 @@ pub fn open(path: &Path) -> std::result::Result<Source, Error> {
 
 /// For a small view. Where the format makes it quicker, the picture is reduced, to no less than `long_edge`.
 pub fn open_reduced(path: &Path, long_edge: u32) -> std::result::Result<Source, Error> {
-    let reduced = |bytes: Vec<u8>| match codec::is_jpeg(&bytes) {
-        true => guarded(|| codec::decode_reduced_jpeg(&bytes, long_edge)),
-        false => decode(&bytes),
+    let decode_reduced = |bytes: Vec<u8>| {
+        if codec::is_jpeg(&bytes) { guarded(|| codec::decode_reduced_jpeg(&bytes, long_edge)) } else { decode(&bytes) }
     };
-    read(path).and_then(reduced).map_err(|cause| Error::reading(path, cause))
+    read(path).and_then(decode_reduced).map_err(|cause| Error::reading(path, cause))
 }
 
 pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
@@ -38,36 +42,43 @@ pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
 
 /// The first bytes, and the rest if `wants_all` says so on seeing them.
 pub(super) fn read_if(path: &Path, wants_all: impl FnOnce(&[u8]) -> bool) -> Result<Vec<u8>> {
-    if path.is_dir() {
-        return Err(Cause::Folder);
+    let mut file = InputFile::open(path)?;
+    let head = file.head(SIGNATURE_LEN)?;
+    let format = codec::recognize(head)?;
+    if !wants_all(head) {
+        return Ok(head.to_vec());
     }
-    let mut file = File::open(path)?;
-    let mut bytes = Vec::new();
-    file.by_ref().take(SIGNATURE_LEN).read_to_end(&mut bytes)?;
-    codec::decoder_for(&bytes)?;
-    if wants_all(&bytes) {
-        file.read_to_end(&mut bytes)?;
+    // What is wrong with a header is left for the decoder to say.
+    if (LONG_FILE..=format.max_file_bytes).contains(&file.stated_len())
+        && let Ok(Ok(size)) = unwind::catch(|| imagesize::size(path))
+        && let Err(too_large @ Cause::TooLarge(..)) = check_dimensions(size.width as u64, size.height as u64)
+    {
+        return Err(too_large);
     }
-    Ok(bytes)
+    Ok(file.read_all(format.max_file_bytes)?)
 }
 
 pub(super) fn is_image(head: &[u8]) -> bool {
-    codec::decoder_for(head).is_ok()
+    codec::recognize(head).is_ok()
 }
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Source> {
-    let decoder = codec::decoder_for(bytes)?;
-    guarded(|| decoder(bytes))
+    let format = codec::recognize(bytes)?;
+    guarded(|| (format.decode)(bytes))
 }
 
 fn guarded(decode: impl FnOnce() -> Result<Decoded>) -> Result<Source> {
-    unwind::catch(|| decode().map(finish))
-        .unwrap_or_else(|message| Err(Cause::damaged(format_args!("the decoder gave up: {message}"))))
+    match unwind::catch(|| decode().map(finish)) {
+        Ok(outcome) => outcome,
+        Err(message) => Err(Cause::damaged(format_args!("the decoder gave up: {message}"))),
+    }
 }
 
+/// Settles the colours and turns the picture upright.
 fn finish(decoded: Decoded) -> Source {
     let Decoded { mut raster, tag, orientation, mosaic, metadata, mut notes } = decoded;
     let depth = raster.samples.depth();
+    // The last of four inks would be taken for alpha.
     if !matches!(tag, color::Tag::Cmyk(_)) {
         raster.make_finite();
     }

@@ -19,6 +19,16 @@ pub(super) fn check_dimensions(width: u64, height: u64) -> Result<(u32, u32)> {
     }
 }
 
+/// For formats in which a few bytes can claim a canvas that takes gigabytes. LZW packs 2,731 pixels in a byte at best.
+pub(super) fn check_inflation(width: u32, height: u32, file_len: usize) -> Result<()> {
+    const ALWAYS_ALLOWED: u64 = 36_000_000;
+    const PIXELS_PER_BYTE: u64 = 4096;
+    if u64::from(width) * u64::from(height) > ALWAYS_ALLOWED.max(PIXELS_PER_BYTE * file_len as u64) {
+        return Err(Cause::Inflated(width.into(), height.into()));
+    }
+    Ok(())
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
 pub enum Depth {
     U8,
@@ -149,6 +159,22 @@ impl Raster {
         Self { width, height, channels, samples: Samples::zeroed(depth, len) }
     }
 
+    /// For a size that a file claims. A failed allocation would otherwise end the program.
+    pub(super) fn try_zeroed(width: u32, height: u32, channels: u8, depth: Depth) -> Result<Self> {
+        let len = width as usize * height as usize * usize::from(channels);
+        let samples = match depth {
+            Depth::U8 => bytemuck::try_zeroed_vec(len).map(Samples::U8),
+            Depth::U16 => bytemuck::try_zeroed_vec(len).map(Samples::U16),
+            Depth::F32 => bytemuck::try_zeroed_vec(len).map(Samples::F32),
+        };
+        Ok(Self { width, height, channels, samples: samples.map_err(|()| Cause::OutOfMemory)? })
+    }
+
+    /// 1 or 3.
+    pub(super) fn color_channels(&self) -> usize {
+        if self.channels < 3 { 1 } else { 3 }
+    }
+
     pub(super) fn has_alpha(&self) -> bool {
         matches!(self.channels, 2 | 4)
     }
@@ -168,47 +194,71 @@ impl Raster {
             return self;
         }
         let mut part = Self::zeroed(width, height, self.channels, self.samples.depth());
-        let (start, len) = (self.row_bytes() / self.width as usize * left as usize, part.row_bytes());
+        let start = self.row_bytes() / self.width as usize * left as usize;
+        let len = part.row_bytes();
         let rows = self.samples.bytes().chunks_exact(self.row_bytes()).skip(top as usize);
-        part.samples
-            .bytes_mut()
-            .chunks_exact_mut(len)
-            .zip(rows)
-            .for_each(|(out, row)| out.copy_from_slice(&row[start..][..len]));
+        for (out, row) in part.samples.bytes_mut().chunks_exact_mut(len).zip(rows) {
+            out.copy_from_slice(&row[start..][..len]);
+        }
         part
     }
 
     pub(super) fn is_opaque(&self) -> bool {
-        fn full<T: Sample>(values: &[T], n: usize) -> bool {
-            values.par_chunks(n * BATCH).all(|batch| batch.chunks_exact(n).all(|pixel| pixel[n - 1] >= T::FULL))
+        fn all_full<T: Sample>(values: &[T], channels: usize) -> bool {
+            let is_full = |pixel: &[T]| pixel[channels - 1] >= T::FULL;
+            values.par_chunks(channels * BATCH).all(|batch| batch.chunks_exact(channels).all(is_full))
         }
-        !self.has_alpha() || each_depth!(&self.samples, values => full(values, self.channels.into()))
+        !self.has_alpha() || each_depth!(&self.samples, values => all_full(values, self.channels.into()))
+    }
+
+    /// Changes each value of the first `count` channels, with full scale at 1.
+    pub(super) fn map_channels(&mut self, count: usize, change: impl Fn(f32) -> f32 + Sync) {
+        let channels = usize::from(self.channels);
+        each_depth!(&mut self.samples, values => {
+            values.par_chunks_exact_mut(channels).with_min_len(BATCH).for_each(|pixel| {
+                for value in &mut pixel[..count] {
+                    *value = Sample::from_unit(change(value.to_unit()));
+                }
+            });
+        });
+    }
+
+    pub(super) fn invert_channels(&mut self, count: usize) {
+        self.map_channels(count, |value| 1.0 - value);
     }
 
     /// Divides the colours by the last channel. Where that is zero, they stay.
     pub(super) fn unpremultiply(&mut self) {
-        fn divide<T: Sample>(values: &mut [T], n: usize) {
-            values.par_chunks_exact_mut(n).with_min_len(BATCH).for_each(|pixel| {
-                let alpha = pixel[n - 1].to_unit();
+        self.remove_background(&[0.0; 4]);
+    }
+
+    /// Undoes a blend of the colours, by the last channel, onto a flat `background`.
+    pub(super) fn remove_background(&mut self, background: &[f32]) {
+        let colors = usize::from(self.channels) - 1;
+        each_depth!(&mut self.samples, values => {
+            values.par_chunks_exact_mut(colors + 1).with_min_len(BATCH).for_each(|pixel| {
+                let alpha = pixel[colors].to_unit();
                 if alpha > 0.0 && alpha < 1.0 {
-                    pixel[..n - 1].iter_mut().for_each(|value| *value = T::from_unit(value.to_unit() / alpha));
+                    for (value, background) in pixel[..colors].iter_mut().zip(background) {
+                        *value = Sample::from_unit((value.to_unit() - background * (1.0 - alpha)) / alpha);
+                    }
                 }
             });
-        }
-        each_depth!(&mut self.samples, values => divide(values, self.channels.into()));
+        });
     }
 
     /// Replaces NaN with zero and infinity with the largest half float, and keeps alpha within 0 to 1.
     pub(super) fn make_finite(&mut self) {
         const HALF_MAX: f32 = 65504.0;
-        let (n, has_alpha) = (usize::from(self.channels), self.has_alpha());
+        let channels = usize::from(self.channels);
+        let has_alpha = self.has_alpha();
         let Samples::F32(values) = &mut self.samples else { return };
-        values.par_chunks_exact_mut(n).with_min_len(BATCH).for_each(|pixel| {
+        values.par_chunks_exact_mut(channels).with_min_len(BATCH).for_each(|pixel| {
             for value in pixel.iter_mut().filter(|value| !value.is_finite()) {
                 *value = if value.is_nan() { 0.0 } else { HALF_MAX.copysign(*value) };
             }
             if has_alpha {
-                pixel[n - 1] = pixel[n - 1].clamp(0.0, 1.0);
+                pixel[channels - 1] = pixel[channels - 1].clamp(0.0, 1.0);
             }
         });
     }

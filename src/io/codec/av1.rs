@@ -1,73 +1,152 @@
-//! One AV1 picture, through the Rust port of dav1d.
+//! One AV1 picture, through libaom.
+//!
+//! The Rust port of dav1d is called through a C interface, so a panic in it would end the program. libaom also checks
+//! that each tile ends as it should, which finds most damage.
 
+use aom_decode::color::{ChromaSampling, Depth, Range};
+use aom_decode::{Config, Decoder, RowsIter, RowsIters};
 use heic_rs::ChromaFormat;
 use heic_rs::hevc::Frame;
-use re_rav1d::pixel::YUVRange;
-use re_rav1d::{Decoder, Error, Picture, PixelLayout, PlanarImageComponent, Settings};
 
-use super::ycbcr::Signal;
+use super::bits::Bits;
+use super::ycbcr::{Picture, Signal};
 use crate::io::error::{Cause, Result};
 
-pub fn decode(data: Vec<u8>, max_pixels: u64) -> Result<(Frame, Signal)> {
-    if data.is_empty() {
-        return Err(Cause::Truncated);
+const SEQUENCE_HEADER: u8 = 1;
+const UNSPECIFIED: u16 = 2;
+
+pub fn decode(data: &[u8], max_pixels: u64) -> Result<Picture> {
+    if largest_frame(data).ok_or(Cause::damaged("its AV1 headers are cut short"))? > max_pixels {
+        return Err(Cause::damaged("its picture is larger than its header says"));
     }
-    let picture = run(data, max_pixels).map_err(|error| Cause::damaged(format_args!("AV1: {error}")))?;
-    let chroma = match picture.pixel_layout() {
-        PixelLayout::I400 => ChromaFormat::Monochrome,
-        PixelLayout::I420 => ChromaFormat::Yuv420,
-        PixelLayout::I422 => ChromaFormat::Yuv422,
-        PixelLayout::I444 => ChromaFormat::Yuv444,
+    // The tiles of a grid already run side by side.
+    let threads = if rayon::current_thread_index().is_some() { 1 } else { rayon::current_num_threads().min(32) };
+    let mut decoder = Decoder::new(&Config { threads }).map_err(cause)?;
+    let image = decoder.decode_frame(data).map_err(cause)?;
+
+    let chroma = match image.chroma_sampling().map_err(cause)? {
+        ChromaSampling::Monochrome => ChromaFormat::Monochrome,
+        ChromaSampling::Cs420 => ChromaFormat::Yuv420,
+        ChromaSampling::Cs422 => ChromaFormat::Yuv422,
+        ChromaSampling::Cs444 => ChromaFormat::Yuv444,
     };
-    let (width, height) = (picture.width(), picture.height());
-    let chroma_size = chroma.chroma_size(width, height);
-    let bit_depth = picture.bits_per_component().map_or(8, |bits| bits.0 as u8);
-    let plane = |component, (width, height): (u32, u32)| {
-        let mut samples = Vec::with_capacity(width as usize * height as usize);
-        if width > 0 {
-            for row in picture.plane(component).chunks(picture.stride(component) as usize).take(height as usize) {
-                match bit_depth {
-                    8 => samples.extend(row[..width as usize].iter().copied().map(u16::from)),
-                    _ => samples.extend(row.as_chunks().0[..width as usize].iter().copied().map(u16::from_ne_bytes)),
-                }
-            }
+    let bit_depth = match image.depth().map_err(cause)? {
+        Depth::Depth8 => 8,
+        Depth::Depth10 => 10,
+        Depth::Depth12 => 12,
+        Depth::Depth16 => 16,
+    };
+    let planes = match image.rows_iter().map_err(cause)? {
+        RowsIters::Mono8(y) => copy_planes(y, None, u16::from),
+        RowsIters::Mono16(y, _) => copy_planes(y, None, u16::from_ne_bytes),
+        RowsIters::YuvPlanes8 { y, u, v, .. } => copy_planes(y, Some([u, v]), u16::from),
+        RowsIters::YuvPlanes16 { y, u, v, .. } => copy_planes(y, Some([u, v]), u16::from_ne_bytes),
+    };
+    let signal = Signal {
+        primaries: image.color_primaries().map_or(UNSPECIFIED, |code| code as u16),
+        transfer: image.transfer_characteristics().map_or(UNSPECIFIED, |code| code as u16),
+        matrix: image.matrix_coefficients().map_or(UNSPECIFIED, |code| code as u16),
+        full_range: image.range() == Range::Full,
+    };
+    Ok(Picture { frame: Frame { bit_depth, chroma, ..planes }, signal })
+}
+
+/// A frame that lacks only its depth and its chroma format.
+fn copy_planes<T: Copy>(luma: RowsIter<T>, chroma: Option<[RowsIter<T>; 2]>, widen: impl Fn(T) -> u16) -> Frame {
+    let copy = |plane: RowsIter<T>| {
+        let mut samples = Vec::with_capacity(plane.width() * plane.height());
+        for row in plane {
+            samples.extend(row.iter().map(|&sample| widen(sample)));
         }
         samples
     };
-    let frame = Frame {
-        width,
-        height,
-        bit_depth,
-        chroma,
-        y: plane(PlanarImageComponent::Y, (width, height)),
-        cb: plane(PlanarImageComponent::U, chroma_size),
-        cr: plane(PlanarImageComponent::V, chroma_size),
-        y_stride: width,
-        c_stride: chroma_size.0,
-    };
-    frame.validate()?;
-    let signal = Signal {
-        primaries: picture.color_primaries() as u16,
-        transfer: picture.transfer_characteristic() as u16,
-        matrix: picture.matrix_coefficients() as u16,
-        full_range: picture.color_range() == YUVRange::Full,
-    };
-    Ok((frame, signal))
+    let width = luma.width() as u32;
+    let height = luma.height() as u32;
+    let mut frame = Frame { width, height, y: copy(luma), y_stride: width, ..Frame::default() };
+    if let Some([cb, cr]) = chroma {
+        frame.c_stride = cb.width() as u32;
+        frame.cb = copy(cb);
+        frame.cr = copy(cr);
+    }
+    frame
 }
 
-fn run(data: Vec<u8>, max_pixels: u64) -> std::result::Result<Picture, Error> {
-    let mut settings = Settings::new();
-    // The tiles of a grid already run side by side.
-    let threads = if rayon::current_thread_index().is_some() { 1 } else { rayon::current_num_threads().min(32) };
-    settings.set_n_threads(threads as u32);
-    settings.set_max_frame_delay(1);
-    settings.set_all_layers(false);
-    settings.set_frame_size_limit(max_pixels as u32);
-    let mut decoder = Decoder::with_settings(&settings)?;
-    match decoder.send_data(data, None, None, None) {
-        Ok(()) | Err(Error::Again) => {}
-        Err(error) => return Err(error),
+/// The most pixels that any sequence header allows. The decoder would allocate whatever they claim.
+fn largest_frame(mut data: &[u8]) -> Option<u64> {
+    let mut largest = 0;
+    while let Some(&header) = data.split_off_first() {
+        let has_extension = header & 0b100 != 0;
+        let has_length = header & 0b10 != 0;
+        // The decoder passes over zeros between units.
+        if header == 0 {
+            continue;
+        }
+        data.split_off(..usize::from(has_extension))?;
+        let len = if has_length { read_leb128(&mut data)? } else { data.len() };
+        let payload = data.split_off(..len)?;
+        if header >> 3 & 0b1111 == SEQUENCE_HEADER {
+            largest = largest.max(read_frame_pixels(&mut Bits::new(payload))?);
+        }
     }
-    // A second request drains a picture that the first left in the decoder.
-    decoder.get_picture().or_else(|error| if error.is_again() { decoder.get_picture() } else { Err(error) })
+    Some(largest)
+}
+
+fn read_leb128(data: &mut &[u8]) -> Option<usize> {
+    let mut value = 0u64;
+    for shift in (0..56).step_by(7) {
+        let byte = data.split_off_first()?;
+        value |= u64::from(byte & 0x7F) << shift;
+        if byte & 0x80 == 0 {
+            return value.try_into().ok();
+        }
+    }
+    None
+}
+
+/// From a sequence header (AV1 specification, 5.5).
+fn read_frame_pixels(bits: &mut Bits) -> Option<u64> {
+    bits.skip(3 + 1)?; // profile, still picture
+    let is_reduced = bits.flag()?;
+    if is_reduced {
+        bits.skip(5)?; // level
+    } else {
+        skip_operating_points(bits)?;
+    }
+    let width_bits = bits.read(4)? + 1;
+    let height_bits = bits.read(4)? + 1;
+    Some(u64::from(bits.read(width_bits)? + 1) * u64::from(bits.read(height_bits)? + 1))
+}
+
+fn skip_operating_points(bits: &mut Bits) -> Option<()> {
+    let mut buffer_delay_bits = None;
+    let has_timing = bits.flag()?;
+    if has_timing {
+        bits.skip(32 + 32)?; // tick, time scale
+        if bits.flag()? {
+            bits.skip_codes(1)?; // ticks a picture
+        }
+        if bits.flag()? {
+            buffer_delay_bits = Some(bits.read(5)? + 1);
+            bits.skip(32 + 5 + 5)?; // the rest of the decoder model
+        }
+    }
+    let has_display_delays = bits.flag()?;
+    for _ in 0..=bits.read(5)? {
+        bits.skip(12)?; // layers
+        let level = bits.read(5)?;
+        bits.skip(u32::from(level > 7))?; // tier
+        if let Some(delay_bits) = buffer_delay_bits
+            && bits.flag()?
+        {
+            bits.skip(2 * delay_bits + 1)?;
+        }
+        if has_display_delays && bits.flag()? {
+            bits.skip(4)?;
+        }
+    }
+    Some(())
+}
+
+fn cause(error: aom_decode::Error) -> Cause {
+    Cause::damaged(format_args!("AV1: {error}"))
 }

@@ -9,13 +9,13 @@ use heic_rs::props::{ItemProps, gather};
 use heic_rs::{Mirror, Range, Transform, grid};
 use rayon::prelude::*;
 
-use super::ycbcr::{self, Signal};
-use super::{Decoded, av1, hevc};
+use super::ycbcr::{self, Picture, Signal};
+use super::{Decoded, av1};
 use crate::io::color::Tag;
 use crate::io::error::{Cause, Result};
 use crate::io::orientation::Orientation;
 use crate::io::raster::check_dimensions;
-use crate::io::{MAX_PIXELS, Metadata};
+use crate::io::{MAX_PIXELS, Metadata, Raster};
 
 /// Codecs pad a picture to whole blocks of at most this side.
 const MAX_PADDING: u64 = 128;
@@ -23,42 +23,53 @@ const MAX_PADDING: u64 = 128;
 /// Whether a file that starts with an `ftyp` box holds pictures, not video.
 pub fn has_image_brand(head: &[u8]) -> bool {
     let len = head.first_chunk().map_or(0, |len| u32::from_be_bytes(*len) as usize);
-    let brands = head[..len.min(head.len())].chunks_exact(4).skip(2);
-    brands.into_iter().any(|brand| matches!(brand, b"mif1" | b"msf1" | b"heic" | b"heix" | b"avif" | b"avis"))
+    let mut brands = head[..len.min(head.len())].chunks_exact(4).skip(2);
+    brands.any(|brand| matches!(brand, b"mif1" | b"msf1" | b"heic" | b"heix" | b"avif" | b"avis"))
 }
 
 pub fn decode(file: &[u8]) -> Result<Decoded> {
     // Phones append data of their own, so boxes are checked only as far as the pixels.
     BoxIter::new(file).find(b"mdat")?;
     let container = Container { file, meta: heic_rs::meta::parse(file)? };
-    let (meta, id) = (&container.meta, container.meta.primary);
-    let properties = gather(&meta.props, id)?;
-
-    let (frame, coded) = container.picture(id)?;
-    let alpha_id = sources(&meta.refs, id, RefKind::Auxl).into_iter().find(|&aux| {
-        gather(&meta.props, aux).is_ok_and(|properties| properties.auxc.is_some_and(|aux| aux.kind == AuxKind::Alpha))
-    });
-    let alpha = alpha_id.map(|id| container.picture(id)).transpose()?;
+    let id = container.meta.primary;
+    let properties = gather(&container.meta.props, id)?;
+    let color = container.picture(id)?;
+    let alpha = container.alpha(id)?;
 
     // A grid may leave its colour to its tiles. The container overrules the codec.
-    let tile = targets(&meta.refs, id, RefKind::Dimg).first().map(|&id| gather(&meta.props, id)).transpose()?;
-    let tile = tile.unwrap_or_default();
-    let signal = properties.nclx.or(tile.nclx).map_or(coded, |nclx| Signal {
+    let first_tile = container.tiles(id).first().copied().unwrap_or(id);
+    let tile_properties = gather(&container.meta.props, first_tile)?;
+    let signal = properties.nclx.or(tile_properties.nclx).map_or(color.signal, |nclx| Signal {
         primaries: nclx.primaries,
         transfer: nclx.transfer,
         matrix: nclx.matrix_code,
         full_range: nclx.range == Range::Full,
     });
-    let tag = match properties.icc.or(tile.icc) {
+    let tag = match properties.icc.or(tile_properties.icc) {
         Some(icc) => Tag::Icc(icc.to_vec()),
         None => Tag::Cicp { primaries: signal.primaries, transfer: signal.transfer },
     };
 
-    let mut raster = ycbcr::to_rgb(&frame, signal, alpha.as_ref().map(|(frame, signal)| (frame, signal.full_range)))?;
-    if alpha.is_some() && !targets(&meta.refs, id, RefKind::Other(*b"prem")).is_empty() {
+    let mut raster = ycbcr::to_rgb(&Picture { signal, ..color }, alpha.as_ref())?;
+    if alpha.is_some() && (container.is_premultiplied(id) || container.is_premultiplied(first_tile)) {
         raster.unpremultiply();
     }
-    if let Some(size) = properties.ispe.filter(|size| size.width <= raster.width && size.height <= raster.height) {
+    let raster = crop_and_turn(raster, &properties)?;
+
+    // EXIF's orientation only repeats the container's.
+    let decoded =
+        Decoded { orientation: Orientation::default(), ..Decoded::new(raster, tag, Metadata::from_file(file)) };
+    Ok(match container.frame_count() {
+        Some(frames) => decoded.first_of(frames, "frames"),
+        None => decoded.first_of(container.image_count(), "images"),
+    })
+}
+
+fn crop_and_turn(mut raster: Raster, properties: &ItemProps) -> Result<Raster> {
+    if let Some(size) = properties.ispe
+        && size.width <= raster.width
+        && size.height <= raster.height
+    {
         let (width, height) = check_dimensions(size.width.into(), size.height.into())?;
         raster = raster.crop(0, 0, width, height);
     }
@@ -76,14 +87,7 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
         };
         raster = Orientation::from_exif(exif_value).apply(raster);
     }
-
-    // EXIF's orientation only repeats the container's.
-    let decoded =
-        Decoded { orientation: Orientation::default(), ..Decoded::new(raster, tag, Metadata::from_file(file)) };
-    Ok(match container.frame_count() {
-        Some(frames) => decoded.first_of(frames, "frames"),
-        None => decoded.first_of(container.image_count(), "images"),
-    })
+    Ok(raster)
 }
 
 struct Container<'a> {
@@ -92,36 +96,83 @@ struct Container<'a> {
 }
 
 impl Container<'_> {
-    /// A coded picture, or a grid of them.
-    fn picture(&self, id: u32) -> Result<(Frame, Signal)> {
-        if !self.meta.item(id).is_some_and(|item| item.is_grid()) {
-            return self.coded(id, MAX_PIXELS);
-        }
-        let layout = grid::parse(&self.meta.item_data(self.file, id)?)?;
-        let (width, height) = check_dimensions(layout.output_width.into(), layout.output_height.into())?;
-        let ids = targets(&self.meta.refs, id, RefKind::Dimg);
-        grid::check_tiles(&layout, ids)?;
-        // The last row and column may overhang, by less than a tile.
-        let side = |whole: u32, tiles: u32| u64::from(whole / tiles.saturating_sub(1).max(1)).max(1024) + MAX_PADDING;
-        let limit = side(width, layout.columns) * side(height, layout.rows);
-        let tiles: Vec<_> = ids.par_iter().map(|&id| self.coded(id, limit)).collect::<Result<_>>()?;
-        let (frames, signals): (Vec<_>, Vec<_>) = tiles.into_iter().unzip();
-        Ok((grid::compose(&layout, &frames, MAX_PIXELS)?, signals[0]))
+    fn is_grid(&self, id: u32) -> bool {
+        self.meta.item(id).is_some_and(|item| item.is_grid())
     }
 
-    fn coded(&self, id: u32, limit: u64) -> Result<(Frame, Signal)> {
+    fn tiles(&self, grid_id: u32) -> &[u32] {
+        targets(&self.meta.refs, grid_id, RefKind::Dimg)
+    }
+
+    fn is_premultiplied(&self, id: u32) -> bool {
+        !targets(&self.meta.refs, id, RefKind::Other(*b"prem")).is_empty()
+    }
+
+    fn picture(&self, id: u32) -> Result<Picture> {
+        if self.is_grid(id) { self.compose(id, self.tiles(id)) } else { self.decode_item(id, MAX_PIXELS) }
+    }
+
+    /// A picture's alpha. A grid has one for the whole, or one for each tile.
+    fn alpha(&self, id: u32) -> Result<Option<Picture>> {
+        if let Some(alpha_id) = self.alpha_id(id) {
+            return self.picture(alpha_id).map(Some);
+        }
+        let tile_alphas: Vec<u32> = self.tiles(id).iter().filter_map(|&tile| self.alpha_id(tile)).collect();
+        if tile_alphas.is_empty() {
+            return Ok(None);
+        }
+        if tile_alphas.len() < self.tiles(id).len() {
+            return Err(Cause::unsupported("a HEIF grid in which only some tiles have alpha"));
+        }
+        self.compose(id, &tile_alphas).map(Some)
+    }
+
+    fn alpha_id(&self, id: u32) -> Option<u32> {
+        let is_alpha = |&auxiliary: &u32| {
+            let role = gather(&self.meta.props, auxiliary).ok().and_then(|properties| properties.auxc);
+            role.is_some_and(|role| role.kind == AuxKind::Alpha)
+        };
+        sources(&self.meta.refs, id, RefKind::Auxl).into_iter().find(is_alpha)
+    }
+
+    /// Decodes `tile_ids`, and lays them out as the grid says.
+    fn compose(&self, grid_id: u32, tile_ids: &[u32]) -> Result<Picture> {
+        let layout = grid::parse(&self.meta.item_data(self.file, grid_id)?)?;
+        let (width, height) = check_dimensions(layout.output_width.into(), layout.output_height.into())?;
+        grid::check_tiles(&layout, tile_ids)?;
+        // The last row and column may overhang, by less than a tile.
+        let side = |whole: u32, tiles: u32| u64::from(whole / tiles.saturating_sub(1).max(1)).max(1024) + MAX_PADDING;
+        let max_pixels = side(width, layout.columns) * side(height, layout.rows);
+        let tiles: Vec<Picture> =
+            tile_ids.par_iter().map(|&id| self.decode_item(id, max_pixels)).collect::<Result<_>>()?;
+        let signal = tiles[0].signal;
+        let frames: Vec<Frame> = tiles.into_iter().map(|tile| tile.frame).collect();
+        Ok(Picture { frame: grid::compose(&layout, &frames, MAX_PIXELS)?, signal })
+    }
+
+    fn decode_item(&self, id: u32, max_pixels: u64) -> Result<Picture> {
         let item = self.meta.item(id).ok_or(heic_rs::Error::MissingItem(id))?;
-        let ItemProps { ispe, hvcc, .. } = gather(&self.meta.props, id)?;
-        let size = ispe.ok_or(heic_rs::Error::MissingBox("ispe"))?;
+        let properties = gather(&self.meta.props, id)?;
+        let size = properties.ispe.ok_or(heic_rs::Error::MissingBox("ispe"))?;
         let (width, height) = check_dimensions(size.width.into(), size.height.into())?;
         // The codec has a size of its own, which must not be larger than the one just checked.
-        let limit = limit.min((u64::from(width) + MAX_PADDING) * (u64::from(height) + MAX_PADDING));
+        let max_pixels = max_pixels.min((u64::from(width) + MAX_PADDING) * (u64::from(height) + MAX_PADDING));
         let data = self.meta.item_data(self.file, id)?;
-        match &item.item_type {
-            b"hvc1" => hevc::decode(&hvcc.ok_or(heic_rs::Error::MissingBox("hvcC"))?, &data, limit),
-            b"av01" => av1::decode(data.into_owned(), limit),
-            other => Err(Cause::unsupported(format_args!("a HEIF image of type {}", other.escape_ascii()))),
-        }
+        let picture = match &item.item_type {
+            #[cfg(feature = "heic")]
+            b"hvc1" => {
+                let config = properties.hvcc.ok_or(heic_rs::Error::MissingBox("hvcC"))?;
+                super::hevc::decode(&config, &data, max_pixels)?
+            }
+            #[cfg(not(feature = "heic"))]
+            b"hvc1" => {
+                return Err(Cause::other("it is a HEIC file, and this build was made without the `heic` feature"));
+            }
+            b"av01" => av1::decode(&data, max_pixels)?,
+            other => return Err(Cause::unsupported(format_args!("a HEIF image of type {}", other.escape_ascii()))),
+        };
+        picture.frame.validate()?;
+        Ok(picture)
     }
 
     /// The length of an animation's track.

@@ -3,16 +3,24 @@
 mod av1;
 mod avif_write;
 mod bitmap;
-mod exr;
+mod bits;
+mod exr_read;
+mod exr_write;
 mod heif_read;
 mod heif_write;
+#[cfg(feature = "heic")]
 mod hevc;
+#[cfg(feature = "heic")]
+mod hevc_header;
+mod jpeg2000;
 mod jpeg_read;
+mod jpeg_scans;
 mod jpeg_segment;
 mod jpeg_write;
 mod jxl;
 mod png_read;
 mod png_write;
+mod psd;
 #[cfg(feature = "raw")]
 mod raw;
 mod raw_probe;
@@ -55,23 +63,39 @@ impl Decoded {
     }
 }
 
-type Decoder = fn(&[u8]) -> Result<Decoded>;
+/// How to read the files of one format.
+pub struct InputFormat {
+    pub decode: fn(&[u8]) -> Result<Decoded>,
+    pub max_file_bytes: u64,
+}
 
-/// Picks a decoder from the first bytes of a file.
-pub fn decoder_for(head: &[u8]) -> Result<Decoder> {
+/// The limit for formats that always compress well, and for the files of cameras.
+const COMPACT_LIMIT: u64 = 2_000_000_000;
+/// The limit for the rest, which is room for the most pixels as four plain floats each.
+const BULKY_LIMIT: u64 = 10_000_000_000;
+
+/// Tells the format from the first bytes of a file.
+pub fn recognize(head: &[u8]) -> Result<InputFormat> {
+    let compact = |decode| InputFormat { decode, max_file_bytes: COMPACT_LIMIT };
+    let bulky = |decode| InputFormat { decode, max_file_bytes: BULKY_LIMIT };
     Ok(match head {
         [] => return Err(Cause::Empty),
-        _ if raw_probe::has_signature(head) => decode_raw,
-        [0xFF, 0xD8, ..] => jpeg_read::decode,
-        [0x89, b'P', b'N', b'G', ..] => png_read::decode,
-        _ if is_tiff(head) => decode_tiff_or_raw,
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => webp::decode,
-        [b'G', b'I', b'F', b'8', ..] => bitmap::decode_gif,
+        _ if raw_probe::has_signature(head) => compact(decode_raw),
+        [0xFF, 0xD8, ..] => compact(jpeg_read::decode),
+        [0x89, b'P', b'N', b'G', ..] => bulky(png_read::decode),
+        _ if is_tiff(head) => bulky(decode_tiff_or_raw),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => compact(webp::decode),
+        [b'G', b'I', b'F', b'8', ..] => compact(bitmap::decode_gif),
         // Two letters alone would match text, so the top of the header's length is checked too.
-        [b'B', b'M', _, _, _, _, _, _, _, _, _, _, _, _, _, 0, 0, 0, ..] => bitmap::decode_bmp,
-        [0x76, 0x2F, 0x31, 0x01, ..] => exr::decode,
-        [0xFF, 0x0A, ..] | [0, 0, 0, 12, b'J', b'X', b'L', b' ', ..] => jxl::decode,
-        [_, _, _, _, b'f', b't', b'y', b'p', ..] if heif_read::has_image_brand(head) => heif_read::decode,
+        [b'B', b'M', _, _, _, _, _, _, _, _, _, _, _, _, _, 0, 0, 0, ..] => bulky(bitmap::decode_bmp),
+        [0x76, 0x2F, 0x31, 0x01, ..] => bulky(exr_read::decode),
+        [0xFF, 0x0A, ..] | [0, 0, 0, 12, b'J', b'X', b'L', b' ', ..] => compact(jxl::decode),
+        [0xFF, 0x4F, 0xFF, 0x51, ..] | [0, 0, 0, 12, b'j', b'P', b' ', b' ', ..] => compact(jpeg2000::decode),
+        [_, _, _, _, b'f', b't', b'y', b'p', ..] if heif_read::has_image_brand(head) => compact(heif_read::decode),
+        [b'8', b'B', b'P', b'S', 0, 1 | 2, ..] => bulky(psd::decode),
+        _ if head.starts_with(b"#?RADIANCE") || head.starts_with(b"#?RGBE") => bulky(bitmap::decode_radiance),
+        _ if bitmap::is_pnm(head) => bulky(bitmap::decode_pnm),
+        _ if bitmap::is_tga(head) => bulky(bitmap::decode_tga),
         _ => return Err(Cause::NotAnImage),
     })
 }
@@ -92,7 +116,11 @@ pub fn is_raw(file: &[u8]) -> bool {
 }
 
 fn decode_tiff_or_raw(file: &[u8]) -> Result<Decoded> {
-    if raw_probe::is_raw_tiff(file) { decode_raw(file) } else { tiff_read::decode(file) }
+    if !raw_probe::is_raw_tiff(file) {
+        return tiff_read::decode(file);
+    }
+    // What is left of a file that ends after its thumbnail does not say whether it was a RAW.
+    decode_raw(file).map_err(|cause| if raw_probe::ends_within_sub_directory(file) { Cause::Truncated } else { cause })
 }
 
 #[cfg(feature = "raw")]
@@ -140,6 +168,6 @@ pub fn encode(export: &Export) -> Result<Vec<u8>> {
         Format::Tiff => tiff_write::encode(export),
         Format::WebP => webp::encode(export),
         Format::Avif => avif_write::encode(export),
-        Format::Exr => exr::encode(export),
+        Format::Exr => exr_write::encode(export),
     }
 }

@@ -16,7 +16,6 @@ use crate::io::color::Tag;
 use crate::io::color::matrix::{self, Matrix64};
 use crate::io::error::{Cause, Result};
 use crate::io::ifd::{Directory, tag};
-use crate::io::metadata::Exif;
 use crate::io::orientation::Orientation;
 use crate::io::raster::{Sample, check_dimensions};
 use crate::io::{ColorSpace, Metadata, Mosaic, Raster, Samples};
@@ -27,12 +26,13 @@ const OPCODE_LISTS: [u16; 3] = [51008, 51009, 51022];
 pub fn decode(file: &[u8]) -> Result<Decoded> {
     let directories = raw_probe::directories(file);
     check_structure(file, &directories)?;
-    let (source, parameters) = (RawSource::new_from_slice(file), RawDecodeParams::default());
+    let source = RawSource::new_from_slice(file);
+    let parameters = RawDecodeParams::default();
     let decoder = rawler::get_decoder(&source)?;
     let image = decoder.raw_image(&source, &parameters, false)?;
     let described = decoder.raw_metadata(&source, &parameters).ok();
 
-    let exif = described.as_ref().and_then(exif_from).map(|exif| exif.to_block());
+    let exif = described.as_ref().and_then(exif_block);
     let xmp = decoder.xpacket(&source, &parameters).ok().flatten();
     let metadata = Metadata::from_file(file).or(Metadata::from_blocks(exif.as_deref(), xmp.as_deref()));
     let stated = described.and_then(|described| described.exif.orientation);
@@ -86,11 +86,12 @@ fn check_structure(file: &[u8], directories: &[Directory]) -> Result<()> {
     Ok(())
 }
 
-/// For the formats whose EXIF is not at the start of the file.
-fn exif_from(described: &RawMetadata) -> Option<Exif> {
+/// What the decoder knows of the photo, some of it from the maker note.
+fn exif_block(described: &RawMetadata) -> Option<Vec<u8>> {
     let mut block = Cursor::new(Vec::new());
     let mut writer = TiffWriter::new(&mut block).ok()?;
-    let (mut main, mut photo) = (DirectoryWriter::new(), DirectoryWriter::new());
+    let mut main = DirectoryWriter::new();
+    let mut photo = DirectoryWriter::new();
     described.write_exif_tags(&mut writer, &mut main, &mut photo).ok()?;
     main.add_untyped_tag(tag::MAKE, described.make.as_str());
     main.add_untyped_tag(tag::MODEL, described.model.as_str());
@@ -98,7 +99,7 @@ fn exif_from(described: &RawMetadata) -> Option<Exif> {
         main.add_untyped_tag(tag::EXIF, offset);
     }
     writer.build(main).ok()?;
-    Exif::parse(block.get_ref())
+    Some(block.into_inner())
 }
 
 fn baseline_ev(main: &Directory) -> Option<f32> {
@@ -164,15 +165,19 @@ impl<'a> Sensor<'a> {
         let area = image.crop_area.or(image.active_area);
         let (left, top, width, height) =
             area.map_or((0, 0, image.width, image.height), |a| (a.p.x, a.p.y, a.d.w, a.d.h));
-        let (width, height) =
-            (width.min(image.width.saturating_sub(left)), height.min(image.height.saturating_sub(top)));
+        let width = width.min(image.width.saturating_sub(left));
+        let height = height.min(image.height.saturating_sub(top));
         check_dimensions(width as u64, height as u64)?;
 
         // A DNG's patterns start at its active area. rawler moves the colours by that offset, but the wrong way.
-        let origin = image.active_area.filter(|_| is_dng).map_or((0, 0), |area| (area.p.x, area.p.y));
+        let origin = match image.active_area {
+            Some(area) if is_dng => (area.p.x, area.p.y),
+            _ => (0, 0),
+        };
         let (period, pattern) = match &image.photometric {
             RawPhotometricInterpretation::Cfa(config) if image.cpp == 1 => {
-                let (cfa, n) = (&config.cfa, config.cfa.width);
+                let cfa = &config.cfa;
+                let n = cfa.width;
                 let phase = |corner: usize, origin: usize| corner + 2 * (n - origin % n);
                 let color = |i| cfa.color_at(phase(top, origin.1) + i / n, phase(left, origin.0) + i % n) as u8;
                 let pattern: Vec<u8> = (0..n * cfa.height).map(color).collect();
@@ -202,14 +207,16 @@ impl<'a> Sensor<'a> {
 
     fn black_at(&self, x: usize, y: usize, channel: usize) -> f32 {
         let black = &self.image.blacklevel;
-        let (x, y) = ((x + self.black_phase.0) % black.width.max(1), (y + self.black_phase.1) % black.height.max(1));
+        let x = (x + self.black_phase.0) % black.width.max(1);
+        let y = (y + self.black_phase.1) % black.height.max(1);
         let level = black.levels.get((y * black.width + x) * black.cpp + channel % black.cpp.max(1));
         level.map(|level| level.as_f32()).filter(|level| level.is_finite()).unwrap_or(0.0)
     }
 
     /// The samples, evened out so that one black level holds for each colour, and those levels.
     fn cropped(&self) -> (Raster, [f32; 3]) {
-        let (cpp, repeat) = (self.image.cpp, &self.image.blacklevel);
+        let cpp = self.image.cpp;
+        let repeat = &self.image.blacklevel;
         let [across, down] = [repeat.width, repeat.height].map(|side| side.clamp(1, 64) * self.period.max(1));
         let sites = (0..across * down * cpp).map(|i| (i / cpp % across, i / cpp / across, i % cpp));
         // The lowest level of each colour, so that evening out only subtracts and nothing overflows.
@@ -292,7 +299,7 @@ mod tests {
         let exposure_time = Some(rawler::formats::tiff::Rational::new(1, 250));
         let exif = rawler::exif::Exif { exposure_time, ..Default::default() };
         let described = RawMetadata { exif, make: "Canon".into(), model: "EOS R5".into(), ..Default::default() };
-        let block = exif_from(&described).unwrap().to_block();
+        let block = exif_block(&described).unwrap();
         let reader = Reader::new(&block).unwrap();
         let main = reader.first().unwrap();
         let photo = reader.directory(main.number(tag::EXIF).unwrap()).unwrap();

@@ -1,5 +1,6 @@
 //! Telling a camera's RAW file from an ordinary TIFF, which many of them resemble.
 
+use super::tiff_read::codes::RGB;
 use crate::io::ifd::{Directory, Reader, tag};
 
 const KODAK_PRIVATE: u16 = 65024;
@@ -35,7 +36,27 @@ pub fn is_raw_tiff(file: &[u8]) -> bool {
         [tag::MAKE, KODAK_PRIVATE, LEAF_PRIVATE, CFA_PATTERN].iter().any(|tag| main.fields.contains_key(tag));
     main.fields.contains_key(&DNG_VERSION)
         || directories.iter().any(holds_sensor_data)
-        || (from_camera && starts_with_preview)
+        || (from_camera && starts_with_preview && !holds_developed_photo(&directories))
+}
+
+/// A scanner's or a converter's TIFF may start with a thumbnail too, and then has a photo marked as the main image.
+fn holds_developed_photo(directories: &[Directory]) -> bool {
+    let is_private = |directory: &Directory| {
+        [KODAK_PRIVATE, LEAF_PRIVATE, CFA_PATTERN].iter().any(|tag| directory.fields.contains_key(tag))
+    };
+    let is_developed = |directory: &Directory| {
+        directory.number(tag::SUBFILE_TYPE).unwrap_or(0) == 0
+            && directory.number(tag::PHOTOMETRIC) == Some(RGB)
+            && directory.number(tag::SAMPLES_PER_PIXEL) >= Some(3)
+    };
+    let widest = directories.iter().max_by_key(|directory| directory.number(tag::WIDTH));
+    !directories.iter().any(is_private) && widest.is_some_and(is_developed)
+}
+
+pub fn ends_within_sub_directory(file: &[u8]) -> bool {
+    let Some(reader) = tiff_structure(file) else { return false };
+    let children = reader.first().unwrap_or_default().numbers(tag::SUB_DIRECTORIES);
+    children.into_iter().take(MAX_DIRECTORIES).any(|child| child != 0 && reader.is_cut_short(child))
 }
 
 pub fn tiff_structure(file: &[u8]) -> Option<Reader<'_>> {

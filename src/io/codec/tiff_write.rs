@@ -7,7 +7,7 @@ use flate2::write::ZlibEncoder;
 use rayon::prelude::*;
 
 use super::Export;
-use super::tiff_read::{FLOAT, RGB, STRAIGHT, UNSIGNED};
+use super::tiff_read::codes::{FLOAT, RGB, STRAIGHT, UNSIGNED};
 use crate::io::error::Result;
 use crate::io::ifd::{Directory, Writer, kind, tag};
 use crate::io::metadata::{Exif, Resolution};

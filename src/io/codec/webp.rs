@@ -8,7 +8,7 @@ use webp::{BitstreamFeatures, Decoder, Encoder, PixelLayout, WebPConfig};
 use super::{Decoded, Export};
 use crate::io::color::Tag;
 use crate::io::error::{Cause, Result};
-use crate::io::raster::check_dimensions;
+use crate::io::raster::{check_dimensions, check_inflation};
 use crate::io::{Depth, Metadata, Raster, Samples, own_export};
 
 /// The flags of the extended header.
@@ -25,7 +25,7 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
     let stated_len = u32::from_le_bytes(*file[4..].first_chunk().ok_or(Cause::Truncated)?);
     let webp = parse(file[8..].get(4..stated_len as usize).ok_or(Cause::Truncated)?)?;
     let raster = match webp.chunk_by_id(CHUNK_ANMF) {
-        Some(frame) => first_frame(&webp, data_of(frame))?,
+        Some(frame) => first_frame(&webp, data_of(frame), file.len())?,
         None => still(file, &webp)?,
     };
     let tag = Tag::from_icc(webp.icc_profile().map(|profile| profile.to_vec()));
@@ -79,9 +79,10 @@ fn zeroed_tail() -> Cause {
 }
 
 /// Decodes one frame as a file of its own, and puts it on the transparent canvas.
-fn first_frame(animation: &WebP, frame: Bytes) -> Result<Raster> {
+fn first_frame(animation: &WebP, frame: Bytes, file_len: usize) -> Result<Raster> {
     let (width, height) = animation.dimensions().ok_or(Cause::damaged("its WebP header is not valid"))?;
     check_dimensions(width.into(), height.into())?;
+    check_inflation(width, height, file_len)?;
     let (head, chunks) = frame.split_at_checked(FRAME_HEAD).ok_or(Cause::Truncated)?;
     let left = 2 * u32::from_le_bytes([head[0], head[1], head[2], 0]);
     let top = 2 * u32::from_le_bytes([head[3], head[4], head[5], 0]);

@@ -8,6 +8,12 @@ use crate::io::error::{Cause, Result};
 use crate::io::raster::{Sample, each_depth};
 use crate::io::{Depth, Raster};
 
+/// What a video codec decodes.
+pub struct Picture {
+    pub frame: Frame,
+    pub signal: Signal,
+}
+
 /// A colour description, in the code points of ITU-T H.273.
 #[derive(Clone, Copy, Debug)]
 pub struct Signal {
@@ -45,60 +51,77 @@ fn matrix(signal: Signal) -> Result<[[f32; 3]; 3]> {
     Ok([[1.0, 0.0, cr], [1.0, -blue * cb / green, -red * cr / green], [1.0, cb, 0.0]])
 }
 
-/// The code of zero and the codes in a unit, for luma or for chroma.
-fn range(frame: &Frame, full: bool, chroma: bool) -> (f32, f32) {
-    let step = (1u32 << (frame.bit_depth - 8)) as f32;
-    let zero = if chroma {
-        128.0
-    } else if full {
-        0.0
-    } else {
-        16.0
-    };
-    let span = if full {
-        256.0 * step - 1.0
-    } else if chroma {
-        224.0 * step
-    } else {
-        219.0 * step
-    };
-    (zero * step, span)
+/// How the codes of one plane map to values.
+#[derive(Clone, Copy)]
+struct CodeRange {
+    zero: f32,
+    /// The codes in a unit.
+    span: f32,
 }
 
-/// `alpha` is a picture, and whether it has full range.
-pub fn to_rgb(frame: &Frame, signal: Signal, alpha: Option<(&Frame, bool)>) -> Result<Raster> {
-    let grey = frame.chroma == ChromaFormat::Monochrome;
-    let matrix = if grey { [[1.0, 0.0, 0.0]; 3] } else { matrix(signal)? };
-    let channels = if grey { 1 } else { 3 } + u8::from(alpha.is_some());
+impl CodeRange {
+    fn luma(picture: &Picture) -> Self {
+        Self::new(picture, 0.0, Self { zero: 16.0, span: 219.0 })
+    }
+
+    fn chroma(picture: &Picture) -> Self {
+        if picture.signal.matrix == IDENTITY {
+            return Self::luma(picture);
+        }
+        Self::new(picture, 128.0, Self { zero: 128.0, span: 224.0 })
+    }
+
+    /// The arguments are for 8 bits.
+    fn new(picture: &Picture, full_zero: f32, limited: Self) -> Self {
+        let step = (1u32 << (picture.frame.bit_depth - 8)) as f32;
+        if picture.signal.full_range {
+            Self { zero: full_zero * step, span: 256.0 * step - 1.0 }
+        } else {
+            Self { zero: limited.zero * step, span: limited.span * step }
+        }
+    }
+
+    fn value(self, code: impl Into<f32>) -> f32 {
+        (code.into() - self.zero) / self.span
+    }
+}
+
+pub fn to_rgb(picture: &Picture, alpha: Option<&Picture>) -> Result<Raster> {
+    let frame = &picture.frame;
+    let is_grey = frame.chroma == ChromaFormat::Monochrome;
+    let matrix = if is_grey { None } else { Some(matrix(picture.signal)?) };
+    let channels = if is_grey { 1 } else { 3 } + u8::from(alpha.is_some());
     let depth = if frame.bit_depth > 8 { Depth::U16 } else { Depth::U8 };
-    let mut raster = Raster::zeroed(frame.width, frame.height, channels, depth);
+    let mut raster = Raster::try_zeroed(frame.width, frame.height, channels, depth)?;
     let row_len = raster.row_len();
     each_depth!(&mut raster.samples, values => values.par_chunks_mut(row_len).enumerate().for_each(|(y, row)| {
-        convert_row(row, y, frame, signal, matrix);
-        if let Some((alpha, full_range)) = alpha {
-            copy_alpha(row, y, frame, alpha, full_range);
+        convert_row(row, y, picture, matrix);
+        if let Some(alpha) = alpha {
+            copy_alpha(row, y, frame, alpha);
         }
     }));
     Ok(raster)
 }
 
-fn convert_row<T: Sample>(row: &mut [T], y: usize, frame: &Frame, signal: Signal, matrix: [[f32; 3]; 3]) {
-    let width = frame.width as usize;
-    let (zero, span) = range(frame, signal.full_range, false);
-    let luma = frame.y[y * frame.y_stride as usize..].iter().map(|&code| (f32::from(code) - zero) / span);
-    let pixels = row.chunks_exact_mut(row.len() / width).zip(luma);
-    if frame.chroma == ChromaFormat::Monochrome {
-        return pixels.for_each(|(pixel, luma)| pixel[0] = T::from_unit(luma));
-    }
-    let range = range(frame, signal.full_range, signal.matrix != IDENTITY);
-    let [cb, cr] = [&frame.cb, &frame.cr].map(|plane| chroma_row(frame, plane, y, range));
+fn convert_row<T: Sample>(row: &mut [T], y: usize, picture: &Picture, matrix: Option<[[f32; 3]; 3]>) {
+    let frame = &picture.frame;
+    let range = CodeRange::luma(picture);
+    let luma = frame.y[y * frame.y_stride as usize..].iter().map(|&code| range.value(code));
+    let pixels = row.chunks_exact_mut(row.len() / frame.width as usize).zip(luma);
+    let Some(matrix) = matrix else {
+        for (pixel, luma) in pixels {
+            pixel[0] = T::from_unit(luma);
+        }
+        return;
+    };
+    let [cb, cr] = [&frame.cb, &frame.cr].map(|plane| chroma_row(frame, plane, y, CodeRange::chroma(picture)));
     for ((pixel, luma), (cb, cr)) in pixels.zip(cb.into_iter().zip(cr)) {
         pixel[..3].copy_from_slice(&matrix.map(|[a, b, c]| T::from_unit(a * luma + b * cb + c * cr)));
     }
 }
 
 /// One row at full resolution, interpolated between chroma samples at the centres of their blocks.
-fn chroma_row(frame: &Frame, plane: &[u16], y: usize, (zero, span): (f32, f32)) -> Vec<f32> {
+fn chroma_row(frame: &Frame, plane: &[u16], y: usize, range: CodeRange) -> Vec<f32> {
     let (width, height) = frame.chroma.chroma_size(frame.width, frame.height);
     let nearest_two = |i: usize, len: u32| match i % 2 {
         0 => (i / 2, (i / 2).saturating_sub(1)),
@@ -106,7 +129,7 @@ fn chroma_row(frame: &Frame, plane: &[u16], y: usize, (zero, span): (f32, f32)) 
     };
     let (near, far) = if frame.chroma.y_shift() == 1 { nearest_two(y, height) } else { (y, y) };
     let [near, far] = [near, far].map(|y| &plane[y * frame.c_stride as usize..][..width as usize]);
-    let mix = |(&near, &far): (&u16, &u16)| (0.75 * f32::from(near) + 0.25 * f32::from(far) - zero) / span;
+    let mix = |(&near, &far): (&u16, &u16)| range.value(0.75 * f32::from(near) + 0.25 * f32::from(far));
     let row: Vec<f32> = near.iter().zip(far).map(mix).collect();
     if frame.chroma.x_shift() == 0 {
         return row;
@@ -118,11 +141,13 @@ fn chroma_row(frame: &Frame, plane: &[u16], y: usize, (zero, span): (f32, f32)) 
 }
 
 /// An alpha picture may have another size than the colour, and is then stretched.
-fn copy_alpha<T: Sample>(row: &mut [T], y: usize, frame: &Frame, alpha: &Frame, full_range: bool) {
-    let (zero, span) = range(alpha, full_range, false);
-    let (width, channels) = (frame.width as usize, row.len() / frame.width as usize);
+fn copy_alpha<T: Sample>(row: &mut [T], y: usize, frame: &Frame, alpha: &Picture) {
+    let range = CodeRange::luma(alpha);
+    let alpha = &alpha.frame;
+    let width = frame.width as usize;
+    let channels = row.len() / width;
     let codes = &alpha.y[y * alpha.height as usize / frame.height as usize * alpha.y_stride as usize..];
     for (x, pixel) in row.chunks_exact_mut(channels).enumerate() {
-        pixel[channels - 1] = T::from_unit((f32::from(codes[x * alpha.width as usize / width]) - zero) / span);
+        pixel[channels - 1] = T::from_unit(range.value(codes[x * alpha.width as usize / width]));
     }
 }

@@ -6,7 +6,7 @@ use moxcms::{
 
 use super::matrix::{self, Matrix64};
 use super::space::{ColorSpace, Origin};
-use super::transfer::Curve;
+use super::transfer::{self, Curve};
 use crate::io::error::{Cause, Result};
 use crate::io::unwind;
 
@@ -52,8 +52,10 @@ pub fn has_lookup_table(profile: &ColorProfile) -> bool {
 /// PQ and HLG, which a profile can name but its curves can only approximate.
 pub fn hdr_space(profile: &ColorProfile) -> Option<ColorSpace> {
     let cicp = profile.cicp?;
-    let transfer = Some(cicp.transfer_characteristics as u16).filter(|code| matches!(code, 16 | 18))?;
-    ColorSpace::from_cicp(cicp.color_primaries as u16, transfer)
+    match cicp.transfer_characteristics as u16 {
+        transfer @ (16 | 18) => ColorSpace::from_cicp(cicp.color_primaries as u16, transfer),
+        _ => None,
+    }
 }
 
 pub fn rgb_space(profile: &ColorProfile, bytes: &[u8]) -> Option<ColorSpace> {
@@ -61,7 +63,10 @@ pub fn rgb_space(profile: &ColorProfile, bytes: &[u8]) -> Option<ColorSpace> {
         return None;
     }
     let colorants = [profile.red_colorant, profile.green_colorant, profile.blue_colorant].map(|c| [c.x, c.y, c.z]);
-    let to_srgb = Some(matrix::to_srgb(matrix::transpose(colorants))).filter(|&m| matrix::is_usable(m))?;
+    let to_srgb = matrix::to_srgb(matrix::transpose(colorants));
+    if !matrix::is_usable(to_srgb) {
+        return None;
+    }
     let curve = curve([profile.red_trc.as_ref()?, profile.green_trc.as_ref()?, profile.blue_trc.as_ref()?])?;
     Some(ColorSpace::new(&name(profile), curve, to_srgb, Origin::Profile(bytes.into())))
 }
@@ -70,10 +75,7 @@ pub fn grey_space(profile: &ColorProfile) -> Option<ColorSpace> {
     let tone = profile.gray_trc.as_ref()?;
     let curve = if profile.pcs == DataColorSpace::Lab {
         // The curve then gives CIE lightness, not luminance.
-        Curve::from_fn(|_, x| match evaluate(tone, x) {
-            lightness @ 0.08.. => ((lightness + 0.16) / 1.16).powi(3),
-            lightness => lightness.max(0.0) / 9.033,
-        })
+        Curve::from_fn(|_, x| transfer::lab_decode((evaluate(tone, x) + 0.16) / 1.16).max(0.0))
     } else {
         curve([tone; 3])?
     };
@@ -122,9 +124,13 @@ pub fn build(name: &str, to_srgb: Matrix64, parameters: Vec<f32>) -> ColorProfil
     let colorants = matrix::multiply(adaptation, matrix::multiply(matrix::to_xyz(matrix::SRGB), to_srgb));
 
     let mut profile = ColorProfile::new_srgb();
-    [profile.red_colorant, profile.green_colorant, profile.blue_colorant] = matrix::transpose(colorants).map(xyz);
-    let tone = Some(ToneReprCurve::Parametric(parameters));
-    [profile.red_trc, profile.green_trc, profile.blue_trc] = [tone.clone(), tone.clone(), tone];
+    let [red, green, blue] = matrix::transpose(colorants).map(xyz);
+    profile.red_colorant = red;
+    profile.green_colorant = green;
+    profile.blue_colorant = blue;
+    for tone in [&mut profile.red_trc, &mut profile.green_trc, &mut profile.blue_trc] {
+        *tone = Some(ToneReprCurve::Parametric(parameters.clone()));
+    }
     profile.media_white_point = Some(xyz(matrix::D50_XYZ));
     profile.chromatic_adaptation = Some(Matrix3d { v: adaptation });
     profile.cicp = None;

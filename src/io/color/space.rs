@@ -1,6 +1,5 @@
 //! Colour spaces that a curve and a matrix describe.
 
-use std::io::Read;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
@@ -8,6 +7,7 @@ use super::icc;
 use super::matrix::{self, Matrix, Matrix64, Primaries};
 use super::transfer::{self, Curve};
 use crate::io::error::{Cause, Error, Result};
+use crate::io::read_limited;
 
 /// How stored values map to linear light with sRGB primaries: through the curve, then the matrix.
 #[derive(Clone, Debug)]
@@ -45,8 +45,7 @@ impl ColorSpace {
     /// Reads a display's profile.
     pub fn from_icc_file(path: &Path) -> std::result::Result<Self, Error> {
         let read = || {
-            let mut bytes = Vec::new();
-            std::fs::File::open(path)?.take(MAX_PROFILE_LEN).read_to_end(&mut bytes)?;
+            let bytes = read_limited(path, MAX_PROFILE_LEN)?;
             let profile = icc::parse(&bytes).ok_or(Cause::other("it is not an ICC profile, or it is damaged"))?;
             icc::rgb_space(&profile, &bytes)
                 .ok_or(Cause::other("a display profile must be RGB, with a matrix and tone curves"))
@@ -65,6 +64,11 @@ impl ColorSpace {
 
     pub fn is_srgb(&self) -> bool {
         self.curve == Curve::Srgb && self.to_srgb.is_none()
+    }
+
+    /// Whether full scale is far brighter than white, as with PQ and HLG.
+    pub(in crate::io) fn is_hdr(&self) -> bool {
+        matches!(&self.curve, Curve::Table(tables) if tables.last().is_some_and(|&peak| peak > 2.0))
     }
 
     pub(super) fn new(name: &str, curve: Curve, to_srgb: Matrix64, origin: Origin) -> Self {
@@ -97,9 +101,21 @@ impl ColorSpace {
 
     /// Scene-linear light, as in OpenEXR. Gives nothing for primaries that span no gamut.
     pub(in crate::io) fn scene_linear(primaries: Primaries) -> Option<Self> {
-        let to_srgb = Some(from_primaries(primaries)).filter(|&m| matrix::is_usable(m))?;
-        let space = Self::new("", Curve::Linear, to_srgb, Origin::PrimariesOnly);
-        Some(Self { name: format!("Linear {}", space.primaries_name()), ..space })
+        let space = Self::from_chromaticities(primaries, None)?.linear();
+        Some(Self { origin: Origin::PrimariesOnly, ..space })
+    }
+
+    /// With a power curve, or else with sRGB's. Gives nothing for primaries that span no gamut.
+    pub(in crate::io) fn from_chromaticities(primaries: Primaries, gamma: Option<f32>) -> Option<Self> {
+        if !matrix::is_usable(from_primaries(primaries)) {
+            return None;
+        }
+        let plain = Self::new("", Curve::Srgb, from_primaries(primaries), Origin::Formula);
+        let name = plain.primaries_name();
+        Some(match gamma {
+            Some(gamma) => Self::with_gamma(&format!("{name}, gamma {gamma:.2}"), gamma, primaries),
+            None => Self { name: name.to_owned(), ..plain },
+        })
     }
 
     /// From the code points of ITU-T H.273. Gives nothing for codes that are not for photos.

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 pub const CURVE_LEN: usize = 65536;
 
 /// The brightness of diffuse white in HDR images, after ITU-R BT.2408.
-const WHITE_NITS: f64 = 203.0;
+pub const WHITE_NITS: f64 = 203.0;
 
 #[derive(Clone, PartialEq)]
 pub enum Curve {
@@ -31,18 +31,31 @@ impl std::fmt::Debug for Curve {
 impl Curve {
     /// Samples `linear(channel, stored)`, unless it is one of the two curves that need no table.
     pub(super) fn from_fn(linear: impl Fn(usize, f64) -> f64 + Sync) -> Self {
-        let everywhere = |near: &dyn Fn(f64, f64) -> bool| {
-            (0..3).all(|c| (0..=255).map(|i| f64::from(i) / 255.0).all(|x| near(x, linear(c, x))))
+        let holds_everywhere = |is_near: fn(f64, f64) -> bool| {
+            let mut stored = (0..=255).map(|level| f64::from(level) / 255.0);
+            stored.all(|x| (0..3).all(|channel| is_near(x, linear(channel, x))))
         };
         // Compact sRGB profiles approximate the curve with a few dozen points.
-        if everywhere(&|x, y| (srgb_encode(y) - x).abs() < 1.0 / 255.0) {
+        if holds_everywhere(|stored, light| (srgb_encode(light) - stored).abs() < 1.0 / 255.0) {
             return Self::Srgb;
         }
-        if everywhere(&|x, y| (y - x).abs() < 1e-4) {
+        if holds_everywhere(|stored, light| (light - stored).abs() < 1e-4) {
             return Self::Linear;
         }
         let entry = |i| linear(i / CURVE_LEN, (i % CURVE_LEN) as f64 / (CURVE_LEN - 1) as f64) as f32;
         Self::Table((0..3 * CURVE_LEN).into_par_iter().map(entry).collect::<Vec<_>>().into())
+    }
+
+    /// From linear light to stored values.
+    pub(super) fn encode(&self, light: [f64; 3]) -> [f32; 3] {
+        [0, 1, 2].map(|channel| match self {
+            Self::Srgb => srgb_encode(light[channel]) as f32,
+            Self::Linear => light[channel] as f32,
+            Self::Table(tables) => {
+                let table = &tables[channel * CURVE_LEN..][..CURVE_LEN];
+                table.partition_point(|&entry| entry < light[channel] as f32) as f32 / (CURVE_LEN - 1) as f32
+            }
+        })
     }
 }
 
@@ -61,7 +74,17 @@ pub fn look_up(table: &[f32], stored: f32) -> f32 {
     linear.copysign(stored)
 }
 
-fn srgb_encode(linear: f64) -> f64 {
+pub fn srgb_decode(stored: f64) -> f64 {
+    if stored <= 0.04045 { stored / 12.92 } else { ((stored + 0.055) / 1.055).powf(2.4) }
+}
+
+/// The inverse of the function that compresses X, Y and Z in CIE L*a*b*.
+pub fn lab_decode(compressed: f64) -> f64 {
+    const KNEE: f64 = 6.0 / 29.0;
+    if compressed > KNEE { compressed.powi(3) } else { 3.0 * KNEE * KNEE * (compressed - 4.0 / 29.0) }
+}
+
+pub fn srgb_encode(linear: f64) -> f64 {
     if linear <= 0.0031308 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
 }
 

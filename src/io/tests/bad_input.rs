@@ -19,12 +19,27 @@ fn specimens() -> Vec<(&'static str, Vec<u8>)> {
     let committed = [
         ("BMP", fixture!("ramps.bmp")),
         ("GIF", fixture!("two_frames.gif")),
+        #[cfg(feature = "heic")]
         ("HEIC", fixture!("alpha.heic")),
         ("JPEG XL", fixture!("lossless.jxl")),
         ("lossy JPEG XL", fixture!("lossy.jxl")),
         ("progressive JPEG", fixture!("progressive.jpg")),
         ("tiled TIFF", fixture!("two_pages.tif")),
+        ("Zstandard TIFF", fixture!("zstd.tif")),
+        ("LZMA TIFF", fixture!("lzma.tif")),
+        ("JPEG TIFF", fixture!("jpeg_ycbcr.tif")),
+        ("fax TIFF", fixture!("group3_2d.tif")),
+        ("TIFF after its thumbnail", fixture!("thumbnail_first.tif")),
+        ("JPEG with restarts", fixture!("restarts.jpg")),
+        #[cfg(feature = "heic")]
+        ("4:2:2 HEIC", fixture!("blocks_422.heic")),
+        ("JPEG 2000", fixture!("alpha.jp2")),
+        ("JPEG 2000 codestream", fixture!("twelve_bit.j2k")),
+        ("PSD", fixture!("packed.psd")),
+        ("TGA", fixture!("packed.tga")),
+        ("Radiance", fixture!("ramps.hdr")),
         ("animated WebP", fixture!("two_frames.webp")),
+        ("AVIF grid", fixture!("alpha_per_tile.avif")),
         ("turned AVIF", fixture!("orientation5.avif")),
     ];
     all.extend(committed.map(|(name, file)| (name, file.to_vec())));
@@ -91,7 +106,8 @@ fn a_header_that_claims_too_much_is_refused() {
     };
     let (big_endian, little_endian) = ([60_000u32.to_be_bytes(); 2].concat(), [60_000u32.to_le_bytes(); 2].concat());
     let enlarge = |main: &mut ifd::Directory| {
-        [tag::WIDTH, tag::HEIGHT].into_iter().for_each(|t| main.set(t, kind::LONG, &[60_000]))
+        main.set(tag::WIDTH, kind::LONG, &[60_000]);
+        main.set(tag::HEIGHT, kind::LONG, &[60_000]);
     };
     // The count of chunks is optional, and would give the lie away.
     let exr = patched(written(Format::Exr), b"chunkCo", 0, b"xxx");
@@ -108,6 +124,9 @@ fn a_header_that_claims_too_much_is_refused() {
         ("WebP", patched(fixture!("two_frames.webp").to_vec(), b"VP8X", 8, &[0x5F, 0xEA, 0, 0x5F, 0xEA, 0])),
         ("GIF", patched(fixture!("two_frames.gif").to_vec(), b"GIF89a", 0, &[0x60, 0xEA, 0x60, 0xEA])),
         ("BMP", patched(fixture!("ramps.bmp").to_vec(), b"BM", 16, &little_endian)),
+        ("PSD", patched(fixture!("packed.psd").to_vec(), b"8BPS", 10, &big_endian)),
+        ("PNM", b"P6 60000 60000 255\n".to_vec()),
+        ("JPEG 2000", patched(fixture!("twelve_bit.j2k").to_vec(), &[0xFF, 0x51], 4, &big_endian)),
         ("OpenEXR", patched(exr, b"dataWindow\0box2i\0", 12, &[59_999u32.to_le_bytes(); 2].concat())),
     ];
     if cfg!(feature = "raw") {
@@ -119,12 +138,88 @@ fn a_header_that_claims_too_much_is_refused() {
 }
 
 #[test]
+fn a_few_bytes_cannot_claim_a_vast_canvas() {
+    let mut gif = fixture!("two_frames.gif").to_vec();
+    gif[6..10].copy_from_slice([24_000u16.to_le_bytes(); 2].as_flattened());
+    let mut webp = fixture!("two_frames.webp").to_vec();
+    let at = position(&webp, b"VP8X") + 12;
+    webp[at..at + 6].copy_from_slice(&[0xBF, 0x5D, 0, 0xBF, 0x5D, 0]);
+    for file in [gif, webp] {
+        assert!(refusal(&file).starts_with("it claims 24000 x 24000 pixels"));
+    }
+}
+
+#[test]
+fn a_file_past_a_limit_is_refused_by_name() {
+    let refusal_at_length = |start: &[u8], len| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, start).unwrap();
+        file.as_file().set_len(len).unwrap();
+        open(file.path()).unwrap_err().to_string()
+    };
+    assert!(refusal_at_length(fixture!("progressive.jpg"), 2_000_000_001).ends_with("this kind of file is 2 GB"));
+    assert!(refusal_at_length(b"P5 30000 30000 255\n", 900_000_019).ends_with("the limit is 600 megapixels"));
+}
+
+#[test]
+fn a_missing_end_marker_costs_nothing() {
+    let png = encode(&noise(16, 16, 3, Depth::U8), &encoding(Format::Png, Depth::U8));
+    for (file, marker_len) in [(fixture!("restarts.jpg"), 2), (fixture!("progressive.jpg"), 2), (&png, 12)] {
+        let source = decode(&file[..file.len() - marker_len]);
+        assert!(source.raster == decode(file).raster && source.notes.is_empty());
+    }
+}
+
+#[test]
+fn a_progressive_jpeg_cut_between_scans_is_truncated() {
+    let file = fixture!("progressive.jpg");
+    let first_scan = position(file, &[0xFF, 0xDA]);
+    let tables: Vec<usize> = (first_scan..file.len()).filter(|&at| file[at..].starts_with(&[0xFF, 0xC4])).collect();
+    assert!(tables.len() > 4);
+    for end in tables {
+        assert_eq!(refusal(&file[..end]), "the file is truncated");
+    }
+}
+
+#[test]
+fn a_file_whose_tail_is_zeros_is_refused() {
+    let formats = [Format::Jpeg, Format::Png, Format::Avif];
+    let written = formats.map(|format| encode(&noise(64, 64, 3, Depth::U8), &encoding(format, Depth::U8)));
+    let others = [
+        #[cfg(feature = "heic")]
+        fixture!("blocks_444.heic"),
+        fixture!("twelve_bit.j2k"),
+        fixture!("two_frames.gif"),
+    ];
+    for file in written.iter().map(Vec::as_slice).chain(others) {
+        for zeros in [40, file.len() / 3] {
+            let mut damaged = file.to_vec();
+            damaged[file.len() - zeros..].fill(0);
+            assert!(refusal(&damaged).contains("truncated"), "{}", file[..12].escape_ascii());
+        }
+    }
+}
+
+#[test]
+fn padding_before_a_restart_marker_costs_no_pixel() {
+    let file = fixture!("restarts.jpg");
+    let at = position(file, &[0xFF, 0xD1]);
+    for padding in [[0x00; 24], [0xFF; 24], [0x55; 24]] {
+        let padded = [&file[..at], &padding, &file[at..]].concat();
+        assert_eq!(decode(&padded).raster, decode(file).raster);
+        assert_eq!(refusal(&padded[..padded.len() - 30]), "the file is truncated");
+    }
+}
+
+#[test]
 fn what_is_no_image_is_refused_by_name_and_cause() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::create_dir(folder.path().join("album")).unwrap();
     let files: [(_, &[u8]); 3] =
         [("empty.jpg", b""), ("text.bmp", b"BMX riders, in a list"), ("film.heic", b"\0\0\0\x10ftypmp42\0\0\0\0")];
-    files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
+    for (name, bytes) in files {
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+    }
     let causes = [
         ("absent.png", "os error 2"),
         ("album", "folder"),

@@ -5,11 +5,6 @@ use crate::io::color::{Tag, interpret};
 use crate::io::fixtures::{self, ramps};
 use crate::io::ifd::{kind, tag};
 
-#[track_caller]
-fn assert_near(found: [f64; 3], expected: [f64; 3], tolerance: f64) {
-    assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < tolerance), "{found:?} is not {expected:?}");
-}
-
 fn space_of(channels: u8, tag: Tag) -> (ColorSpace, Vec<String>) {
     let mut notes = Vec::new();
     (interpret(ramps(1, 1, channels, Depth::U8), tag, &mut notes).1, notes)
@@ -101,6 +96,92 @@ fn an_unusable_tag_falls_back_to_srgb_with_a_note() {
     for tag in [Tag::Icc(b"not a profile".to_vec()), Tag::Icc(grey), Tag::Cicp { primaries: 200, transfer: 13 }] {
         let (space, notes) = space_of(3, tag);
         assert!(space.is_srgb() && notes[0].ends_with("so sRGB is assumed."), "{notes:?}");
+    }
+}
+
+/// A PNG of one row of RGB, with chunks before its pixels.
+fn png_with(chunks: &[(&[u8; 4], &[u8])], samples: &[u8]) -> Source {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, samples.len() as u32 / 3, 1);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut writer = encoder.write_header().unwrap();
+    for &(name, data) in chunks {
+        writer.write_chunk(png::chunk::ChunkType(*name), data).unwrap();
+    }
+    writer.write_image_data(samples).unwrap();
+    writer.finish().unwrap();
+    decode(&file)
+}
+
+#[test]
+fn a_png_s_gamma_and_chromaticities_count_unless_it_says_srgb() {
+    let [gamma_1, gamma_1_8, gamma_2_2] = [100_000u32, 55_556, 45_455].map(u32::to_be_bytes);
+    assert_near(light_at(&png_with(&[(b"gAMA", &gamma_1)], &[51; 3]), 0), [0.2; 3], 1e-4);
+    assert_near(light_at(&png_with(&[(b"gAMA", &gamma_1_8)], &[51; 3]), 0), [0.2f64.powf(1.8); 3], 1e-4);
+    assert!(png_with(&[(b"gAMA", &gamma_2_2)], &[51; 3]).space.is_srgb());
+    assert!(png_with(&[(b"sRGB", &[0]), (b"gAMA", &gamma_1)], &[51; 3]).space.is_srgb());
+
+    let adobe_rgb = [31_270u32, 32_900, 64_000, 33_000, 21_000, 71_000, 15_000, 6_000].map(u32::to_be_bytes);
+    let green = png_with(&[(b"gAMA", &gamma_2_2), (b"cHRM", adobe_rgb.as_flattened())], &[0, 255, 0]);
+    assert_near(light_at(&green, 0), [-0.3984, 1.0, -0.0429], 5e-4);
+
+    let nonsense = png_with(&[(b"cHRM", &[0; 32])], &[0, 255, 0]);
+    assert!(nonsense.space.is_srgb() && nonsense.notes.len() == 1);
+}
+
+#[test]
+fn a_png_in_video_s_range_is_expanded() {
+    let source = png_with(&[(b"cICP", &[1, 13, 0, 0])], &[16, 89, 235]);
+    assert_eq!(source.raster.samples, Samples::U8(vec![0, 85, 255]));
+}
+
+#[test]
+fn a_lossy_jpeg_xl_keeps_colours_outside_srgb() {
+    // What djxl decodes the first two to, and what the third was made from.
+    for (file, expected) in [
+        (fixture!("green_p3.jxl"), [19.0, 200.0, 31.0]),
+        (fixture!("green_pq.jxl"), [29.0, 200.0, 12.0]),
+        (fixture!("green_icc.jxl"), [20.0, 200.0, 30.0]),
+    ] {
+        let source = decode(file);
+        let stored = units(&source.raster);
+        assert_near([0, 1, 2].map(|color| f64::from(stored[color]) * 255.0), expected, 1.5);
+        assert!(light_at(&source, 0)[0] < -0.05);
+    }
+}
+
+#[test]
+fn the_darkest_ink_of_a_press_becomes_black() {
+    use moxcms::{ColorProfile, DataColorSpace, LutDataType, LutStore, LutType, LutWarehouse, Matrix3d, ProfileClass};
+    // A neutral press, on which black ink alone takes L* from 100 to 20. Version 2 stores 100 as 0xFF00.
+    let corners = (0..16).flat_map(|corner| [if corner % 2 == 0 { 0xFF00 } else { 0x3300 }, 0x8000, 0x8000]);
+    let straight = |channels| LutStore::Store16([0, u16::MAX].repeat(channels));
+    let mut profile = ColorProfile::default();
+    profile.profile_class = ProfileClass::OutputDevice;
+    profile.color_space = DataColorSpace::Cmyk;
+    profile.pcs = DataColorSpace::Lab;
+    profile.lut_a_to_b_colorimetric = Some(LutWarehouse::Lut(LutDataType {
+        num_input_channels: 4,
+        num_output_channels: 3,
+        num_clut_grid_points: 2,
+        matrix: Matrix3d::IDENTITY,
+        num_input_table_entries: 2,
+        num_output_table_entries: 2,
+        input_table: straight(4),
+        clut_table: LutStore::Store16(corners.collect()),
+        output_table: straight(3),
+        lut_type: LutType::Lut16,
+    }));
+    let mut icc = profile.encode().unwrap();
+    icc[8..10].copy_from_slice(&[2, 0x10]);
+    let inks = [0, 0, 0, 0, 0, 0, 0, 102, 0, 0, 0, 255];
+    let source =
+        decode(&fixtures::tiff(3, 1, &[8; 4], 5, &inks, |main| main.set_bytes(tag::ICC, kind::UNDEFINED, &icc)));
+
+    let luminance = |lightness: f64| ((lightness + 16.0) / 116.0).powi(3);
+    for (pixel, lightness) in [100.0, 68.0, 20.0].into_iter().enumerate() {
+        let compensated = (luminance(lightness) - luminance(20.0)) / (1.0 - luminance(20.0));
+        assert_near(light_at(&source, pixel), [compensated; 3], 2e-3 + 1e-2 * compensated);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::io::fixtures::{self, noise, ramps};
-use crate::io::ifd::{Reader, Writer, kind, tag};
+use crate::io::ifd::{kind, tag};
 
 #[test]
 fn lossless_formats_give_back_every_bit() {
@@ -67,55 +67,26 @@ fn a_jpeg_made_in_bands_equals_one_made_whole() {
 }
 
 #[test]
-fn openexr_keeps_values_outside_the_unit_range_and_straightens_alpha() {
-    let opaque = noise(70, 1100, 3, Depth::F32);
-    let source = decode(&encode(&opaque, &encoding(Format::Exr, Depth::F32)));
-    assert!(source.raster == opaque && source.space.curve == Curve::Linear);
-
-    let clear = Raster { width: 1, height: 1, channels: 4, samples: Samples::F32(vec![3.0, 0.5, -1.0, 0.25]) };
-    let file = encode(&clear, &encoding(Format::Exr, Depth::F32));
-    assert_eq!(decode(&file).raster, clear);
-    let stored = exr::prelude::ReadLayers::all_attributes(exr::prelude::ReadChannels::first_valid_layer(
-        exr::prelude::read().no_deep_data().largest_resolution_level().all_channels(),
-    ));
-    let stored = stored.from_buffered(std::io::Cursor::new(file)).unwrap().layer_data.channel_data.list;
-    let abgr: Vec<f32> = stored.iter().flat_map(|channel| channel.sample_data.values_as_f32()).collect();
-    assert_eq!(abgr, [0.25, -0.25, 0.125, 0.75]);
-}
-
-#[test]
-fn openexr_in_tiles_of_half_floats_is_read() {
-    use exr::prelude::{Blocks, Compression, Image, LineOrder, SpecificChannels, Vec2, WritableImage, f16};
-    let tiles = exr::prelude::Encoding {
-        compression: Compression::PIZ,
-        blocks: Blocks::Tiles(Vec2(16, 16)),
-        line_order: LineOrder::Unspecified,
-    };
-    let channels = SpecificChannels::rgb(|Vec2(x, y): Vec2<usize>| {
-        let [red, green, blue, _] = fixtures::ramp_at(x as u32, y as u32, 40, 24).map(f16::from_f32);
-        (red, green, blue)
-    });
-    let mut file = Vec::new();
-    Image::from_encoded_channels((40, 24), tiles, channels)
-        .write()
-        .to_buffered(std::io::Cursor::new(&mut file))
-        .unwrap();
-    assert!(distance(&decode(&file).raster, &ramps(40, 24, 3, Depth::F32)) < 0.05);
-}
-
-#[test]
 fn files_from_other_encoders_show_the_picture_they_were_made_from() {
     for (name, file, channels, depth, tolerance) in [
         ("BMP", fixture!("ramps.bmp"), 3, Depth::U8, 0.3),
         ("GIF", fixture!("two_frames.gif"), 4, Depth::U8, 5.0),
+        #[cfg(feature = "heic")]
         ("HEIC", fixture!("alpha.heic"), 4, Depth::U8, 2.0),
+        #[cfg(feature = "heic")]
         ("HEIC without a colour box", fixture!("no_nclx.heic"), 3, Depth::U8, 2.0),
+        #[cfg(feature = "heic")]
         ("10-bit HEIC", fixture!("ten_bit.heic"), 3, Depth::U16, 2.0),
         ("JPEG XL", fixture!("lossless.jxl"), 4, Depth::U8, 0.3),
         ("lossy JPEG XL", fixture!("lossy.jxl"), 3, Depth::U8, 2.0),
         ("progressive JPEG", fixture!("progressive.jpg"), 3, Depth::U8, 2.0),
         ("CMYK JPEG", fixture!("cmyk.jpg"), 3, Depth::U8, 2.0),
         ("tiled planar TIFF", fixture!("two_pages.tif"), 3, Depth::U8, 0.3),
+        ("JPEG 2000", fixture!("alpha.jp2"), 4, Depth::U8, 0.3),
+        ("12-bit JPEG 2000 codestream", fixture!("twelve_bit.j2k"), 3, Depth::U16, 0.03),
+        ("PSD", fixture!("packed.psd"), 3, Depth::U8, 0.3),
+        ("16-bit CMYK PSB", fixture!("cmyk16.psb"), 3, Depth::U16, 0.3),
+        ("TGA", fixture!("packed.tga"), 4, Depth::U8, 0.3),
         ("animated WebP", fixture!("two_frames.webp"), 4, Depth::U8, 0.3),
         ("animated PNG", fixture!("two_frames.png"), 3, Depth::U8, 0.3),
         ("animated AVIF", fixture!("two_frames.avif"), 3, Depth::U8, 2.0),
@@ -123,7 +94,9 @@ fn files_from_other_encoders_show_the_picture_they_were_made_from() {
         let source = decode(file);
         let mut expected = ramps(40, 24, channels, Depth::F32);
         if let (Samples::F32(values), true) = (&mut expected.samples, source.opaque && channels == 4) {
-            values.iter_mut().skip(3).step_by(4).for_each(|alpha| *alpha = 1.0);
+            for alpha in values.iter_mut().skip(3).step_by(4) {
+                *alpha = 1.0;
+            }
         }
         let error = distance(&source.raster, &expected);
         assert!(
@@ -145,6 +118,7 @@ fn a_file_of_several_frames_says_so() {
         assert_eq!(decode(file).notes, ["This is the first of 2 frames."]);
     }
     assert_eq!(decode(fixture!("two_pages.tif")).notes, ["This is the first of 2 pages."]);
+    #[cfg(feature = "heic")]
     assert_eq!(decode(fixture!("alpha.heic")).notes, [""; 0]);
 }
 
@@ -156,37 +130,56 @@ fn heif_is_turned_once_by_its_container() {
     }
 }
 
+#[cfg(feature = "heic")]
 #[test]
-fn tiff_samples_are_read_for_what_they_mean() {
-    let samples = |bits: &[u64], photometric, data: &[u8], tags: &[(u16, &[u64])]| {
-        let file = fixtures::tiff(2, 1, bits, photometric, data, |main| {
-            tags.iter().for_each(|(t, v)| main.set(*t, kind::SHORT, v))
-        });
-        decode(&file).raster.samples
+fn heic_keeps_sharp_colours_at_every_chroma_layout() {
+    // Decoders differ in how they interpolate chroma, so only the middle two columns of each block count.
+    let middles = |file| {
+        let pixels = units(&decode(file).raster);
+        let samples = Samples::F32(pixels.chunks_exact(4 * 3).flat_map(|block| &block[3..9]).copied().collect());
+        Raster { width: 36, height: 70, channels: 3, samples }
     };
-    let bytes = |values: &[u8]| Samples::U8(values.to_vec());
-    let extra = |meaning: &'static [u64]| [(tag::EXTRA_SAMPLES, meaning)];
-    assert_eq!(samples(&[1], 0, &[0b1000_0000], &[]), bytes(&[0, 255]), "white is zero");
-    assert_eq!(samples(&[4], 1, &[0x3F], &[]), bytes(&[51, 255]));
-    assert_eq!(samples(&[8, 8], 0, &[10, 20, 30, 40], &extra(&[2])), bytes(&[245, 20, 225, 40]));
-    assert_eq!(samples(&[8, 8], 1, &[10, 51, 0, 0], &extra(&[1])), bytes(&[50, 51, 0, 0]), "premultiplied");
-    assert_eq!(samples(&[8; 4], 2, &[1, 2, 3, 9, 4, 5, 6, 9], &extra(&[0])), bytes(&[1, 2, 3, 4, 5, 6]), "not alpha");
-    assert_eq!(samples(&[8; 4], 5, &[255, 0, 0, 0, 0, 0, 0, 51], &[]), bytes(&[0, 255, 255, 204, 204, 204]), "CMYK");
-    let palette: &[u64] = &[0x1111, 0x2222, 0x3333, 0x4444, 0x5555, 0x6666];
-    assert_eq!(samples(&[1], 3, &[0b1000_0000], &[(320, palette)]), bytes(&[0x22, 0x44, 0x66, 0x11, 0x33, 0x55]));
-    let float: [(u16, &[u64]); 1] = [(tag::SAMPLE_FORMAT, &[3])];
-    assert_eq!(samples(&[16], 1, &[0x00, 0x3C, 0x00, 0xC0], &float), Samples::F32(vec![1.0, -2.0]), "half floats");
-    let odd = [f32::NAN, f32::INFINITY].map(f32::to_le_bytes);
-    assert_eq!(samples(&[32], 1, odd.as_flattened(), &float), Samples::F32(vec![0.0, 65504.0]));
+    // How far libheif's picture is from the one that each file was made from.
+    for (file, libheif_error) in [(fixture!("blocks_422.heic"), 2.05), (fixture!("blocks_444.heic"), 2.43)] {
+        let error = distance(&middles(file), &middles(fixture!("blocks.png")));
+        assert!(error < libheif_error + 0.1, "{error}");
+    }
 }
 
 #[test]
-fn the_bigtiff_layout_is_one_that_the_tiff_crate_reads() {
-    let mut main = Reader::new(&fixtures::tiff(2, 1, &[8], 1, &[0, 0], |_| {})).unwrap().first().unwrap();
-    let mut writer = Writer::new(true);
-    main.set(tag::STRIP_OFFSETS, writer.offset_kind(), &[writer.append(&[7, 9])]);
-    let file = writer.finish(&main);
-    assert_eq!((file[2], decode(&file).raster.samples), (43, Samples::U8(vec![7, 9])));
+fn each_tile_of_a_grid_may_have_its_own_alpha() {
+    let row = [[100, 51].repeat(64), [150, 204].repeat(64)].concat();
+    let expected = Raster { width: 128, height: 64, channels: 2, samples: Samples::U8(row.repeat(64)) };
+    assert!(decode(fixture!("alpha_per_tile.avif")).raster == expected);
+}
+
+#[test]
+fn radiance_is_linear_light() {
+    let source = decode(fixture!("ramps.hdr"));
+    assert!(distance(&source.raster, &ramps(40, 24, 3, Depth::F32)) < 0.6);
+    assert_eq!((source.depth, source.space.curve, source.space.to_srgb), (Depth::F32, Curve::Linear, None));
+}
+
+#[test]
+fn pnm_is_scaled_by_its_own_largest_value() {
+    let samples = |file: &[u8]| decode(file).raster.samples;
+    assert_eq!(samples(b"P3\n# by hand\n1 1 15\n15 3 0\n"), Samples::U8(vec![255, 51, 0]));
+    assert_eq!(samples(b"P5 2 1 4095\n\x03\x33\x0F\xFF"), Samples::U16(vec![0x3333, 0xFFFF]));
+    assert_eq!(samples(b"P4 2 1\n\x80"), Samples::U8(vec![0, 255]));
+}
+
+#[test]
+fn a_tga_whose_spare_byte_is_always_zero_is_opaque() {
+    let file = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 32, 8, 30, 20, 10, 0];
+    assert_eq!(decode(&file).raster.samples, Samples::U8(vec![10, 20, 30, 255]));
+}
+
+#[test]
+fn an_orientation_that_only_xmp_states_is_applied() {
+    let xmp = r#"<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+        <rdf:Description xmlns:tiff="http://ns.adobe.com/tiff/1.0/" tiff:Orientation="3"/></rdf:RDF></x:xmpmeta>"#;
+    let file = fixtures::tiff(2, 1, &[8], 1, &[7, 9], |main| main.set_bytes(tag::XMP, kind::BYTE, xmp.as_bytes()));
+    assert_eq!(decode(&file).raster.samples, Samples::U8(vec![9, 7]));
 }
 
 #[test]

@@ -2,11 +2,14 @@
 
 mod bad_input;
 mod color;
+mod exr;
 mod formats;
 mod metadata;
 mod photos;
+mod psd;
 #[cfg(feature = "raw")]
 mod raw;
+mod tiff;
 mod writes;
 
 use std::sync::atomic::AtomicBool;
@@ -73,6 +76,17 @@ fn to_linear(space: &ColorSpace, stored: [f64; 3]) -> [f64; 3] {
         (Curve::Table(table), x) => table[c * CURVE_LEN + (x * 65535.0).round() as usize].into(),
     });
     space.to_srgb.map_or(linear, |m| m.map(|row| row.iter().zip(linear).map(|(&m, v)| f64::from(m) * v).sum()))
+}
+
+/// The colour of a pixel of an RGB photo, as linear sRGB.
+fn light_at(source: &Source, pixel: usize) -> [f64; 3] {
+    let stored = &units(&source.raster)[pixel * usize::from(source.raster.channels)..];
+    to_linear(&source.space, [0, 1, 2].map(|color| stored[color].into()))
+}
+
+#[track_caller]
+fn assert_near(found: [f64; 3], expected: [f64; 3], tolerance: f64) {
+    assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < tolerance), "{found:?} is not {expected:?}");
 }
 
 fn contains(file: &[u8], part: &[u8]) -> bool {

@@ -80,7 +80,6 @@ fn directories_that_would_exhaust_the_decoder_are_refused() {
 
 #[test]
 fn a_tiff_that_names_a_camera_is_not_raw() {
-    let file =
-        fixtures::tiff(1, 1, &[8; 3], 2, &[1, 2, 3], |main| main.set_bytes(tag::MAKE, fixtures::ASCII, b"Canon\0"));
+    let file = fixtures::tiff(1, 1, &[8; 3], 2, &[1, 2, 3], |main| main.set_bytes(tag::MAKE, kind::ASCII, b"Canon\0"));
     assert_eq!(decode(&file).mosaic, None);
 }

@@ -1,15 +1,15 @@
 //! Files in and out: decoding, encoding, colour profiles, metadata and safe writes.
 //!
 //! [`open`] gives the samples as the file stores them, turned upright, and a [`ColorSpace`] that says how they map
-//! to linear light. [`save`] takes samples that are already in the space that [`Encoding::color_space`] names.
+//! to linear light. [`save`] takes samples that are already in the space that [`FileOptions::color_space`] names.
 //! The conversions between the two run as kernels, outside this module.
 
 mod codec;
 mod color;
 mod content;
 mod cube;
-mod encoding;
 mod error;
+mod file_options;
 #[cfg(test)]
 pub mod fixtures;
 mod ifd;
@@ -32,15 +32,15 @@ mod write;
 
 pub use color::{CURVE_LEN, ColorSpace, Curve, Matrix, matrix};
 pub use cube::{Cube, Lookup};
-pub use encoding::{Encoding, Format, MetadataChoice, OutputSpace, Subsampling};
 pub use error::Error;
+pub use file_options::{FileOptions, Format, MetadataChoice, OutputSpace, Subsampling};
 pub use limited::{ReadError, read_limited};
 pub use listing::{Stamp, files_in, has_extension, list_folder, stamp};
 pub use metadata::{Framing, Metadata};
 pub use open::{OPEN_EXTENSIONS, open, open_reduced};
 pub use own_export::is_own_export;
 pub use raster::{Depth, MAX_PIXELS, Raster, Samples};
-pub use save::{save, save_with_notes};
+pub use save::save;
 pub use signals::cancel_on_signal;
 pub use source::{Mosaic, Source};
 pub use temporary::{abandon_writes, remove_leftovers};

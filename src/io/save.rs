@@ -3,42 +3,30 @@
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-use super::codec::{self, Export};
+use super::codec::{self, EncoderInput};
 use super::error::{Cause, Error, Result};
 use super::metadata::Exported;
-use super::write::Target;
-use super::{Encoding, Framing, Metadata, Raster, Source, unwind};
-
-/// As [`save_with_notes`], for a caller that knows nothing of the framing and shows no notes.
-pub fn save(
-    path: &Path,
-    raster: &Raster,
-    encoding: &Encoding,
-    source: &Source,
-    overwrite: bool,
-    cancel: &AtomicBool,
-) -> std::result::Result<(), Error> {
-    save_with_notes(path, raster, encoding, source, Framing::Changed, overwrite, cancel).map(drop)
-}
+use super::write::Destination;
+use super::{FileOptions, Framing, Metadata, Raster, Source, unwind};
 
 /// Encodes `raster` and writes it safely, with its profile and the chosen metadata of `source`. Gives a sentence for
 /// the user about each piece of that metadata which had to be left out.
 ///
 /// The raster has 3 or 4 channels (3 where the format has no alpha) at `encoding.depth`, and is already in
 /// `encoding.color_space(source)`.
-pub fn save_with_notes(
+pub fn save(
     path: &Path,
     raster: &Raster,
-    encoding: &Encoding,
+    encoding: &FileOptions,
     source: &Source,
     framing: Framing,
     overwrite: bool,
     cancel: &AtomicBool,
 ) -> std::result::Result<Vec<String>, Error> {
     let write = || {
-        let target = Target::new(path, overwrite)?;
+        let destination = Destination::new(path, overwrite)?;
         let Encoded { file, notes } = encode_with_notes(raster, encoding, source, framing, cancel)?;
-        target.write(&file, cancel)?;
+        destination.write(&file, cancel)?;
         Ok(notes)
     };
     write().map_err(|cause| Error::writing(path, cause))
@@ -51,7 +39,7 @@ pub(super) struct Encoded {
 
 pub(super) fn encode_with_notes(
     raster: &Raster,
-    encoding: &Encoding,
+    encoding: &FileOptions,
     source: &Source,
     framing: Framing,
     cancel: &AtomicBool,
@@ -60,18 +48,18 @@ pub(super) fn encode_with_notes(
     let space = encoding.color_space(source);
     let mut notes = Vec::new();
     let metadata = Metadata::for_export(source, &Exported { raster, encoding, space: &space, framing }, &mut notes);
-    let export = Export { raster, encoding, icc: space.icc()?, space, metadata, cancel };
+    let export = EncoderInput { raster, encoding, icc: space.icc()?, space, metadata, cancel };
     export.check_cancel()?;
     let file = unwind::catch(|| codec::encode(&export)).map_err(Cause::Encoder)??;
     Ok(Encoded { file, notes })
 }
 
 #[cfg(test)]
-pub(super) fn encode(raster: &Raster, encoding: &Encoding, source: &Source, cancel: &AtomicBool) -> Result<Vec<u8>> {
+pub(super) fn encode(raster: &Raster, encoding: &FileOptions, source: &Source, cancel: &AtomicBool) -> Result<Vec<u8>> {
     Ok(encode_with_notes(raster, encoding, source, Framing::Whole, cancel)?.file)
 }
 
-fn check(raster: &Raster, encoding: &Encoding) -> Result<()> {
+fn check(raster: &Raster, encoding: &FileOptions) -> Result<()> {
     let format = encoding.format;
     let name = format.name();
     format.check_size(raster.width, raster.height).map_err(Cause::Other)?;

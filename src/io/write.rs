@@ -19,7 +19,7 @@ const RENAME_PAUSES: [u64; 8] = [10, 20, 50, 100, 200, 500, 1000, 2000];
 
 /// Writes a temporary file beside the target, syncs it and renames it into place.
 pub fn write_file(path: &Path, bytes: &[u8], overwrite: bool) -> std::result::Result<(), Error> {
-    Target::new(path, overwrite)
+    Destination::new(path, overwrite)
         .and_then(|target| target.write(bytes, &AtomicBool::new(false)))
         .map_err(|cause| Error::writing(path, cause))
 }
@@ -41,12 +41,12 @@ pub fn same_file(a: &Path, b: &Path) -> bool {
 }
 
 /// A place to write, checked before the work of encoding starts.
-pub(super) struct Target {
+pub(super) struct Destination {
     path: PathBuf,
     overwrite: bool,
 }
 
-impl Target {
+impl Destination {
     pub fn new(path: &Path, overwrite: bool) -> Result<Self> {
         let path = follow_links(path)?;
         match fs::metadata(&path) {

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use crate::document::sidecar;
 use crate::filters::{self, Value};
-use crate::io::{self, Depth, Encoding, Format, MetadataChoice, OutputSpace, Source, Subsampling};
+use crate::io::{self, Depth, FileOptions, Format, MetadataChoice, OutputSpace, Source, Subsampling};
 use crate::pipeline::{self, Edit, Export, Timings};
 use crate::plan::{OutputColor, OutputTarget};
 use crate::recipe::Step;
@@ -47,10 +47,10 @@ impl Options {
         }
     }
 
-    pub fn encoding(&self, source: &Source) -> Encoding {
+    pub fn encoding(&self, source: &Source) -> FileOptions {
         let Self { format, quality, lossless, subsampling, space, metadata, .. } = *self;
         let depth = format.nearest_depth(self.depth.unwrap_or(source.depth));
-        Encoding { format, depth, quality, lossless, subsampling, space, metadata }
+        FileOptions { format, depth, quality, lossless, subsampling, space, metadata }
     }
 }
 
@@ -148,7 +148,7 @@ impl ExportJob {
         let framing = if edit.recipe.reframes(edit.picture.size()) { io::Framing::Changed } else { io::Framing::Whole };
         let rendered = Export::new(edit, target, outcome.full).and_then(render);
         let (raster, timings) = rendered.map_err(not_rendered)?.finish();
-        match io::save_with_notes(&output, &raster, &encoding, &source, framing, options.overwrite, cancel) {
+        match io::save(&output, &raster, &encoding, &source, framing, options.overwrite, cancel) {
             Ok(notes) => Ok(Exported { timings, notes }),
             Err(error) if error.is_cancelled() => Err(Error::Cancelled),
             Err(error) if error.is_already_exists() => Err(Error::Exists(output)),

@@ -9,13 +9,13 @@ use heic_rs::ChromaFormat;
 use heic_rs::hevc::Frame;
 
 use super::bits::Bits;
-use super::ycbcr::{Picture, Signal};
+use super::ycbcr::{Signal, VideoPicture};
 use crate::io::error::{Cause, Result};
 
 const SEQUENCE_HEADER: u8 = 1;
 const UNSPECIFIED: u16 = 2;
 
-pub fn decode(data: &[u8], max_pixels: u64) -> Result<Picture> {
+pub fn decode(data: &[u8], max_pixels: u64) -> Result<VideoPicture> {
     if largest_frame(data).ok_or(Cause::damaged("its AV1 headers are cut short"))? > max_pixels {
         return Err(Cause::damaged("its picture is larger than its header says"));
     }
@@ -48,7 +48,7 @@ pub fn decode(data: &[u8], max_pixels: u64) -> Result<Picture> {
         matrix: image.matrix_coefficients().map_or(UNSPECIFIED, |code| code as u16),
         full_range: image.range() == Range::Full,
     };
-    Ok(Picture { frame: Frame { bit_depth, chroma, ..planes }, signal })
+    Ok(VideoPicture { frame: Frame { bit_depth, chroma, ..planes }, signal })
 }
 
 /// A frame that lacks only its depth and its chroma format.

@@ -6,8 +6,8 @@ use rav1e::prelude::{
 };
 use rayon::prelude::*;
 
-use super::Export;
-use super::heif_write::{self, Picture};
+use super::EncoderInput;
+use super::heif_write::{self, CodedPicture};
 use super::ycbcr::BT601;
 use crate::io::error::{Cause, Result};
 use crate::io::raster::{Sample, each_depth};
@@ -29,7 +29,7 @@ const SUBSAMPLING_Y: u8 = 0x04;
 /// Rows of codes.
 type Plane = Vec<Vec<u16>>;
 
-pub fn encode(export: &Export) -> Result<Vec<u8>> {
+pub fn encode(export: &EncoderInput) -> Result<Vec<u8>> {
     let raster = export.raster;
     let encoding = export.encoding;
     // Many decoders lack 4:2:2, so that choice keeps all the chroma.
@@ -68,7 +68,7 @@ fn ycbcr_planes(raster: &Raster, bits: usize, halve_chroma: bool) -> Vec<Plane> 
     vec![plane(raster, luma, 1, bits, 0), chroma(cb), chroma(cr)]
 }
 
-fn compress_alpha(export: &Export, color: EncoderConfig) -> Result<Picture> {
+fn compress_alpha(export: &EncoderInput, color: EncoderConfig) -> Result<CodedPicture> {
     let alpha = plane(export.raster, [0.0, 0.0, 0.0, 1.0], 1, color.bit_depth, 0);
     // Errors in alpha show as halos, so it gets the finer steps.
     let config = EncoderConfig {
@@ -104,14 +104,14 @@ fn plane(raster: &Raster, weights: [f32; 4], block: usize, bits: usize, zero: u1
     })
 }
 
-fn compress(export: &Export, config: EncoderConfig, planes: Vec<Plane>) -> Result<Picture> {
+fn compress(export: &EncoderInput, config: EncoderConfig, planes: Vec<Plane>) -> Result<CodedPicture> {
     export.in_background(move || match config.bit_depth {
         8 => run(config, planes, |code| code as u8),
         _ => run(config, planes, |code| code),
     })
 }
 
-fn run<P: Pixel>(config: EncoderConfig, planes: Vec<Plane>, narrow: fn(u16) -> P) -> Result<Picture> {
+fn run<P: Pixel>(config: EncoderConfig, planes: Vec<Plane>, narrow: fn(u16) -> P) -> Result<CodedPicture> {
     // A pool of its own, so that an abandoned encode does not hold up other work.
     let config = Config::new().with_encoder_config(config).with_threads(rayon::current_num_threads());
     let mut context: Context<P> = config.new_context().map_err(Cause::other)?;
@@ -128,5 +128,5 @@ fn run<P: Pixel>(config: EncoderConfig, planes: Vec<Plane>, narrow: fn(u16) -> P
     let data = context.receive_packet().map_err(Cause::other)?.data;
     // AVIF leaves out the temporal delimiter that starts a packet.
     let data = data.strip_prefix(&[0x12, 0]).unwrap_or(&data).to_vec();
-    Ok(Picture { config: context.container_sequence_header(), data })
+    Ok(CodedPicture { config: context.container_sequence_header(), data })
 }

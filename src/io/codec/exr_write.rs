@@ -5,12 +5,12 @@ use std::io::Cursor;
 use exr::meta::attribute::Chromaticities;
 use exr::prelude::{Encoding, Image, SpecificChannels, Vec2, WritableImage};
 
-use super::Export;
+use super::EncoderInput;
 use super::exr_read::GLOW_ALPHA;
 use crate::io::error::{Cause, Result};
 use crate::io::{Samples, own_export};
 
-pub fn encode(export: &Export) -> Result<Vec<u8>> {
+pub fn encode(export: &EncoderInput) -> Result<Vec<u8>> {
     let raster = export.raster;
     let Samples::F32(values) = &raster.samples else { return Err(Cause::other("OpenEXR is written from floats")) };
     let size = Vec2(raster.width as usize, raster.height as usize);

@@ -9,7 +9,7 @@ use heic_rs::props::{ItemProps, gather};
 use heic_rs::{Mirror, Range, Transform, grid};
 use rayon::prelude::*;
 
-use super::ycbcr::{self, Picture, Signal};
+use super::ycbcr::{self, Signal, VideoPicture};
 use super::{Decoded, av1};
 use crate::io::color::Tag;
 use crate::io::error::{Cause, Result};
@@ -50,7 +50,7 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
         None => Tag::Cicp { primaries: signal.primaries, transfer: signal.transfer },
     };
 
-    let mut raster = ycbcr::to_rgb(&Picture { signal, ..color }, alpha.as_ref())?;
+    let mut raster = ycbcr::to_rgb(&VideoPicture { signal, ..color }, alpha.as_ref())?;
     if alpha.is_some() && (container.is_premultiplied(id) || container.is_premultiplied(first_tile)) {
         raster.unpremultiply();
     }
@@ -108,12 +108,12 @@ impl Container<'_> {
         !targets(&self.meta.refs, id, RefKind::Other(*b"prem")).is_empty()
     }
 
-    fn picture(&self, id: u32) -> Result<Picture> {
+    fn picture(&self, id: u32) -> Result<VideoPicture> {
         if self.is_grid(id) { self.compose(id, self.tiles(id)) } else { self.decode_item(id, MAX_PIXELS) }
     }
 
     /// A picture's alpha. A grid has one for the whole, or one for each tile.
-    fn alpha(&self, id: u32) -> Result<Option<Picture>> {
+    fn alpha(&self, id: u32) -> Result<Option<VideoPicture>> {
         if let Some(alpha_id) = self.alpha_id(id) {
             return self.picture(alpha_id).map(Some);
         }
@@ -136,21 +136,21 @@ impl Container<'_> {
     }
 
     /// Decodes `tile_ids`, and lays them out as the grid says.
-    fn compose(&self, grid_id: u32, tile_ids: &[u32]) -> Result<Picture> {
+    fn compose(&self, grid_id: u32, tile_ids: &[u32]) -> Result<VideoPicture> {
         let layout = grid::parse(&self.meta.item_data(self.file, grid_id)?)?;
         let (width, height) = check_dimensions(layout.output_width.into(), layout.output_height.into())?;
         grid::check_tiles(&layout, tile_ids)?;
         // The last row and column may overhang, by less than a tile.
         let side = |whole: u32, tiles: u32| u64::from(whole / tiles.saturating_sub(1).max(1)).max(1024) + MAX_PADDING;
         let max_pixels = side(width, layout.columns) * side(height, layout.rows);
-        let tiles: Vec<Picture> =
+        let tiles: Vec<VideoPicture> =
             tile_ids.par_iter().map(|&id| self.decode_item(id, max_pixels)).collect::<Result<_>>()?;
         let signal = tiles[0].signal;
         let frames: Vec<Frame> = tiles.into_iter().map(|tile| tile.frame).collect();
-        Ok(Picture { frame: grid::compose(&layout, &frames, MAX_PIXELS)?, signal })
+        Ok(VideoPicture { frame: grid::compose(&layout, &frames, MAX_PIXELS)?, signal })
     }
 
-    fn decode_item(&self, id: u32, max_pixels: u64) -> Result<Picture> {
+    fn decode_item(&self, id: u32, max_pixels: u64) -> Result<VideoPicture> {
         let item = self.meta.item(id).ok_or(heic_rs::Error::MissingItem(id))?;
         let properties = gather(&self.meta.props, id)?;
         let size = properties.ispe.ok_or(heic_rs::Error::MissingBox("ispe"))?;

@@ -1,11 +1,11 @@
 //! The AVIF container (ISO/IEC 23008-12). The crates that write it have no place for a profile or for XMP.
 
-use super::Export;
+use super::EncoderInput;
 use crate::io::error::{Cause, Result};
 use crate::io::{Raster, own_export};
 
 /// A coded picture and the contents of its `av1C` box.
-pub struct Picture {
+pub struct CodedPicture {
     pub config: Vec<u8>,
     pub data: Vec<u8>,
 }
@@ -27,7 +27,7 @@ const FULL_RANGE: u8 = 0x80;
 const ESSENTIAL: u8 = 0x80;
 
 impl Item {
-    fn picture(picture: Picture, raster: &Raster, channels: u8, bits: u8) -> Self {
+    fn picture(picture: CodedPicture, raster: &Raster, channels: u8, bits: u8) -> Self {
         let size = [raster.width, raster.height].map(u32::to_be_bytes);
         let properties = vec![
             boxed(b"av1C", &[&picture.config]),
@@ -43,7 +43,13 @@ impl Item {
 }
 
 /// `cicp` is the code points of primaries, transfer and matrix.
-pub fn avif(export: &Export, color: Picture, alpha: Option<Picture>, bits: u8, cicp: [u16; 3]) -> Result<Vec<u8>> {
+pub fn avif(
+    export: &EncoderInput,
+    color: CodedPicture,
+    alpha: Option<CodedPicture>,
+    bits: u8,
+    cicp: [u16; 3],
+) -> Result<Vec<u8>> {
     let mut color = Item::picture(color, export.raster, 3, bits);
     color.properties.push(boxed(b"colr", &[b"prof", &export.icc]));
     color.properties.push(boxed(b"colr", &[b"nclx", cicp.map(u16::to_be_bytes).as_flattened(), &[FULL_RANGE]]));

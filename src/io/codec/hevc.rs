@@ -5,12 +5,12 @@ use heic_rs::props::hvcc::HevcConfig;
 use libde265_rs::{Channel, ChromaFormat, DeError, DecodeResult, Image};
 
 use super::hevc_header::read_sequence;
-use super::ycbcr::{Picture, Signal};
+use super::ycbcr::{Signal, VideoPicture};
 use crate::io::error::{Cause, Result};
 
 const SEQUENCE_PARAMETER_SET: u8 = 33;
 
-pub fn decode(config: &HevcConfig, data: &[u8], max_pixels: u64) -> Result<Picture> {
+pub fn decode(config: &HevcConfig, data: &[u8], max_pixels: u64) -> Result<VideoPicture> {
     let (mut input, mut output) = libde265_rs::new_decoder()?;
     let mut signal = Signal::default();
     for unit in config.parameter_sets().into_iter().chain(config.split_nals(data)?) {
@@ -34,7 +34,7 @@ pub fn decode(config: &HevcConfig, data: &[u8], max_pixels: u64) -> Result<Pictu
         // The decoder covers up damage, as suits a video, and only warns of it.
         input.get_warning()?;
         if let Some(image) = output.next_picture() {
-            return Ok(Picture { frame: copy_frame(&image)?, signal });
+            return Ok(VideoPicture { frame: copy_frame(&image)?, signal });
         }
         if matches!(progress, DecodeResult::Done) {
             return Err(Cause::damaged("its HEVC data holds no picture"));

@@ -4,7 +4,7 @@ use img_parts::jpeg::JpegSegment;
 pub use img_parts::jpeg::markers::{APP0, APP14, EOI, SOI};
 use img_parts::jpeg::markers::{APP1, APP2, APP13, COM};
 
-use super::Export;
+use super::EncoderInput;
 use crate::io::content::Content;
 use crate::io::error::{Cause, Result};
 use crate::io::metadata::container::jpeg::{
@@ -60,7 +60,7 @@ pub fn write(file: &mut Vec<u8>, marker: u8, parts: &[&[u8]]) {
 }
 
 /// The start marker, the metadata and the colour profile.
-pub fn start_file(export: &Export) -> Result<Vec<u8>> {
+pub fn start_file(export: &EncoderInput) -> Result<Vec<u8>> {
     let metadata = &export.metadata;
     let mut file = vec![0xFF, SOI];
     // EXIF and JFIF both claim the first segment. Readers accept both, and many take the resolution only from JFIF.

@@ -7,7 +7,7 @@ use img_parts::jpeg::markers::{APP0, DRI, EOI, RST0, SOF0, SOS};
 use rayon::prelude::*;
 use turbojpeg::{Image, PixelFormat, Subsamp};
 
-use super::Export;
+use super::EncoderInput;
 use super::jpeg_segment::{self as segment, Segments};
 use crate::io::Subsampling;
 use crate::io::error::{Cause, Result};
@@ -15,7 +15,7 @@ use crate::io::error::{Cause, Result};
 /// About this many coding units make a band. A restart interval holds at most 65535.
 const BAND_UNITS: usize = 8192;
 
-pub fn encode(export: &Export) -> Result<Vec<u8>> {
+pub fn encode(export: &EncoderInput) -> Result<Vec<u8>> {
     let raster = export.raster;
     let quality = export.encoding.quality;
     let subsamp = match export.encoding.subsampling.resolve(quality) {

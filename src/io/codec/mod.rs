@@ -36,7 +36,7 @@ use std::time::Duration;
 use super::color::Tag;
 use super::error::{Cause, Result};
 use super::orientation::Orientation;
-use super::{ColorSpace, Encoding, Format, Metadata, Mosaic, Raster, unwind};
+use super::{ColorSpace, FileOptions, Format, Metadata, Mosaic, Raster, unwind};
 
 /// What a decoder found, before colours and orientation are settled.
 pub struct Decoded {
@@ -132,16 +132,16 @@ fn decode_raw(_: &[u8]) -> Result<Decoded> {
 }
 
 /// All that an encoder needs, already checked.
-pub struct Export<'a> {
+pub struct EncoderInput<'a> {
     pub raster: &'a Raster,
-    pub encoding: &'a Encoding,
+    pub encoding: &'a FileOptions,
     pub space: ColorSpace,
     pub icc: Vec<u8>,
     pub metadata: Metadata,
     pub cancel: &'a AtomicBool,
 }
 
-impl Export<'_> {
+impl EncoderInput<'_> {
     pub fn check_cancel(&self) -> Result<()> {
         if self.cancel.load(Ordering::Relaxed) { Err(Cause::Cancelled) } else { Ok(()) }
     }
@@ -161,7 +161,7 @@ impl Export<'_> {
     }
 }
 
-pub fn encode(export: &Export) -> Result<Vec<u8>> {
+pub fn encode(export: &EncoderInput) -> Result<Vec<u8>> {
     match export.encoding.format {
         Format::Jpeg => jpeg_write::encode(export),
         Format::Png => png_write::encode(export),

@@ -12,7 +12,7 @@ use png::chunk::{self, ChunkType};
 use png::{BitDepth, ColorType, Encoder, Info, PixelDimensions, Unit, Writer};
 use rayon::prelude::*;
 
-use super::Export;
+use super::EncoderInput;
 use crate::io::error::{Cause, Result};
 use crate::io::metadata::container::png::{Text, XMP_KEYWORD};
 use crate::io::{Depth, Raster, Samples, own_export};
@@ -24,7 +24,7 @@ const ZLIB_HEADER: [u8; 2] = [0x78, 0x5E];
 const LAST_EMPTY_BLOCK: [u8; 2] = [0x03, 0x00];
 const PAETH: u8 = 4;
 
-pub fn encode(export: &Export) -> Result<Vec<u8>> {
+pub fn encode(export: &EncoderInput) -> Result<Vec<u8>> {
     let raster = export.raster;
     let mut info = Info::with_size(raster.width, raster.height);
     info.color_type = if raster.has_alpha() { ColorType::Rgba } else { ColorType::Rgb };
@@ -75,7 +75,7 @@ fn write_unicode_text(writer: &mut Writer<impl Write>, keyword: &[u8], text: &st
     write_chunk(writer, chunk::iTXt, &[keyword, &[0; 5], text.as_bytes()])
 }
 
-fn write_pixels(writer: &mut Writer<impl Write>, export: &Export) -> Result<()> {
+fn write_pixels(writer: &mut Writer<impl Write>, export: &EncoderInput) -> Result<()> {
     let raster = export.raster;
     let height = raster.height as usize;
     let band_rows = BAND_BYTES.div_ceil(raster.row_bytes());

@@ -6,7 +6,7 @@ use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use rayon::prelude::*;
 
-use super::Export;
+use super::EncoderInput;
 use super::tiff_read::codes::{FLOAT, RGB, STRAIGHT, UNSIGNED};
 use crate::io::error::Result;
 use crate::io::ifd::{Directory, Writer, kind, tag};
@@ -23,7 +23,7 @@ const DIFFERENCES: u64 = 2;
 const FLOAT_DIFFERENCES: u64 = 3;
 const DEFLATE: u64 = 8;
 
-pub fn encode(export: &Export) -> Result<Vec<u8>> {
+pub fn encode(export: &EncoderInput) -> Result<Vec<u8>> {
     let raster = export.raster;
     let channels = usize::from(raster.channels);
     let height = raster.height as usize;
@@ -64,7 +64,7 @@ pub fn encode(export: &Export) -> Result<Vec<u8>> {
     Ok(writer.finish(&main))
 }
 
-fn metadata_tags(export: &Export) -> Directory {
+fn metadata_tags(export: &EncoderInput) -> Directory {
     let metadata = &export.metadata;
     let mut main = metadata.exif.as_ref().map(Exif::to_directory).unwrap_or_default();
     // The standard requires one.

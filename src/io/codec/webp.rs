@@ -5,7 +5,7 @@ use img_parts::webp::{CHUNK_ANMF, CHUNK_EXIF, CHUNK_ICCP, CHUNK_VP8, CHUNK_VP8L,
 use img_parts::{Bytes, ImageICC};
 use webp::{BitstreamFeatures, Decoder, Encoder, PixelLayout, WebPConfig};
 
-use super::{Decoded, Export};
+use super::{Decoded, EncoderInput};
 use crate::io::color::Tag;
 use crate::io::error::{Cause, Result};
 use crate::io::raster::{check_dimensions, check_inflation};
@@ -104,7 +104,7 @@ fn first_frame(animation: &WebP, frame: Bytes, file_len: usize) -> Result<Raster
     Ok(canvas)
 }
 
-pub fn encode(export: &Export) -> Result<Vec<u8>> {
+pub fn encode(export: &EncoderInput) -> Result<Vec<u8>> {
     let plain = compress(export)?;
     let mut flags = HAS_ICC;
     if BitstreamFeatures::new(&plain).is_some_and(|features| features.has_alpha()) {
@@ -132,7 +132,7 @@ pub fn encode(export: &Export) -> Result<Vec<u8>> {
 }
 
 /// A file with the pixels alone.
-fn compress(export: &Export) -> Result<Vec<u8>> {
+fn compress(export: &EncoderInput) -> Result<Vec<u8>> {
     let mut config = WebPConfig::new().map_err(|()| Cause::other("libwebp did not start"))?;
     config.thread_level = 1;
     if export.encoding.lossless {

@@ -9,7 +9,7 @@ use crate::io::raster::{Sample, each_depth};
 use crate::io::{Depth, Raster};
 
 /// What a video codec decodes.
-pub struct Picture {
+pub struct VideoPicture {
     pub frame: Frame,
     pub signal: Signal,
 }
@@ -60,11 +60,11 @@ struct CodeRange {
 }
 
 impl CodeRange {
-    fn luma(picture: &Picture) -> Self {
+    fn luma(picture: &VideoPicture) -> Self {
         Self::new(picture, 0.0, Self { zero: 16.0, span: 219.0 })
     }
 
-    fn chroma(picture: &Picture) -> Self {
+    fn chroma(picture: &VideoPicture) -> Self {
         if picture.signal.matrix == IDENTITY {
             return Self::luma(picture);
         }
@@ -72,7 +72,7 @@ impl CodeRange {
     }
 
     /// The arguments are for 8 bits.
-    fn new(picture: &Picture, full_zero: f32, limited: Self) -> Self {
+    fn new(picture: &VideoPicture, full_zero: f32, limited: Self) -> Self {
         let step = (1u32 << (picture.frame.bit_depth - 8)) as f32;
         if picture.signal.full_range {
             Self { zero: full_zero * step, span: 256.0 * step - 1.0 }
@@ -86,7 +86,7 @@ impl CodeRange {
     }
 }
 
-pub fn to_rgb(picture: &Picture, alpha: Option<&Picture>) -> Result<Raster> {
+pub fn to_rgb(picture: &VideoPicture, alpha: Option<&VideoPicture>) -> Result<Raster> {
     let frame = &picture.frame;
     let is_grey = frame.chroma == ChromaFormat::Monochrome;
     let matrix = if is_grey { None } else { Some(matrix(picture.signal)?) };
@@ -103,7 +103,7 @@ pub fn to_rgb(picture: &Picture, alpha: Option<&Picture>) -> Result<Raster> {
     Ok(raster)
 }
 
-fn convert_row<T: Sample>(row: &mut [T], y: usize, picture: &Picture, matrix: Option<[[f32; 3]; 3]>) {
+fn convert_row<T: Sample>(row: &mut [T], y: usize, picture: &VideoPicture, matrix: Option<[[f32; 3]; 3]>) {
     let frame = &picture.frame;
     let range = CodeRange::luma(picture);
     let luma = frame.y[y * frame.y_stride as usize..].iter().map(|&code| range.value(code));
@@ -141,7 +141,7 @@ fn chroma_row(frame: &Frame, plane: &[u16], y: usize, range: CodeRange) -> Vec<f
 }
 
 /// An alpha picture may have another size than the colour, and is then stretched.
-fn copy_alpha<T: Sample>(row: &mut [T], y: usize, frame: &Frame, alpha: &Picture) {
+fn copy_alpha<T: Sample>(row: &mut [T], y: usize, frame: &Frame, alpha: &VideoPicture) {
     let range = CodeRange::luma(alpha);
     let alpha = &alpha.frame;
     let width = frame.width as usize;

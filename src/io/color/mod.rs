@@ -1,6 +1,7 @@
 //! What a file's samples mean as colours.
 
 mod convert;
+mod from_profile;
 mod icc;
 pub mod matrix;
 mod space;
@@ -50,7 +51,7 @@ impl Tag {
             Self::Untagged => Some(ColorSpace::srgb()),
             Self::Icc(bytes) => {
                 let profile = icc::parse(bytes)?;
-                icc::hdr_space(&profile).or_else(|| icc::rgb_space(&profile, bytes))
+                from_profile::hdr_space(&profile).or_else(|| from_profile::rgb_space(&profile, bytes))
             }
             Self::Cicp { primaries, transfer } => ColorSpace::from_cicp(*primaries, *transfer),
             Self::Space(space) => Some(space.clone()),
@@ -87,14 +88,14 @@ fn interpret_profile(raster: Raster, bytes: &[u8], notes: &mut Vec<String>) -> (
     let Some(profile) = icc::parse(bytes) else { return (raster, assume_srgb(DAMAGED, notes)) };
     let is_grey = raster.color_channels() == 1;
     let space = match profile.color_space {
-        DataColorSpace::Gray if is_grey => icc::grey_space(&profile),
+        DataColorSpace::Gray if is_grey => from_profile::grey_space(&profile),
         DataColorSpace::Rgb => {
-            let hdr = icc::hdr_space(&profile);
+            let hdr = from_profile::hdr_space(&profile);
             let needs_table = hdr.is_none() && !is_grey && icc::has_lookup_table(&profile);
             if needs_table && let Some(converted) = convert::through_table(&raster, 3, &profile) {
                 return converted;
             }
-            hdr.or_else(|| icc::rgb_space(&profile, bytes))
+            hdr.or_else(|| from_profile::rgb_space(&profile, bytes))
         }
         _ => return (raster, assume_srgb("The colour profile is for another kind of image", notes)),
     };

@@ -1,13 +1,11 @@
 //! Colour spaces that a curve and a matrix describe.
 
-use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use super::icc;
 use super::matrix::{self, Matrix, Matrix64, Primaries};
 use super::transfer::{self, Curve};
-use crate::io::error::{Cause, Error, Result};
-use crate::io::read_limited;
+use crate::io::error::Result;
 
 /// How stored values map to linear light with sRGB primaries: through the curve, then the matrix.
 #[derive(Clone, Debug)]
@@ -35,22 +33,10 @@ pub(super) enum Origin {
 }
 
 const ADOBE_GAMMA: f32 = 563.0 / 256.0;
-const MAX_PROFILE_LEN: u64 = 64 << 20;
 
 impl ColorSpace {
     pub fn srgb() -> Self {
         Self::new("sRGB", Curve::Srgb, matrix::IDENTITY, Origin::Formula)
-    }
-
-    /// Reads a display's profile.
-    pub fn from_icc_file(path: &Path) -> std::result::Result<Self, Error> {
-        let read = || {
-            let bytes = read_limited(path, MAX_PROFILE_LEN)?;
-            let profile = icc::parse(&bytes).ok_or(Cause::other("it is not an ICC profile, or it is damaged"))?;
-            icc::rgb_space(&profile, &bytes)
-                .ok_or(Cause::other("a display profile must be RGB, with a matrix and tone curves"))
-        };
-        read().map_err(|cause| Error::reading(path, cause))
     }
 
     /// The inverse of `to_srgb`.

@@ -1,7 +1,7 @@
 //! The `.cube` format, as Adobe and DaVinci Resolve write it.
 
+use super::table::{Cube, CubeError, Lookup, MAX_LATTICE_SIZE, UNIT_DOMAIN};
 use super::text::{Line, lines};
-use super::{Cube, CubeError, Lookup, MAX_LATTICE_SIZE, UNIT_DOMAIN};
 
 const MAX_CURVE_SIZE: usize = 65536;
 

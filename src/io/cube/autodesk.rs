@@ -2,8 +2,8 @@
 //!
 //! A line of the mesh's input codes is followed by rows of output codes, in which blue changes fastest.
 
+use super::table::{Cube, CubeError, MAX_LATTICE_SIZE};
 use super::text::{Line, lines};
-use super::{Cube, CubeError, MAX_LATTICE_SIZE};
 
 const OUTPUT_DEPTHS: [u32; 5] = [8, 10, 12, 14, 16];
 

@@ -1,6 +1,6 @@
 //! HaldCLUT images, whose pixels in reading order are the rows of a 3D table.
 
-use super::{Cube, CubeError, MAX_LATTICE_SIZE};
+use super::table::{Cube, CubeError, MAX_LATTICE_SIZE};
 use crate::io::open;
 use crate::io::raster::{Sample, each_depth};
 

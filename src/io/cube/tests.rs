@@ -1,5 +1,6 @@
 //! Lookup tables as people have them.
 
+use super::table::UNIT_DOMAIN;
 use super::*;
 use crate::io::fixtures;
 

@@ -1,6 +1,6 @@
 //! The lines and numbers of a lookup table's text.
 
-use super::CubeError;
+use super::table::CubeError;
 
 /// A line that says something, without its comment.
 #[derive(Clone, Copy)]

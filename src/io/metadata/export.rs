@@ -4,12 +4,12 @@ use super::container::jpeg::MAX_EXIF;
 use super::regions::{self, Geometry};
 use super::xmp::Shape;
 use super::{Framing, Metadata, Resolution, exif, keep, text};
-use crate::io::{ColorSpace, Encoding, Format, MetadataChoice, Raster, Source};
+use crate::io::{ColorSpace, FileOptions, Format, MetadataChoice, Raster, Source};
 
 /// The picture that the metadata is for.
 pub struct Exported<'a> {
     pub raster: &'a Raster,
-    pub encoding: &'a Encoding,
+    pub encoding: &'a FileOptions,
     pub space: &'a ColorSpace,
     pub framing: Framing,
 }

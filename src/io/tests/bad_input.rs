@@ -10,7 +10,7 @@ fn specimens() -> Vec<(&'static str, Vec<u8>)> {
         let depth = format.nearest_depth(Depth::U16);
         (format.name(), encode(&noise(24, 20, 3 + u8::from(format.has_alpha()), depth), &encoding(format, depth)))
     });
-    let lossless = Encoding { lossless: true, ..encoding(Format::WebP, Depth::U8) };
+    let lossless = FileOptions { lossless: true, ..encoding(Format::WebP, Depth::U8) };
     let mut all = written.to_vec();
     all.push(("lossless WebP", encode(&ramps(24, 20, 4, Depth::U8), &lossless)));
     if cfg!(feature = "raw") {

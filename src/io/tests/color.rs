@@ -21,7 +21,7 @@ fn each_output_space_is_embedded_in_each_format() {
     ] {
         for format in Format::ALL {
             for &depth in format.depths() {
-                let (raster, encoding) = (ramps(8, 8, 3, depth), Encoding { space, ..encoding(format, depth) });
+                let (raster, encoding) = (ramps(8, 8, 3, depth), FileOptions { space, ..encoding(format, depth) });
                 let promised = encoding.color_space(&Source::from_raster(raster.clone()));
                 let linear = format == Format::Exr || (depth == Depth::F32 && half != 0.2140);
                 for space in [promised, decode(&encode(&raster, &encoding)).space] {
@@ -60,7 +60,7 @@ fn the_source_space_embeds_the_source_s_own_profile() {
     let icc = moxcms::ColorProfile::new_bt2020().encode().unwrap();
     let source =
         decode(&fixtures::tiff(1, 1, &[8; 3], 2, &[1, 2, 3], |main| main.set_bytes(tag::ICC, kind::UNDEFINED, &icc)));
-    let encoding = Encoding { space: OutputSpace::Source, ..encoding(Format::Jpeg, Depth::U8) };
+    let encoding = FileOptions { space: OutputSpace::Source, ..encoding(Format::Jpeg, Depth::U8) };
     assert!(contains(&encode_from(&source, &source.raster, &encoding), &icc));
 }
 

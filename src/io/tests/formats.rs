@@ -11,7 +11,7 @@ fn lossless_formats_give_back_every_bit() {
             // The largest spans several bands and strips.
             for (width, height, channels) in [(1, 1, 3), (37, 1, 4), (1, 29, 3), (701, 530, 4)] {
                 let raster = noise(width, height, channels, depth);
-                let source = decode(&encode(&raster, &Encoding { lossless: true, ..encoding(format, depth) }));
+                let source = decode(&encode(&raster, &FileOptions { lossless: true, ..encoding(format, depth) }));
                 assert!(source.raster == raster, "{format:?} {depth:?} {width} x {height}");
                 assert!(source.space.is_srgb() && source.notes.is_empty(), "{format:?}: {:?}", source.notes);
             }
@@ -27,7 +27,7 @@ fn lossy_formats_come_back_close() {
                 Subsampling::ALL.into_iter().zip([(1, 1), (67, 45), (45, 67), (99, 71)])
             {
                 let raster = ramps(width, height, if format.has_alpha() && width > 1 { 4 } else { 3 }, depth);
-                let source = decode(&encode(&raster, &Encoding { subsampling, ..encoding(format, depth) }));
+                let source = decode(&encode(&raster, &FileOptions { subsampling, ..encoding(format, depth) }));
                 let error = distance(&source.raster, &raster);
                 assert!(error < 1.5 && source.depth == depth, "{format:?} {depth:?} {subsampling:?}: {error}");
             }
@@ -40,7 +40,7 @@ fn lower_quality_makes_a_smaller_file() {
     let raster = noise(48, 48, 3, Depth::U8);
     for format in Format::ALL.into_iter().filter(|format| format.has_quality()) {
         let sizes =
-            [1, 50, 100].map(|quality| encode(&raster, &Encoding { quality, ..encoding(format, Depth::U8) }).len());
+            [1, 50, 100].map(|quality| encode(&raster, &FileOptions { quality, ..encoding(format, Depth::U8) }).len());
         assert!(sizes[0] < sizes[1] && sizes[1] < sizes[2], "{format:?}: {sizes:?}");
     }
 }
@@ -52,7 +52,7 @@ fn a_jpeg_made_in_bands_equals_one_made_whole() {
     for (subsampling, subsamp) in
         [(Subsampling::S444, Subsamp::None), (Subsampling::S422, Subsamp::Sub2x1), (Subsampling::S420, Subsamp::Sub2x2)]
     {
-        let banded = encode(&raster, &Encoding { subsampling, quality: 60, ..encoding(Format::Jpeg, Depth::U8) });
+        let banded = encode(&raster, &FileOptions { subsampling, quality: 60, ..encoding(Format::Jpeg, Depth::U8) });
         let image = Image {
             pixels: raster.samples.bytes(),
             width: 2203,
@@ -186,7 +186,7 @@ fn an_orientation_that_only_xmp_states_is_applied() {
 fn the_content_decides_the_format_whatever_the_name() {
     let folder = tempfile::tempdir().unwrap();
     let raster = noise(5, 3, 3, Depth::U8);
-    let file = encode(&raster, &Encoding { lossless: true, ..encoding(Format::WebP, Depth::U8) });
+    let file = encode(&raster, &FileOptions { lossless: true, ..encoding(Format::WebP, Depth::U8) });
     let names = ["photo.JPG", "no extension", "写真.png"].map(std::ffi::OsString::from).into_iter();
     #[cfg(target_os = "linux")]
     let names = names.chain([std::os::unix::ffi::OsStringExt::from_vec(b"\xFF\xFE.tif".to_vec())]);

@@ -72,7 +72,7 @@ fn export_as(
     metadata: MetadataChoice,
     framing: Framing,
 ) -> save::Encoded {
-    let encoding = Encoding { metadata, ..encoding(format, raster.samples.depth()) };
+    let encoding = FileOptions { metadata, ..encoding(format, raster.samples.depth()) };
     save::encode_with_notes(raster, &encoding, source, framing, &AtomicBool::new(false)).unwrap()
 }
 

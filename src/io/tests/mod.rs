@@ -25,8 +25,8 @@ macro_rules! fixture {
 }
 use fixture;
 
-fn encoding(format: Format, depth: Depth) -> Encoding {
-    Encoding {
+fn encoding(format: Format, depth: Depth) -> FileOptions {
+    FileOptions {
         format,
         depth,
         quality: 95,
@@ -37,11 +37,11 @@ fn encoding(format: Format, depth: Depth) -> Encoding {
     }
 }
 
-fn encode_from(source: &Source, raster: &Raster, encoding: &Encoding) -> Vec<u8> {
+fn encode_from(source: &Source, raster: &Raster, encoding: &FileOptions) -> Vec<u8> {
     save::encode(raster, encoding, source, &AtomicBool::new(false)).unwrap()
 }
 
-fn encode(raster: &Raster, encoding: &Encoding) -> Vec<u8> {
+fn encode(raster: &Raster, encoding: &FileOptions) -> Vec<u8> {
     encode_from(&Source::from_raster(raster.clone()), raster, encoding)
 }
 

@@ -28,7 +28,7 @@ fn an_existing_file_is_replaced_only_when_asked() {
 fn a_file_that_appears_during_the_export_is_kept() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out");
-    let target = write::Target::new(&path, false).unwrap();
+    let target = write::Destination::new(&path, false).unwrap();
     fs::write(&path, "theirs").unwrap();
     assert!(target.write(b"ours", &AtomicBool::new(false)).is_err());
     assert_eq!((fs::read(&path).unwrap(), names(folder.path())), (b"theirs".to_vec(), vec!["out".to_owned()]));
@@ -43,12 +43,12 @@ fn a_cancel_leaves_the_old_file_and_nothing_else() {
     for format in Format::ALL {
         let source = Source::from_raster(fixtures::ramps(8, 8, 3, format.depths()[0]));
         assert!(
-            save(&path, &source.raster, &encoding(format, source.depth), &source, true, &cancel)
+            save(&path, &source.raster, &encoding(format, source.depth), &source, Framing::Whole, true, &cancel)
                 .unwrap_err()
                 .is_cancelled()
         );
     }
-    assert!(write::Target::new(&path, true).unwrap().write(b"new", &cancel).is_err());
+    assert!(write::Destination::new(&path, true).unwrap().write(b"new", &cancel).is_err());
     assert_eq!((fs::read(&path).unwrap(), names(folder.path())), (b"old".to_vec(), vec!["out".to_owned()]));
 }
 
@@ -60,9 +60,17 @@ fn a_refused_export_names_the_file_and_the_cause() {
         ("absent/a.png", encoding(Format::Png, Depth::U8), "does not exist"),
         ("a.webp", encoding(Format::WebP, Depth::U8), "16383 pixels a side"),
         ("a.jpg", encoding(Format::Jpeg, Depth::U16), "cannot hold 16 bits"),
-        ("a.avif", Encoding { quality: 0, ..encoding(Format::Avif, Depth::U8) }, "from 1 to 100"),
+        ("a.avif", FileOptions { quality: 0, ..encoding(Format::Avif, Depth::U8) }, "from 1 to 100"),
     ] {
-        let result = save(&folder.path().join(name), &source.raster, &encoding, &source, true, &AtomicBool::new(false));
+        let result = save(
+            &folder.path().join(name),
+            &source.raster,
+            &encoding,
+            &source,
+            Framing::Whole,
+            true,
+            &AtomicBool::new(false),
+        );
         let message = result.unwrap_err().to_string();
         assert!(message.contains(name) && message.contains(cause), "{message}");
     }
@@ -207,7 +215,7 @@ fn every_export_is_known_as_ours_and_no_other_file_is() {
         let raster = fixtures::ramps(8, 8, 3, format.depths()[0]);
         for space in OutputSpace::ALL {
             for metadata in MetadataChoice::ALL {
-                let encoding = Encoding { space, metadata, ..encoding(format, format.depths()[0]) };
+                let encoding = FileOptions { space, metadata, ..encoding(format, format.depths()[0]) };
                 let mut file = encode_from(&source, &raster, &encoding);
                 assert!(is_ours(&file), "{encoding:?}");
                 if space == OutputSpace::Source {

@@ -167,7 +167,7 @@ impl Subsampling {
 }
 
 #[derive(Clone, PartialEq, Eq, Debug)]
-pub struct Encoding {
+pub struct FileOptions {
     pub format: Format,
     pub depth: Depth,
     /// From 1 to 100.
@@ -179,7 +179,7 @@ pub struct Encoding {
     pub metadata: MetadataChoice,
 }
 
-impl Encoding {
+impl FileOptions {
     /// The space that the pixels must be in, and that the file is tagged with.
     pub fn color_space(&self, source: &Source) -> ColorSpace {
         let space = match self.space {

@@ -48,7 +48,8 @@ pub(super) fn encode_with_notes(
     let space = encoding.color_space(source);
     let mut notes = Vec::new();
     let metadata = Metadata::for_export(source, &Exported { raster, encoding, space: &space, framing }, &mut notes);
-    let export = EncoderInput { raster, encoding, icc: space.icc()?, space, metadata, cancel };
+    let export =
+        EncoderInput { raster, original: &source.raster, encoding, icc: space.icc()?, space, metadata, cancel };
     export.check_cancel()?;
     let file = unwind::catch(|| codec::encode(&export)).map_err(Cause::Encoder)??;
     Ok(Encoded { file, notes })

@@ -19,8 +19,9 @@ use crate::io::{ColorSpace, Metadata, Raster, Samples};
 /// The alpha of a pixel that adds light and covers nothing, such as a flame.
 ///
 /// The file gives it a colour and an alpha of 0. With straight alpha, that would be a pixel whose colour is hidden,
-/// which an export must drop. This value hides nothing either, and tells the two apart.
-pub const GLOW_ALPHA: f32 = 1e-30;
+/// which an export must drop. This value hides nothing either, and tells the two apart. It is far above
+/// the kernels' `MIN_ALPHA`, so that they still mix such pixels.
+pub const GLOW_ALPHA: f32 = 1e-24;
 
 /// Blocks that are decompressed side by side.
 const BLOCKS_AT_ONCE: usize = 64;

@@ -29,17 +29,19 @@ pub fn encode(export: &EncoderInput) -> Result<Vec<u8>> {
         }};
     }
     if raster.has_alpha() {
-        write_with!(SpecificChannels::rgba(|at| premultiply(pixel(at))));
+        // In any other photo, so faint an alpha is the far edge of a blur.
+        let has_glow = matches!(&export.original.samples, Samples::F32(values) if values.contains(&GLOW_ALPHA));
+        write_with!(SpecificChannels::rgba(|at| premultiply(pixel(at), has_glow)));
     } else {
         write_with!(SpecificChannels::rgb(|at| (pixel(at)[0], pixel(at)[1], pixel(at)[2])));
     }
     Ok(file)
 }
 
-fn premultiply(pixel: &[f32]) -> (f32, f32, f32, f32) {
+fn premultiply(pixel: &[f32], has_glow: bool) -> (f32, f32, f32, f32) {
     let alpha = pixel[3];
     // A step that mixes glowing pixels with empty ones, or fades them, leaves a share of their alpha.
-    let is_glow = alpha > 0.0 && alpha < 2.0 * GLOW_ALPHA;
+    let is_glow = has_glow && alpha > 0.0 && alpha < 2.0 * GLOW_ALPHA;
     let (weight, coverage) = if is_glow { (alpha / GLOW_ALPHA, 0.0) } else { (alpha, alpha) };
     (pixel[0] * weight, pixel[1] * weight, pixel[2] * weight, coverage)
 }

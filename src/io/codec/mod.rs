@@ -134,6 +134,8 @@ fn decode_raw(_: &[u8]) -> Result<Decoded> {
 /// All that an encoder needs, already checked.
 pub struct EncoderInput<'a> {
     pub raster: &'a Raster,
+    /// The photo as it was opened.
+    pub original: &'a Raster,
     pub encoding: &'a FileOptions,
     pub space: ColorSpace,
     pub icc: Vec<u8>,

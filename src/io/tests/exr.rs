@@ -55,6 +55,7 @@ fn a_glow_is_kept_and_a_hidden_colour_is_not_made_one() {
     let glow = one_pixel(&[("", &[("R", 4.0), ("G", 2.0), ("B", 0.5), ("A", 0.0)])]);
     assert_eq!(stored(&write(&decode(&glow).raster)), [0.0, 0.5, 2.0, 4.0]);
     assert_eq!(stored(&write(&rgba([4.0, 2.0, 0.5, 0.0]))), [0.0; 4]);
+    assert!(stored(&write(&rgba([4.0, 2.0, 0.5, 1.5e-24]))).iter().all(|&value| value < 1e-20));
 }
 
 #[test]

@@ -48,6 +48,8 @@ pub struct Cut {
     /// Of both together.
     pub work: f64,
     pixels_written: usize,
+    /// How many cached pieces they would copy from, for want of one that holds all they need.
+    copies: usize,
     /// The half that needs more memory, and how much.
     pub hungrier_half: Rect,
     peak_bytes: usize,
@@ -236,8 +238,13 @@ impl Run<'_> {
         let bands = self.cut(root, tile.cut_at_y(tile.y0.midpoint(tile.y1)));
         let columns = self.cut(root, tile.cut_at_x(tile.x0.midpoint(tile.x1)));
         let cost = |cut: &Cut| if for_memory { cut.pixels_written as f64 } else { cut.work };
+        let prefers_columns = |bands: &Cut, columns: &Cut| {
+            // Cuts that follow the seams of cached pieces lead to tiles which read them in place.
+            let follows_seams = columns.copies < bands.copies && cost(columns) <= COLUMN_PENALTY * cost(bands);
+            follows_seams || COLUMN_PENALTY * cost(columns) < cost(bands)
+        };
         match (bands, columns) {
-            (Some(bands), Some(columns)) if COLUMN_PENALTY * cost(&columns) < cost(&bands) => Some(columns),
+            (Some(bands), Some(columns)) if prefers_columns(&bands, &columns) => Some(columns),
             (bands, columns) => bands.or(columns),
         }
     }
@@ -252,6 +259,7 @@ impl Run<'_> {
             halves,
             work: schedules.iter().map(|half| half.work(self.stages)).sum(),
             pixels_written: schedules.iter().flat_map(|half| &half.fills).map(|fill| fill.rect.pixels()).sum(),
+            copies: schedules.iter().flat_map(|half| &half.fills).map(|fill| fill.overlaps.len()).sum(),
             hungrier_half: if first_peak > second_peak { halves[0] } else { halves[1] },
             peak_bytes: first_peak.max(second_peak),
         })

@@ -41,7 +41,7 @@ pub use open::{OPEN_EXTENSIONS, open, open_reduced};
 pub use own_export::is_own_export;
 pub use raster::{Depth, MAX_PIXELS, Raster, Samples};
 pub use save::save;
-pub use signals::cancel_on_signal;
+pub use signals::{cancel_on_signal, end_by_signal};
 pub use source::{Mosaic, Source};
 pub use temporary::{abandon_writes, remove_leftovers};
 pub use write::{same_file, write_file};

@@ -31,7 +31,7 @@ fn watch(cancel: Arc<AtomicBool>) -> std::io::Result<()> {
         for signal in signals.forever() {
             let is_first_interrupt = signal == SIGINT && !cancel.swap(true, Ordering::Relaxed);
             if !is_first_interrupt {
-                end_by(signal);
+                end_by_signal(signal);
             }
         }
     })?;
@@ -49,14 +49,15 @@ fn watch(cancel: Arc<AtomicBool>) -> std::io::Result<()> {
         loop {
             std::thread::sleep(std::time::Duration::from_millis(20));
             if pressed.swap(false, Ordering::Relaxed) && cancel.swap(true, Ordering::Relaxed) {
-                end_by(SIGINT);
+                end_by_signal(SIGINT);
             }
         }
     })?;
     Ok(())
 }
 
-fn end_by(signal: c_int) {
+/// Removes the temporary files of the writes in progress, and ends the process as the signal would have.
+pub fn end_by_signal(signal: c_int) {
     super::abandon_writes();
     signal_hook::low_level::emulate_default_handler(signal).ok();
 }

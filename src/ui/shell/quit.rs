@@ -45,8 +45,7 @@ impl Termination {
             termination.request(&ctx);
             std::thread::sleep(PATIENCE);
             log::warn!("the window did not close in time");
-            crate::io::abandon_writes();
-            let _ = signal_hook::low_level::emulate_default_handler(signal);
+            crate::io::end_by_signal(signal);
         });
         Ok(())
     }

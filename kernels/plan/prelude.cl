@@ -5,6 +5,7 @@
 // An input's box holds all of its pass's reach that is inside the image, so clamping to it is clamping to the image.
 //
 // No kernel may return before a barrier, even if all its work items do: PoCL 3 then miscompiles the later branches.
+// No nested loop may step a pointer by a loaded length: Mesa 26.1 crashes on that. Step an index instead.
 // A launch on an empty region, with one-pixel inputs and zeros for values, must be harmless.
 
 // Fused and unfused passes must round alike.
@@ -38,7 +39,12 @@ INLINE int most(int a, int b) { return a > b ? a : b; }
 // A CPU compiler vectorizes a loop across pixels only if no vector arithmetic is left in it. So pixels are loaded and
 // stored a channel at a time there, and point operations use float4 only to carry four scalars.
 #if CPU
+// Intel's compiler can crash when it is made to vectorize a loop that loads single channels. It gets a hint instead.
+#ifdef __INTEL_LLVM_COMPILER
+#define VECTORIZE _Pragma("ivdep")
+#else
 #define VECTORIZE _Pragma("clang loop vectorize(assume_safety)")
+#endif
 #define EACH_PIXEL(px, py)                                                                      \
     for (int py = TILE_Y, x_end = least(TILE_X + TILE_W, work.z), y_end = least(py + TILE_H, work.w); \
          py < y_end; py++)                                                                      \

@@ -53,15 +53,15 @@ KERNEL sum_taps(TAPS_PARAMS) {
         }                                                                                \
     }
 #define CLAMPED_IN_ROW(i) row[least(most(left + (i), 0), PITCH(image) - 1)]
-            __global const float *run = taps;
-            for (int i = 0; i < runs; i++) {
+            for (int i = 0, start = 0; i < runs; i++) {
+                __global const float *run = taps + start;
                 const int left = x + (int)run[0] - image_box.x, top = y + (int)run[1], length = (int)run[2];
                 if (left >= 0 && left + STRIP <= PITCH(image)) {
                     ADD(vload8(k, (__global const float *)(row + left)))
                 } else {
                     ADD((float8)(CLAMPED_IN_ROW(2 * k), CLAMPED_IN_ROW(2 * k + 1)))
                 }
-                run += RUN_HEADER + length;
+                start += RUN_HEADER + length;
             }
             UNROLL for (int k = 0; k < VECTORS; k++) {
                 const int first = x + 2 * k, second = first + 1;
@@ -86,7 +86,7 @@ KERNEL sum_taps(TAPS_PARAMS) {
 #define RING (DEPTH + !ACROSS)
 #define ADD_RUN(SAMPLE_AT, ENTERING)                                                   \
     float4 window[RING];                                                               \
-    float next_weight = taps[RUN_HEADER];                                              \
+    float next_weight = run[RUN_HEADER];                                               \
     UNROLL for (int k = 0; k < RING - 1; k++) window[k] = SAMPLE_AT(k);                \
     UNROLL for (int k = 0; k < DEPTH - 1; k++) window[k] = ENTERING(window[k]);        \
     for (int block = 0; block < length; block += RING) {                               \
@@ -94,7 +94,7 @@ KERNEL sum_taps(TAPS_PARAMS) {
             if (block + t >= length) break;                                            \
             window[(t + RING - 1) % RING] = SAMPLE_AT(block + t + RING - 1);           \
             const float weight = next_weight;                                          \
-            next_weight = taps[RUN_HEADER + block + t + 1];                            \
+            next_weight = run[RUN_HEADER + block + t + 1];                             \
             window[(t + DEPTH - 1) % RING] = ENTERING(window[(t + DEPTH - 1) % RING]); \
             UNROLL for (int k = 0; k < DEPTH; k++) {                                   \
                 sums[k] = fma((float4)weight, window[(t + k) % RING], sums[k]);        \
@@ -112,8 +112,9 @@ KERNEL sum_taps(TAPS_PARAMS) {
     __local float4 *mine = row + LOCAL_X * DEPTH;
     const int y = TILE_Y;
     START_SUMS;
-    for (int i = 0; i < runs; i++) {
-        const int left = TILE_X + (int)taps[0], from_y = y + (int)taps[1], length = (int)taps[2];
+    for (int i = 0, start = 0; i < runs; i++) {
+        __global const float *run = taps + start;
+        const int left = TILE_X + (int)run[0], from_y = y + (int)run[1], length = (int)run[2];
 #define FETCH(at) row[at] = weighted(CLAMPED(image, left + (at), from_y))
         UNROLL for (int k = 0; k < DEPTH; k++) FETCH(LOCAL_X + k * GROUP_W);
         for (int at = TILE_W + LOCAL_X; at < TILE_W + length; at += GROUP_W) FETCH(at);
@@ -121,7 +122,7 @@ KERNEL sum_taps(TAPS_PARAMS) {
 #define FROM_ROW(at) mine[at]
         ADD_RUN(FROM_ROW, (float4))
         barrier(CLK_LOCAL_MEM_FENCE);
-        taps += RUN_HEADER + length;
+        start += RUN_HEADER + length;
     }
     UNROLL for (int k = 0; k < DEPTH; k++)
         mine[k] = FINISHED(sums[k], covers[k], CLAMP_X(image, TILE_X + LOCAL_X * DEPTH + k), y);
@@ -138,12 +139,13 @@ KERNEL sum_taps(TAPS_PARAMS) {
     const int x = TILE_X + LOCAL_X, y = TILE_Y + LOCAL_Y * DEPTH, last = image_box.w - 1 - image_box.y;
     if (x >= work.z || y >= work.w) return;
     START_SUMS;
-    for (int i = 0; i < runs; i++) {
-        __global const float4 *column = image + (CLAMP_X(image, x + (int)taps[0]) - image_box.x);
-        const int top = y + (int)taps[1] - image_box.y, length = (int)taps[2];
+    for (int i = 0, start = 0; i < runs; i++) {
+        __global const float *run = taps + start;
+        __global const float4 *column = image + (CLAMP_X(image, x + (int)run[0]) - image_box.x);
+        const int top = y + (int)run[1] - image_box.y, length = (int)run[2];
 #define FROM_COLUMN(at) column[least(most(top + (at), 0), last) * PITCH(image)]
         ADD_RUN(FROM_COLUMN, weighted)
-        taps += RUN_HEADER + length;
+        start += RUN_HEADER + length;
     }
     UNROLL for (int k = 0; k < DEPTH; k++)
         if (y + k < work.w) AT(out, x, y + k) = FINISHED(sums[k], covers[k], x, y + k);

@@ -10,7 +10,7 @@ use super::gesture::SimulatedDrag;
 use super::stack::Stack;
 use super::terminal::{print, tell};
 use crate::document::{Resources, UserDirs, sample};
-use crate::pipeline::{Edit, Engine, RowKind, Timings, View, ViewRequest, Watch, Zoom, percentile};
+use crate::pipeline::{Edit, Engine, Jobs, RowKind, Timings, View, ViewRequest, Watch, Zoom, percentile};
 use crate::plan::{OutputTarget, Picture, Size};
 
 #[derive(clap::Args)]
@@ -63,10 +63,11 @@ pub fn run(
     resources: &Resources,
 ) -> Result<(), Failure> {
     let start = arguments.stack.start(&resources.registry())?;
-    let mut engine = Engine::open(&arguments.stack.settings(device))?;
+    let settings = arguments.stack.settings(device);
+    let mut engine = Engine::open(&settings)?;
     engine.fusion = !arguments.no_fusion;
     let edit = match &arguments.input {
-        Some(input) => start.open(input, user_dirs, resources)?.edit,
+        Some(input) => start.open(input, user_dirs, resources, &Jobs::on(Engine::open(&settings)?))?.edit,
         None => resources.edit(Picture::new(sample(arguments.size)), start.recipe_without_sidecar()),
     };
     edit.recipe.check_exportable()?;

@@ -56,7 +56,7 @@ pub fn built_in(name: &str) -> Result<&'static Filter, String> {
     found.ok_or_else(|| unknown("filter", name, all().into_iter().map(|filter| filter.name)))
 }
 
-/// The steps that a RAW photo starts with.
+/// The steps that every RAW photo starts with.
 pub static RAW_START: [&Filter; 2] = [&raw::FILTER, &tone::look::FILTER];
 
 /// A filter that is built in.

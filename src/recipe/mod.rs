@@ -19,8 +19,7 @@ pub use sidecar::{HistoryState, Marks, Sidecar, Snapshot, Variant};
 pub use step::{Effect, Step, StepId};
 pub use step_text::TypedStep;
 
-use crate::filters::{NamedFile, RAW_START};
-use crate::plan::Picture;
+use crate::filters::NamedFile;
 
 /// A stack of steps, which act in order.
 #[derive(Clone, Debug, Default)]
@@ -40,16 +39,11 @@ impl Recipe {
         Self { steps }
     }
 
-    /// What a photo has before anyone edits it.
-    pub fn starting(is_raw: bool) -> Self {
-        Self::new(if is_raw { RAW_START.map(Step::new).into() } else { Vec::new() })
-    }
-
-    /// The unedited photo with this recipe's geometry, so that the two line up.
-    pub fn before(&self, picture: &Picture) -> Self {
-        let mut before = Self::starting(picture.is_raw());
-        before.steps.extend(self.steps.iter().filter(|step| step.moves_pixels()).cloned());
-        before
+    /// The photo's `start` with this recipe's geometry, so that the two line up.
+    pub fn before(&self, start: &Self) -> Self {
+        let tones = start.steps.iter().filter(|step| !step.moves_pixels());
+        let geometry = self.steps.iter().filter(|step| step.moves_pixels());
+        Self::interleaved(tones.cloned().collect(), geometry.cloned().collect())
     }
 
     /// Without the geometry from step `id` on, so that the picture lines up with that step's input.

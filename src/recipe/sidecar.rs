@@ -22,7 +22,7 @@ pub struct Variant {
     /// `None` until the user gives or clears them.
     pub stars: Option<u8>,
     pub rejected: bool,
-    /// `None` until the user edits the photo. Until then it opens as photos of its kind start.
+    /// `None` until the user edits the photo. Until then it opens with its start.
     pub recipe: Option<Recipe>,
     pub snapshots: Vec<Snapshot>,
     /// The states that undo and redo lead through, the oldest first.
@@ -65,11 +65,6 @@ impl Snapshot {
 }
 
 impl Sidecar {
-    /// The edit, or for a photo that has none, the steps that its kind starts with.
-    pub fn recipe(&self, is_raw: bool) -> Recipe {
-        self.main.recipe.clone().unwrap_or_else(|| Recipe::starting(is_raw))
-    }
-
     pub fn marks(&self) -> Marks {
         Marks { stars: self.main.stars.unwrap_or(0), rejected: self.main.rejected }
     }

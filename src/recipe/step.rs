@@ -7,6 +7,9 @@ use crate::filters::geometry::crop;
 use crate::filters::{self, AnyFilter, BLEND, Channels, Filter, Kind, NamedFile, OPACITY, Param, Role, Value, Values};
 use crate::plan::{Layout, Rect, Size};
 
+/// Stands in for a preset's name in the steps that a photo starts with.
+const START: &str = "start";
+
 /// Follows a step through reordering and undo. It is not stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StepId(u64);
@@ -30,6 +33,7 @@ pub struct Step {
     /// For a user's kernel: the hash of the source that the step was made with, if the installed one differs.
     pub made_with: Option<String>,
     /// The built-in preset that added the step, until the user changes a value. The next such preset takes it away.
+    /// The steps of a photo's start are marked in the same way.
     pub preset: Option<String>,
     pub effect: Effect,
 }
@@ -93,6 +97,19 @@ impl Step {
     /// A step of its own, with a mask of its own.
     pub fn duplicate(&self) -> Self {
         Self { id: StepId::new(), mask: self.mask.as_ref().map(Mask::unshared), preset: None, ..self.clone() }
+    }
+
+    pub fn into_start(self) -> Self {
+        Self { preset: Some(START.to_owned()), ..self }
+    }
+
+    /// Whether the photo's start added it, and the user has left it alone. Such a step suits only its own photo.
+    pub fn is_from_start(&self) -> bool {
+        self.preset.as_deref() == Some(START) && self.enabled && self.mask.is_none() && self.channels == Channels::ALL
+    }
+
+    pub fn is_from_built_in_preset(&self) -> bool {
+        self.preset.as_deref().is_some_and(|name| name != START)
     }
 
     /// The mask stays, as it may be much work.

@@ -16,7 +16,7 @@ use super::terminal::tell;
 use crate::document::export::{self, Batch, ExportJob, Originals, check_clashes};
 use crate::document::{Resources, Start, UserDirs, photos_in, sidecar};
 use crate::io;
-use crate::pipeline::{Engine, Watch};
+use crate::pipeline::{Jobs, Watch};
 
 /// The photos that the marks let through.
 struct Choice {
@@ -110,13 +110,14 @@ pub fn run(
     }
 
     let cancel = io::cancel_on_signal();
+    let jobs = Jobs::opening(arguments.stack.settings(device));
     // These two serve --save-recipe and --timings, which take one photo at a time.
     let (first_sidecar, extras) = (OnceLock::new(), OnceLock::new());
     let open = |photo: &Path| {
         if let Some(problem) = doubtful.get(photo) {
             return Err(problem.clone());
         }
-        let opened = start.open(photo, user_dirs, resources)?;
+        let opened = start.open(photo, user_dirs, resources, &jobs)?;
         for note in opened.notes() {
             tell(format_args!("{}: {note}", photo.display()));
         }
@@ -132,15 +133,17 @@ pub fn run(
         }
         Ok(())
     };
-    let start_device = || {
-        let mut engine = Engine::open(&arguments.stack.settings(device))?;
-        let cancel = &cancel;
-        Ok::<_, Failure>(move |mut export| {
+    let render = |mut export| {
+        // Without a place in the queue, the export is not paused for the next photo's measurements.
+        let watch = Watch { interrupted: &|| cancel.load(Ordering::Relaxed), ..Watch::NONE };
+        jobs.run(Default::default(), |engine, _| {
+            let rendered = engine.export(&mut export, &watch);
             engine.clear();
-            let watch = Watch { interrupted: &|| cancel.load(Ordering::Relaxed), ..Watch::NONE };
-            engine.export(&mut export, &watch).map(|()| export)
-        })
+            rendered
+        })?;
+        Ok(export)
     };
+    let start_device = || jobs.run(Default::default(), |_, _| Ok(render)).map_err(Failure::from);
 
     let mut tally = Tally { batch: &batch, exported: 0, failures: Vec::new() };
     batch.run(&cancel, open, review, start_device, |index, result, progress| {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use super::history::History;
+use super::photo_start::PhotoStart;
 use super::sample::sample;
 use super::start::Start;
 use crate::document::paths::file_name;
@@ -17,6 +18,8 @@ pub struct Document {
     /// `None` for the sample, whose edits are not kept.
     pub path: Option<PathBuf>,
     pub picture: Picture,
+    /// What it has without an edit.
+    pub start: PhotoStart,
     pub history: History,
     pub snapshots: Vec<Snapshot>,
     /// What the user should be told about its edit on opening it.
@@ -26,23 +29,33 @@ pub struct Document {
     stored: Recipe,
     /// A gesture has been saved that is not yet an entry in the saved history.
     is_history_behind: bool,
+    /// The user has changed the edit since the photo opened.
+    has_changed: bool,
 }
 
 impl Document {
-    /// `edits` must have loaded the photo. `history` is from an earlier visit.
-    pub fn new(path: PathBuf, picture: Picture, edits: &Edits, history: Option<History>, start: &Start) -> Self {
+    /// `edits` must have loaded the photo. `history` is from an earlier visit, and `asked` from the command line.
+    pub fn new(
+        path: PathBuf,
+        picture: Picture,
+        start: PhotoStart,
+        edits: &Edits,
+        history: Option<History>,
+        asked: &Start,
+    ) -> Self {
         let is_raw = picture.is_raw();
         let sidecar = edits.read(&path, Sidecar::clone).unwrap_or_default();
-        let stored = sidecar.recipe(is_raw);
+        let steps_of = |sidecar: &Sidecar| sidecar.main.recipe.clone().unwrap_or_else(|| start.recipe.clone());
+        let stored = steps_of(&sidecar);
         let mut history = history.unwrap_or_else(|| History::restored(&sidecar.main.history, &stored));
         history.arrive_at(&stored, "Changed since the last visit", Instant::now());
 
-        let replacement = start.replacement(is_raw);
-        let recipe = start.recipe(replacement.as_ref().unwrap_or(&sidecar), is_raw);
+        let replacement = asked.replacement(is_raw);
+        let recipe = asked.recipe(steps_of(replacement.as_ref().unwrap_or(&sidecar)), is_raw);
         if recipe != stored {
             // The stored edit stays one undo away.
             history.arrive_at(&recipe, "From the command line", Instant::now());
-            if start.replaces_saved() {
+            if asked.replaces_saved() {
                 edits.back_up_before_next_write(&path);
             }
         }
@@ -50,11 +63,13 @@ impl Document {
             path: Some(path),
             warning: sidecar.size_warning(picture.size()),
             picture,
+            start,
             history,
             snapshots: sidecar.main.snapshots,
             edits: edits.clone(),
             stored,
             is_history_behind: false,
+            has_changed: false,
         }
     }
 
@@ -62,12 +77,14 @@ impl Document {
         Self {
             path: None,
             picture: Picture::new(sample(Size::new(3000, 2000))),
+            start: PhotoStart::default(),
             history: History::new(start.recipe_without_sidecar()),
             snapshots: Vec::new(),
             warning: None,
             edits: edits.clone(),
             stored: Recipe::default(),
             is_history_behind: false,
+            has_changed: false,
         }
     }
 
@@ -151,6 +168,16 @@ impl Document {
         });
     }
 
+    /// Puts `answered` in the place of the step `asked`, unless that has changed since. It makes no entry in the
+    /// history, and writes no file for a photo that has only been opened.
+    pub fn take_answer(&mut self, asked: &Step, answered: &Step) {
+        let before = self.recipe().clone();
+        self.history.amend(asked, answered);
+        if self.has_changed && *self.recipe() != before {
+            self.save();
+        }
+    }
+
     pub fn commit(&mut self) {
         self.history.commit();
         if self.is_history_behind {
@@ -181,11 +208,13 @@ impl Document {
             sidecar.main.history = self.history.states();
         });
         self.stored = recipe;
+        self.has_changed = true;
         self.is_history_behind = self.history.is_changed();
     }
 
     fn stored_now(&self) -> Recipe {
-        let read = |path: &PathBuf| self.edits.read(path, |sidecar| sidecar.recipe(self.picture.is_raw()));
+        let steps_of = |sidecar: &Sidecar| sidecar.main.recipe.as_ref().unwrap_or(&self.start.recipe).clone();
+        let read = |path: &PathBuf| self.edits.read(path, steps_of);
         self.path.as_ref().and_then(read).unwrap_or_else(|| self.stored.clone())
     }
 

@@ -73,6 +73,16 @@ impl History {
         change(&mut self.current);
     }
 
+    /// Replaces a step in every state that has it just so.
+    pub(super) fn amend(&mut self, old: &Step, new: &Step) {
+        let states = self.entries.iter_mut().map(|entry| Arc::make_mut(&mut entry.recipe));
+        for recipe in states.chain([&mut self.current]) {
+            if let Some(step) = recipe.steps.iter_mut().find(|step| step.id == old.id && *step == old) {
+                *step = new.clone();
+            }
+        }
+    }
+
     /// Makes one entry of all changes since the last, unless they cancel out.
     pub(super) fn commit(&mut self) {
         self.commit_as(None, Instant::now());

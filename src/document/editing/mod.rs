@@ -1,8 +1,10 @@
 //! The open photo, its history, and the edit that it starts with.
 
+pub mod answers;
 mod document;
 mod history;
 mod pasted;
+mod photo_start;
 mod sample;
 mod start;
 pub mod test_strip;
@@ -10,5 +12,6 @@ pub mod test_strip;
 pub use document::Document;
 pub use history::History;
 pub use pasted::store_pasted;
+pub use photo_start::{PhotoStart, Subject};
 pub use sample::sample;
 pub use start::{Base, Start};

@@ -1,13 +1,16 @@
-//! The edit that a photo starts with: its saved one, or what the command line asks for.
+//! The edit that a photo opens with: its saved one, or what the command line asks for.
 
 use std::path::Path;
 
+use super::answers::{answer_all, takes_answer};
+use super::photo_start::Subject;
 use crate::document::resources::decode;
 use crate::document::sidecar::{self, RecipeForAnyPhoto};
 use crate::document::{Resources, UserDirs};
 use crate::filters::RAW_START;
-use crate::pipeline::Edit;
-use crate::recipe::{Recipe, Sidecar, TypedStep};
+use crate::filters::detail::{denoise, sharpen};
+use crate::pipeline::{Edit, Jobs};
+use crate::recipe::{Recipe, Sidecar, Step, TypedStep};
 
 /// What further steps are added to.
 #[derive(Clone, Default)]
@@ -29,7 +32,8 @@ pub struct EditedPhoto {
     pub edit: Edit,
     /// What the edit came from.
     pub sidecar: Sidecar,
-    passed_over: Option<String>,
+    /// What came up in finding the edit.
+    findings: Vec<String>,
 }
 
 impl EditedPhoto {
@@ -37,26 +41,39 @@ impl EditedPhoto {
     pub fn notes(&self) -> Vec<String> {
         let Edit { picture, recipe, .. } = &self.edit;
         let notes = picture.source.notes.iter().cloned().chain(recipe.changed_sources());
-        notes.chain(self.sidecar.size_warning(picture.size())).chain(self.passed_over.clone()).collect()
+        notes.chain(self.sidecar.size_warning(picture.size())).chain(self.findings.clone()).collect()
     }
 }
 
 impl Start {
     /// Decodes a photo and finds its edit.
-    pub fn open(&self, photo: &Path, user_dirs: &UserDirs, resources: &Resources) -> Result<EditedPhoto, String> {
+    pub fn open(
+        &self,
+        photo: &Path,
+        user_dirs: &UserDirs,
+        resources: &Resources,
+        jobs: &Jobs,
+    ) -> Result<EditedPhoto, String> {
         let picture = decode(photo)?;
         let sidecar = match self.replacement(picture.is_raw()) {
             Some(replacement) => replacement,
             None => sidecar::find(photo, user_dirs, &resources.registry()).map_err(|error| error.to_string())?,
         };
-        let recipe = self.recipe(&sidecar, picture.is_raw());
-        let passed_over = if self.replaces_saved() { None } else { sidecar::note_on_passed_over(photo, user_dirs) };
-        Ok(EditedPhoto { edit: resources.edit(picture, recipe), sidecar, passed_over })
+        let subject = Subject { picture: &picture, resources, jobs };
+        let failed = |problem: String| format!("{}: {problem}", photo.display());
+        let (base, mut findings) = subject.saved_or_start(sidecar.main.recipe.clone()).map_err(failed)?;
+        let mut recipe = self.recipe(base, picture.is_raw());
+        findings.extend(answer_all(&mut recipe, &subject).map_err(failed)?);
+        if !self.replaces_saved() {
+            findings.extend(sidecar::note_on_passed_over(photo, user_dirs));
+        }
+        Ok(EditedPhoto { edit: resources.edit(picture, recipe), sidecar, findings })
     }
 
     /// For a generated picture.
     pub fn recipe_without_sidecar(&self) -> Recipe {
-        self.recipe(&self.replacement(false).unwrap_or_default(), false)
+        let base = self.replacement(false).and_then(|sidecar| sidecar.main.recipe);
+        self.recipe(base.unwrap_or_default(), false)
     }
 
     /// Whether the photo's saved edit is left out.
@@ -74,22 +91,35 @@ impl Start {
         }
     }
 
-    /// The steps of `sidecar`, which is the photo's own or its replacement, and then the further ones.
-    pub fn recipe(&self, sidecar: &Sidecar, is_raw: bool) -> Recipe {
-        let mut recipe = sidecar.recipe(is_raw);
-        // Naming a step that a RAW starts with sets its values, and adds no twin. After a recipe, that goes only for
-        // the development, of which a second would do nothing.
-        let starting = if is_raw { &RAW_START[..] } else { &[] };
-        let mut settable: Vec<usize> = starting.iter().filter_map(|filter| recipe.basic(filter)).collect();
-        if matches!(self.base, Base::Recipe(_)) {
-            settable.retain(|&index| recipe.steps[index].develops());
-        }
+    /// `recipe` with the further steps. Naming a step that the photo starts with sets its values, and adds no twin.
+    pub fn recipe(&self, mut recipe: Recipe, is_raw: bool) -> Recipe {
+        let mut settable: Vec<usize> =
+            (0..recipe.steps.len()).filter(|&index| self.is_settable(&recipe, index, is_raw)).collect();
         for typed in &self.steps {
             match settable.iter().position(|&index| recipe.steps[index].filter() == typed.step.filter()) {
                 Some(found) => typed.apply_to(&mut recipe.steps[settable.remove(found)]),
-                None => recipe.steps.push(typed.step.clone()),
+                None => {
+                    recipe.steps.push(typed.step.clone());
+                    // Sharpening that is typed after a resize is meant to act after it.
+                    settable.retain(|&index| !is_detail(&recipe.steps[index]));
+                }
             }
         }
         recipe
     }
+
+    fn is_settable(&self, recipe: &Recipe, index: usize, is_raw: bool) -> bool {
+        let step = &recipe.steps[index];
+        let Some(filter) = step.built_in().filter(|filter| recipe.basic(filter) == Some(index)) else { return false };
+        // A second development would do nothing, and a second lens correction would do harm.
+        if (is_raw && step.develops()) || takes_answer(step) {
+            return true;
+        }
+        let follows_recipe = matches!(self.base, Base::Recipe(_));
+        !follows_recipe && (step.is_from_start() || (is_raw && RAW_START.contains(&filter)))
+    }
+}
+
+fn is_detail(step: &Step) -> bool {
+    step.is(&sharpen::FILTER) || step.is(&denoise::FILTER)
 }

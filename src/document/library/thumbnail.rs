@@ -4,14 +4,18 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::SystemTime;
 
+use crate::document::Subject;
 use crate::document::export::Options;
 use crate::document::resources::{Resources, decode};
+use crate::filters::RAW_START;
 use crate::io::{self, Format, Raster, Samples, Source, stamp};
 use crate::pipeline::{Jobs, View, ViewRequest, Zoom};
 use crate::plan::{OutputColor, Picture, Size};
-use crate::recipe::Recipe;
+use crate::recipe::{Recipe, Step};
 
 const SIDE: i32 = 320;
+/// Raised when an unedited photo comes to look different, so that its old thumbnail is not used.
+const EDITION: u32 = 2;
 const QUALITY: u8 = 88;
 const LIMIT: u64 = 512 << 20;
 /// Thumbnails written between two looks at the cache's size.
@@ -25,7 +29,8 @@ pub fn level_for(view: View, full: Size) -> u32 {
 }
 
 pub fn is_edited(recipe: &Recipe) -> bool {
-    [false, true].into_iter().all(|is_raw| recipe.steps != Recipe::starting(is_raw).steps)
+    // In format 1, every RAW started alike.
+    !recipe.steps.iter().all(Step::is_from_start) && recipe.steps != RAW_START.map(Step::new)
 }
 
 /// 8-bit RGB. `picture` is the photo if it is decoded already, and `recipe` its edit if it has one.
@@ -45,8 +50,7 @@ pub fn render(
     };
     let failed = |problem: String| format!("{}: {problem}", photo.display());
     picture.size().check().map_err(failed)?;
-    let recipe = recipe.unwrap_or_else(|| Recipe::starting(picture.is_raw()));
-    let edit = resources.edit(picture, recipe);
+    let edit = Subject { picture: &picture, resources, jobs }.edit(recipe).map_err(failed)?;
     let view = View { size: Size::new(SIDE, SIDE), zoom: Zoom::Fit };
     let level = level_for(view, edit.outcome().map_err(|error| failed(error.to_string()))?.full);
     let request = ViewRequest { display, ..ViewRequest::new(edit, view) };
@@ -75,9 +79,9 @@ impl Cache {
     pub fn file(&self, photo: &Path, recipe: Option<&Recipe>, display_profile: Option<&Path>) -> PathBuf {
         let read = recipe.into_iter().flat_map(Recipe::files).chain(display_profile.map(PathBuf::from));
         let files: Vec<_> = read.chain([photo.to_owned()]).map(|file| (stamp(&file), file)).collect();
-        let steps = recipe.filter(|recipe| !recipe.steps.is_empty() || io::probe::is_raw(photo).unwrap_or(false));
-        let mut identity = steps.map(|recipe| recipe.to_json(photo)).unwrap_or_default();
-        identity.extend(format!("{files:?} {SIDE} {}", env!("CARGO_PKG_VERSION")).bytes());
+        // No steps at all are not the same as a photo's start.
+        let mut identity = recipe.map(|recipe| recipe.to_json(photo)).unwrap_or_default();
+        identity.extend(format!("{files:?} {SIDE} {EDITION} {}", env!("CARGO_PKG_VERSION")).bytes());
         self.folder.join(format!("{:032x}.jpg", xxhash_rust::xxh3::xxh3_128(&identity)))
     }
 
@@ -122,7 +126,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (cache, photo) = (Cache::new(folder.path().join("cache")), write_photo(folder.path(), "a.png"));
         let plain = cache.file(&photo, None, None);
-        assert_eq!(cache.file(&photo, Some(&Recipe::default()), None), plain);
+        assert_ne!(cache.file(&photo, Some(&Recipe::default()), None), plain);
         assert_ne!(cache.file(&photo, Some(&recipe(&["blur"])), None), plain);
         std::fs::write(&photo, "another").unwrap();
         assert_ne!(cache.file(&photo, None, None), plain);

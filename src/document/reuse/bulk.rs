@@ -4,9 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::clip::Clip;
-use crate::document::{Edits, History, Mark};
-use crate::io::probe;
-use crate::plan::Size;
+use crate::document::answers::{answer_all, takes_answer};
+use crate::document::resources::decode;
+use crate::document::{Edits, History, Mark, Subject};
+use crate::io::{self, probe};
+use crate::pipeline::Jobs;
+use crate::plan::{Picture, Size};
 use crate::recipe::{Marks, Recipe, Sidecar};
 
 #[derive(Clone)]
@@ -56,13 +59,13 @@ pub struct Bulk {
 }
 
 impl Bulk {
-    /// Waits for the disk. A photo whose sidecar cannot be read is left alone.
-    pub fn run(label: String, at: Instant, photos: Vec<PathBuf>, work: &Work, edits: &Edits) -> Self {
+    /// Waits for the disk and the device. A photo whose sidecar cannot be read is left alone.
+    pub fn run(label: String, at: Instant, photos: Vec<PathBuf>, work: &Work, edits: &Edits, jobs: &Jobs) -> Self {
         let mut bulk = Self { label, at, changes: Vec::new(), failures: Vec::new() };
         for photo in photos {
             let result = match work {
                 Work::Mark(mark) => set_mark(&photo, *mark, edits),
-                Work::Paste(clip) => paste(&photo, clip, &bulk.label, edits),
+                Work::Paste(clip) => paste(&photo, clip, &bulk.label, edits, jobs),
             };
             match result {
                 Ok(Some(change)) => bulk.changes.push((photo, change)),
@@ -106,14 +109,32 @@ fn set_mark(photo: &Path, mark: Mark, edits: &Edits) -> Outcome {
     Ok(changed.flatten())
 }
 
-fn paste(photo: &Path, clip: &Clip, label: &str, edits: &Edits) -> Outcome {
+/// The photo at whatever size is quickest to decode.
+fn reduced(photo: &Path) -> Result<Picture, io::Error> {
+    io::open_reduced(photo, 1).map(Picture::new)
+}
+
+fn paste(photo: &Path, clip: &Clip, label: &str, edits: &Edits, jobs: &Jobs) -> Outcome {
     let is_raw = probe::is_raw(photo)?;
     let (width, height) = if clip.needs_size() { probe::size(photo)? } else { (1, 1) };
     edits.load_briefly(photo)?;
     // Planning a crop takes a moment, and the window must not wait for the lock meanwhile.
     let Some(found) = edits.read(photo, Sidecar::clone) else { return Ok(None) };
-    let before = found.recipe(is_raw);
-    let after = clip.paste(&before, Size::new(width as i32, height as i32), is_raw);
+    let resources = edits.resources();
+    let mut decoded = None;
+    let before = match found.main.recipe.clone() {
+        Some(saved) => saved,
+        None => {
+            // Only a RAW's start depends on its pixels.
+            let picture = if is_raw { decoded.insert(decode(photo)?).clone() } else { reduced(photo)? };
+            Subject { picture: &picture, resources, jobs }.saved_or_start(None)?.0
+        }
+    };
+    let mut after = clip.paste(&before, Size::new(width as i32, height as i32), is_raw);
+    if clip.steps().iter().any(|step| takes_answer(step) && !step.is_from_start()) {
+        let picture = decoded.map_or_else(|| decode(photo), Ok)?;
+        answer_all(&mut after, &Subject { picture: &picture, resources, jobs })?;
+    }
     if after == before {
         return Ok(None);
     }

@@ -93,6 +93,10 @@ impl Clip {
         if !is_raw {
             copies.steps.retain(|step| !developing.contains(&step.id));
         }
+        // What a photo started with was chosen for that photo. A development as shot does undo another's changes.
+        let is_changed_here =
+            |step: &Step| onto.steps.iter().any(|own| own.filter() == step.filter() && !own.is_from_start());
+        copies.steps.retain(|step| !step.is_from_start() || (step.develops() && is_changed_here(step)));
         let mut recipe = match self.landing {
             Landing::Whole => copies.clone(),
             Landing::Look => {
@@ -102,15 +106,16 @@ impl Clip {
             Landing::Steps => replace_twins(onto, &copies.steps),
             Landing::BuiltInPreset => {
                 let mut recipe = onto.clone();
-                recipe.steps.retain(|step| step.preset.is_none() || step.has_mask());
+                recipe.steps.retain(|step| !step.is_from_built_in_preset() || step.has_mask());
                 for step in &copies.steps {
                     join(&mut recipe, step.clone());
                 }
                 recipe
             }
         };
-        if is_raw && developing.is_empty() && matches!(self.landing, Landing::Whole | Landing::Look) {
-            for step in development(onto) {
+        if matches!(self.landing, Landing::Whole | Landing::Look) {
+            let own_development = if is_raw { development(onto) } else { Vec::new() };
+            for step in onto.steps.iter().filter(|step| step.is_from_start() || own_development.contains(step)) {
                 if step.built_in().is_some_and(|filter| recipe.basic(filter).is_none()) {
                     recipe.insert_in_order(step.clone());
                 }
@@ -279,6 +284,17 @@ mod tests {
         assert_eq!(pasted(&raw, None, &["canny"], SIZE, false), recipe(&["blur"]));
         assert_eq!(pasted(&raw, None, &other, SIZE, true), recipe(&raw));
         assert_eq!(pasted(&["blur"], None, &other, SIZE, true), recipe(&["raw:tint=5", "look:contrast=5", "blur"]));
+    }
+
+    #[test]
+    fn each_photo_keeps_its_own_start_unless_the_user_changed_the_copied_one() {
+        let start = |steps: &[&str]| Recipe::new(recipe(steps).steps.into_iter().map(Step::into_start).collect());
+        let mut source = start(&["raw", "denoise:chroma=0.9", "look:contrast=9", "sharpen"]);
+        source.steps[3].set("amount", crate::filters::Value::Number(77.0)).unwrap();
+        let target = start(&["raw", "denoise:chroma=0.1", "look:contrast=1", "sharpen"]);
+        let clip = Clip::of_look(&source);
+        assert_eq!(clip.paste(&target, SIZE, true).steps, [&target.steps[..3], &source.steps[3..]].concat());
+        assert_eq!(clip.paste(&Recipe::default(), SIZE, false).steps, source.steps[3..]);
     }
 
     #[test]

@@ -11,8 +11,8 @@ use super::files::{SidecarFiles, Stored};
 use super::sidecar;
 use crate::document::paths::{file_name, folder_of};
 use crate::document::resources::decode;
-use crate::document::{Resources, UserDirs};
-use crate::pipeline::Edit;
+use crate::document::{Resources, Subject, UserDirs};
+use crate::pipeline::{Edit, Jobs};
 use crate::recipe::Sidecar;
 
 /// During a drag, the least time between two writes.
@@ -200,10 +200,11 @@ impl Edits {
     }
 
     /// Decodes the photo, and pairs it with its newest edit.
-    pub fn open(&self, photo: &Path) -> Result<Edit, String> {
+    pub fn open(&self, photo: &Path, jobs: &Jobs) -> Result<Edit, String> {
         let picture = decode(photo)?;
-        let recipe = self.find(photo).map_err(|error| error.to_string())?.recipe(picture.is_raw());
-        Ok(self.0.resources.edit(picture, recipe))
+        let saved = self.find(photo).map_err(|error| error.to_string())?.main.recipe;
+        let subject = Subject { picture: &picture, resources: self.resources(), jobs };
+        subject.edit(saved).map_err(|problem| format!("{}: {problem}", photo.display()))
     }
 
     /// Reads the sidecar of a photo that is being opened. If that fails, the photo is unedited, and can still be changed.

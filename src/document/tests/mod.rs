@@ -13,9 +13,10 @@ use super::resources::decode;
 use super::*;
 use crate::filters::Value;
 use crate::io::list_folder;
+use crate::pipeline::Jobs;
 use crate::plan::Size;
 use crate::recipe::{Recipe, Sidecar, TypedStep};
-use crate::testing::{recipe, write_photo};
+use crate::testing::{engine, recipe, write_photo};
 
 /// One window's part in keeping edits.
 struct Window {
@@ -33,7 +34,12 @@ impl Window {
         let (autosave, picture) =
             (Autosave::start(user_dirs.clone(), Resources::default(), || {}), decode(photo).unwrap());
         let refusal = autosave.edits.load(photo).err().map(|error| error.to_string());
-        Self { document: Document::new(photo.to_owned(), picture, &autosave.edits, None, start), refusal, autosave }
+        let own_start = PhotoStart::from_file(&picture);
+        Self {
+            document: Document::new(photo.to_owned(), picture, own_start, &autosave.edits, None, start),
+            refusal,
+            autosave,
+        }
     }
 
     fn edit(&mut self, step: &str) -> &mut Self {
@@ -61,6 +67,10 @@ fn setting() -> (tempfile::TempDir, PathBuf, UserDirs) {
 
 fn reopened(photo: &Path, user_dirs: &UserDirs) -> Recipe {
     Window::open(photo, user_dirs).document.recipe().clone()
+}
+
+fn jobs() -> Jobs {
+    Jobs::on(engine())
 }
 
 fn typed(steps: &[&str]) -> Vec<TypedStep> {
@@ -135,7 +145,7 @@ fn the_history_outlives_the_window_also_for_a_paste_onto_a_closed_photo() {
     assert_eq!(*window.document.recipe(), recipe(&["blur"]));
 
     let look = Work::Paste(Clip::of_look(&recipe(&["grain"])));
-    Bulk::run("Paste".to_owned(), Instant::now(), vec![photo.clone()], &look, &window.autosave.edits);
+    Bulk::run("Paste".to_owned(), Instant::now(), vec![photo.clone()], &look, &window.autosave.edits, &jobs());
     drop(window);
     let mut window = Window::open(&photo, &user_dirs);
     assert_eq!(*window.document.recipe(), recipe(&["grain"]));
@@ -151,7 +161,7 @@ fn a_sidecar_that_meets_a_photo_of_another_size_says_so() {
     image::RgbImage::new(20, 10).save(&photo).unwrap();
     let warning = Window::open(&photo, &user_dirs).document.warning.unwrap();
     assert!(warning.contains("300 x 200") && warning.contains("20 x 10"));
-    assert_eq!(Start::default().open(&photo, &user_dirs, &Resources::default()).unwrap().notes(), [warning]);
+    assert_eq!(Start::default().open(&photo, &user_dirs, &Resources::default(), &jobs()).unwrap().notes(), [warning]);
 }
 
 #[test]
@@ -161,7 +171,14 @@ fn neither_of_two_windows_loses_its_edit_to_the_other() {
     first.edit("canny").saved();
     let firsts = std::fs::read(sidecar::path(&photo)).unwrap();
     // Giving stars reads the sidecar afresh, which must not make the other window's edit pass for this one's.
-    Bulk::run(String::new(), Instant::now(), vec![photo.clone()], &Work::Mark(Mark::Stars(0)), &second.autosave.edits);
+    Bulk::run(
+        String::new(),
+        Instant::now(),
+        vec![photo.clone()],
+        &Work::Mark(Mark::Stars(0)),
+        &second.autosave.edits,
+        &jobs(),
+    );
     second.edit("blur").saved();
     assert_eq!((backups(&photo), second.autosave.edits.take_notices().len()), (vec![firsts], 1));
     first.edit("unsharp").saved();
@@ -204,7 +221,7 @@ fn an_edit_with_nowhere_to_go_stays_in_memory_until_there_is_room() {
     let edits = &window.autosave.edits;
     edits.load(&photo).unwrap();
     assert_eq!(
-        (edits.unsaved().unwrap().0.as_str(), edits.find(&photo).unwrap().recipe(false)),
+        (edits.unsaved().unwrap().0.as_str(), edits.find(&photo).unwrap().main.recipe.unwrap_or_default()),
         ("a.png", recipe(&["blur"]))
     );
     std::fs::remove_dir(sidecar::path(&photo)).unwrap();
@@ -243,9 +260,12 @@ fn a_paste_to_many_skips_a_newer_sidecar_and_its_undo_spares_later_edits() {
     let mut window = Window::open(&photo, &user_dirs);
     let edits = window.edit("canny").autosave.edits.clone();
     let clip = Clip::of_steps(&recipe(&["crop:left=10,width=10,height=5"]), Size::new(30, 20), &[true]);
-    let mut bulk = Bulk::run(String::new(), Instant::now(), photos.to_vec(), &Work::Paste(clip), &edits);
+    let mut bulk = Bulk::run(String::new(), Instant::now(), photos.to_vec(), &Work::Paste(clip), &edits, &jobs());
     assert!(bulk.photos().len() == 3 && bulk.failures[0].1.contains("newer Darkslide"));
-    assert_eq!(edits.find(&photos[1]).unwrap().recipe(false), recipe(&["crop:left=100,width=100,height=50"]));
+    assert_eq!(
+        edits.find(&photos[1]).unwrap().main.recipe.unwrap_or_default(),
+        recipe(&["crop:left=100,width=100,height=50"])
+    );
 
     edits.change(&photos[2], |sidecar| sidecar.main.recipe = Some(recipe(&["blur"])));
     assert_eq!(bulk.reverse(&edits), 1);
@@ -262,22 +282,22 @@ fn stars_store_no_development_for_a_raw_and_naming_its_first_steps_sets_them() {
     let path = root.path().join("a.dng");
     std::fs::write(&path, crate::io::fixtures::dng(16, 16, 2, &[0, 1, 1, 2], &[9000; 256])).unwrap();
     let start = Start { base: Base::Saved, steps: typed(&["blur", "raw:warmth=20", "look:contrast=5", "look"]) };
-    assert_eq!(
-        start.open(&path, &user_dirs, &Resources::default()).unwrap().edit.recipe,
-        recipe(&["raw:warmth=20", "look:contrast=5", "blur", "look"])
-    );
+    let mut opened = start.open(&path, &user_dirs, &Resources::default(), &jobs()).unwrap().edit.recipe;
+    opened.steps.retain(|step| !step.is_from_start());
+    assert_eq!(opened, recipe(&["raw:warmth=20", "look:contrast=5", "blur", "look"]));
 
     let autosave = Autosave::start(user_dirs.clone(), Resources::default(), || {});
-    Bulk::run(String::new(), Instant::now(), vec![path.clone()], &Work::Mark(Mark::Stars(2)), &autosave.edits);
+    Bulk::run(String::new(), Instant::now(), vec![path.clone()], &Work::Mark(Mark::Stars(2)), &autosave.edits, &jobs());
     drop(autosave);
     let stored: serde_json::Value = serde_json::from_slice(&std::fs::read(sidecar::path(&path)).unwrap()).unwrap();
     assert_eq!(stored, serde_json::json!({"version": 2, "stars": 2, "edited": false, "steps": []}));
-    assert_eq!(reopened(&path, &user_dirs), recipe(&["raw", "look"]));
+    assert_eq!(reopened(&path, &user_dirs), PhotoStart::from_file(&decode(&path).unwrap()).recipe);
 
     std::fs::write(sidecar::path(&path), recipe(&["raw:warmth=40,tint=9"]).to_json(root.path())).unwrap();
     let named = sidecar::RecipeForAnyPhoto::read(&sidecar::path(&path), &Default::default()).unwrap();
     for base in [Base::Saved, Base::Recipe(named.into())] {
-        let edited = Start { base, steps: typed(&["raw:tint=0"]) }.open(&path, &user_dirs, &Resources::default());
+        let edited =
+            Start { base, steps: typed(&["raw:tint=0"]) }.open(&path, &user_dirs, &Resources::default(), &jobs());
         assert_eq!(edited.unwrap().edit.recipe, recipe(&["raw:warmth=40"]));
     }
 }
@@ -435,9 +455,9 @@ fn a_star_after_a_change_of_cards_goes_to_the_photo_that_is_there() {
     window.autosave.edits.change(&photo, |sidecar| sidecar.main.stars = Some(3));
     assert_eq!(window.saved(), SaveState::Elsewhere);
     let found = || sidecar::find(&photo, &user_dirs, &Default::default()).unwrap();
-    assert_eq!((found().marks().stars, found().recipe(false)), (3, recipe(&[])));
+    assert_eq!((found().marks().stars, found().main.recipe.unwrap_or_default()), (3, recipe(&[])));
     std::fs::write(&photo, &first).unwrap();
-    assert_eq!((found().marks().stars, found().recipe(false)), (0, recipe(&["blur"])));
+    assert_eq!((found().marks().stars, found().main.recipe.unwrap_or_default()), (0, recipe(&["blur"])));
 }
 
 #[test]

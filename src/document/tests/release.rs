@@ -63,7 +63,7 @@ fn every_sidecar_of_release_1_looks_as_it_did() {
         std::fs::write(sidecar::path(&photo), found.to_json(scratch.path())).unwrap();
         assert_eq!(find(), found, "{case} after saving");
 
-        let mut recipes = vec![(case.to_owned(), found.recipe(picture.is_raw()))];
+        let mut recipes = vec![(case.to_owned(), found.main.recipe.clone().unwrap())];
         if !found.main.snapshots.is_empty() {
             assert!(found.marks().stars == 3 && found.marks().rejected && found.main.unknown.contains_key("note"));
         }

@@ -2,7 +2,6 @@ use crate::filters::Value;
 use crate::io::{self, Depth, Mosaic};
 use crate::pipeline::{Edit, Engine, RowKind, Settings, Timings, ViewRequest, Watch, Zoom};
 use crate::plan::{OutputTarget, Picture, Size};
-use crate::recipe::Recipe;
 use crate::testing::{
     Pixels, device, engine, engines, export, export_as, recipe, request, show, to_encoded, to_linear,
 };
@@ -281,11 +280,9 @@ fn opacity_and_channels_fade_to_the_default_development() {
 }
 
 #[test]
-fn only_a_raw_is_developed_and_starts_with_steps() {
+fn only_a_raw_is_developed() {
     let (photo, engine) = (Pixels::photo(20, 10, 3).transparent(), &mut engine());
     export(engine, &photo.edit(&["raw:warmth=80,opacity=0.5"])).assert_close(&photo, 0.0, "not a RAW");
-    assert_eq!(Recipe::starting(photo.picture().is_raw()), recipe(&[]));
-    assert_eq!(Recipe::starting(BAYER.shoot(&photo).is_raw()), recipe(&["raw", "look"]));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Priority;
 use super::turns::Turns;
-use crate::pipeline::{Engine, Error, Export, Frame, ViewRequest, Watch};
+use crate::pipeline::{Engine, Error, Export, Frame, Settings, ViewRequest, Watch};
 
 /// Any thread's way into the queue, at one priority. Each call blocks, so the window's own thread makes none.
 #[derive(Clone)]
@@ -15,6 +15,23 @@ pub struct Jobs {
 }
 
 impl Jobs {
+    /// A queue without a window. The device opens in the background, and each job fails if it does not.
+    pub fn opening(settings: Settings) -> Self {
+        let turns = Arc::<Turns>::default();
+        let opened = Arc::clone(&turns);
+        std::thread::spawn(move || {
+            opened.open(std::panic::catch_unwind(|| Engine::open(&settings)).unwrap_or(Err(Error::Stopped)));
+        });
+        Self { turns, priority: Priority::Interactive }
+    }
+
+    /// A queue without a window, on a device that is open already.
+    pub fn on(engine: Engine) -> Self {
+        let turns = Arc::<Turns>::default();
+        turns.open(Ok(engine));
+        Self { turns, priority: Priority::Interactive }
+    }
+
     /// Renders an export. It runs at [`Priority::Export`], or at this handle's priority if that is less urgent.
     pub fn export(&self, mut export: Export, cancel: Arc<AtomicBool>, progress: impl Fn(f32)) -> Result<Export, Error> {
         let jobs = Self { priority: self.priority.max(Priority::Export), ..self.clone() };

@@ -81,7 +81,7 @@ impl Develop {
         }
         let recipe = match &self.canvas.split_with {
             Some(snapshot) => snapshot.recipe.clone(),
-            None => after.recipe.before(&document.picture),
+            None => after.recipe.before(&document.start.recipe),
         };
         Some(Wanted { recipe, view: after.view, overlay: Overlay::default(), editing: None, dragging: false })
     }

@@ -20,10 +20,12 @@ pub struct ChooseSteps {
 }
 
 impl ChooseSteps {
-    /// What was drawn on this photo is seldom wanted on another, and neither is an untouched development.
+    /// What was drawn on this photo is seldom wanted on another, and neither is its untouched start.
     pub fn new(document: &Document, as_preset: bool) -> Self {
         let recipe = document.recipe().clone();
-        let is_wanted = |step: &Step| Clip::is_part_of_look(step) && !RAW_START.map(Step::new).contains(step);
+        let is_wanted = |step: &Step| {
+            Clip::is_part_of_look(step) && !step.is_from_start() && !RAW_START.map(Step::new).contains(step)
+        };
         let chosen = recipe.steps.iter().map(is_wanted).collect();
         Self { recipe, size: document.picture.size(), chosen, name: as_preset.then(String::new), wants_focus: true }
     }

@@ -93,7 +93,7 @@ impl Exports {
         self.start(move |progress| {
             let edit_of = |photo: &Path| match &open {
                 Some((path, edit)) if path == photo => Ok(edit.clone().wait()),
-                _ => edits.open(photo),
+                _ => edits.open(photo, &jobs),
             };
             batch::run(batch, Originals::around(&originals, user_dirs), edit_of, &jobs, &progress)
                 .unwrap_or_else(Ending::Failed)

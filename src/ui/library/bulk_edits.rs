@@ -8,6 +8,7 @@ use egui::Context;
 
 use crate::document::bulk::{Bulk, Work};
 use crate::document::{Clip, Document, Edits, History, Mark, Marks, Shoot, file_name};
+use crate::pipeline::Jobs;
 use crate::recipe::Sidecar;
 use crate::ui::notices::Notices;
 use crate::ui::task::Task;
@@ -41,14 +42,15 @@ impl Queue {
     }
 
     /// Starts the next change, and returns the one that has ended.
-    fn poll(&mut self, ctx: &Context, edits: &Edits) -> Option<Bulk> {
+    fn poll(&mut self, ctx: &Context, edits: &Edits, jobs: &Jobs) -> Option<Bulk> {
         let ended = Task::finished(&mut self.running);
         if self.running.is_none()
             && let Some(Pending { label, asked_at, photos, work }) = self.pending.pop_front()
         {
             self.started = Some((label.clone(), asked_at));
             let edits = edits.clone();
-            self.running = Some(Task::start(ctx, move || Bulk::run(label, asked_at, photos, &work, &edits)));
+            let jobs = jobs.clone();
+            self.running = Some(Task::start(ctx, move || Bulk::run(label, asked_at, photos, &work, &edits, &jobs)));
         }
         ended
     }
@@ -61,6 +63,7 @@ impl Queue {
 pub struct BulkEdits {
     ctx: Context,
     edits: Edits,
+    jobs: Jobs,
     /// There are two queues, so that a long paste holds up no star.
     marking: Queue,
     pasting: Queue,
@@ -72,10 +75,11 @@ pub struct BulkEdits {
 }
 
 impl BulkEdits {
-    pub fn new(ctx: &Context, edits: &Edits) -> Self {
+    pub fn new(ctx: &Context, edits: &Edits, jobs: Jobs) -> Self {
         Self {
             ctx: ctx.clone(),
             edits: edits.clone(),
+            jobs,
             marking: Queue::default(),
             pasting: Queue::default(),
             done: Vec::new(),
@@ -121,11 +125,11 @@ impl BulkEdits {
         {
             document.follow(label, *at);
         }
-        if let Some(bulk) = self.marking.poll(&self.ctx, &self.edits) {
+        if let Some(bulk) = self.marking.poll(&self.ctx, &self.edits, &self.jobs) {
             self.show_stored_marks(shoot, bulk.failures.iter().map(|(photo, _)| photo.as_path()));
             self.record(bulk, notices);
         }
-        if let Some(bulk) = self.pasting.poll(&self.ctx, &self.edits) {
+        if let Some(bulk) = self.pasting.poll(&self.ctx, &self.edits, &self.jobs) {
             if bulk.photos().len() > 0 {
                 if let Some(document) = open {
                     document.follow(&bulk.label, bulk.at);

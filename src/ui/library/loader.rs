@@ -6,8 +6,11 @@ use std::sync::Arc;
 
 use egui::{ColorImage, Context};
 
-use crate::document::{Document, Edits, History, Marks, RecentPhotos, Start, UserDirs, shoot_of, store_pasted};
+use crate::document::{
+    Document, Edits, History, Marks, PhotoStart, RecentPhotos, Start, UserDirs, shoot_of, store_pasted,
+};
 use crate::io::{self, Raster, Samples};
+use crate::pipeline::Jobs;
 use crate::plan::Picture;
 use crate::ui::task::Task;
 
@@ -33,6 +36,7 @@ pub struct ListedShoot {
 
 pub struct DecodedPhoto {
     pub picture: Picture,
+    pub start: PhotoStart,
     /// Why its sidecar could not be read.
     pub sidecar_problem: Option<String>,
 }
@@ -43,6 +47,7 @@ pub struct Loader {
     ctx: Context,
     user_dirs: UserDirs,
     edits: Edits,
+    jobs: Jobs,
     /// The edit that the command line asked for, until a photo has taken it.
     start: Start,
     pictures: RecentPhotos,
@@ -58,12 +63,13 @@ pub struct Loader {
 }
 
 impl Loader {
-    pub fn new(ctx: &Context, user_dirs: &UserDirs, edits: &Edits, start: Start) -> Self {
+    pub fn new(ctx: &Context, user_dirs: &UserDirs, edits: &Edits, jobs: Jobs, start: Start) -> Self {
         Self {
             failure: None,
             ctx: ctx.clone(),
             user_dirs: user_dirs.clone(),
             edits: edits.clone(),
+            jobs,
             start,
             pictures: RecentPhotos::default(),
             requested: None,
@@ -127,8 +133,9 @@ impl Loader {
         self.edits.hurry();
         let pictures = self.pictures.clone();
         let edits = self.edits.clone();
+        let jobs = self.jobs.clone();
         self.opening = Some(Task::start(&self.ctx, move || {
-            let decoded = decode(&path, &pictures, &edits);
+            let decoded = decode(&path, &pictures, &edits, &jobs);
             Opened::Photo(path, decoded)
         }));
     }
@@ -137,9 +144,9 @@ impl Loader {
         Task::finished(&mut self.opening)
     }
 
-    pub fn document(&mut self, path: PathBuf, picture: Picture) -> Document {
+    pub fn document(&mut self, path: PathBuf, picture: Picture, start: PhotoStart) -> Document {
         let history = self.histories.remove(&path);
-        Document::new(path, picture, &self.edits, history, &std::mem::take(&mut self.start))
+        Document::new(path, picture, start, &self.edits, history, &std::mem::take(&mut self.start))
     }
 
     /// Saves the document's edit without delay, and keeps its history for the next visit.
@@ -157,7 +164,10 @@ impl Loader {
         Task::finished(&mut self.decoding_ahead);
         if self.decoding_ahead.is_none() {
             let pictures = self.pictures.clone();
-            self.decoding_ahead = Some(Task::start(&self.ctx, move || drop(pictures.get(&photo))));
+            let resources = self.edits.resources().clone();
+            let jobs = self.jobs.clone();
+            self.decoding_ahead =
+                Some(Task::start(&self.ctx, move || drop(pictures.get_with_start(&photo, &resources, &jobs))));
         }
     }
 
@@ -192,10 +202,10 @@ fn list(paths: &[PathBuf], pictures: &RecentPhotos) -> Result<Opened, String> {
     Ok(Opened::Shoot(ListedShoot { photos, position, asked_for, is_folder }))
 }
 
-fn decode(path: &Path, pictures: &RecentPhotos, edits: &Edits) -> Result<DecodedPhoto, String> {
-    let picture = pictures.get(path)?;
+fn decode(path: &Path, pictures: &RecentPhotos, edits: &Edits, jobs: &Jobs) -> Result<DecodedPhoto, String> {
+    let (picture, start) = pictures.get_with_start(path, edits.resources(), jobs)?;
     let sidecar_problem = edits.load(path).err().map(|error| error.to_string());
-    Ok(DecodedPhoto { picture, sidecar_problem })
+    Ok(DecodedPhoto { picture, start, sidecar_problem })
 }
 
 fn raster(image: &ColorImage) -> Raster {

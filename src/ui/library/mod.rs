@@ -1,11 +1,13 @@
 //! The folder of photos: the grid and the filmstrip, opening the current photo, and changes to many at once.
 
+mod answering;
 pub mod bar;
 mod bulk_edits;
 mod cells;
 mod loader;
 mod thumbnails;
 
+use answering::Answering;
 pub use bulk_edits::{BulkEdits, Direction};
 pub use cells::{Cells, CellsView};
 use egui::Context;
@@ -13,7 +15,7 @@ pub use loader::{DecodedPhoto, ListedShoot, Loader, Opened};
 pub use thumbnails::{Thumbnails, paint_thumbnail};
 
 use crate::document::{Edits, Pick, Shoot, Start, UserDirs};
-use crate::pipeline::Jobs;
+use crate::pipeline::{Priority, RenderQueue};
 
 pub struct Library {
     pub shoot: Shoot,
@@ -22,20 +24,22 @@ pub struct Library {
     pub thumbnails: Thumbnails,
     pub loader: Loader,
     pub bulk_edits: BulkEdits,
+    pub answering: Answering,
     /// The way that the keys last went, which is where to decode ahead.
     moves_backwards: bool,
 }
 
 impl Library {
     /// `start` is the edit for the first photo that opens.
-    pub fn new(ctx: &Context, user_dirs: &UserDirs, edits: &Edits, jobs: Jobs, start: Start) -> Self {
+    pub fn new(ctx: &Context, user_dirs: &UserDirs, edits: &Edits, queue: &RenderQueue, start: Start) -> Self {
         Self {
             shoot: Shoot::default(),
             in_grid: false,
             cells: Cells::default(),
-            thumbnails: Thumbnails::new(ctx, user_dirs, edits, jobs),
-            loader: Loader::new(ctx, user_dirs, edits, start),
-            bulk_edits: BulkEdits::new(ctx, edits),
+            thumbnails: Thumbnails::new(ctx, user_dirs, edits, queue.jobs(Priority::Background)),
+            loader: Loader::new(ctx, user_dirs, edits, queue.jobs(Priority::Interactive), start),
+            bulk_edits: BulkEdits::new(ctx, edits, queue.jobs(Priority::Interactive)),
+            answering: Answering::new(ctx, edits.resources().clone(), queue.jobs(Priority::Interactive)),
             moves_backwards: false,
         }
     }

@@ -79,8 +79,7 @@ impl App {
         let autosave = Autosave::start(user_dirs.clone(), startup.resources.clone(), move || window.request_repaint());
         let window = ctx.clone();
         startup.resources.watch(move || window.request_repaint());
-        let mut library =
-            Library::new(ctx, user_dirs, &autosave.edits, viewer.queue.jobs(Priority::Background), startup.start);
+        let mut library = Library::new(ctx, user_dirs, &autosave.edits, &viewer.queue, startup.start);
         if !startup.paths.is_empty() {
             library.loader.open_paths(startup.paths);
         }
@@ -197,7 +196,7 @@ impl App {
             tool: tools.command_in_hand(),
 
             is_between_photos: self.is_between_photos(),
-            is_measuring: measurer.is_busy(),
+            is_measuring: measurer.is_busy() || self.library.answering.is_busy(),
             is_pasting: bulk_edits.is_pasting(),
             is_exporting: self.exports.is_busy(),
             has_waiting_commands: !self.intent.waiting.is_empty(),

@@ -11,7 +11,6 @@ use crate::document::{Clip, Document, Mark, Pick};
 use crate::filters::Value;
 use crate::io;
 use crate::pipeline::{Priority, Zoom, trace};
-use crate::recipe::Recipe;
 use crate::ui::action::SideTab;
 use crate::ui::action::{Action, Change, Command, KernelAction, PathPurpose, Target};
 use crate::ui::compare::Comparison;
@@ -149,7 +148,7 @@ impl App {
             Command::CompareSnapshots => self.compare(Comparison::of_snapshots),
             Command::Snapshot => self.take_snapshot(""),
             Command::ResetAll => self.change_document(|document| {
-                document.replace(Recipe::starting(document.picture.is_raw()).steps, command.label().to_owned());
+                document.replace(document.start.recipe.steps.clone(), command.label().to_owned());
             }),
             Command::Photo(command) => {
                 let Some(document) = &mut self.document else { return Ok(()) };

@@ -150,12 +150,13 @@ impl App {
         self.library.loader.failure = None;
         self.comparison = None;
         self.develop.leave_photo();
+        self.library.answering.leave_photo();
         self.notices.forget(Topic::Photo);
         self.profiler.unpin();
         self.viewer.forget_photo();
     }
 
-    fn enter_photo(&mut self, path: PathBuf, DecodedPhoto { picture, sidecar_problem }: DecodedPhoto) {
+    fn enter_photo(&mut self, path: PathBuf, DecodedPhoto { picture, start, sidecar_problem }: DecodedPhoto) {
         log::info!("opened {}, {}", path.display(), picture.size());
         // The frames of a burst are compared at one spot, so a photo of the same size keeps the zoom.
         if self.document.as_ref().map(|document| document.picture.size()) != Some(picture.size()) {
@@ -164,7 +165,7 @@ impl App {
         let name = file_name(&path);
         self.leave_photo(&name);
         if !self.library.in_grid {
-            for note in &picture.source.notes {
+            for note in picture.source.notes.iter().chain(&start.notes) {
                 self.notices.warn_of_photo(format!("{name}: {note}"));
             }
             if RecentPhotos::leaves_room(&picture) {
@@ -175,7 +176,7 @@ impl App {
             self.notices
                 .warn_of_photo(format!("{name}: {problem}. The photo opens unedited, and that file will be kept."));
         }
-        let document = self.library.loader.document(path, picture);
+        let document = self.library.loader.document(path, picture, start);
         if let Some(warning) = &document.warning {
             self.notices.warn_of_photo(format!("{name}: {warning}"));
         }
@@ -266,6 +267,9 @@ impl App {
         self.library.bulk_edits.poll(&mut self.library.shoot, self.document.as_mut(), &mut self.notices);
         for direction in self.library.bulk_edits.take_postponed() {
             self.undo_or_redo(direction);
+        }
+        if let Some(document) = &mut self.document {
+            self.library.answering.poll(document, &mut self.notices);
         }
         self.library.open_current_photo();
         // The photo in front of the user comes before any thumbnail.

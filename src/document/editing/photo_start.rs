@@ -1,0 +1,69 @@
+//! A photo's start: the steps that it has before anyone edits it.
+//!
+//! It is worked out from the photo alone, and is stored only with the first change. The window, thumbnails, pasting and
+//! the export all ask here, so they agree.
+
+use super::answers::answer_all;
+use crate::document::Resources;
+use crate::filters::RAW_START;
+use crate::pipeline::{Edit, Error, Jobs};
+use crate::plan::Picture;
+use crate::recipe::{Recipe, Step};
+
+/// A photo, with the means to look at it. Whatever takes one may wait for the disk and the device.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub picture: &'a Picture,
+    pub resources: &'a Resources,
+    pub jobs: &'a Jobs,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct PhotoStart {
+    pub recipe: Recipe,
+    /// Sentences for the user about what was found, or was not.
+    pub notes: Vec<String>,
+    /// How unlike its embedded preview a developed RAW stays, as a median CIEDE2000.
+    pub preview_difference: Option<f64>,
+}
+
+impl PhotoStart {
+    pub fn of(subject: &Subject<'_>) -> Result<Self, Error> {
+        let start = Self::from_file(subject.picture);
+        Ok(start)
+    }
+
+    /// The part that needs no device, which also serves when there is none.
+    pub fn from_file(picture: &Picture) -> Self {
+        let mut start = Self::default();
+        if picture.is_raw() {
+            start.add(RAW_START.map(Step::new));
+        }
+        start
+    }
+
+    /// Puts each step in its place among the others, and marks it as the start's.
+    fn add(&mut self, steps: impl IntoIterator<Item = Step>) {
+        for step in steps {
+            self.recipe.insert_in_order(step.into_start());
+        }
+    }
+}
+
+impl Subject<'_> {
+    /// The saved steps, or else the photo's start with its notes.
+    pub fn saved_or_start(&self, saved: Option<Recipe>) -> Result<(Recipe, Vec<String>), String> {
+        if let Some(recipe) = saved {
+            return Ok((recipe, Vec::new()));
+        }
+        let start = PhotoStart::of(self).map_err(|error| error.to_string())?;
+        Ok((start.recipe, start.notes))
+    }
+
+    /// All that planning needs, from the saved steps or else the photo's start.
+    pub fn edit(&self, saved: Option<Recipe>) -> Result<Edit, String> {
+        let (mut recipe, _) = self.saved_or_start(saved)?;
+        answer_all(&mut recipe, self)?;
+        Ok(self.resources.edit(self.picture.clone(), recipe))
+    }
+}

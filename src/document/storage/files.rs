@@ -2,6 +2,7 @@
 //!
 //! No file that the present edit did not come from is replaced without a backup.
 
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -215,13 +216,35 @@ impl SidecarFiles {
 
 /// Keeps another window from writing between the look and the write, where the system can lock a folder. A stopped
 /// process may hold the lock for ever, so this gives up after half a second.
-fn lock_folder(folder: &Path) -> Option<std::fs::File> {
-    let folder = std::fs::File::open(folder).ok()?;
+fn lock_folder(folder: &Path) -> Option<File> {
     for _ in 0..50 {
-        match folder.try_lock() {
-            Err(std::fs::TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
-            _ => return Some(folder),
+        match try_lock_folder(folder) {
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
+            outcome => return outcome.ok(),
         }
     }
     None
+}
+
+#[cfg(not(windows))]
+fn try_lock_folder(folder: &Path) -> Result<File, TryLockError> {
+    let folder = File::open(folder).map_err(TryLockError::Error)?;
+    folder.try_lock()?;
+    Ok(folder)
+}
+
+/// Windows cannot lock a folder. A hidden file stands in, which only one process can open and which goes when closed.
+#[cfg(windows)]
+fn try_lock_folder(folder: &Path) -> Result<File, TryLockError> {
+    use std::os::windows::fs::OpenOptionsExt;
+
+    const HIDDEN: u32 = 2;
+    const DELETE_ON_CLOSE: u32 = 0x0400_0000;
+    const SHARING_VIOLATION: i32 = 32;
+    let mut options = File::options();
+    options.write(true).create(true).share_mode(0).attributes(HIDDEN).custom_flags(DELETE_ON_CLOSE);
+    options.open(folder.join(".darkslide-lock")).map_err(|error| match error.raw_os_error() {
+        Some(SHARING_VIOLATION) => TryLockError::WouldBlock,
+        _ => TryLockError::Error(error),
+    })
 }

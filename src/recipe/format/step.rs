@@ -171,6 +171,8 @@ fn stored_path(path: &str, folder: &Path) -> String {
     match whole.strip_prefix(absolute(folder)).unwrap_or(&whole).to_str() {
         // A bare word could be the one that stands for no file.
         Some(word) if word.chars().all(char::is_alphabetic) => format!("./{word}"),
+        // Every system reads `/`, so a folder of photos can move from Windows to another.
+        Some(inside) if Path::new(inside).is_relative() => inside.replace(std::path::MAIN_SEPARATOR, "/"),
         stored => stored.unwrap_or(path).to_owned(),
     }
 }

@@ -176,6 +176,27 @@ fn several_photos_go_to_a_folder_past_a_bad_one_but_never_to_one_name() {
     assert!(!folder.path("clash").exists());
 }
 
+#[test]
+fn a_path_longer_than_260_characters_is_read_and_replaced() {
+    let folder = Folder::new();
+    let deep = vec!["a-long-name".repeat(8); 4].join("/");
+    std::fs::create_dir_all(folder.path(&deep)).unwrap();
+    folder.run(&format!("export in.png -o {deep}/a.png")).succeeds();
+    folder.write(&format!("{deep}/b.png"), "old");
+    folder.run(&format!("export {deep}/a.png -o {deep}/b.png --overwrite")).succeeds();
+    assert!(folder.image(&format!("{deep}/b.png")) == folder.image("in.png"));
+}
+
+#[cfg(windows)]
+#[test]
+fn wildcards_are_expanded_and_brackets_are_part_of_a_name() {
+    let folder = Folder::new();
+    folder.write("i[n].png", "no");
+    folder.run("export i[n].png -o o.png").fails(1, &["i[n].png"]);
+    folder.run("export *.PNG -o out --format tif").fails(1, &["1 of 2", "i[n].png"]);
+    assert!(folder.path("out/in.tif").exists());
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_name_that_is_not_utf8_opens_and_finds_its_sidecar() {

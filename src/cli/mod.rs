@@ -1,6 +1,8 @@
 //! The command line. Each command has a module of its own.
 
 mod bench;
+#[cfg(windows)]
+mod console;
 mod devices;
 mod export;
 mod failure;
@@ -14,7 +16,7 @@ mod reference;
 mod stack;
 mod terminal;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -84,8 +86,25 @@ fn dispatch(cli: Cli, user_dirs: UserDirs) -> Result<(), Failure> {
     }
 }
 
+/// Windows's shells leave `*.jpg` to the program. `wild` would also take `a[1].jpg` for a pattern, so it is asked only
+/// when a name has a character that no file's name may have there.
+fn parse_arguments() -> Cli {
+    let is_pattern = |path: &Path| path.file_name().is_some_and(|name| name.to_string_lossy().contains(['*', '?']));
+    if std::env::args_os().any(|argument| is_pattern(argument.as_ref())) {
+        Cli::parse_from(wild::args_os())
+    } else {
+        Cli::parse()
+    }
+}
+
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = parse_arguments();
+    #[cfg(windows)]
+    let opens_editor = cli.command.is_none() && cli.generate.is_none();
+    #[cfg(windows)]
+    if opens_editor && let Some(status) = console::close_if_opened_for_us() {
+        return status;
+    }
     let user_dirs = UserDirs::of_user();
     logging::start(user_dirs.log_file().as_deref());
     let (message, status) = match dispatch(cli, user_dirs) {
@@ -95,5 +114,9 @@ pub fn run() -> ExitCode {
     };
     log::error!("{message}");
     terminal::tell(format_args!("error: {message}"));
+    #[cfg(windows)]
+    if opens_editor && console::is_missing() {
+        ui::show_failure(&message);
+    }
     ExitCode::from(status)
 }

@@ -13,12 +13,13 @@
 //! | `kernels`, `profiler`, `viewer` | The user's kernels, what each kernel costs, and the rendered pictures |
 //! | `commands`, `settings` | Menus and shortcuts, and what is remembered between starts |
 //! | `action` | All that a panel can ask for, as plain data |
-//! | `notices`, `task`, `widgets` | Messages, background work, and the look |
+//! | `desktop`, `notices`, `task`, `widgets` | What differs between systems, messages, background work, and the look |
 
 mod action;
 mod commands;
 mod compare;
 mod copy_paste;
+mod desktop;
 mod develop;
 mod dialogs;
 mod export;
@@ -38,4 +39,6 @@ mod viewer;
 mod welcome;
 mod widgets;
 
+#[cfg(windows)]
+pub use desktop::show_failure;
 pub use shell::{Startup, run};

@@ -17,6 +17,7 @@ pub enum WelcomeView<'a> {
     Opening,
     Empty {
         recent: &'a [PathBuf],
+        takes_dropped_files: bool,
     },
 }
 
@@ -32,15 +33,19 @@ pub fn show(ui: &mut Ui, view: WelcomeView<'_>, actions: &mut Vec<Action>) {
             WelcomeView::Opening => {
                 ui.vertical_centered(|ui| ui.weak("Opening…"));
             }
-            WelcomeView::Empty { recent } => invitation(ui, recent, actions),
+            WelcomeView::Empty { recent, takes_dropped_files } => invitation(ui, recent, takes_dropped_files, actions),
         }
     });
 }
 
-fn invitation(ui: &mut Ui, recent: &[PathBuf], actions: &mut Vec<Action>) {
+fn invitation(ui: &mut Ui, recent: &[PathBuf], takes_dropped_files: bool, actions: &mut Vec<Action>) {
     ui.vertical_centered(|ui| {
         ui.label(RichText::new("Darkslide").size(30.0).color(theme::BRIGHT));
-        ui.weak("Drop a photo or a folder here, or paste one.");
+        ui.weak(if takes_dropped_files {
+            "Drop a photo or a folder here, or paste one."
+        } else {
+            "Open a photo or a folder, or copy one and paste it here."
+        });
         ui.add_space(2.0 * theme::GAP);
         for (button, command) in [
             (theme::primary("Open a photo…"), Command::Open),

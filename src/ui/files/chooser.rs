@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::Context;
 
 use super::picker::{Picker, nearest_folder};
-use super::system_dialog;
+use super::system_dialog::{self, SystemDialog};
 use crate::ui::action::{Action, PathPurpose};
 use crate::ui::library::Thumbnails;
 use crate::ui::task::Task;
@@ -20,6 +20,7 @@ enum Answer {
 #[derive(Default)]
 pub struct Chooser {
     pub picker: Option<Picker>,
+    pub system_dialog: SystemDialog,
     pub lacks_system_dialog: bool,
     asking: Option<Task<Answer>>,
 }
@@ -29,7 +30,8 @@ impl Chooser {
         if self.lacks_system_dialog {
             self.ask_with_picker(ctx, purpose, folder);
         } else if self.asking.is_none() {
-            self.asking = Some(Task::start(ctx, move || ask_system(purpose, folder)));
+            let dialog = self.system_dialog.clone();
+            self.asking = Some(Task::start(ctx, move || ask_system(dialog, purpose, folder)));
         }
     }
 
@@ -58,11 +60,11 @@ impl Chooser {
     }
 }
 
-fn ask_system(purpose: PathPurpose, folder: PathBuf) -> Answer {
+fn ask_system(dialog: SystemDialog, purpose: PathPurpose, folder: PathBuf) -> Answer {
     if !system_dialog::is_available() {
         return Answer::NoSystemDialog(purpose, folder);
     }
-    match system_dialog::ask(&purpose, nearest_folder(&folder)) {
+    match dialog.ask(&purpose, nearest_folder(&folder)) {
         Some(path) => Answer::Path(purpose, path),
         None => Answer::Cancelled,
     }

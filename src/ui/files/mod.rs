@@ -5,3 +5,4 @@ mod picker;
 mod system_dialog;
 
 pub use chooser::Chooser;
+pub use system_dialog::SystemDialog;

@@ -4,19 +4,29 @@ use std::path::{Path, PathBuf};
 
 use crate::ui::action::PathPurpose;
 
-/// `None` if the user cancelled.
-pub fn ask(purpose: &PathPurpose, folder: &Path) -> Option<PathBuf> {
-    let dialog = rfd::FileDialog::new().set_title(purpose.title()).set_directory(folder);
-    if purpose.wants_folder() {
-        return dialog.pick_folder();
+#[derive(Clone, Default)]
+pub struct SystemDialog(rfd::FileDialog);
+
+impl SystemDialog {
+    /// A dialog without a parent can get lost behind the window, which then seems to ignore Open.
+    pub fn in_front_of(window: &eframe::CreationContext<'_>) -> Self {
+        Self(rfd::FileDialog::new().set_parent(window))
     }
-    // Portals match case, and cameras write upper case.
-    let extensions: Vec<String> =
-        purpose.extensions().iter().flat_map(|name| [name.to_string(), name.to_uppercase()]).collect();
-    let dialog = dialog.add_filter("Supported files", &extensions).add_filter("All files", &["*"]);
-    match purpose.new_name() {
-        Some(name) => dialog.set_file_name(name).save_file(),
-        None => dialog.pick_file(),
+
+    /// `None` if the user cancelled.
+    pub fn ask(self, purpose: &PathPurpose, folder: &Path) -> Option<PathBuf> {
+        let dialog = self.0.set_title(purpose.title()).set_directory(folder);
+        if purpose.wants_folder() {
+            return dialog.pick_folder();
+        }
+        // Portals match case, and cameras write upper case.
+        let extensions: Vec<String> =
+            purpose.extensions().iter().flat_map(|name| [name.to_string(), name.to_uppercase()]).collect();
+        let dialog = dialog.add_filter("Supported files", &extensions).add_filter("All files", &["*"]);
+        match purpose.new_name() {
+            Some(name) => dialog.set_file_name(name).save_file(),
+            None => dialog.pick_file(),
+        }
     }
 }
 

@@ -69,6 +69,7 @@ pub struct App {
     pub dialog: Option<Dialog>,
     pub chooser: Chooser,
     pub intent: Intent,
+    pub takes_dropped_files: bool,
 }
 
 impl App {
@@ -107,6 +108,7 @@ impl App {
             dialog: None,
             chooser: Chooser::default(),
             intent: Intent::default(),
+            takes_dropped_files: true,
         }
     }
 

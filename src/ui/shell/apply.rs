@@ -117,7 +117,7 @@ impl App {
             Command::Open => self.ask_for_path(PathPurpose::Photo),
             Command::OpenFolder => self.ask_for_path(PathPurpose::Folder),
             Command::Browse => self.chooser.ask_with_picker(&self.ctx, PathPurpose::Photo, self.starting_folder()),
-            Command::Paste => self.ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
+            Command::Paste => self.copy_paste.ask_for_clipboard(&self.ctx),
             Command::Sample => self.library.loader.open_sample(),
             Command::Export => self.ask_how_to_export_selection(),
             Command::ExportShown => self.ask_how_to_export_batch(|_| true),

@@ -198,7 +198,8 @@ impl App {
         } else if library.loader.is_opening() || library.shoot.current().is_some() {
             welcome::show(ui, WelcomeView::Opening, actions);
         } else {
-            welcome::show(ui, WelcomeView::Empty { recent: &self.settings.preferences.recent }, actions);
+            let recent = &self.settings.preferences.recent;
+            welcome::show(ui, WelcomeView::Empty { recent, takes_dropped_files: self.takes_dropped_files }, actions);
         }
     }
 

@@ -10,14 +10,15 @@ mod quit;
 use std::path::PathBuf;
 
 pub use app::{App, Startup};
-use egui::{Context, Event, Key, Ui, ViewportCommand};
+use egui::{Context, Key, Ui, ViewportCommand};
 use gesture::PhotoInHand;
 pub use quit::QuitStage;
 
 use super::action::{Action, Command, DevelopAction};
 use super::commands::{self, CommandState};
-use super::copy_paste::pasted_text;
+use super::desktop;
 use super::dialogs::Dialog;
+use super::files::SystemDialog;
 use super::library::{DecodedPhoto, Opened};
 use super::notices::{Severity, Topic};
 use super::settings::SettingsFile;
@@ -25,7 +26,6 @@ use super::viewer::Report;
 use super::widgets::keys::take_key;
 use super::widgets::theme;
 use crate::document::{RecentPhotos, UserDirs, file_name};
-use crate::filters::Registry;
 use crate::pipeline::Priority;
 
 pub fn run(startup: Startup) -> Result<(), String> {
@@ -51,7 +51,9 @@ pub fn run(startup: Startup) -> Result<(), String> {
     // Dithering would change the very values that the canvas exists to show.
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     let create: eframe::AppCreator<'_> = Box::new(|creation| {
-        let app = App::new(&creation.egui_ctx, startup, &user_dirs, settings);
+        let mut app = App::new(&creation.egui_ctx, startup, &user_dirs, settings);
+        app.takes_dropped_files = desktop::takes_dropped_files(creation);
+        app.chooser.system_dialog = SystemDialog::in_front_of(creation);
         #[cfg(unix)]
         app.intent.quit.termination.listen(&creation.egui_ctx)?;
         Ok(Box::new(app))
@@ -111,6 +113,7 @@ impl App {
         self.presets.poll(&mut self.notices);
         self.notices.poll();
         self.chooser.poll(&self.ctx, actions);
+        self.copy_paste.poll(actions);
     }
 
     fn take_opened(&mut self, opened: Opened) {
@@ -229,6 +232,7 @@ impl App {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
             actions.push(Action::Do(Command::Quit));
         }
+        let pasted = self.copy_paste.take_pasted(ctx);
         if self.dialog.is_some() || self.chooser.picker.is_some() {
             return;
         }
@@ -239,7 +243,12 @@ impl App {
         if has_tool && !ctx.egui_wants_keyboard_input() && take_key(ctx, Key::Enter) {
             actions.push(Action::Develop(DevelopAction::PutToolAway));
         }
-        take_dropped_and_pasted(ctx, &self.kernels.registry(), actions);
+        take_dropped_files(ctx, actions);
+        if let Some(pasted) = pasted
+            && !ctx.text_edit_focused()
+        {
+            self.copy_paste.paste(ctx, pasted, &self.kernels.registry(), actions);
+        }
     }
 
     fn apply_all(&mut self, mut actions: Vec<Action>) {
@@ -335,19 +344,10 @@ impl App {
     }
 }
 
-fn take_dropped_and_pasted(ctx: &Context, registry: &Registry, actions: &mut Vec<Action>) {
-    let is_typing = ctx.text_edit_focused();
-    ctx.input(|input| {
-        let dropped: Vec<PathBuf> = input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect();
-        if !dropped.is_empty() {
-            actions.push(Action::Open(dropped));
-        }
-        for event in &input.events {
-            match event {
-                Event::PasteImage(image) if !is_typing => actions.push(Action::OpenPixels(image.clone())),
-                Event::Paste(text) if !is_typing => actions.push(pasted_text(text, registry)),
-                _ => {}
-            }
-        }
-    });
+fn take_dropped_files(ctx: &Context, actions: &mut Vec<Action>) {
+    let dropped: Vec<PathBuf> =
+        ctx.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+    if !dropped.is_empty() {
+        actions.push(Action::Open(dropped));
+    }
 }

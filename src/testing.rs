@@ -202,7 +202,8 @@ pub fn write_photo(folder: &Path, name: &str) -> PathBuf {
     let source = Source::from_raster(Raster { width: 300, height: 200, channels: 3, samples });
     let format = crate::io::Format::from_extension(&path.extension().unwrap().to_string_lossy()).unwrap();
     let encoding = crate::document::export::Options::new(format).encoding(&source);
-    crate::io::save(&path, &source.raster, &encoding, &source, crate::io::Framing::Whole, true, &false.into()).unwrap();
+    crate::io::save(&path, crate::io::Rendered::whole(&source.raster), &encoding, &source, true, &false.into())
+        .unwrap();
     path
 }
 

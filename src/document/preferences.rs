@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::export::{MAX_LONG_EDGE, Options};
 use crate::filters::parse_color;
-use crate::io::{Depth, Format, MetadataChoice, OutputSpace, Subsampling};
+use crate::io::{Depth, Format, GainMapChoice, MetadataChoice, OutputSpace, Subsampling};
 
 const MOST_RECENT: usize = 10;
 
@@ -67,6 +67,7 @@ pub struct ExportPreferences {
     subsampling: String,
     color_space: String,
     metadata: String,
+    gain_map: String,
     background: String,
     long_edge: Option<u32>,
     #[serde(flatten)]
@@ -86,6 +87,7 @@ impl ExportPreferences {
             subsampling: named(&Subsampling::ALL, Subsampling::name, &self.subsampling),
             space: named(&OutputSpace::ALL, OutputSpace::name, &self.color_space),
             metadata: named(&MetadataChoice::ALL, MetadataChoice::name, &self.metadata),
+            gain_map: named(&GainMapChoice::ALL, GainMapChoice::name, &self.gain_map),
             background: parse_color(&self.background).map_or(defaults.background, |[r, g, b, _]| [r, g, b]),
             long_edge: self.long_edge.map(|pixels| pixels.clamp(1, MAX_LONG_EDGE)),
             ..defaults
@@ -103,6 +105,7 @@ impl ExportPreferences {
             subsampling: options.subsampling.name().to_owned(),
             color_space: options.space.name().to_owned(),
             metadata: options.metadata.name().to_owned(),
+            gain_map: options.gain_map.name().to_owned(),
             background: format!("#{r:02x}{g:02x}{b:02x}"),
             long_edge: options.long_edge,
             ..std::mem::take(self)

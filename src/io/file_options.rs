@@ -71,6 +71,10 @@ impl Format {
         self != Self::Jpeg
     }
 
+    pub fn has_gain_map(self) -> bool {
+        self == Self::Jpeg
+    }
+
     pub fn has_quality(self) -> bool {
         matches!(self, Self::Jpeg | Self::WebP | Self::Avif)
     }
@@ -140,6 +144,18 @@ choice! {
         NoGps = "no-gps",
         /// Only the colour profile and the resolution.
         None = "none",
+    }
+}
+
+choice! {
+    /// Whether an export gets a gain map for HDR screens.
+    GainMapChoice {
+        /// If the photo has one.
+        #[default]
+        Keep = "keep",
+        None = "none",
+        /// The photo's own, or else a new one from its highlights.
+        Make = "make",
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::codec::{self, Decoded};
 use super::error::{Cause, Error, Result};
+use super::gain_map::Unusable;
 use super::limited::InputFile;
 use super::raster::check_dimensions;
 use super::{Source, color, unwind};
@@ -64,7 +65,12 @@ pub(super) fn is_image(head: &[u8]) -> bool {
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Source> {
     let format = codec::recognize(bytes)?;
-    guarded(|| (format.decode)(bytes))
+    let mut source = guarded(|| (format.decode)(bytes))?;
+    match unwind::catch(|| codec::gain_map(bytes, &source.metadata)).unwrap_or(Err(Unusable::Image)) {
+        Ok(map) => source.gain_map = map,
+        Err(why) => source.notes.push(format!("Its HDR gain map is left out, because {why}.")),
+    }
+    Ok(source)
 }
 
 fn guarded(decode: impl FnOnce() -> Result<Decoded>) -> Result<Source> {
@@ -84,5 +90,5 @@ fn finish(decoded: Decoded) -> Source {
     }
     let (raster, space) = color::interpret(raster, tag, &mut notes);
     let raster = orientation.apply(raster);
-    Source { opaque: raster.is_opaque(), raster, space, mosaic, depth, metadata, notes }
+    Source { opaque: raster.is_opaque(), raster, space, mosaic, gain_map: None, depth, metadata, notes }
 }

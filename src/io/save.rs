@@ -7,25 +7,40 @@ use super::codec::{self, EncoderInput};
 use super::error::{Cause, Error, Result};
 use super::metadata::Exported;
 use super::write::Destination;
-use super::{FileOptions, Framing, Metadata, Raster, Source, unwind};
+use super::{FileOptions, Framing, GainMap, Metadata, Raster, Source, unwind};
 
-/// Encodes `raster` and writes it safely, with its profile and the chosen metadata of `source`. Gives a sentence for
+/// What an edit made of a photo.
+#[derive(Clone, Copy)]
+pub struct Rendered<'a> {
+    pub raster: &'a Raster,
+    pub framing: Framing,
+    /// Only for a format that has one.
+    pub gain_map: Option<&'a GainMap>,
+}
+
+impl<'a> Rendered<'a> {
+    /// A picture that is framed as the photo was, without a gain map.
+    pub fn whole(raster: &'a Raster) -> Self {
+        Self { raster, framing: Framing::Whole, gain_map: None }
+    }
+}
+
+/// Encodes the picture and writes it safely, with its profile and the chosen metadata of `source`. Gives a sentence for
 /// the user about each piece of that metadata which had to be left out.
 ///
 /// The raster has 3 or 4 channels (3 where the format has no alpha) at `encoding.depth`, and is already in
 /// `encoding.color_space(source)`.
 pub fn save(
     path: &Path,
-    raster: &Raster,
+    rendered: Rendered<'_>,
     encoding: &FileOptions,
     source: &Source,
-    framing: Framing,
     overwrite: bool,
     cancel: &AtomicBool,
 ) -> std::result::Result<Vec<String>, Error> {
     let write = || {
         let destination = Destination::new(path, overwrite)?;
-        let Encoded { file, notes } = encode_with_notes(raster, encoding, source, framing, cancel)?;
+        let Encoded { file, notes } = encode_with_notes(rendered, encoding, source, cancel)?;
         destination.write(&file, cancel)?;
         Ok(notes)
     };
@@ -38,18 +53,25 @@ pub(super) struct Encoded {
 }
 
 pub(super) fn encode_with_notes(
-    raster: &Raster,
+    Rendered { raster, framing, gain_map }: Rendered<'_>,
     encoding: &FileOptions,
     source: &Source,
-    framing: Framing,
     cancel: &AtomicBool,
 ) -> Result<Encoded> {
     check(raster, encoding)?;
     let space = encoding.color_space(source);
     let mut notes = Vec::new();
     let metadata = Metadata::for_export(source, &Exported { raster, encoding, space: &space, framing }, &mut notes);
-    let export =
-        EncoderInput { raster, original: &source.raster, encoding, icc: space.icc()?, space, metadata, cancel };
+    let export = EncoderInput {
+        raster,
+        gain_map,
+        original: &source.raster,
+        encoding,
+        icc: space.icc()?,
+        space,
+        metadata,
+        cancel,
+    };
     export.check_cancel()?;
     let file = unwind::catch(|| codec::encode(&export)).map_err(Cause::Encoder)??;
     Ok(Encoded { file, notes })
@@ -57,7 +79,7 @@ pub(super) fn encode_with_notes(
 
 #[cfg(test)]
 pub(super) fn encode(raster: &Raster, encoding: &FileOptions, source: &Source, cancel: &AtomicBool) -> Result<Vec<u8>> {
-    Ok(encode_with_notes(raster, encoding, source, Framing::Whole, cancel)?.file)
+    Ok(encode_with_notes(Rendered::whole(raster), encoding, source, cancel)?.file)
 }
 
 fn check(raster: &Raster, encoding: &FileOptions) -> Result<()> {

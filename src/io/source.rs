@@ -1,6 +1,6 @@
 //! An opened photo.
 
-use super::{ColorSpace, Depth, Matrix, Metadata, Raster};
+use super::{ColorSpace, Depth, GainMap, Matrix, Metadata, Raster};
 
 /// How to read a camera's sensor data, which is already cropped and upright.
 #[derive(Clone, PartialEq, Debug)]
@@ -26,6 +26,8 @@ pub struct Source {
     pub raster: Raster,
     pub space: ColorSpace,
     pub mosaic: Option<Mosaic>,
+    /// How much brighter the photo is on an HDR screen.
+    pub gain_map: Option<GainMap>,
     /// There is no alpha channel, or every alpha is full.
     pub opaque: bool,
     /// The file's own depth. The raster is deeper when it was converted through a CMYK or lookup-table profile.
@@ -44,6 +46,7 @@ impl Source {
             raster,
             space: ColorSpace::srgb(),
             mosaic: None,
+            gain_map: None,
             metadata: Metadata::default(),
             notes: Vec::new(),
         }

@@ -3,8 +3,13 @@
 use super::keep::Keep;
 use super::render::{Output, Progress, Render};
 use super::{Edit, Engine, Error, Timings, Watch};
-use crate::io::{Raster, Samples};
+use crate::io::{Depth, Raster, Samples};
 use crate::plan::{OutputTarget, Size};
+use crate::recipe::GainOrigin;
+
+/// A gain map is rendered as a draft, at down to a quarter of the export's size and this many pixels on its long edge.
+const COARSEST_MAP_LEVEL: u32 = 2;
+const LEAST_MAP_EDGE: i32 = 500;
 
 /// A full-size render into host memory, which can be interrupted and resumed.
 pub struct Export {
@@ -12,6 +17,14 @@ pub struct Export {
     target: OutputTarget,
     progress: Progress,
     raster: Raster,
+    gain: Option<GainRender>,
+}
+
+struct GainRender {
+    origin: GainOrigin,
+    level: u32,
+    progress: Progress,
+    stops: Raster,
 }
 
 impl Export {
@@ -19,9 +32,25 @@ impl Export {
     pub fn new(edit: Edit, target: OutputTarget, size: Size) -> Result<Self, Error> {
         edit.recipe.check_exportable().map_err(Error::Recipe)?;
         let channels = if target.background.is_some() { 3 } else { 4 };
-        let samples = Samples::zeroed(target.depth, size.pixels() * usize::from(channels));
-        let raster = Raster { width: size.width as u32, height: size.height as u32, channels, samples };
-        Ok(Self { edit, target, progress: Progress::new(size.rect(), Timings::default()), raster })
+        let raster = blank(size, channels, target.depth);
+        Ok(Self { edit, target, progress: Progress::new(size.rect(), Timings::default()), raster, gain: None })
+    }
+
+    /// Also renders a gain map, as fine as the photo's own. A new one has half the export's size.
+    pub fn add_gain_map(&mut self, origin: GainOrigin) {
+        let photo = &self.edit.picture.source;
+        let coarseness = photo.gain_map.as_ref().map_or(2, |map| photo.raster.width.div_ceil(map.raster.width));
+        let full = raster_size(&self.raster);
+        let room = (full.width.max(full.height) / LEAST_MAP_EDGE).max(1).ilog2();
+        let level = coarseness.ilog2().min(room).min(COARSEST_MAP_LEVEL);
+        let size = full.at_level(level);
+        let progress = Progress::new(size.rect(), Timings::default());
+        self.gain = Some(GainRender { origin, level, progress, stops: blank(size, 3, Depth::F32) });
+    }
+
+    /// The rendered gain map, in stops.
+    pub fn take_stops(&mut self) -> Option<Raster> {
+        self.gain.take().map(|gain| gain.stops)
     }
 
     pub fn finish(self) -> (Raster, Timings) {
@@ -32,9 +61,13 @@ impl Export {
 impl Engine {
     /// Goes on with the export until it is whole. After [`Error::Interrupted`], call it again.
     pub fn export(&mut self, export: &mut Export, watch: &Watch<'_>) -> Result<(), Error> {
-        let Export { edit, target, progress, raster } = export;
-        let render = whole_file(edit, target, Size::new(raster.width as i32, raster.height as i32));
-        self.render(&render, progress, Some(raster.samples.bytes_mut()), watch)
+        let Export { edit, target, progress, raster, gain } = export;
+        let render = whole_file(edit, target, raster_size(raster));
+        self.render(&render, progress, Some(raster.samples.bytes_mut()), watch)?;
+        let Some(GainRender { origin, level, progress, stops }) = gain else { return Ok(()) };
+        let render = Render { level: *level, output: Output::Gain(origin), rect: raster_size(stops).rect(), ..render };
+        // The picture has filled the progress bar, which must not start again.
+        self.render(&render, progress, Some(stops.samples.bytes_mut()), &Watch { progress: &|_| {}, ..*watch })
     }
 
     /// The export's work, into pinned memory where the budget is large enough to allow as much of that.
@@ -49,6 +82,15 @@ impl Engine {
         self.render(&whole_file(edit, target, size), &mut progress, None, &Watch::NONE)?;
         Ok(progress.timings)
     }
+}
+
+fn blank(size: Size, channels: u8, depth: Depth) -> Raster {
+    let samples = Samples::zeroed(depth, size.pixels() * usize::from(channels));
+    Raster { width: size.width as u32, height: size.height as u32, channels, samples }
+}
+
+fn raster_size(raster: &Raster) -> Size {
+    Size::new(raster.width as i32, raster.height as i32)
 }
 
 fn whole_file<'a>(edit: &'a Edit, target: &'a OutputTarget, size: Size) -> Render<'a> {

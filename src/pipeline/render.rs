@@ -10,6 +10,7 @@ use super::tiles::Tiles;
 use super::{Edit, Engine, Error, Overlay, Timings};
 use crate::gpu::Pinned;
 use crate::plan::{Fusion, Graph, OutputColor, OutputTarget, Plan, Rect, Size, Stage, StageWork, lower};
+use crate::recipe::GainOrigin;
 
 /// How a long render talks to its caller.
 pub struct Watch<'a> {
@@ -32,6 +33,8 @@ pub(super) enum Output<'a> {
     /// The counts of an sRGB view of this size.
     Histogram(Size),
     Probe,
+    /// A gain map's stops, in three floats.
+    Gain(&'a GainOrigin),
 }
 
 #[derive(Clone, Copy)]
@@ -66,7 +69,11 @@ impl Engine {
             _ => None,
         };
         let Edit { picture, recipe, inputs } = render.edit;
-        let (mut image, mask) = recipe.build_showing(&mut graph, picture, inputs, shown_mask).map_err(Error::Recipe)?;
+        let built = match render.output {
+            Output::Gain(origin) => recipe.build_gain(&mut graph, picture, inputs, origin).map(|gain| (gain, None)),
+            _ => recipe.build_showing(&mut graph, picture, inputs, shown_mask),
+        };
+        let (mut image, mask) = built.map_err(Error::Recipe)?;
         Ok(match render.output {
             Output::File(target) => graph.into_file(image, target),
             Output::View(size, color, overlay) => {
@@ -83,6 +90,7 @@ impl Engine {
             }
             Output::Histogram(size) => graph.into_view(image, size, &OutputColor::default()).into_histogram(),
             Output::Probe => graph.into_probe(image),
+            Output::Gain(_) => graph.into_stops(image),
         })
     }
 
@@ -189,7 +197,7 @@ impl Engine {
     fn choose_stages(&mut self, plan: &Plan, fusion: Fusion, render: &Render<'_>) -> (Vec<Stage>, Vec<Stage>) {
         self.programs.collect_background();
         let fused = lower(plan, fusion, render.editing);
-        if fusion != Fusion::On || matches!(render.output, Output::File(_)) {
+        if fusion != Fusion::On || matches!(render.output, Output::File(_) | Output::Gain(_)) {
             return (fused, Vec::new());
         }
         let fused_missing = self.programs.count_missing(&self.gpu, &fused);

@@ -5,6 +5,7 @@
 
 mod codegen;
 mod fuse;
+mod gain;
 mod geometry;
 mod graph;
 mod histogram;
@@ -22,6 +23,7 @@ mod tests;
 
 pub use codegen::ProgramText;
 pub use fuse::{Fusion, Stage, StageWork, lower};
+pub use gain::GainPicture;
 pub use geometry::{Rect, Size};
 pub use graph::{Encoding, Graph, Image, Plan};
 pub use histogram::{BINS, histogram_size};

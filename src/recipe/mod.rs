@@ -2,6 +2,7 @@
 
 mod basics;
 mod format;
+mod gain;
 mod geometry;
 mod mask;
 mod migration;
@@ -14,6 +15,7 @@ mod user_kernels;
 use std::path::PathBuf;
 
 pub use format::{Fields, FormatError, MAX_FILE_BYTES, MOST_STATES, RecipeFile, Scope};
+pub use gain::GainOrigin;
 pub use mask::Mask;
 pub use sidecar::{HistoryState, Marks, Sidecar, Snapshot, Variant};
 pub use step::{Effect, Step, StepId};

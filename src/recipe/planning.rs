@@ -1,7 +1,9 @@
 //! From a recipe to passes. This is pure: it reads no file, clock or global, only its arguments.
 
 use super::{Effect, Mask, Recipe, Step, StepId};
-use crate::filters::{self, AnyFilter, BLEND, BuildGeometry, Channels, Context, Inputs, Role, StepMask, Values};
+use crate::filters::{
+    self, AnyFilter, BLEND, BuildGeometry, Channels, Context, Filter, Inputs, Role, StepMask, Values,
+};
 use crate::plan::{Graph, Image, Layout, Map, Picture};
 
 impl Recipe {
@@ -19,29 +21,20 @@ impl Recipe {
         inputs: &Inputs,
         shown: Option<StepId>,
     ) -> Result<(Image, Option<Image>), String> {
-        // The first development acts before all other steps, wherever it stands. Any further one does nothing.
-        let development = self.active_steps().find(|active| active.step.develops());
-        let others = self.active_steps().filter(|active| !active.step.develops());
-
-        // A development shares most of its passes with the unedited photo, so they count as that step's.
-        let first_number = development.map_or(0, |active| active.number);
-        let unedited = graph.in_step(first_number, |graph| filters::unedited(graph, picture));
-        let mut planner = Planner {
-            photo: picture,
-            inputs,
-            image: unedited,
-            original: unedited,
-            map: Map::new(picture.size()),
-            adjustment: None,
-            shown,
-            shown_mask: None,
-        };
-        for active in development.into_iter().chain(others) {
-            graph
-                .in_step(active.number, |graph| planner.add_step(graph, active))
-                .map_err(|problem| format!("step {} ({}): {problem}", active.number, active.filter.name()))?;
+        let mut planner = Planner { shown, ..Planner::new(graph, self, picture, inputs) };
+        for active in self.steps_in_order() {
+            planner.add(graph, active)?;
         }
         Ok((planner.image, planner.shown_mask))
+    }
+
+    /// The first development acts before all other steps, wherever it stands. Any further one does nothing.
+    pub(super) fn steps_in_order(&self) -> impl Iterator<Item = ActiveStep<'_>> {
+        self.development().into_iter().chain(self.active_steps().filter(|active| !active.step.develops()))
+    }
+
+    fn development(&self) -> Option<ActiveStep<'_>> {
+        self.active_steps().find(|active| active.step.develops())
     }
 
     fn active_steps(&self) -> impl Iterator<Item = ActiveStep<'_>> {
@@ -54,12 +47,12 @@ impl Recipe {
 
 /// A step that this build knows, and that is switched on.
 #[derive(Clone, Copy)]
-struct ActiveStep<'a> {
+pub(super) struct ActiveStep<'a> {
     /// Its place in the recipe, counted from 1.
-    number: usize,
-    step: &'a Step,
-    filter: &'a AnyFilter,
-    values: &'a Values,
+    pub number: usize,
+    pub step: &'a Step,
+    pub filter: &'a AnyFilter,
+    pub values: &'a Values,
 }
 
 impl ActiveStep<'_> {
@@ -71,10 +64,10 @@ impl ActiveStep<'_> {
 }
 
 /// What the steps so far have made of the photo.
-struct Planner<'a> {
+pub(super) struct Planner<'a> {
     photo: &'a Picture,
     inputs: &'a Inputs,
-    image: Image,
+    pub image: Image,
     /// The photo after only its development and the geometry steps.
     original: Image,
     map: Map,
@@ -86,6 +79,42 @@ struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
+    /// Starts from the unedited photo.
+    pub fn new(graph: &mut Graph, recipe: &'a Recipe, photo: &'a Picture, inputs: &'a Inputs) -> Self {
+        // A development shares most of its passes with the unedited photo, so they count as that step's.
+        let first_number = recipe.development().map_or(0, |active| active.number);
+        let unedited = graph.in_step(first_number, |graph| filters::unedited(graph, photo));
+        Self {
+            photo,
+            inputs,
+            image: unedited,
+            original: unedited,
+            map: Map::new(photo.size()),
+            adjustment: None,
+            shown: None,
+            shown_mask: None,
+        }
+    }
+
+    pub fn add(&mut self, graph: &mut Graph, active: ActiveStep<'a>) -> Result<(), String> {
+        graph
+            .in_step(active.number, |graph| self.add_step(graph, active))
+            .map_err(|problem| format!("step {} ({}): {problem}", active.number, active.filter.name()))
+    }
+
+    /// What the step that was added last makes of another input, under the same mask. It must leave pixels in place.
+    pub fn try_on(&self, graph: &mut Graph, active: ActiveStep<'_>, input: Image) -> Result<Image, String> {
+        let ActiveStep { step, filter, values, .. } = active;
+        let result = match filter {
+            AnyFilter::User(kernel) => kernel.build(graph, input, values, &self.inputs.registry)?,
+            AnyFilter::BuiltIn(Filter { role: Role::Pixels { build, .. }, .. }) => {
+                build(graph, input, values, &self.context(step, input))?
+            }
+            AnyFilter::BuiltIn(_) => input,
+        };
+        Ok(self.blended(graph, step, input, result))
+    }
+
     fn add_step(&mut self, graph: &mut Graph, active: ActiveStep<'a>) -> Result<(), String> {
         let ActiveStep { step, filter, values, .. } = active;
         let input = self.image;
@@ -153,12 +182,18 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
-    /// Ends a step: combines its filter's result with its input, by its blend mode, opacity, channels and mask.
-    fn blend(&mut self, graph: &mut Graph, step: &Step, input: Image, result: Image) {
+    /// Combines a filter's result with its input, by the step's blend mode, opacity, channels and mask.
+    fn blended(&self, graph: &mut Graph, step: &Step, input: Image, result: Image) -> Image {
         let weights = self.context(step, input).mask_weights(graph);
         let result = filters::blend_mode(graph, input, result, &step.blend);
-        self.image = filters::blend(graph, input, result, step.opacity, step.channels, weights);
+        filters::blend(graph, input, result, step.opacity, step.channels, weights)
+    }
+
+    /// Ends a step.
+    fn blend(&mut self, graph: &mut Graph, step: &Step, input: Image, result: Image) {
+        self.image = self.blended(graph, step, input, result);
         if self.shown == Some(step.id) {
+            let weights = self.context(step, input).mask_weights(graph);
             self.shown_mask = weights.map(|weights| graph.grey(weights, self.image.full));
         }
     }

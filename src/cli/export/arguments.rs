@@ -8,7 +8,7 @@ use crate::cli::stack::Stack;
 use crate::document::Marks;
 use crate::document::export::{DEFAULT_QUALITY, MAX_LONG_EDGE, Options, Template};
 use crate::filters::{parse_color, unknown};
-use crate::io::{Depth, Format, MetadataChoice, OutputSpace, Subsampling};
+use crate::io::{Depth, Format, GainMapChoice, MetadataChoice, OutputSpace, Subsampling};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -52,6 +52,9 @@ pub struct Arguments {
     /// Which metadata to carry over. no-gps keeps only the camera, lens, exposure, date, caption, keywords and rights
     #[arg(long, default_value = "no-gps", ignore_case = true, value_parser = one_of(MetadataChoice::ALL, MetadataChoice::name))]
     metadata: MetadataChoice,
+    /// The gain map for HDR screens, in a JPEG. keep carries the photo's own; make also derives one from a RAW's or an HDR photo's highlights
+    #[arg(long, default_value = "keep", ignore_case = true, value_parser = one_of(GainMapChoice::ALL, GainMapChoice::name))]
+    gain_map: GainMapChoice,
     /// What shows through transparency in a JPEG
     #[arg(long, value_name = "#RRGGBB", default_value = "#ffffff", value_parser = parse_background)]
     background: [u8; 3],
@@ -167,6 +170,7 @@ impl Arguments {
             subsampling,
             space: self.color_space,
             metadata,
+            gain_map: self.gain_map,
             background,
             long_edge,
             overwrite,

@@ -12,7 +12,7 @@ pub fn store_pasted(raster: Raster, user_dirs: &UserDirs) -> Result<PathBuf, Str
     let path = unused_path(&folder, "pasted".as_ref(), "png");
     let source = Source::from_raster(raster);
     let encoding = export::Options::new(io::Format::Png).encoding(&source);
-    io::save(&path, &source.raster, &encoding, &source, io::Framing::Whole, false, &false.into())
+    io::save(&path, io::Rendered::whole(&source.raster), &encoding, &source, false, &false.into())
         .map_err(|error| error.to_string())?;
     Ok(path)
 }

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
+use super::gain_map;
 use crate::document::sidecar;
 use crate::filters::{self, Value};
-use crate::io::{self, Depth, FileOptions, Format, MetadataChoice, OutputSpace, Source, Subsampling};
+use crate::io::{self, Depth, FileOptions, Format, GainMapChoice, MetadataChoice, OutputSpace, Source, Subsampling};
 use crate::pipeline::{self, Edit, Export, Timings};
 use crate::plan::{OutputColor, OutputTarget};
 use crate::recipe::Step;
@@ -24,6 +25,7 @@ pub struct Options {
     pub subsampling: Subsampling,
     pub space: OutputSpace,
     pub metadata: MetadataChoice,
+    pub gain_map: GainMapChoice,
     /// What shows through transparency in a format that has none.
     pub background: [u8; 3],
     /// A larger result is scaled down to this.
@@ -41,6 +43,7 @@ impl Options {
             subsampling: Subsampling::Auto,
             space: OutputSpace::Srgb,
             metadata: MetadataChoice::NoGps,
+            gain_map: GainMapChoice::Keep,
             background: [255; 3],
             long_edge: None,
             overwrite: false,
@@ -146,10 +149,17 @@ impl ExportJob {
         let color = OutputColor::new(&encoding.color_space(&source));
         let target = OutputTarget { color, depth: encoding.depth, background: (!has_alpha).then_some([r, g, b, 1.0]) };
         let framing = if edit.recipe.reframes(edit.picture.size()) { io::Framing::Changed } else { io::Framing::Whole };
-        let rendered = Export::new(edit, target, outcome.full).and_then(render);
-        let (raster, timings) = rendered.map_err(not_rendered)?.finish();
-        match io::save(&output, &raster, &encoding, &source, framing, options.overwrite, cancel) {
-            Ok(notes) => Ok(Exported { timings, notes }),
+        let mut notes = Vec::new();
+        let mut export = Export::new(edit, target, outcome.full).map_err(not_rendered)?;
+        if let Some(origin) = gain_map::origin(&source, options.gain_map, options.format, &mut notes) {
+            export.add_gain_map(origin);
+        }
+        let mut export = render(export).map_err(not_rendered)?;
+        let gain_map = export.take_stops().and_then(|stops| gain_map::from_stops(&stops, &source, &mut notes));
+        let (raster, timings) = export.finish();
+        let rendered = io::Rendered { raster: &raster, framing, gain_map: gain_map.as_ref() };
+        match io::save(&output, rendered, &encoding, &source, options.overwrite, cancel) {
+            Ok(file_notes) => Ok(Exported { timings, notes: [notes, file_notes].concat() }),
             Err(error) if error.is_cancelled() => Err(Error::Cancelled),
             Err(error) if error.is_already_exists() => Err(Error::Exists(output)),
             Err(error) => Err(Error::Failed(error.to_string())),

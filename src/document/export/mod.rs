@@ -1,6 +1,7 @@
 //! From edits to files, one at a time or as a batch.
 
 mod batch;
+mod gain_map;
 mod job;
 mod naming;
 mod originals;

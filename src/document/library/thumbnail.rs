@@ -96,7 +96,7 @@ impl Cache {
         let source = Source::from_raster(raster);
         let encoding = Options { quality: QUALITY, ..Options::new(Format::Jpeg) }.encoding(&source);
         std::fs::create_dir_all(&self.folder).ok();
-        io::save(file, &source.raster, &encoding, &source, io::Framing::Whole, true, &false.into()).ok();
+        io::save(file, io::Rendered::whole(&source.raster), &encoding, &source, true, &false.into()).ok();
         if self.written.fetch_add(1, Ordering::Relaxed).is_multiple_of(PRUNE_EVERY) {
             self.prune();
         }

@@ -30,27 +30,21 @@ pub fn has_image_brand(head: &[u8]) -> bool {
 pub fn decode(file: &[u8]) -> Result<Decoded> {
     // Phones append data of their own, so boxes are checked only as far as the pixels.
     BoxIter::new(file).find(b"mdat")?;
-    let container = Container { file, meta: heic_rs::meta::parse(file)? };
+    let container = Container::new(file)?;
     let id = container.meta.primary;
     let properties = gather(&container.meta.props, id)?;
-    let color = container.picture(id)?;
+    let color = container.picture_as_described(id)?;
     let alpha = container.alpha(id)?;
 
-    // A grid may leave its colour to its tiles. The container overrules the codec.
-    let first_tile = container.tiles(id).first().copied().unwrap_or(id);
+    // A grid may leave its colour to its tiles.
+    let first_tile = container.first_tile(id);
     let tile_properties = gather(&container.meta.props, first_tile)?;
-    let signal = properties.nclx.or(tile_properties.nclx).map_or(color.signal, |nclx| Signal {
-        primaries: nclx.primaries,
-        transfer: nclx.transfer,
-        matrix: nclx.matrix_code,
-        full_range: nclx.range == Range::Full,
-    });
     let tag = match properties.icc.or(tile_properties.icc) {
         Some(icc) => Tag::Icc(icc.to_vec()),
-        None => Tag::Cicp { primaries: signal.primaries, transfer: signal.transfer },
+        None => Tag::Cicp { primaries: color.signal.primaries, transfer: color.signal.transfer },
     };
 
-    let mut raster = ycbcr::to_rgb(&VideoPicture { signal, ..color }, alpha.as_ref())?;
+    let mut raster = ycbcr::to_rgb(&color, alpha.as_ref())?;
     if alpha.is_some() && (container.is_premultiplied(id) || container.is_premultiplied(first_tile)) {
         raster.unpremultiply();
     }
@@ -65,7 +59,7 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
     })
 }
 
-fn crop_and_turn(mut raster: Raster, properties: &ItemProps) -> Result<Raster> {
+pub(super) fn crop_and_turn(mut raster: Raster, properties: &ItemProps) -> Result<Raster> {
     if let Some(size) = properties.ispe
         && size.width <= raster.width
         && size.height <= raster.height
@@ -90,12 +84,36 @@ fn crop_and_turn(mut raster: Raster, properties: &ItemProps) -> Result<Raster> {
     Ok(raster)
 }
 
-struct Container<'a> {
-    file: &'a [u8],
-    meta: Meta<'a>,
+pub(super) struct Container<'a> {
+    pub file: &'a [u8],
+    pub meta: Meta<'a>,
 }
 
-impl Container<'_> {
+impl<'a> Container<'a> {
+    pub fn new(file: &'a [u8]) -> Result<Self> {
+        Ok(Self { file, meta: heic_rs::meta::parse(file)? })
+    }
+
+    /// With the colour signal of the container, which overrules the codec's.
+    pub fn picture_as_described(&self, id: u32) -> Result<VideoPicture> {
+        let mut picture = self.picture(id)?;
+        let own = gather(&self.meta.props, id)?.nclx;
+        if let Some(nclx) = own.or(gather(&self.meta.props, self.first_tile(id))?.nclx) {
+            picture.signal = Signal {
+                primaries: nclx.primaries,
+                transfer: nclx.transfer,
+                matrix: nclx.matrix_code,
+                full_range: nclx.range == Range::Full,
+            };
+        }
+        Ok(picture)
+    }
+
+    /// The picture itself, if it is not a grid.
+    fn first_tile(&self, id: u32) -> u32 {
+        self.tiles(id).first().copied().unwrap_or(id)
+    }
+
     fn is_grid(&self, id: u32) -> bool {
         self.meta.item(id).is_some_and(|item| item.is_grid())
     }

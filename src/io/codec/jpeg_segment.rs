@@ -17,7 +17,7 @@ const ICC_ID: &[u8] = b"ICC_PROFILE\0";
 
 /// A file taken apart as far as its first scan.
 pub struct Segments<'a> {
-    head: Head,
+    pub head: Head,
     /// Markers and payloads. The last is the scan's header.
     pub list: Vec<(u8, &'a [u8])>,
     /// The rest of the file, which may be cut short or damaged.
@@ -59,8 +59,8 @@ pub fn write(file: &mut Vec<u8>, marker: u8, parts: &[&[u8]]) {
     }
 }
 
-/// The start marker, the metadata and the colour profile.
-pub fn start_file(export: &EncoderInput) -> Result<Vec<u8>> {
+/// The start marker, the metadata and the colour profile. `further_xmp` is an `rdf:Description`, or empty.
+pub fn start_file(export: &EncoderInput, further_xmp: &str) -> Result<Vec<u8>> {
     let metadata = &export.metadata;
     let mut file = vec![0xFF, SOI];
     // EXIF and JFIF both claim the first segment. Readers accept both, and many take the resolution only from JFIF.
@@ -70,7 +70,7 @@ pub fn start_file(export: &EncoderInput) -> Result<Vec<u8>> {
     if let Some(exif) = &metadata.exif {
         write(&mut file, APP1, &[Exif::MARKER, &exif.to_block()]);
     }
-    if let Some(packets) = metadata.xmp.to_jpeg_packets() {
+    if let Some(packets) = metadata.xmp.to_jpeg_packets(further_xmp) {
         write(&mut file, APP1, &[XMP_ID, packets.standard.as_bytes()]);
         if let Some(extension) = packets.extension {
             write_extended_xmp(&mut file, &extension.digest, extension.packet.as_bytes());

@@ -8,34 +8,55 @@ use rayon::prelude::*;
 use turbojpeg::{Image, PixelFormat, Subsamp};
 
 use super::EncoderInput;
+use super::jpeg_gain_map;
 use super::jpeg_segment::{self as segment, Segments};
-use crate::io::Subsampling;
 use crate::io::error::{Cause, Result};
+use crate::io::{Raster, Subsampling, gain_map};
 
 /// About this many coding units make a band. A restart interval holds at most 65535.
 const BAND_UNITS: usize = 8192;
+/// An error in a gain map is multiplied by its range, so it does not follow a low quality down.
+const LEAST_MAP_QUALITY: u8 = 90;
 
 pub fn encode(export: &EncoderInput) -> Result<Vec<u8>> {
-    let raster = export.raster;
     let quality = export.encoding.quality;
     let subsamp = match export.encoding.subsampling.resolve(quality) {
         Subsampling::S444 => Subsamp::None,
         Subsampling::S422 => Subsamp::Sub2x1,
         _ => Subsamp::Sub2x2,
     };
+    let Some(map) = export.gain_map else {
+        return append_pixels(segment::start_file(export, "")?, export.raster, quality, subsamp, export);
+    };
+    let map_subsamp = if map.has_colors() { Subsamp::None } else { Subsamp::Gray };
+    let map_start = jpeg_gain_map::start_map(&map.meaning);
+    let map_file = append_pixels(map_start, &map.raster, quality.max(LEAST_MAP_QUALITY), map_subsamp, export)?;
+    let start = segment::start_file(export, &gain_map::xmp::describe_photo(map_file.len()))?;
+    let pixels = append_pixels(Vec::new(), export.raster, quality, subsamp, export)?;
+    Ok(jpeg_gain_map::join(start, &pixels, &map_file))
+}
+
+/// Adds all that follows the metadata: the tables, the coded pixels and the end marker.
+fn append_pixels(
+    mut file: Vec<u8>,
+    raster: &Raster,
+    quality: u8,
+    subsamp: Subsamp,
+    export: &EncoderInput,
+) -> Result<Vec<u8>> {
+    let format = if raster.channels == 1 { PixelFormat::GRAY } else { PixelFormat::RGB };
     let width = raster.width as usize;
     let pitch = raster.row_bytes();
     let units_across = width.div_ceil(subsamp.mcu_width());
     let units_down = BAND_UNITS.div_ceil(units_across);
     let compress = |pixels: &[u8]| {
         export.check_cancel()?;
-        let band = Image { pixels, width, pitch, height: pixels.len() / pitch, format: PixelFormat::RGB };
+        let band = Image { pixels, width, pitch, height: pixels.len() / pitch, format };
         turbojpeg::compress(band, quality.into(), subsamp).map(|data| data.to_vec()).map_err(Cause::other)
     };
     let band_bytes = pitch * subsamp.mcu_height() * units_down;
     let bands: Vec<_> = raster.samples.bytes().par_chunks(band_bytes).map(compress).collect::<Result<_>>()?;
 
-    let mut file = segment::start_file(export)?;
     file.reserve(bands.iter().map(Vec::len).sum());
     for (marker, payload) in Segments::parse(&bands[0])?.list {
         match marker {

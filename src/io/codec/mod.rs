@@ -6,6 +6,7 @@ mod bitmap;
 mod bits;
 mod exr_read;
 mod exr_write;
+mod heif_gain_map;
 mod heif_read;
 mod heif_write;
 #[cfg(feature = "heic")]
@@ -13,6 +14,7 @@ mod hevc;
 #[cfg(feature = "heic")]
 mod hevc_header;
 mod jpeg2000;
+mod jpeg_gain_map;
 mod jpeg_read;
 mod jpeg_scans;
 mod jpeg_segment;
@@ -35,6 +37,7 @@ use std::time::Duration;
 
 use super::color::Tag;
 use super::error::{Cause, Result};
+use super::gain_map::{GainMap, Unusable};
 use super::orientation::Orientation;
 use super::{ColorSpace, FileOptions, Format, Metadata, Mosaic, Raster, unwind};
 
@@ -102,6 +105,15 @@ pub fn recognize(head: &[u8]) -> Result<InputFormat> {
 
 pub use jpeg_read::{decode_reduced as decode_reduced_jpeg, header as jpeg_header};
 
+/// `metadata` is the file's own.
+pub fn gain_map(file: &[u8], metadata: &Metadata) -> std::result::Result<Option<GainMap>, Unusable> {
+    match file {
+        _ if is_jpeg(file) => jpeg_gain_map::read(file, metadata),
+        [_, _, _, _, b'f', b't', b'y', b'p', ..] if heif_read::has_image_brand(file) => heif_gain_map::read(file),
+        _ => Ok(None),
+    }
+}
+
 pub fn is_jpeg(head: &[u8]) -> bool {
     head.starts_with(&[0xFF, 0xD8]) && !raw_probe::has_signature(head)
 }
@@ -134,6 +146,7 @@ fn decode_raw(_: &[u8]) -> Result<Decoded> {
 /// All that an encoder needs, already checked.
 pub struct EncoderInput<'a> {
     pub raster: &'a Raster,
+    pub gain_map: Option<&'a GainMap>,
     /// The photo as it was opened.
     pub original: &'a Raster,
     pub encoding: &'a FileOptions,

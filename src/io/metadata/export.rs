@@ -148,7 +148,7 @@ impl Metadata {
             let names = list(removed.into_iter().map(exif_field_name));
             notes.push(format!("JPEG holds 64 KB of EXIF, so its largest fields were left out: {names}."));
         }
-        let extension = self.xmp.to_jpeg_packets().and_then(|packets| packets.extension);
+        let extension = self.xmp.to_jpeg_packets("").and_then(|packets| packets.extension);
         if extension.is_some_and(|extension| extension.holds_essentials) {
             let note = "The caption or keywords exceed JPEG's 64 KB of XMP. They are in its extension, which many \
                         programs do not read.";

@@ -14,7 +14,7 @@ mod maker_note;
 mod regions;
 mod resolution;
 mod text;
-mod xmp;
+pub(super) mod xmp;
 
 pub(super) use exif::Exif;
 pub(super) use export::Exported;

@@ -73,7 +73,8 @@ fn export_as(
     framing: Framing,
 ) -> save::Encoded {
     let encoding = FileOptions { metadata, ..encoding(format, raster.samples.depth()) };
-    save::encode_with_notes(raster, &encoding, source, framing, &AtomicBool::new(false)).unwrap()
+    save::encode_with_notes(Rendered { raster, framing, gain_map: None }, &encoding, source, &AtomicBool::new(false))
+        .unwrap()
 }
 
 fn export(source: &Source, format: Format, metadata: MetadataChoice) -> Vec<u8> {

@@ -43,7 +43,7 @@ fn a_cancel_leaves_the_old_file_and_nothing_else() {
     for format in Format::ALL {
         let source = Source::from_raster(fixtures::ramps(8, 8, 3, format.depths()[0]));
         assert!(
-            save(&path, &source.raster, &encoding(format, source.depth), &source, Framing::Whole, true, &cancel)
+            save(&path, Rendered::whole(&source.raster), &encoding(format, source.depth), &source, true, &cancel)
                 .unwrap_err()
                 .is_cancelled()
         );
@@ -64,10 +64,9 @@ fn a_refused_export_names_the_file_and_the_cause() {
     ] {
         let result = save(
             &folder.path().join(name),
-            &source.raster,
+            Rendered::whole(&source.raster),
             &encoding,
             &source,
-            Framing::Whole,
             true,
             &AtomicBool::new(false),
         );

@@ -3,7 +3,7 @@
 use egui::{DragValue, Slider, Ui};
 
 use crate::document::export::{MAX_LONG_EDGE, Options};
-use crate::io::{Depth, Format, MetadataChoice, OutputSpace, Subsampling};
+use crate::io::{Depth, Format, GainMapChoice, MetadataChoice, OutputSpace, Subsampling};
 use crate::ui::widgets::theme;
 
 const USUAL_LONG_EDGE: u32 = 2048;
@@ -61,6 +61,9 @@ pub fn encoding(ui: &mut Ui, options: &mut Options, photo_depth: Option<Depth>) 
     if format != Format::Exr {
         choice(ui, "Metadata", &mut options.metadata, &MetadataChoice::ALL, metadata_name);
     }
+    if format.has_gain_map() {
+        choice(ui, "HDR gain map", &mut options.gain_map, &GainMapChoice::ALL, gain_map_name);
+    }
     if !format.has_alpha() {
         let label = ui.label("Background");
         ui.horizontal(|ui| {
@@ -116,6 +119,14 @@ fn space_name(space: OutputSpace) -> &'static str {
         OutputSpace::AdobeRgb => "Adobe RGB",
         OutputSpace::ProPhoto => "ProPhoto",
         OutputSpace::Source => "Source",
+    }
+}
+
+fn gain_map_name(choice: GainMapChoice) -> &'static str {
+    match choice {
+        GainMapChoice::Keep => "Keep the photo's",
+        GainMapChoice::None => "None",
+        GainMapChoice::Make => "Keep or make",
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 /// The schemas whose properties are named somewhere in this program.
-const KNOWN: [(&str, &str); 26] = [
+const KNOWN: [(&str, &str); 28] = [
     ("aux", "http://ns.adobe.com/exif/1.0/aux/"),
     ("cc", "http://creativecommons.org/ns#"),
     ("dc", "http://purl.org/dc/elements/1.1/"),
@@ -13,6 +13,8 @@ const KNOWN: [(&str, &str); 26] = [
     ("GAudio", "http://ns.google.com/photos/1.0/audio/"),
     ("GCamera", "http://ns.google.com/photos/1.0/camera/"),
     ("GPano", "http://ns.google.com/photos/1.0/panorama/"),
+    ("hdrgm", "http://ns.adobe.com/hdr-gain-map/1.0/"),
+    ("HDRGainMap", "http://ns.apple.com/HDRGainMap/1.0/"),
     ("Iptc4xmpCore", "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/"),
     ("Iptc4xmpExt", "http://iptc.org/std/Iptc4xmpExt/2008-02-29/"),
     ("lr", "http://ns.adobe.com/lightroom/1.0/"),

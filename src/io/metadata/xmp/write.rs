@@ -25,25 +25,29 @@ pub struct Extension {
 
 impl Xmp {
     pub fn to_packet(&self) -> Option<String> {
-        (!self.is_empty()).then(|| [HEADER, &self.document(&self.properties), TRAILER].concat())
+        (!self.is_empty()).then(|| [HEADER, &self.document(&self.properties, ""), TRAILER].concat())
     }
 
-    /// Few programs read the extension, so it gets the bulk and the standard packet gets what matters.
-    pub fn to_jpeg_packets(&self) -> Option<JpegPackets> {
-        let whole = self.to_packet()?;
+    /// Few programs read the extension, so it gets the bulk and the standard packet gets what matters. That
+    /// includes `further`, which is an `rdf:Description` or empty.
+    pub fn to_jpeg_packets(&self, further: &str) -> Option<JpegPackets> {
+        if self.is_empty() && further.is_empty() {
+            return None;
+        }
+        let whole = [HEADER, &self.document(&self.properties, further), TRAILER].concat();
         if whole.len() <= MAX_XMP {
             return Some(JpegPackets { standard: whole, extension: None });
         }
         let pointer =
             |digest: &str| Property { name: "xmpNote:HasExtendedXMP".to_owned(), value: Value::plain(digest) };
-        let empty_len = self.document([]).len();
+        let empty_len = self.document([], "").len();
         // This counts a schema's declaration once for each property, so it errs on the safe side.
-        let len = |property: &Property| self.document([property]).len() - empty_len;
+        let len = |property: &Property| self.document([property], "").len() - empty_len;
         let is_essential = |property: &Property| keep::is_basic_xmp(&property.name);
 
         let mut by_priority: Vec<&Property> = self.properties.iter().collect();
         by_priority.sort_by_cached_key(|property| (!is_essential(property), len(property)));
-        let mut used = HEADER.len() + empty_len + len(&pointer(&"0".repeat(32))) + TRAILER.len();
+        let mut used = HEADER.len() + empty_len + further.len() + len(&pointer(&"0".repeat(32))) + TRAILER.len();
         let mut standard = Vec::new();
         let mut extended = Vec::new();
         for property in by_priority {
@@ -57,15 +61,15 @@ impl Xmp {
         }
 
         let holds_essentials = extended.iter().any(|property| is_essential(property));
-        let packet = self.document(extended);
+        let packet = self.document(extended, "");
         let digest = format!("{:X}", md5::compute(&packet));
-        let standard = self.document(standard.into_iter().chain([&pointer(&digest)]));
+        let standard = self.document(standard.into_iter().chain([&pointer(&digest)]), further);
         let extension = Some(Extension { packet, digest, holds_essentials });
         Some(JpegPackets { standard: [HEADER, &standard, TRAILER].concat(), extension })
     }
 
     /// Declares only the schemas that are used. Viewers look for a gain map wherever its schema is declared.
-    fn document<'a>(&self, properties: impl IntoIterator<Item = &'a Property>) -> String {
+    fn document<'a>(&self, properties: impl IntoIterator<Item = &'a Property>, further: &str) -> String {
         let mut body = Body::default();
         for property in properties {
             body.element(&property.name, &property.value);
@@ -75,13 +79,9 @@ impl Xmp {
         let declare =
             |prefix: &str| format!(" xmlns:{prefix}=\"{}\"", escape_attribute(self.schemas.address_of(prefix)));
         let declarations: String = body.prefixes.into_iter().map(declare).collect();
-        format!(
-            "<x:xmpmeta{}><rdf:RDF{}>\n<rdf:Description rdf:about=\"\"{declarations}>\n{}</rdf:Description>\
-             </rdf:RDF></x:xmpmeta>",
-            declare("x"),
-            declare("rdf"),
-            body.xml
-        )
+        let own = format!("<rdf:Description rdf:about=\"\"{declarations}>\n{}</rdf:Description>", body.xml);
+        let own = if body.xml.is_empty() && !further.is_empty() { "" } else { &own };
+        format!("<x:xmpmeta{}><rdf:RDF{}>\n{further}{own}</rdf:RDF></x:xmpmeta>", declare("x"), declare("rdf"))
     }
 }
 

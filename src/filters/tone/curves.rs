@@ -30,7 +30,7 @@ const KNOWN: KnownAnswer = KnownAnswer {
 
 static TABLES: Recent<Values, Table> = Recent::new();
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
+pub(super) fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
     if values.are_defaults() {
         return Ok(image);
     }

@@ -50,6 +50,11 @@ pub mod kind {
     pub const LONG: u16 = 4;
     pub const RATIONAL: u16 = 5;
     pub const UNDEFINED: u16 = 7;
+    pub const SIGNED_SHORT: u16 = 8;
+    pub const SIGNED_LONG: u16 = 9;
+    pub const SIGNED_RATIONAL: u16 = 10;
+    pub const FLOAT: u16 = 11;
+    pub const DOUBLE: u16 = 12;
     pub const LONG8: u16 = 16;
 }
 
@@ -143,6 +148,22 @@ impl Directory {
         let number = |bits: u64| if unsigned { bits as f64 } else { f64::from(bits as i32) };
         let numbers = self.numbers(tag);
         numbers.chunks_exact(2).map(|pair| number(pair[0]) / number(pair[1])).take_while(|v| v.is_finite()).collect()
+    }
+
+    /// The values of a field of any numeric type, as far as they are finite.
+    pub fn reals(&self, tag: u16) -> Vec<f64> {
+        let Some(field) = self.fields.get(&tag) else { return Vec::new() };
+        let real = |bits: u64| match field.kind {
+            kind::SIGNED_SHORT => f64::from(bits as i16),
+            kind::SIGNED_LONG => f64::from(bits as i32),
+            kind::FLOAT => f64::from(f32::from_bits(bits as u32)),
+            kind::DOUBLE => f64::from_bits(bits),
+            _ => bits as f64,
+        };
+        match field.kind {
+            kind::RATIONAL | kind::SIGNED_RATIONAL => self.ratios(tag),
+            _ => field.numbers().map(real).take_while(|value| value.is_finite()).collect(),
+        }
     }
 
     pub fn set(&mut self, tag: u16, kind: u16, numbers: &[u64]) {
@@ -286,6 +307,14 @@ impl<'a> Reader<'a> {
     pub fn locate(&self, offset: u64, tag: u16) -> Option<Range<usize>> {
         let entry = self.entries(offset)?.find(|entry| entry.tag == tag && self.values(entry).is_some())?;
         Some(usize::try_from(entry.start).ok()?..usize::try_from(entry.start + entry.len).ok()?)
+    }
+
+    /// Where a directory states the type of one field.
+    #[cfg(feature = "raw")]
+    pub fn locate_kind(&self, offset: u64, tag: u16) -> Option<usize> {
+        let mut positions = self.table(offset)?.step_by(self.lengths.entry);
+        let position = positions.find(|&position| self.number_at(position, 2) == Some(tag.into()))?;
+        usize::try_from(position + 2).ok()
     }
 
     /// The file's own bytes of one field, without reading the others.

@@ -22,6 +22,7 @@ mod orientation;
 mod own_export;
 pub mod probe;
 mod raster;
+mod raw;
 mod save;
 mod signals;
 mod source;
@@ -42,6 +43,10 @@ pub use metadata::{Framing, Metadata};
 pub use open::{OPEN_EXTENSIONS, open, open_reduced};
 pub use own_export::is_own_export;
 pub use raster::{Depth, MAX_PIXELS, Raster, Samples};
+pub use raw::{
+    AsShot, Calibration, CalibrationLight, Change, Correction, Corrections, Defects, EmbeddedPreview, LensOpcodes,
+    Placement, RadialVignette, RectilinearWarp, Units, WarpPlane,
+};
 pub use save::{Rendered, save};
 pub use signals::{cancel_on_signal, end_by_signal};
 pub use source::{Mosaic, Source};

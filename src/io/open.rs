@@ -16,8 +16,8 @@ pub const OPEN_EXTENSIONS: &[&str] = &[
     "gif", "bmp", "dib", "exr", "hdr", "rgbe", "heic", "heif", "hif", "heics", "heifs", "avif", "avifs", "jxl",
     "jp2", "jpf", "jpx", "j2k", "j2c", "jpc", "psd", "psb", "pnm", "pbm", "pgm", "ppm", "pam", "tga",
     // Camera RAW.
-    "dng", "3fr", "ari", "arw", "cr2", "cr3", "crw", "dcr", "dcs", "erf", "fff", "iiq", "kdc", "mef", "mos",
-    "mrw", "nef", "nrw", "orf", "ori", "pef", "raf", "raw", "rw2", "rwl", "sr2", "srf", "srw",
+    "dng", "3fr", "ari", "arw", "cr2", "cr3", "crw", "dcr", "dcs", "erf", "fff", "gpr", "iiq", "kdc", "mef",
+    "mos", "mrw", "nef", "nrw", "orf", "ori", "pef", "raf", "raw", "rw2", "rwl", "sr2", "srf", "srw", "x3f",
 ];
 
 /// Enough to tell the format, so that a video is refused without being read.
@@ -73,7 +73,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Source> {
     Ok(source)
 }
 
-fn guarded(decode: impl FnOnce() -> Result<Decoded>) -> Result<Source> {
+pub(super) fn guarded(decode: impl FnOnce() -> Result<Decoded>) -> Result<Source> {
     match unwind::catch(|| decode().map(finish)) {
         Ok(outcome) => outcome,
         Err(message) => Err(Cause::damaged(format_args!("the decoder gave up: {message}"))),
@@ -82,7 +82,7 @@ fn guarded(decode: impl FnOnce() -> Result<Decoded>) -> Result<Source> {
 
 /// Settles the colours and turns the picture upright.
 fn finish(decoded: Decoded) -> Source {
-    let Decoded { mut raster, tag, orientation, mosaic, metadata, mut notes } = decoded;
+    let Decoded { mut raster, tag, orientation, mosaic, preview, undeveloped, metadata, mut notes } = decoded;
     let depth = raster.samples.depth();
     // The last of four inks would be taken for alpha.
     if !matches!(tag, color::Tag::Cmyk(_)) {
@@ -90,5 +90,16 @@ fn finish(decoded: Decoded) -> Source {
     }
     let (raster, space) = color::interpret(raster, tag, &mut notes);
     let raster = orientation.apply(raster);
-    Source { opaque: raster.is_opaque(), raster, space, mosaic, gain_map: None, depth, metadata, notes }
+    Source {
+        opaque: raster.is_opaque(),
+        raster,
+        space,
+        mosaic,
+        preview,
+        undeveloped,
+        gain_map: None,
+        depth,
+        metadata,
+        notes,
+    }
 }

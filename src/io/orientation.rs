@@ -25,6 +25,11 @@ impl Orientation {
         }
     }
 
+    #[cfg(feature = "raw")]
+    pub fn swaps_axes(self) -> bool {
+        self.transpose
+    }
+
     pub fn upright_size(self, (width, height): (u32, u32)) -> (u32, u32) {
         if self.transpose { (height, width) } else { (width, height) }
     }

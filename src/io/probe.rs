@@ -34,8 +34,7 @@ pub fn size(path: &Path) -> Result<(u32, u32), Error> {
             let (stored_size, metadata) = codec::jpeg_header(&file)?;
             return Ok(metadata.orientation().upright_size(stored_size));
         }
-        let raster = decode(&file)?.raster;
-        Ok((raster.width, raster.height))
+        Ok(decode(&file)?.size())
     };
     read(path).and_then(measure).map_err(|cause| Error::reading(path, cause))
 }

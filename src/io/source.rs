@@ -1,6 +1,9 @@
 //! An opened photo.
 
-use super::{ColorSpace, Depth, GainMap, Matrix, Metadata, Raster};
+use super::{
+    Calibration, ColorSpace, Corrections, Depth, EmbeddedPreview, GainMap, LensOpcodes, Matrix, Metadata, Raster,
+    matrix,
+};
 
 /// How to read a camera's sensor data, which is already cropped and upright.
 #[derive(Clone, PartialEq, Debug)]
@@ -19,6 +22,33 @@ pub struct Mosaic {
     pub to_srgb: Matrix,
     /// A DNG's BaselineExposure, otherwise 0.
     pub baseline_ev: f32,
+    pub calibration: Calibration,
+    pub corrections: Corrections,
+    pub lens: LensOpcodes,
+    /// The photo's width and height, if the sensor's pixels must be scaled to make them square.
+    pub square_size: Option<(u32, u32)>,
+    /// The names of what else the file asks for.
+    pub not_applied: Vec<String>,
+}
+
+/// A monochrome sensor whose samples are light.
+impl Default for Mosaic {
+    fn default() -> Self {
+        Self {
+            pattern: Vec::new(),
+            period: 0,
+            black: [0.0; 3],
+            white: [1.0; 3],
+            white_balance: [1.0; 3],
+            to_srgb: matrix::narrow(matrix::IDENTITY),
+            baseline_ev: 0.0,
+            calibration: Calibration::default(),
+            corrections: Corrections::default(),
+            lens: LensOpcodes::default(),
+            square_size: None,
+            not_applied: Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -26,6 +56,10 @@ pub struct Source {
     pub raster: Raster,
     pub space: ColorSpace,
     pub mosaic: Option<Mosaic>,
+    /// The camera's own picture in a RAW file.
+    pub preview: Option<EmbeddedPreview>,
+    /// Why a RAW file cannot be developed. The raster is then its preview.
+    pub undeveloped: Option<String>,
     /// How much brighter the photo is on an HDR screen.
     pub gain_map: Option<GainMap>,
     /// There is no alpha channel, or every alpha is full.
@@ -38,6 +72,11 @@ pub struct Source {
 }
 
 impl Source {
+    /// The upright width and height, with square pixels.
+    pub fn size(&self) -> (u32, u32) {
+        self.mosaic.as_ref().and_then(|mosaic| mosaic.square_size).unwrap_or((self.raster.width, self.raster.height))
+    }
+
     /// An sRGB image without metadata.
     pub fn from_raster(raster: Raster) -> Self {
         Self {
@@ -46,6 +85,8 @@ impl Source {
             raster,
             space: ColorSpace::srgb(),
             mosaic: None,
+            preview: None,
+            undeveloped: None,
             gain_map: None,
             metadata: Metadata::default(),
             notes: Vec::new(),

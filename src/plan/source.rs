@@ -47,7 +47,14 @@ impl Picture {
         Self { key, source: Arc::new(source), curve }
     }
 
+    /// With square pixels.
     pub fn size(&self) -> Size {
+        let (width, height) = self.source.size();
+        Size::new(width as i32, height as i32)
+    }
+
+    /// The raster's. Only a RAW's can differ from the picture's.
+    pub fn stored_size(&self) -> Size {
         Size::new(self.source.raster.width as i32, self.source.raster.height as i32)
     }
 
@@ -64,7 +71,7 @@ impl Graph {
     /// The file's samples as they are stored.
     pub fn upload(&mut self, picture: &Picture) -> Node {
         let pass = Pass::new("upload", Op::Upload(picture.clone()));
-        self.in_step(0, |graph| graph.add(pass.size(picture.size()).format(picture.format()).cost(0.0)))
+        self.in_step(0, |graph| graph.add(pass.size(picture.stored_size()).format(picture.format()).cost(0.0)))
     }
 
     /// The picture in the working colour space, at the graph's level.

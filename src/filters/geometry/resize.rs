@@ -37,11 +37,12 @@ fn layout(values: &Values, input: Size) -> Layout {
 }
 
 fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
-    let full = layout(values, image.full).size;
-    let method = values.text("method");
-    if full.check()? == image.full {
-        return Ok(image);
-    }
+    let full = layout(values, image.full).size.check()?;
+    Ok(if full == image.full { image } else { resized(graph, image, full, values.text("method")) })
+}
+
+/// `full` is the new size at full resolution, and `method` one of the filter's.
+pub fn resized(graph: &mut Graph, image: Image, full: Size, method: &str) -> Image {
     let copies = method == "nearest";
     let mut image = if copies { image } else { graph.convert(image, Encoding::Linear) };
     let from = graph.size(image);
@@ -51,7 +52,8 @@ fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, Stri
         Size::new(full.width, image.full.height).pixels() < Size::new(image.full.width, full.height).pixels();
     for (along_rows, last) in [(rows_first, false), (!rows_first, true)] {
         let (length, wanted) = if along_rows { (from.width, to.width) } else { (from.height, to.height) };
-        let taps = TAPS.get((length, wanted, method.to_owned()), || Ok(Taps::new(length, wanted, method)))?;
+        let taps = TAPS.get((length, wanted, method.to_owned()), || Ok(Taps::new(length, wanted, method)));
+        let taps = taps.expect("making taps cannot fail");
         let span = Span::Scale { scale: f64::from(length) / f64::from(wanted), offset: 0.0, margin: taps.most / 2 + 1 };
         let name = if along_rows { "resize rows" } else { "resize columns" };
         let reach = if along_rows { Reach::new(span, Span::Halo(0)) } else { Reach::new(Span::Halo(0), span) };
@@ -65,7 +67,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, Stri
         let pass = pass.arg(taps.table).arg(taps.most).arg(by_alpha && !last).arg(by_alpha && last).arg(image.opaque);
         image = graph.derive(Image { full, ..image }, if last { pass } else { pass.scratch() });
     }
-    Ok(image)
+    image
 }
 
 static TAPS: Recent<(i32, i32, String), Taps> = Recent::new();

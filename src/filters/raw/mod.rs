@@ -2,10 +2,12 @@
 
 mod kriging;
 mod mosaic;
+mod opcode_list;
+mod sensor;
 
 use super::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values};
 use crate::io::{Matrix, Mosaic};
-use crate::plan::{Encoding, Graph, Image, Pass, Picture, code};
+use crate::plan::{Graph, Image, Pass, Picture, code};
 
 const SHIFT: Number = Number::new(0.0, -200.0, 200.0).slider(-100.0, 100.0);
 
@@ -49,13 +51,13 @@ fn develop(graph: &mut Graph, picture: &Picture, values: &Values) -> Image {
     let is_demosaiced = sensor.period == 0;
     let level = if is_demosaiced { 0 } else { graph.direct_level() };
     let node = if is_demosaiced {
-        let pass = Pass::point("levels", code!("raw/color"), "raw_levels").input(graph.upload(picture));
+        let pass = Pass::point("levels", code!("raw/color"), "raw_levels").input(sensor::samples(graph, picture).node);
         graph.add(levels.as_args(pass).scratch().conversion())
     } else {
         let mosaic = mosaic::Levelled::new(graph, picture, sensor, &levels);
         if level == 0 { mosaic.demosaic(graph) } else { mosaic.bin(graph, level) }
     };
-    let image = graph.reduce(Image { node, full: picture.size(), encoding: Encoding::Linear, opaque: true }, level);
+    let image = sensor::finish(graph, picture, node, level, levels.ceiling);
     // Warmth and tint come last, so that dragging them does not demosaic again.
     let pass = Pass::point("camera colour", code!("raw/color"), "camera_color").input(image);
     graph.derive(image, pass.matrix(to_working(sensor, values)).cost(0.3))

@@ -20,7 +20,8 @@ pub struct Levelled {
 
 impl Levelled {
     pub fn new(graph: &mut Graph, picture: &Picture, sensor: &Mosaic, levels: &Levels) -> Self {
-        let full = picture.size();
+        let samples = super::sensor::samples(graph, picture);
+        let full = samples.size;
         // The sensor's own pattern, repeated to fill the kernels' period.
         let own_period = sensor.period as usize;
         let pattern: Pattern = std::array::from_fn(|index| {
@@ -28,8 +29,8 @@ impl Levelled {
             sensor.pattern[y % own_period * own_period + x % own_period]
         });
         let kernel = kernel(graph, code!("raw/mosaic_levels"), "mosaic_levels").including(code!("raw/color"));
-        let kernel = kernel.define("MARGIN", MARGIN).define("STORED_BYTES", picture.format().bytes() as i32);
-        let pass = Pass::kernel("levels", kernel).reading(graph.upload(picture), inset(-MARGIN, MARGIN_REACH));
+        let kernel = kernel.define("MARGIN", MARGIN).define("STORED_BYTES", samples.format.bytes() as i32);
+        let pass = Pass::kernel("levels", kernel).reading(samples.node, inset(-MARGIN, MARGIN_REACH));
         let pass = levels.as_args(pass.arg(colors(pattern)).arg(full));
         let roots =
             graph.add(pass.size(grown(full, MARGIN)).format(PixelFormat::floats(1)).cost(3.0).scratch().conversion());

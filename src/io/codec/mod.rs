@@ -39,7 +39,7 @@ use super::color::Tag;
 use super::error::{Cause, Result};
 use super::gain_map::{GainMap, Unusable};
 use super::orientation::Orientation;
-use super::{ColorSpace, FileOptions, Format, Metadata, Mosaic, Raster, unwind};
+use super::{ColorSpace, EmbeddedPreview, FileOptions, Format, Metadata, Mosaic, Raster, unwind};
 
 /// What a decoder found, before colours and orientation are settled.
 pub struct Decoded {
@@ -47,14 +47,25 @@ pub struct Decoded {
     pub tag: Tag,
     pub orientation: Orientation,
     pub mosaic: Option<Mosaic>,
+    pub preview: Option<EmbeddedPreview>,
+    pub undeveloped: Option<String>,
     pub metadata: Metadata,
     pub notes: Vec<String>,
 }
 
 impl Decoded {
     /// Takes the orientation from the metadata.
-    fn new(raster: Raster, tag: Tag, metadata: Metadata) -> Self {
-        Self { raster, tag, orientation: metadata.orientation(), mosaic: None, metadata, notes: Vec::new() }
+    pub fn new(raster: Raster, tag: Tag, metadata: Metadata) -> Self {
+        Self {
+            raster,
+            tag,
+            orientation: metadata.orientation(),
+            mosaic: None,
+            preview: None,
+            undeveloped: None,
+            metadata,
+            notes: Vec::new(),
+        }
     }
 
     /// Tells the user if the file has more `parts` (frames, pages) than the one that is opened.

@@ -73,3 +73,21 @@ pub fn directories(file: &[u8]) -> Vec<Directory> {
     };
     reader.chain().filter_map(|offset| reader.directory(offset)).flat_map(family).take(MAX_DIRECTORIES).collect()
 }
+
+/// A copy in which the pointers to sub-directories are plain numbers. rawler does not follow those of TIFF's type 13.
+#[cfg(feature = "raw")]
+pub fn with_plain_pointers(file: &[u8]) -> Vec<u8> {
+    let mut copy = file.to_vec();
+    let Some(reader) = tiff_structure(file) else { return copy };
+    let lowest_byte = usize::from(reader.big_endian);
+    for directory in reader.chain().take(MAX_DIRECTORIES) {
+        for pointer in [tag::SUB_DIRECTORIES, tag::EXIF, tag::GPS] {
+            if let Some(position) = reader.locate_kind(directory, pointer)
+                && copy[position + lowest_byte] == 13
+            {
+                copy[position + lowest_byte] = crate::io::ifd::kind::LONG as u8;
+            }
+        }
+    }
+    copy
+}

@@ -23,6 +23,26 @@ fn options(rendering_intent: RenderingIntent) -> TransformOptions {
     TransformOptions { rendering_intent, prefer_fixed_point: false, ..Default::default() }
 }
 
+/// For a small picture without alpha. The result has three channels, and is clipped to sRGB.
+pub fn to_srgb_bytes(raster: &Raster, space: &ColorSpace) -> Raster {
+    let stored: Vec<f32> = each_depth!(&raster.samples, values => values.iter().map(|value| value.to_unit()).collect());
+    let to_srgb = space.to_srgb.map_or(matrix::IDENTITY, matrix::widen);
+    let convert = |pixel: &[f32]| {
+        let stored = [0, 1, 2].map(|channel| pixel[channel % pixel.len()]);
+        if space.is_srgb() {
+            return stored.map(u8::from_unit);
+        }
+        let light = [0, 1, 2].map(|channel| match &space.curve {
+            Curve::Srgb => transfer::srgb_decode(stored[channel].into()),
+            Curve::Linear => stored[channel].into(),
+            Curve::Table(tables) => transfer::look_up(&tables[channel * CURVE_LEN..], stored[channel]).into(),
+        });
+        Curve::Srgb.encode(matrix::apply(to_srgb, light)).map(u8::from_unit)
+    };
+    let samples = Samples::U8(stored.chunks_exact(raster.channels.into()).flat_map(convert).collect());
+    Raster { width: raster.width, height: raster.height, channels: 3, samples }
+}
+
 /// Converts `colors` channels (3, or 4 inks) and any alpha through a profile's lookup table.
 pub fn through_table(raster: &Raster, colors: usize, profile: &ColorProfile) -> Option<(Raster, ColorSpace)> {
     let intent = match profile.lut_a_to_b_colorimetric {

@@ -9,7 +9,7 @@ mod transfer;
 
 use moxcms::DataColorSpace;
 
-pub(super) use convert::from_linear_srgb;
+pub(super) use convert::{from_linear_srgb, to_srgb_bytes};
 pub(super) use icc::is_ours as is_our_profile;
 pub use matrix::Matrix;
 pub use space::ColorSpace;

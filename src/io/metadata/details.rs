@@ -1,16 +1,12 @@
 //! A photo's metadata in a photographer's words.
 
-use super::exif::{self, Exif};
+use super::exif::{self, BIAS, EXPOSURE_TIME, Exif, F_NUMBER, FOCAL_LENGTH};
 use super::{Metadata, text};
 use crate::io::ifd::{Directory, tag};
 
-const EXPOSURE_TIME: u16 = 0x829A;
-const F_NUMBER: u16 = 0x829D;
 const PROGRAM: u16 = 0x8822;
-const BIAS: u16 = 0x9204;
 const METERING: u16 = 0x9207;
 const FLASH: u16 = 0x9209;
-const FOCAL_LENGTH: u16 = 0x920A;
 const FOCAL_LENGTH_35: u16 = 0xA405;
 /// Each follows the tag of its hemisphere's letter.
 const LATITUDE: u16 = 2;

@@ -9,9 +9,13 @@ pub const DESCRIPTION: u16 = 270;
 pub const DATE_MODIFIED: u16 = 306;
 pub const ARTIST: u16 = 315;
 pub const COPYRIGHT: u16 = 0x8298;
+pub const EXPOSURE_TIME: u16 = 0x829A;
+pub const F_NUMBER: u16 = 0x829D;
 pub const ISO: u16 = 0x8827;
 pub const DATE_TAKEN: u16 = 0x9003;
 pub const DATE_DIGITIZED: u16 = 0x9004;
+pub const BIAS: u16 = 0x9204;
+pub const FOCAL_LENGTH: u16 = 0x920A;
 pub const USER_COMMENT: u16 = 0x9286;
 pub const LENS_RANGE: u16 = 0xA432;
 pub const LENS_MODEL: u16 = 0xA434;
@@ -40,6 +44,8 @@ pub struct Exif {
     /// The EXIF and GPS directories are its children.
     pub(super) main: Directory,
     adobe_rgb: bool,
+    /// Only the maker note says so, as in a RAW file. It tells nothing about a file that an editor has written.
+    note_says_adobe_rgb: bool,
 }
 
 impl Exif {
@@ -106,11 +112,12 @@ impl Exif {
         }
         let children = [(tag::EXIF, photo), (tag::GPS, gps.unwrap_or_default())];
         main.children = children.into_iter().filter(|(_, child)| !child.fields.is_empty()).collect();
-        Self { main, adobe_rgb: false }
+        Self { main, ..Self::default() }
     }
 
     /// Adds what only the maker note says, since no export has that.
-    fn add_facts(&mut self, facts: maker_note::Facts) {
+    pub(super) fn add_facts(&mut self, facts: maker_note::Facts) {
+        self.note_says_adobe_rgb |= facts.adobe_rgb;
         if let Some(model) = facts.lens_model
             && self.text(LENS_MODEL).is_none()
         {
@@ -122,6 +129,7 @@ impl Exif {
             self.photo_mut().set(LENS_RANGE, kind::RATIONAL, &range.to_rationals());
         }
         if let Some(iso) = facts.iso
+            && (6..=4_000_000).contains(&iso)
             && self.iso().is_none()
         {
             self.photo_mut().set(ISO, kind::SHORT, &[iso.min(u16::MAX.into())]);
@@ -138,6 +146,7 @@ impl Exif {
                 directory.fields.entry(tag).or_insert(field);
             }
         };
+        self.note_says_adobe_rgb |= other.adobe_rgb;
         let mut other = other.main;
         for (tag, child) in std::mem::take(&mut other.children) {
             fill(self.main.children.entry(tag).or_default(), child);
@@ -178,6 +187,14 @@ impl Exif {
     /// Cameras set to Adobe RGB say so here, and embed no profile.
     pub fn says_adobe_rgb(&self) -> bool {
         self.adobe_rgb
+    }
+
+    /// For a RAW file, whose previews are in the space that the camera was set to.
+    #[cfg(feature = "raw")]
+    pub fn camera_was_set_to_adobe_rgb(&self) -> bool {
+        const SONYS_ADOBE_RGB: u64 = 2;
+        let stated = self.photo().and_then(|photo| photo.number(COLOR_SPACE));
+        self.note_says_adobe_rgb || matches!(stated, Some(UNCALIBRATED | SONYS_ADOBE_RGB))
     }
 
     pub(super) fn set_lens_model(&mut self, model: &str) {

@@ -14,6 +14,8 @@ pub struct Facts {
     pub lens_model: Option<String>,
     pub lens_range: Option<LensRange>,
     pub iso: Option<u64>,
+    /// The camera was set to Adobe RGB.
+    pub adobe_rgb: bool,
 }
 
 /// A lens as the numbers on its barrel give it.
@@ -69,7 +71,7 @@ pub fn read(tiff: Content, place: Range<usize>, make: &str) -> Option<Facts> {
     // The offsets in a note count from the start of the block, or from somewhere in the note.
     let in_block = |header_len| Note::new(tiff, start + header_len);
     let in_note = |header_len| Note::new(note, header_len);
-    let mut facts = match &note.array::<10>(0)? {
+    match &note.array::<10>(0)? {
         [b'N', b'i', b'k', b'o', b'n', 0, 2, ..] => {
             let own_tiff = note.skip(10)?;
             nikon(Note::new(own_tiff, Reader::from_content(own_tiff)?.chain().next()?)?)
@@ -91,9 +93,7 @@ pub fn read(tiff: Content, place: Range<usize>, make: &str) -> Option<Facts> {
         _ if make.starts_with("nikon") => nikon(in_block(0)?),
         _ if make.starts_with("sony") => sony(in_block(0)?),
         _ => None,
-    }?;
-    facts.iso = facts.iso.filter(|iso| (6..=4_000_000).contains(iso));
-    Some(facts)
+    }
 }
 
 /// One directory of a note.
@@ -137,12 +137,18 @@ impl<'a> Note<'a> {
 
 fn nikon(note: Note) -> Option<Facts> {
     const ISO: u16 = 0x0002;
+    const COLOR_SPACE: u16 = 0x001E;
     const ISO_INFO: u16 = 0x0025;
     const LENS: u16 = 0x0084;
     let stated = note.numbers(ISO).get(1).copied().filter(|&iso| iso > 0);
     // In twelfths of a stop, with ISO 100 at 60.
     let coded = || note.number(ISO_INFO).filter(|&code| code > 0).map(|code| iso_from_stops(code as f64 / 12.0 - 5.0));
-    Some(Facts { lens_model: None, lens_range: LensRange::new(&note.ratios(LENS)), iso: stated.or_else(coded) })
+    Some(Facts {
+        lens_model: None,
+        lens_range: LensRange::new(&note.ratios(LENS)),
+        iso: stated.or_else(coded),
+        adobe_rgb: note.number(COLOR_SPACE) == Some(2),
+    })
 }
 
 /// Canon ends a note with the offset that it was written at, which shows how far an editor has moved it since.
@@ -155,22 +161,40 @@ fn canon(note: Note) -> Option<Facts> {
     const CAMERA_SETTINGS: u16 = 0x0001;
     const SHOT_INFO: u16 = 0x0004;
     const LENS_MODEL: u16 = 0x0095;
+    let facts = from_canon_lists(&note.numbers(CAMERA_SETTINGS), &note.numbers(SHOT_INFO));
+    Some(Facts { lens_model: note.lens_name(LENS_MODEL), ..facts })
+}
+
+/// CR3 keeps its note as a TIFF file of its own.
+pub fn from_canon_file(file: Content) -> Option<Facts> {
+    let reader = Reader::from_content(file)?;
+    canon(Note { reader, offset: reader.chain().next()? })
+}
+
+/// From the two lists that all of Canon's formats have.
+pub fn from_canon_lists(settings: &[u64], shot: &[u64]) -> Facts {
     // Each list starts with its own length in bytes, which shows whether its offset is still right.
-    let list = |tag| Some(note.numbers(tag)).filter(|list| list.first() == Some(&(2 * list.len() as u64)));
-    let lens_range = match list(CAMERA_SETTINGS).as_deref().and_then(|settings| settings.get(23..26)) {
-        Some(&[longest, shortest, per_mm]) => {
+    let is_whole = |list: &[u64]| list.first() == Some(&(2 * list.len() as u64));
+    let lens_range = match settings.get(23..26) {
+        Some(&[longest, shortest, per_mm]) if is_whole(settings) => {
             LensRange::new(&[shortest, longest].map(|n| n as f64 / per_mm.max(1) as f64))
         }
         _ => None,
     };
     // In 32nds of a stop, with ISO 100 at 160. Automatic ISO adds to the base.
-    let iso = match list(SHOT_INFO).as_deref() {
-        Some(&[_, added, base @ 1..=0x7FFF, ..]) => {
+    let iso = match *shot {
+        [_, added, base @ 1..=0x7FFF, ..] if is_whole(shot) => {
             Some(iso_from_stops((f64::from(added as i16) + base as f64) / 32.0 - 5.0))
         }
         _ => None,
     };
-    Some(Facts { lens_model: note.lens_name(LENS_MODEL), lens_range, iso })
+    // The compact cameras state it among their settings, as a code or as itself behind a flag.
+    let set_iso = match settings.get(16) {
+        Some(&code @ 16..=20) if is_whole(settings) => Some(50 << (code - 16)),
+        Some(&flagged @ 0x4001..0x7FFF) if is_whole(settings) => Some(flagged & 0x3FFF),
+        _ => None,
+    };
+    Facts { lens_range, iso: set_iso.or(iso), ..Facts::default() }
 }
 
 fn olympus(note: Note) -> Option<Facts> {
@@ -182,7 +206,7 @@ fn olympus(note: Note) -> Option<Facts> {
     let offset = if field.len() == 4 { note.number(EQUIPMENT)? } else { field.start as u64 };
     let equipment = Note { offset, ..note };
     let lens_range = LensRange::new(&FOCAL_LENGTHS.map(|tag| equipment.number(tag).unwrap_or(0) as f64));
-    Some(Facts { lens_model: equipment.lens_name(LENS_MODEL), lens_range, iso: None })
+    Some(Facts { lens_model: equipment.lens_name(LENS_MODEL), lens_range, ..Facts::default() })
 }
 
 fn panasonic(note: Note) -> Option<Facts> {
@@ -192,7 +216,7 @@ fn panasonic(note: Note) -> Option<Facts> {
     // The two highest values stand for "intelligent ISO" and "none".
     let program_iso = || note.number(PROGRAM_ISO).filter(|&iso| iso < 0xFFFE);
     let iso = note.number(ISO).filter(|&iso| iso > 0).or_else(program_iso);
-    Some(Facts { lens_model: note.lens_name(LENS_MODEL), lens_range: None, iso })
+    Some(Facts { lens_model: note.lens_name(LENS_MODEL), iso, ..Facts::default() })
 }
 
 fn fujifilm(note: Note) -> Option<Facts> {

@@ -45,6 +45,7 @@ fn photographed(row: &[[f32; 4]]) -> Source {
         white_balance: [2.0, 1.0, 1.5],
         to_srgb: [[1.5, -0.25, -0.25], [-0.25, 1.5, -0.25], [0.0, -0.5, 1.5]],
         baseline_ev: 0.5,
+        ..Mosaic::default()
     };
     let filtered = |colors: &[u8]| -> Vec<f32> {
         row.iter().zip(colors.iter().cycle()).map(|(pixel, &color)| pixel[usize::from(color)]).collect()

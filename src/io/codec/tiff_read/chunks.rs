@@ -145,7 +145,7 @@ pub fn check_extents(image: &Directory, file_len: u64) -> Result<()> {
 }
 
 /// The offsets of the chunks, and their lengths. Some writers file tiles under the tags for strips.
-fn extents(image: &Directory) -> (Vec<u64>, Vec<u64>) {
+pub fn extents(image: &Directory) -> (Vec<u64>, Vec<u64>) {
     if image.fields.contains_key(&TILE_OFFSETS) {
         (image.numbers(TILE_OFFSETS), image.numbers(TILE_BYTE_COUNTS))
     } else {

@@ -20,6 +20,8 @@ use crate::io::ifd::{Directory, Reader, tag};
 use crate::io::orientation::Orientation;
 
 pub use chunks::check_extents;
+#[cfg(feature = "raw")]
+pub use chunks::extents;
 pub use compression::unpack_bits;
 
 const OLD_SUBFILE_TYPE: u16 = 255;
@@ -72,6 +74,21 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
     }
     let later_pages = reader.chain().skip(1).filter(|&page| page != offset && is_full_size(&reader, page));
     Ok(decoded.first_of(1 + later_pages.count(), "pages"))
+}
+
+/// The colours of a RAW file's grey, RGB or YCbCr preview.
+#[cfg(feature = "raw")]
+pub fn decode_preview(file: &[u8], image: &Directory) -> Result<crate::io::Raster> {
+    let layout = Layout::new(image, file.starts_with(b"MM"))?;
+    let colors = color_channels(layout.photometric)?;
+    if layout.channels < colors {
+        return Err(Cause::damaged("its preview lacks a channel"));
+    }
+    let mut raster = chunks::read(file, image, &layout, &(0..colors).collect::<Vec<_>>())?;
+    if layout.photometric == YCBCR {
+        photometric::ycbcr_to_rgb(&mut raster, image, layout.bits);
+    }
+    Ok(raster)
 }
 
 /// The offset of the first image that is no thumbnail, or else of the largest one.

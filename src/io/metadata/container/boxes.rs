@@ -8,7 +8,7 @@ use heic_rs::meta::iref::{RefKind, sources};
 
 use super::{Blocks, Chunk};
 use crate::io::content::{Content, MAX_BLOCK};
-use crate::io::metadata::Exif;
+use crate::io::metadata::{Exif, maker_note};
 
 const XMP_UUID: [u8; 16] = 0xBE7ACFCB_97A942E8_9C719994_91E3AFACu128.to_be_bytes();
 const CANON_UUID: [u8; 16] = 0x85C0B687_820F11E0_8111F4CE_462B6A48u128.to_be_bytes();
@@ -104,5 +104,6 @@ fn read_canon(blocks: &mut Blocks, movie: Content) -> Option<()> {
     let canon = boxes(movie).find_map(|chunk| chunk.data.strip_prefix(&CANON_UUID))?;
     let find = |name: &[u8; 4]| boxes(canon).find(|chunk| &chunk.name == name).map(|chunk| chunk.data);
     blocks.exif = Exif::from_separate_files(find(b"CMT1")?, find(b"CMT2")?, find(b"CMT4"));
+    blocks.exif.as_mut()?.add_facts(maker_note::from_canon_file(find(b"CMT3")?)?);
     Some(())
 }

@@ -3,11 +3,13 @@
 //! Nothing here touches the pixels or fails: what cannot be found or is cut short is absent.
 
 pub mod boxes;
+mod crw;
 pub mod jpeg;
 mod photoshop;
 pub mod png;
 pub mod webp;
 
+use super::maker_note::Facts;
 use super::{Exif, Resolution};
 use crate::io::content::Content;
 use crate::io::ifd::{Reader, tag};
@@ -36,6 +38,8 @@ fn read_into(blocks: &mut Blocks, file: Content) -> Option<()> {
         [0xFF, 0xD8, ..] => jpeg::read(blocks, &jpeg::Head::read(file).ok()?),
         [0x89, b'P', b'N', b'G', ..] => png::read(blocks, file),
         [b'R', b'I', b'F', b'F', ..] => webp::read(blocks, file),
+        [b'I', b'I', _, _, _, _, b'H', b'E', b'A', b'P', ..] => crw::read(blocks, file)?,
+        [b'I', b'I', b'U', 0, ..] => read_panasonic_raw(blocks, file)?,
         [b'I', b'I', ..] | [b'M', b'M', ..] => read_tiff(blocks, file)?,
         [_, _, _, _, b'f', b't', b'y', b'p', ..] | [0, 0, 0, 12, ..] => boxes::read(blocks, file),
         [b'8', b'B', b'P', b'S', ..] => photoshop::read_document(blocks, file)?,
@@ -59,6 +63,26 @@ fn read_tiff(blocks: &mut Blocks, file: Content) -> Option<()> {
     blocks.xmp.extend(reader.field(main, tag::XMP).and_then(Content::to_vec));
     blocks.iptc = reader.field(main, tag::IPTC).and_then(Content::to_vec);
     photoshop::read_resources(blocks, reader.field(main, tag::PHOTOSHOP)?);
+    Some(())
+}
+
+/// The main directory gives some of TIFF's tags other meanings. The whole EXIF is in the preview.
+fn read_panasonic_raw(blocks: &mut Blocks, file: Content) -> Option<()> {
+    const ISO: u16 = 0x17;
+    const PREVIEW: u16 = 0x2E;
+    const HIGH_ISO: u16 = 0x37;
+    let reader = Reader::from_content(file)?;
+    let main = reader.chain().next()?;
+    let mut exif = Exif::read(file)?;
+    exif.main.fields.retain(|tag, _| ![tag::X_RESOLUTION, tag::Y_RESOLUTION, tag::RESOLUTION_UNIT].contains(tag));
+    if let Some(head) = reader.field(main, PREVIEW).and_then(|preview| jpeg::Head::read(preview).ok()) {
+        jpeg::read(blocks, &head);
+        exif.fill_from(blocks.exif.take().unwrap_or_default());
+    }
+    let iso = [HIGH_ISO, ISO].into_iter().filter_map(|tag| reader.number(main, tag)).find(|&iso| iso > 0);
+    exif.add_facts(Facts { iso, ..Facts::default() });
+    blocks.exif = Some(exif);
+    blocks.xmp.extend(reader.field(main, tag::XMP).and_then(Content::to_vec));
     Some(())
 }
 

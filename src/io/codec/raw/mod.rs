@@ -1,0 +1,77 @@
+//! Camera RAW in: the sensor's samples and the numbers that develop them, or else the camera's own preview.
+//!
+//! [`dng`] reads the open format by its specification, and [`camera`] the makers' own formats through rawler.
+
+mod camera;
+mod color;
+mod dng;
+mod previews;
+mod sensor;
+
+use super::raw_probe::{self, DNG_VERSION};
+use super::{Decoded, tiff_read};
+use crate::io::color::Tag;
+use crate::io::error::{Cause, Result};
+use crate::io::ifd::{Directory, tag};
+use crate::io::raster::check_dimensions;
+use crate::io::{ColorSpace, Metadata, Mosaic, Raster};
+
+/// A sensor's data, cropped but not yet turned.
+struct SensorData {
+    raster: Raster,
+    mosaic: Mosaic,
+    notes: Vec<String>,
+    /// How many the file holds. This is the first.
+    exposures: usize,
+}
+
+pub fn decode(file: &[u8]) -> Result<Decoded> {
+    let directories = raw_probe::directories(file);
+    check_structure(file, &directories)?;
+    let mut metadata = Metadata::from_file(file);
+    let is_dng = directories.first().is_some_and(|main| main.fields.contains_key(&DNG_VERSION));
+    let sensor_data =
+        if is_dng { dng::read(file, &directories, metadata.orientation()) } else { camera::read(file, &mut metadata) };
+    let preview = previews::find(file, &directories, is_dng, &metadata);
+
+    match (sensor_data, preview) {
+        (Ok(SensorData { raster, mosaic, notes, exposures }), preview) => {
+            let decoded = Decoded::new(raster, Tag::Space(ColorSpace::srgb().linear()), metadata);
+            Ok(Decoded { mosaic: Some(mosaic), preview, notes, ..decoded }.first_of(exposures, "exposures"))
+        }
+        // A thumbnail must not stand in for a photo that has been cut off.
+        (Err(_), _) if raw_probe::ends_within_sub_directory(file) => Err(Cause::Truncated),
+        (Err(cause @ Cause::Unsupported(_)), Some(preview)) => {
+            let Ok(decoded) = preview.decode_largest() else { return Err(cause) };
+            Ok(Decoded { metadata, preview: Some(preview), undeveloped: Some(cause.to_string()), ..decoded })
+        }
+        (Err(cause @ Cause::Unsupported(_)), None) => {
+            Err(Cause::other(format_args!("{cause}, and the file has no embedded preview to open instead")))
+        }
+        (Err(cause), _) => Err(cause),
+    }
+}
+
+/// The decoders allocate whatever a header claims, and some read zeros past the end of a file.
+fn check_structure(file: &[u8], directories: &[Directory]) -> Result<()> {
+    if raw_probe::tiff_structure(file).is_some_and(|reader| reader.is_hazardous()) {
+        return Err(Cause::damaged("its directories are not valid"));
+    }
+    for directory in directories {
+        if let (Some(width @ 1..), Some(height @ 1..)) = (directory.number(tag::WIDTH), directory.number(tag::HEIGHT)) {
+            check_dimensions(width, height)?;
+            if directory.number(tag::SAMPLES_PER_PIXEL).is_some_and(|samples| samples > 4) {
+                return Err(Cause::unsupported("RAW with more than four channels"));
+            }
+            tiff_read::check_extents(directory, file.len() as u64)?;
+        }
+    }
+    if file.starts_with(b"FUJIFILM") {
+        // The offset and the length of the sensor's data.
+        let extent = file.get(100..108).ok_or(Cause::Truncated)?.as_chunks().0;
+        if extent.iter().map(|&number| u64::from(u32::from_be_bytes(number))).sum::<u64>() > file.len() as u64 {
+            return Err(Cause::Truncated);
+        }
+    }
+    Ok(())
+}

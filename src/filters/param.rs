@@ -16,6 +16,10 @@ pub struct Param {
     pub kind: Kind,
     /// A filter with many parameters shows them a tab at a time. Those with none always show.
     pub tab: &'static str,
+    /// Few edits need it, so the window shows it only while it is not at its default.
+    pub is_only_shown_when_set: bool,
+    /// It is a share of 1, which the window shows as a share of 100, as it does other amounts.
+    pub is_shown_in_hundredths: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -113,6 +117,17 @@ impl Number {
         Self { side: Some(axis), ..self }
     }
 
+    /// The same on another scale.
+    pub fn map(self, convert: impl Fn(f64) -> f64) -> Self {
+        Self {
+            default: convert(self.default),
+            legal: self.legal.map(&convert),
+            slider: self.slider.map(&convert),
+            step: self.step.map(&convert),
+            ..self
+        }
+    }
+
     /// The legal value nearest to a finite `value`.
     pub fn nearest(self, value: f64) -> f64 {
         let [min, max] = self.legal;
@@ -140,6 +155,7 @@ impl std::fmt::Display for Value {
 impl Param {
     pub const fn new(name: &'static str, label: &'static str, kind: Kind, help: &'static str) -> Self {
         let unit = if let Kind::Number(number) = kind { number.unit } else { "" };
+        let is_share = matches!(kind, Kind::Number(number) if number.slider[0] >= -1.0 && number.slider[1] <= 1.0);
         Self {
             name: Cow::Borrowed(name),
             label: Cow::Borrowed(label),
@@ -147,11 +163,18 @@ impl Param {
             unit: Cow::Borrowed(unit),
             kind,
             tab: "",
+            is_only_shown_when_set: false,
+            is_shown_in_hundredths: is_share && unit.is_empty(),
         }
     }
 
     pub const fn tab(mut self, tab: &'static str) -> Self {
         self.tab = tab;
+        self
+    }
+
+    pub const fn only_when_set(mut self) -> Self {
+        self.is_only_shown_when_set = true;
         self
     }
 
@@ -172,6 +195,16 @@ impl Param {
 
     pub fn with_unit(&self, value: impl std::fmt::Display) -> String {
         if self.unit.is_empty() { value.to_string() } else { format!("{value} {}", self.unit) }
+    }
+
+    /// The number that the window shows for a value.
+    pub fn shown(&self, value: f64) -> f64 {
+        if self.is_shown_in_hundredths { move_point(value, 2) } else { value }
+    }
+
+    /// The value for a number that the window shows.
+    pub fn stored(&self, shown: f64) -> f64 {
+        if self.is_shown_in_hundredths { move_point(shown, -2) } else { shown }
     }
 
     /// The place of one of its choices.
@@ -256,6 +289,11 @@ impl Param {
             (Value::Rows(rows), _) => rows.iter().map(|row| row.to_vec()).collect(),
         }
     }
+}
+
+/// Moves the decimal point to the right. In text that is exact, where 0.07 × 100 is not 7.
+fn move_point(value: f64, places: i32) -> f64 {
+    format!("{value}e{places}").parse().unwrap_or(value)
 }
 
 /// `#rrggbb` or `#rrggbbaa` in small letters, also for the short forms `#rgb` and `#rgba`.

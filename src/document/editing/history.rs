@@ -225,7 +225,7 @@ fn setting(old: &Step, new: &Step) -> Option<String> {
     let name =
         if param.label == new.title() { param.label.to_string() } else { format!("{}: {}", new.title(), param.label) };
     Some(match value {
-        Value::Number(number) => format!("{name} {}", param.with_unit((number * 1e4).round() / 1e4)),
+        Value::Number(number) => format!("{name} {}", param.with_unit((param.shown(*number) * 1e4).round() / 1e4)),
         Value::Text(text) => format!("{name} {}", file_name(text.as_ref())),
         _ => name,
     })

@@ -73,6 +73,8 @@ impl UserKernel {
             name: name.into(),
             help: help.into(),
             unit: unit.into(),
+            // Its author reads the same number in the kernel.
+            is_shown_in_hundredths: false,
             ..Param::number("", "", number, "")
         };
         Ok(Arc::new(Self {

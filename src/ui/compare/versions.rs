@@ -76,7 +76,7 @@ impl TestStrip {
             // A step that is switched off would look the same in all of them.
             recipe.steps[index].enabled = true;
             recipe.follow_crops(document.recipe(), document.recipe(), document.picture.size());
-            all.push(NamedRecipe { name: param.with_unit(value), recipe });
+            all.push(NamedRecipe { name: param.with_unit(param.shown(value)), recipe });
         }
         let title = if step.title() == param.label {
             step.title().to_owned()

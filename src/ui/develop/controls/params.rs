@@ -19,7 +19,9 @@ const CHANNELS: [(&str, &str); 4] = [("R", "Red"), ("G", "Green"), ("B", "Blue")
 pub fn show(ui: &mut Ui, target: Target, values: &Values, view: ControlsView<'_>, actions: &mut Vec<Action>) {
     let chosen = tabs(ui, values);
     for (param, value) in values.iter().filter(|(param, _)| param.tab.is_empty() || param.tab == chosen) {
-        row(ui, target, param, value, view, actions);
+        if !param.is_only_shown_when_set || *value != param.default() {
+            row(ui, target, param, value, view, actions);
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use egui::{
 };
 
 use super::typed;
-use crate::filters::{Number, Param, Value};
+use crate::filters::{Kind, Number, Param, Value};
 use crate::ui::widgets::theme;
 
 const KNOB: f32 = 5.5;
@@ -63,6 +63,16 @@ pub enum SliderEvent {
 
 /// `number` is the parameter's own, but for a rail that ends at the picture's edge.
 pub fn show(ui: &mut Ui, param: &Param, number: Number, value: f64, offers_test_strip: bool) -> Option<SliderEvent> {
+    let number = number.map(|value| param.shown(value));
+    let shown = Param { kind: Kind::Number(number), ..param.clone() };
+    match row(ui, &shown, number, param.shown(value), offers_test_strip)? {
+        SliderEvent::Changed(Value::Number(new)) => Some(SliderEvent::Changed(Value::Number(param.stored(new)))),
+        event => Some(event),
+    }
+}
+
+/// All numbers here are on the scale that the window shows.
+fn row(ui: &mut Ui, param: &Param, number: Number, value: f64, offers_test_strip: bool) -> Option<SliderEvent> {
     let more = if offers_test_strip { " Right-click for a test strip." } else { "" };
     let help = format!("{}\nDouble-click to reset. Hold Shift for fine steps.{more}", param.help);
     let mut event = None;
@@ -216,12 +226,33 @@ fn nudge(ui: &Ui, response: &Response, scale: &Scale, value: f64) -> Option<f64>
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::filters::{self, Kind};
+    use crate::filters;
 
     #[test]
     fn a_long_value_is_rounded_to_fit_its_field_but_never_to_nothing() {
         let shown = [0.0, 0.21098, -12.3456, 0.00002, 1234567.0].map(fitted);
         assert_eq!(shown, ["0", "0.211", "-12.35", "0.00002", "1234567"]);
+    }
+
+    #[test]
+    fn denoise_is_shown_and_typed_from_0_to_100_and_stored_from_0_to_1() {
+        use egui_kittest::kittest::Queryable;
+
+        let param = &filters::built_in("denoise").unwrap().params[0];
+        let Kind::Number(number) = param.kind else { panic!("luma should be a number") };
+        let draw = |ui: &mut Ui, value: &mut f64| {
+            if let Some(SliderEvent::Changed(Value::Number(new))) = show(ui, param, number, *value, false) {
+                *value = new;
+            }
+        };
+        let mut harness = egui_kittest::Harness::new_ui_state(draw, 0.07);
+        assert_eq!(harness.get_by_label("Luma noise value").value().as_deref(), Some("7"));
+        harness.get_by_label("Luma noise value").click();
+        harness.run();
+        harness.get_by_label("Luma noise value").type_text("29");
+        harness.key_press(Key::Enter);
+        harness.run();
+        assert_eq!(*harness.state(), 0.29);
     }
 
     #[test]

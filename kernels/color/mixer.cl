@@ -23,7 +23,7 @@ INLINE float mixer_hue(float a, float b) {
     }
 
 INLINE float4 mixer(float4 v, float4 red, float4 orange, float4 yellow, float4 green, float4 aqua, float4 blue,
-                    float4 purple, float4 magenta) {
+                    float4 purple, float4 magenta, TABLE limits, int limited) {
     const float4 lab = to_oklab(v);
     const float angle = mixer_hue(lab.y, lab.z), hue = angle < red.w ? angle + TURN : angle;
     float turn = red.x, chroma = 1.0f + red.y, lightness = red.z;
@@ -40,5 +40,6 @@ INLINE float4 mixer(float4 v, float4 red, float4 orange, float4 yellow, float4 g
     // A turn is at most 30°, so these series are enough.
     const float s = turn * turn, sine = scale * turn * fma(s, fma(s, 1.0f / 120.0f, -1.0f / 6.0f), 1.0f);
     const float cosine = scale * fma(s, fma(s, fma(s, -1.0f / 720.0f, 1.0f / 24.0f), -0.5f), 1.0f);
-    return from_oklab(lab.x * gain, fma(lab.y, cosine, -lab.z * sine), fma(lab.y, sine, lab.z * cosine), v.w);
+    const float a = fma(lab.y, cosine, -lab.z * sine), b = fma(lab.y, sine, lab.z * cosine);
+    return into_gamut(v, lab, (float4)(lab.x * gain, a, b, v.w), limits, limited);
 }

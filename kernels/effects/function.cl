@@ -1,9 +1,12 @@
-// A polynomial or a sine wave of each colour.
+// A polynomial or a sine wave of each colour. Past black and white, where either would turn round, the polynomial goes
+// on along its tangent and the wave stays level.
 
-// `factors` are those of v to v^4. Bounding each partial sum keeps the next product finite.
+// `factors` are those of v to v^4.
 INLINE float function_horner(float v, float constant_term, float4 factors) {
-    const float upper = bounded(fma(fma(factors.w, v, factors.z), v, factors.y), MAX_ENCODED);
-    return bounded(fma(bounded(fma(upper, v, factors.x), MAX_ENCODED), v, constant_term), MAX_ENCODED);
+    const float t = saturated(v);
+    const float value = fma(fma(fma(fma(factors.w, t, factors.z), t, factors.y), t, factors.x), t, constant_term);
+    const float at_white = fma(4.0f, factors.w, fma(3.0f, factors.z, fma(2.0f, factors.y, factors.x)));
+    return bounded(fma(v < 0.0f ? factors.x : at_white, v - t, value), MAX_ENCODED);
 }
 
 INLINE float4 function_polynomial(float4 v, float constant_term, float4 factors) {
@@ -11,13 +14,10 @@ INLINE float4 function_polynomial(float4 v, float constant_term, float4 factors)
                     function_horner(v.z, constant_term, factors), v.w);
 }
 
-// As many as ROUNDER can round.
-#define FUNCTION_MAX_TURNS 4e6f
-
 // `wave` is the frequency, the phase in turns, the amplitude and the bias. The built-in sine does not vectorize, and in
 // turns the angle folds exactly into the quarter where Taylor's series is good to 6e-8.
 INLINE float function_wave(float v, float4 wave) {
-    const float turns = bounded(fma(v, wave.x, wave.y), FUNCTION_MAX_TURNS);
+    const float turns = fma(saturated(v), wave.x, wave.y);
     const float part = turns - ((turns + ROUNDER) - ROUNDER);
     const float x = 2.0f * M_PI_F * higher(lower(part, 0.5f - part), -0.5f - part), x2 = x * x;
     const float tail = fma(x2, fma(x2, -1.0f / 39916800.0f, 1.0f / 362880.0f), -1.0f / 5040.0f);

@@ -11,10 +11,13 @@ INLINE float soft_lit(float under, float top) {
     return fma(fma(top, 2.0f, -1.0f), top <= 0.5f ? under * (1.0f - under) : raised - under, under);
 }
 
+// Two values under black must not make a grey. One alone is kept: it may be part of a wide-gamut colour.
+INLINE float multiplied(float a, float b) { return higher(a, b) < 0.0f ? -a * b : a * b; }
+
 INLINE float blend_channel(float top, float under, int mode) {
     const float t = saturated(top), u = saturated(under);
     const float result = mode == 1    ? lower(top, under)
-                         : mode == 2  ? top * under
+                         : mode == 2  ? multiplied(top, under)
                          : mode == 3  ? 1.0f - lower((1.0f - u) / higher(t, 1e-20f), 1.0f)
                          : mode == 4  ? higher(top, under)
                          : mode == 5  ? screened(u, t)
@@ -23,9 +26,9 @@ INLINE float blend_channel(float top, float under, int mode) {
                          : mode == 8  ? hard_lit(t, u)
                          : mode == 9  ? soft_lit(u, t)
                          : mode == 10 ? hard_lit(u, t)
-                         : mode == 11 ? fabs(under - top)
+                         : mode == 11 ? fabs(u - t)
                          : mode == 12 ? screened(u, t) - u * t
-                                      : under - top;
+                                      : under - higher(top, 0.0f);
     return bounded(result, MAX_ENCODED);
 }
 

@@ -13,7 +13,18 @@ use crate::testing::{Pixels, engine, export};
 const FOLDER: &str = "tests/fixtures/release-1";
 const UNCHANGED: f32 = 8.0 / 65535.0;
 /// The cases whose method has been replaced, and the mean CIEDE2000 that each may be off.
-const REPLACED: &[(&str, f64)] = &[("stacked-warps", 2.0)];
+const REPLACED: &[(&str, f64)] = &[
+    ("stacked-warps", 2.0),
+    ("saturation-1-half", 2.0),
+    ("saturation-1-full", 4.0),
+    ("saturation-2-half", 2.0),
+    ("saturation-2-full", 4.0),
+    ("denoise-2-half", 2.0),
+    ("denoise-2-full", 4.0),
+    ("resize-1-half", 2.0),
+    ("resize-1-full", 4.0),
+    ("mask-color", 2.0),
+];
 
 /// How `edit` fails to look like the stored picture of `case`, if it does.
 fn mismatch(engine: &mut Engine, edit: &Edit, case: &str) -> Option<String> {

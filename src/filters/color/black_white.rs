@@ -55,8 +55,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
     let method = values.text("method");
     // The grey is a sum of the channels, and of their highest, their lowest, their mean square and its root.
     let ([r, g, b], others) = match method {
-        // A sum near zero would make the weights huge.
-        "mix" => (mix.map(|weight| weight / mix.iter().sum::<f32>().max(0.25)), [0.0; 4]),
+        "mix" => (summing_to_one(mix), [0.0; 4]),
         "rec709-luma" | "rec709-luminance" => (REC_709, [0.0; 4]),
         "rec601-luma" | "rec601-luminance" => (REC_601, [0.0; 4]),
         "average" => ([1.0 / 3.0; 3], [0.0; 4]),
@@ -68,4 +67,14 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
     let encoding = if method == "mix" || method.ends_with("luminance") { Encoding::Linear } else { Encoding::Encoded };
     let pass = Pass::point("black and white", code!("color/black_white"), "black_white");
     Ok(graph.apply(image, encoding, pass.arg([r, g, b, 0.0]).arg(others).cost(0.5)))
+}
+
+/// Scales the weights so that a neutral stays as it is. Weights that nearly cancel would grow huge, so they are scaled
+/// only so far, and plain luminance makes up the rest.
+fn summing_to_one(weights: [f32; 3]) -> [f32; 3] {
+    let sum: f32 = weights.iter().sum();
+    let magnitude: f32 = weights.iter().map(|weight| weight.abs()).sum();
+    let divisor = sum.max(0.25 * magnitude.clamp(1e-6, 1.0));
+    let rest = 1.0 - sum / divisor;
+    std::array::from_fn(|channel| weights[channel] / divisor + rest * REC_709[channel])
 }

@@ -1,3 +1,4 @@
+use super::gamut::GAMUT;
 use super::in_oklab;
 use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Graph, Image, Pass, code};
@@ -22,6 +23,7 @@ macro_rules! zones {
                     concat!("Darkens or lightens the ", $name, ".")).tab($tab),
             )*
             Param::number("balance", "Balance", Number::SIGNED, "Above 0, more of the photo counts as highlights."),
+            GAMUT,
         ]
     };
 }
@@ -40,7 +42,7 @@ const KNOWN: KnownAnswer = KnownAnswer {
     expected: &[[0.536564, 0.498169, 0.39529, 1.0]],
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>) -> Result<Image, String> {
     let mut pass = Pass::point("grading", code!("color/grading"), "grading");
     for zone in ["shadows", "midtones", "highlights"] {
         let [hue, amount, lightness] =
@@ -49,5 +51,5 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
         let chroma = CHROMA * amount / 100.0;
         pass = pass.arg([LIGHTNESS * lightness / 100.0, chroma * cosine, chroma * sine, 0.0]);
     }
-    Ok(in_oklab(graph, image, values, pass.arg(MIDDLE - BALANCE * values.share("balance"))))
+    Ok(in_oklab(graph, image, values, context, pass.arg(MIDDLE - BALANCE * values.share("balance"))))
 }

@@ -1,3 +1,4 @@
+use super::gamut::GAMUT;
 use super::in_oklab;
 use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values};
 use crate::plan::{Graph, Image, Pass, code};
@@ -18,6 +19,7 @@ macro_rules! bands {
                 concat!("Makes ", $name, " duller or more vivid.")).tab("Chroma"),)*
             $(Param::number(concat!($name, "-lightness"), $label, Number::SIGNED.colors(&[0x181818, $color, 0xe8e8e8]),
                 concat!("Makes ", $name, " darker or lighter.")).tab("Lightness"),)*
+            GAMUT,
         ]
     };
 }
@@ -45,12 +47,12 @@ const KNOWN: KnownAnswer = KnownAnswer {
     expected: &[[0.552577, 0.421509, 0.357467, 1.0]],
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>) -> Result<Image, String> {
     let mut pass = Pass::point("mixer", code!("color/mixer"), "mixer");
     for (band, hue) in HUES.into_iter().enumerate() {
         // The table lists all bands' hues, then their chromas, then their lightnesses.
         let [turn, chroma, lightness] = [0, 1, 2].map(|tab| values.share(&FILTER.params[tab * HUES.len() + band].name));
         pass = pass.arg([(turn * TURN_DEGREES).to_radians(), chroma, lightness * LIGHTNESS, hue.to_radians()]);
     }
-    Ok(in_oklab(graph, image, values, pass))
+    Ok(in_oklab(graph, image, values, context, pass))
 }

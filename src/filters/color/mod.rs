@@ -1,16 +1,17 @@
 //! Colour.
 
 pub mod black_white;
+mod gamut;
 pub mod grading;
 pub mod lut;
 pub mod mixer;
+pub mod oklab;
 pub mod saturation;
 pub mod vignette;
 pub mod white_balance;
 
-use super::Group;
-use super::Values;
-use crate::plan::{Encoding, Graph, Image, Pass, code};
+use super::{Context, Group, Values};
+use crate::plan::{Encoding, Graph, Image, Pass};
 
 pub static GROUP: Group = Group {
     title: "Colour",
@@ -25,12 +26,10 @@ pub static GROUP: Group = Group {
     ],
 };
 
-/// Applies a point operation that goes to Oklab and back, unless its settings are the defaults.
-fn in_oklab(graph: &mut Graph, image: Image, values: &Values, pass: Pass) -> Image {
-    let pass = pass
-        .including(code!("shared/oklab"))
-        .including(code!("shared/light"))
-        .including(code!("shared/color"))
-        .cost(2.5);
-    if values.are_defaults() { image } else { graph.apply(image, Encoding::Linear, pass) }
+/// Applies a point operation that goes to Oklab and back into the gamut, unless its settings are the defaults.
+fn in_oklab(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>, pass: Pass) -> Image {
+    if values.are_defaults() {
+        return image;
+    }
+    graph.apply(image, Encoding::Linear, gamut::within_gamut(pass, values, context).cost(3.2))
 }

@@ -1,3 +1,4 @@
+use super::gamut::GAMUT;
 use super::in_oklab;
 use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values};
 use crate::plan::{Graph, Image, Pass, code};
@@ -5,21 +6,28 @@ use crate::plan::{Graph, Image, Pass, code};
 pub static FILTER: Filter = Filter {
     name: "saturation",
     title: "Saturation",
-    help: "Makes colours more or less vivid, at the same lightness and hue.",
+    help: "Makes colours more or less vivid, at the same hue.",
     params: &[
         Param::number("vibrance", "Vibrance", Number::SIGNED, "Acts most on muted colours, and spares skin."),
         Param::number("saturation", "Saturation", Number::SIGNED, "Acts on all colours alike. -100 is grey."),
+        GAMUT,
     ],
     role: Role::Pixels { build, known: KNOWN },
 };
 
 const KNOWN: KnownAnswer = KnownAnswer {
     settings: "saturation=50",
-    input: &[[0.6, 0.4, 0.3, 1.0]],
-    expected: &[[0.663402, 0.36317, 0.202629, 1.0]],
+    input: &[[0.5, 0.42, 0.38, 1.0]],
+    expected: &[[0.528436, 0.409418, 0.349223, 1.0]],
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>) -> Result<Image, String> {
     let pass = Pass::point("saturation", code!("color/saturation"), "saturation");
-    Ok(in_oklab(graph, image, values, pass.arg(1.0 + values.share("saturation")).arg(values.share("vibrance"))))
+    Ok(in_oklab(
+        graph,
+        image,
+        values,
+        context,
+        pass.arg(1.0 + values.share("saturation")).arg(values.share("vibrance")),
+    ))
 }

@@ -60,8 +60,9 @@ fn the_picked_colour_becomes_grey() {
 
 #[test]
 fn saturation_scales_chroma_alone_and_vibrance_prefers_muted_colours_that_are_not_skin() {
+    assert_lch("saturation:saturation=50", [0.6, 0.03, 200.0], [0.6, 0.045, 200.0]);
     assert_lch("saturation:saturation=-40", [0.6, 0.1, 200.0], [0.6, 0.06, 200.0]);
-    assert_lch("saturation:saturation=100", [1.4, 0.3, 20.0], [1.4, 0.6, 20.0]);
+    assert_lch("saturation:saturation=100,gamut=unlimited", [1.4, 0.3, 20.0], [1.4, 0.6, 20.0]);
     let gain = |chroma: f64, hue| lch("saturation:vibrance=100", [0.65, chroma, hue])[1] / chroma - 1.0;
     assert!(gain(0.04, 250.0) > 0.7 && gain(0.2, 250.0) < 0.1 && gain(0.04, 50.0) < 0.35);
 }
@@ -79,7 +80,7 @@ fn each_band_of_the_mixer_moves_its_own_hue_and_neither_its_neighbours_nor_grey(
         ("magenta", 335.0),
     ];
     for (index, (name, hue)) in bands.into_iter().enumerate() {
-        let step = format!("mixer:{name}-hue=50,{name}-chroma=-50,{name}-lightness=80");
+        let step = format!("mixer:{name}-hue=50,{name}-chroma=-50,{name}-lightness=80,gamut=unlimited");
         assert_lch(&step, [0.6, 0.1, hue], [0.72, 0.06, hue + 15.0]);
         for (_, other) in [bands[(index + 1) % 8], bands[(index + 7) % 8]] {
             assert_lch(&step, [0.6, 0.1, other], [0.6, 0.1, other]);
@@ -90,7 +91,7 @@ fn each_band_of_the_mixer_moves_its_own_hue_and_neither_its_neighbours_nor_grey(
 
 #[test]
 fn grading_tints_each_zone_with_its_own_hue_and_leaves_black() {
-    let step = "grading:shadows-hue=240,shadows-amount=50,highlights-hue=70,highlights-amount=50";
+    let step = "grading:shadows-hue=240,shadows-amount=50,highlights-hue=70,highlights-amount=50,gamut=unlimited";
     let [dark, middle, bright] = [0.2, 0.58, 1.0].map(|lightness| lch(step, [lightness, 0.0, 0.0]));
     assert!((dark[2] - 240.0).abs() < 0.1 && dark[1] > 0.02 && middle[1] < 1e-5, "{dark:?} {middle:?}");
     assert!((bright[2] - 70.0).abs() < 0.1 && (bright[1] - 0.04).abs() < 1e-4, "{bright:?}");
@@ -122,6 +123,16 @@ fn each_greyscale_method_follows_its_formula() {
             settings,
         );
     }
+}
+
+#[test]
+fn a_neutral_stays_as_it_is_whatever_the_weights_of_black_and_white() {
+    for weights in ["red=10,green=10,blue=0", "red=0,green=0,blue=0", "red=100,green=-100,blue=5", "red=-50,green=-9"] {
+        let [light, ..] = lit(&format!("black-white:{weights}"), &[[0.2; 3]])[0];
+        assert!((light - 0.2).abs() < 1e-5, "{weights}: {light}");
+    }
+    let [light, ..] = lit("black-white:red=10,green=10,blue=0", &[[0.5, 0.1, 0.9]])[0];
+    assert!((light - 0.3).abs() < 1e-5, "small weights mix as large ones do: {light}");
 }
 
 #[test]

@@ -5,11 +5,13 @@ mod color;
 mod context;
 mod detail;
 mod effects;
+mod gamut;
 mod geometry;
 mod local_contrast;
 mod look;
 mod lut;
 mod mask;
+mod out_of_range;
 #[cfg(feature = "raw")]
 mod raw;
 mod simple;

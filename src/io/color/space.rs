@@ -69,7 +69,7 @@ impl ColorSpace {
         Self::new(name, Curve::from_fn(|_, x| x.powf(gamma.into())), from_primaries(primaries), Origin::Gamma(gamma))
     }
 
-    pub(in crate::io) fn display_p3() -> Self {
+    pub fn display_p3() -> Self {
         Self::new("Display P3", Curve::Srgb, from_primaries(matrix::DISPLAY_P3), Origin::Formula)
     }
 

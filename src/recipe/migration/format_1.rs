@@ -77,6 +77,7 @@ fn migrate_recipe(recipe: &mut Fields, is_raw: bool) {
     for step in steps.iter_mut().filter_map(Json::as_object_mut) {
         write_out_defaults(step);
     }
+    super::gamut::migrate(steps);
 }
 
 fn write_out_defaults(step: &mut Fields) {

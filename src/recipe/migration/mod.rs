@@ -3,6 +3,7 @@
 //! A migration never fails: what it cannot make sense of stays as it is, for the reader to keep or refuse.
 
 mod format_1;
+mod gamut;
 
 use super::Fields;
 

@@ -73,9 +73,13 @@ fn modulate_keeps_colours_from_outside_the_cube() {
 #[test]
 fn the_functions_match_their_formulas() {
     let image = colors().out_of_range();
-    let polynomial = |v: f64| 0.5 - v + 2.0 * v.powi(2) + 3.0 * v.powi(3) - 4.0 * v.powi(4);
+    let polynomial = |v: f64| match v {
+        ..0.0 => 0.5 - v,
+        1.0.. => 0.5 - 4.0 * (v - 1.0),
+        _ => 0.5 - v + 2.0 * v.powi(2) + 3.0 * v.powi(3) - 4.0 * v.powi(4),
+    };
     check_colors(&image, "function:c0=0.5,c1=-1,c2=2,c3=3,c4=-4", 1e-5, |color| color.map(polynomial));
-    let wave = |v: f64| 0.8 * (std::f64::consts::TAU * (3.5 * v - 0.2)).sin() + 0.4;
+    let wave = |v: f64| 0.8 * (std::f64::consts::TAU * (3.5 * v.clamp(0.0, 1.0) - 0.2)).sin() + 0.4;
     let step = "function:shape=sinusoid,frequency=3.5,phase=-72,amplitude=0.8,bias=0.4";
     check_colors(&image, step, 1e-5, |color| color.map(wave));
 }

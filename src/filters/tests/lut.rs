@@ -35,7 +35,8 @@ fn every_shape_of_a_lut_interpolates_its_curves_and_then_its_lattice() {
     let domain = "DOMAIN_MIN -0.25 -0.25 -0.25\nDOMAIN_MAX 0.75 1.25 1.75\nLUT_1D_SIZE 3\n";
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("look.cube");
-    let image = Pixels::photo(90, 70, 1).out_of_range().transparent();
+    // Inside both tables' domains.
+    let image = Pixels::photo(90, 70, 1).transparent().map(|_, _, [r, g, b, a]| [0.75 * r, g, b, a]);
     let edit = || image.edit(&[&format!("lut:file={}", path.display())]);
     assert!(edit().outcome().unwrap_err().to_string().contains("look.cube"));
     for (has_curves, has_lattice) in [(true, false), (false, true), (true, true)] {
@@ -59,5 +60,31 @@ fn every_shape_of_a_lut_interpolates_its_curves_and_then_its_lattice() {
         for engine in &mut engines() {
             export(engine, &edit()).assert_close(&expected, 3e-6, (has_curves, has_lattice));
         }
+    }
+}
+
+#[test]
+fn colours_outside_a_table_follow_it_so_that_the_identity_changes_none() {
+    type Look = fn([f64; 3]) -> [f64; 3];
+    let looks: [(&str, Look); 4] = [
+        ("identity", |color| color),
+        ("swap", |[r, g, b]| [b, g, r]),
+        ("grey", |[r, g, b]| [0.3 * r + 0.6 * g + 0.1 * b; 3]),
+        ("negative", |color| color.map(|v| 1.0 - v)),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    let image = Pixels::photo(60, 40, 1).out_of_range();
+    let level = |index: usize| (index % SIZE) as f64 / (SIZE - 1) as f64;
+    for (name, look) in looks {
+        let lattice: Vec<_> = (0..SIZE.pow(3)).map(|i| look([i, i / SIZE, i / SIZE / SIZE].map(level))).collect();
+        let curves: Vec<_> = (0..SIZE).map(|i| [level(i); 3]).collect();
+        let path = folder.path().join(format!("{name}.cube"));
+        let text = format!("LUT_1D_SIZE {SIZE}\nLUT_3D_SIZE {SIZE}\n{}{}", rows(&curves), rows(&lattice));
+        std::fs::write(&path, text).unwrap();
+        let expected = image.map(|_, _, [r, g, b, a]| {
+            let [r, g, b] = look([r, g, b].map(f64::from)).map(|v| v as f32);
+            [r, g, b, a]
+        });
+        super::edited(&image, &[&format!("lut:file={}", path.display())]).assert_close(&expected, 3e-6, name);
     }
 }

@@ -18,16 +18,6 @@ INLINE float4 mask_luminance(float4 v, float low, float high, float steepness) {
     return grey_pixel(eased(fma(lower(tone - low, high - tone), steepness, 1.0f)), 1.0f);
 }
 
-// Compares colours in Oklab by their chroma for each unit of lightness, so that a surface is found in sun and in shade.
-#define LIGHTNESS_WEIGHT 0.15f
-INLINE float4 mask_color(float4 v, float4 encoded_color, float range, float steepness) {
-    const float4 lab = to_oklab(v), wanted = to_oklab(to_linear(encoded_color));
-    const float own = 1.0f / (fabs(lab.x) + 0.1f), other = 1.0f / (wanted.x + 0.1f);
-    const float a = lab.y * own - wanted.y * other, b = lab.z * own - wanted.z * other;
-    const float l = LIGHTNESS_WEIGHT * (lab.x - wanted.x);
-    return grey_pixel(eased((range - sqrt(fma(a, a, fma(b, b, l * l)))) * steepness), 1.0f);
-}
-
 // Adding, subtracting, intersecting and inverting are all bilinear. `corners` holds the result for (so far, part) at
 // (0, 0), (0, 1), (1, 0) and (1, 1).
 INLINE float4 mask_combine(float4 so_far, float4 part, float4 corners) {

@@ -90,7 +90,7 @@ pub fn blend(
     if amount == [0.0; 4] {
         return before;
     }
-    if mask.is_some() {
+    if mask.is_some_and(|weights| !graph.depends_on(after, weights)) {
         // So that editing the mask does not run the filter again.
         graph.keep(after);
     }

@@ -121,6 +121,16 @@ impl Graph {
         self.derive(image, pass)
     }
 
+    /// Whether the pass reads `source`, directly or through other passes.
+    pub fn depends_on(&self, node: impl Into<Node>, source: Node) -> bool {
+        let mut is_affected = Vec::new();
+        for (index, entry) in self.entries[..=node.into().0].iter().enumerate() {
+            let reads_it = entry.pass.inputs.iter().any(|(input, _)| is_affected[input.0]);
+            is_affected.push(index == source.0 || reads_it);
+        }
+        is_affected.last() == Some(&true)
+    }
+
     /// Gives the pass a buffer of its own, so that changing what reads it does not run it again.
     pub fn keep(&mut self, node: impl Into<Node>) {
         self.entries[node.into().0].pass.kept = true;

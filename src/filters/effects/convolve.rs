@@ -1,3 +1,4 @@
+use crate::filters::smoothing::masked::within_mask;
 use crate::filters::smoothing::taps::Taps;
 use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Rows, RowsKind, Values, grey};
 use crate::plan::{Encoding, Graph, Image};
@@ -38,7 +39,7 @@ const KNOWN: KnownAnswer = KnownAnswer {
 /// A sum this small beside its terms is only the rounding of decimal fractions.
 const ZERO_SUM: f64 = 1e-9;
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>) -> Result<Image, String> {
     let matrix = values.rows("matrix");
     let divisor = if values.text("scale") == "normalize" { normalizing_divisor(matrix) } else { 1.0 };
 
@@ -49,7 +50,9 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
         (0..).zip(row.iter()).map(move |(x, weight)| ([middle_x - x, middle_y - y], weight / divisor))
     });
     let image = graph.convert(image, Encoding::Encoded);
-    Ok(Taps::new(graph, taps).apply(graph, "convolve", image, values.number("bias")))
+    let taps = Taps::new(graph, taps);
+    let convolve = |graph: &mut Graph, image| taps.apply(graph, "convolve", image, values.number("bias"));
+    Ok(if taps.only_blurs() { within_mask(graph, image, context, convolve) } else { convolve(graph, image) })
 }
 
 fn normalizing_divisor(matrix: &Rows) -> f64 {

@@ -73,7 +73,7 @@ impl Part {
 
 fn pass(name: &'static str, function: &'static str) -> Pass {
     let pass = Pass::point(name, code!("mask/mask"), function);
-    pass.including(code!("shared/oklab")).including(code!("shared/light")).including(code!("shared/color")).cost(0.3)
+    pass.including(code!("shared/light")).including(code!("shared/color")).cost(0.3)
 }
 
 /// The steepness of an edge that is `width` wide.

@@ -2,10 +2,12 @@
 
 use super::{MaskKind, pass, steepness};
 use crate::filters::{Kind, Number, Param, Values};
-use crate::plan::{Encoding, Graph, Image, Map, Node};
+use crate::plan::{Encoding, Graph, Image, Kernel, Map, Node, Pass, Reach, Span, code};
 
 /// The distance between colours at a range of 100.
 const WIDEST: f64 = 0.3;
+/// Colours are steadied by the photo at this draft level, whose pixels are as large as a JPEG's blocks.
+const CELL_LEVEL: u32 = 3;
 
 const fn tone(default: f64) -> Number {
     Number::new(default, 0.0, 100.0).colors(&[0x101010, 0xf0f0f0])
@@ -48,6 +50,37 @@ fn luminance(graph: &mut Graph, image: Image, values: &Values, _: &Map) -> Node 
 
 fn color(graph: &mut Graph, image: Image, values: &Values, _: &Map) -> Node {
     let range = WIDEST * values.share("range");
-    let pass = pass("colour range", "mask_color").arg(values.color("color")).arg(range).cost(2.0);
-    graph.apply(image, Encoding::Linear, pass.arg(steepness(range * values.share("feather")))).node
+    let shades = graph.settled(|graph| steady_shades(graph, image));
+    let pass = shade_pass("colour range", "mask_color").input(shades).arg(values.color("color")).arg(range);
+    graph.add(pass.arg(steepness(range * values.share("feather"))).cost(0.5))
+}
+
+fn shade_pass(name: &'static str, function: &'static str) -> Pass {
+    let pass = Pass::point(name, code!("mask/color"), function);
+    pass.including(code!("shared/oklab")).including(code!("shared/light")).including(code!("shared/color"))
+}
+
+/// The colours that a colour range compares, without their noise.
+fn steady_shades(graph: &mut Graph, image: Image) -> Node {
+    let image = graph.convert(image, Encoding::Linear);
+    if graph.level >= CELL_LEVEL {
+        return graph.add(shade_pass("shades", "shade_of").input(image).cost(1.5));
+    }
+    let shape = graph.shapes.each_pixel();
+    let kernel = |entry| {
+        Kernel::new(code!("mask/steady_shades"), entry, shape)
+            .including(code!("mask/color"))
+            .including(code!("shared/oklab"))
+            .including(code!("shared/light"))
+            .including(code!("shared/color"))
+    };
+    let cell_count = image.full.at_level(CELL_LEVEL);
+    let reduced = graph.average("reduce", image, cell_count);
+    let cells = Pass::kernel("shades", kernel("shade_cells").define("CELLS", 1)).reading(reduced, Reach::halo(1, 1));
+    let cells = graph.add(cells.cost(6.0));
+
+    let [across, down] = graph.size(image).scale_to(cell_count);
+    let [columns, rows] = [across, down].map(|scale| Span::Scale { scale, offset: 0.0, margin: 2 });
+    let pass = Pass::kernel("steady colours", kernel("steady_shades")).input(image);
+    graph.add(pass.reading(cells, Reach::new(columns, rows)).arg([across, down, 0.0, 0.0]).cost(4.0))
 }

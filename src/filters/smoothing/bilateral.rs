@@ -1,5 +1,6 @@
 use std::f64::consts::LOG2_E;
 
+use super::masked::within_mask;
 use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Shape, Table, code};
 
@@ -44,7 +45,7 @@ const KNOWN: KnownAnswer = KnownAnswer {
 /// Under this, either sigma leaves no weight to any neighbour that differs.
 const MIN_SIGMA: f64 = 1e-6;
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>) -> Result<Image, String> {
     let sigma = values.number("sigma");
     let range = values.number("range");
     let radius = match values.number("radius") {
@@ -61,11 +62,14 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
     let shape =
         if graph.shapes.cpu { Shape::new([1, 1], [64, 8]) } else { Shape::each(graph.shapes.group([32, 4]), [1, 6]) };
     let kernel = Kernel::new(code!("smoothing/bilateral"), "bilateral", shape).including(code!("smoothing/reflect"));
-    let kernel =
-        kernel.including(code!("shared/color")).define("OPAQUE", image.opaque).define("MAX_RADIUS", MAX_RADIUS);
+    let kernel = kernel.including(code!("shared/color")).define("MAX_RADIUS", MAX_RADIUS);
     let exponent = |sigma: f64| -0.5 * LOG2_E / (sigma * sigma);
     let image = graph.convert(image, Encoding::Encoded);
-    let pass = Pass::kernel("bilateral", kernel).reading(image, Reach::halo(radius, radius));
-    let pass = pass.arg(Table::new(extents)).arg(radius).arg(exponent(sigma)).arg(exponent(range));
-    Ok(graph.derive(image, pass.cost(1.0 + (disc * disc) as f32 / 4.0)))
+    let extents = Table::new(extents);
+    Ok(within_mask(graph, image, context, |graph, image| {
+        let kernel = kernel.clone().define("OPAQUE", image.opaque);
+        let pass = Pass::kernel("bilateral", kernel).reading(image, Reach::halo(radius, radius));
+        let pass = pass.arg(extents.clone()).arg(radius).arg(exponent(sigma)).arg(exponent(range));
+        graph.derive(image, pass.cost(1.0 + (disc * disc) as f32 / 4.0))
+    }))
 }

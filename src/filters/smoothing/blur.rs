@@ -1,3 +1,4 @@
+use super::masked::within_mask;
 use super::{SPACE, in_space};
 use crate::filters::gaussian::{Gaussian, RADIUS};
 use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
@@ -26,10 +27,13 @@ const KNOWN: KnownAnswer = KnownAnswer {
     expected: &[grey(0.278522), grey(0.442956), grey(0.278522)],
 };
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>) -> Result<Image, String> {
     let Some(gaussian) = Gaussian::new(graph, values.number("sigma"), values.number("radius")) else {
         return Ok(image);
     };
     let image = in_space(graph, image, values);
-    Ok(Image { node: gaussian.apply(graph, image, image.opaque), ..image })
+    Ok(within_mask(graph, image, context, |graph, image| Image {
+        node: gaussian.apply(graph, image, image.opaque),
+        ..image
+    }))
 }

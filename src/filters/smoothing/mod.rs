@@ -3,6 +3,7 @@
 mod bilateral;
 mod blur;
 mod despeckle;
+pub mod masked;
 mod median;
 mod motion_blur;
 mod rotational_blur;

@@ -1,3 +1,4 @@
+use super::masked::within_mask;
 use super::taps::Taps;
 use super::{SPACE, in_space};
 use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
@@ -36,7 +37,7 @@ const SIGMAS: f64 = 5.0;
 /// Below this the first neighbour's weight is lost in a float.
 const MIN_SIGMA: f64 = 0.15;
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>) -> Result<Image, String> {
     let sigma = values.number("sigma");
     let angle = values.number("angle");
     if sigma < MIN_SIGMA {
@@ -54,7 +55,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
     let offset = |i: i32| [dx, dy].map(|along| (f64::from(i) * along / dy.hypot(dx) - 0.5).ceil() as i32);
     let taps = Taps::new(graph, (0..).zip(weights).map(|(i, weight)| (offset(i), weight / total)));
     let image = in_space(graph, image, values);
-    Ok(taps.apply(graph, "motion blur", image, 0.0))
+    Ok(within_mask(graph, image, context, |graph, image| taps.apply(graph, "motion blur", image, 0.0)))
 }
 
 /// How many taps ImageMagick takes.

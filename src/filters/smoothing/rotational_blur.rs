@@ -1,3 +1,4 @@
+use super::masked::within_mask;
 use super::{SPACE, in_space};
 use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Graph, Image, Kernel, Pass, Reach, Rect, Shape, Table, code};
@@ -44,7 +45,7 @@ struct Arc {
     rim: f64,
 }
 
-fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
+fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>) -> Result<Image, String> {
     let angle = values.number("angle").to_radians();
     let sides = [(image.full.width, values.number("x")), (image.full.height, values.number("y"))];
     // From the centre to the farthest pixel.
@@ -60,14 +61,18 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
     if values.text("sampling") == "sparse" {
         let count = (4.0 * angle * rim.sqrt() + 2.0) as i32;
         let arc = Arc { centre, count, gap: angle / f64::from(count - 1), rim: graph.scaled(rim) };
-        return Ok(graph.derive(image, arc.pass(graph, "rotational blur", image)));
+        return Ok(within_mask(graph, image, context, |graph, image| {
+            graph.derive(image, arc.pass(graph, "rotational blur", image))
+        }));
     }
     // A short arc, and then copies of it end to end: 2n samples cover as much as n² would.
     let count = longest.sqrt().ceil();
     let short = Arc { centre, count: count as i32, gap: angle / (count * count), rim: 0.0 };
     let copies = Arc { gap: angle / count, ..short };
-    let image = graph.derive(image, short.pass(graph, "short arcs", image).scratch());
-    Ok(graph.derive(image, copies.pass(graph, "rotational blur", image)))
+    Ok(within_mask(graph, image, context, |graph, image| {
+        let image = graph.derive(image, short.pass(graph, "short arcs", image).scratch());
+        graph.derive(image, copies.pass(graph, "rotational blur", image))
+    }))
 }
 
 impl Arc {

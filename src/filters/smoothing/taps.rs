@@ -44,6 +44,11 @@ impl Taps {
         Self { only_blurs: only_blurs && !weights.is_empty(), weights }
     }
 
+    /// Whether no weight is negative.
+    pub fn only_blurs(&self) -> bool {
+        self.only_blurs
+    }
+
     /// The weights in runs of neighbours along `axis`, where 0 is x.
     fn runs(&self, axis: usize) -> Vec<Vec<Tap>> {
         let mut taps: Vec<Tap> = self.weights.iter().map(|(&offset, &weight)| (offset, weight)).collect();

@@ -117,3 +117,47 @@ fn a_mask_stays_on_its_subject_whether_geometry_comes_before_or_after() {
         before.assert_close(&after, 0.01, steps);
     }
 }
+
+#[test]
+fn a_masked_blur_takes_nothing_from_what_its_mask_leaves_out() {
+    let blurs = [
+        "blur:sigma=6",
+        "motion-blur:sigma=6",
+        "rotational-blur:angle=30,x=0.2",
+        "bilateral:sigma=4,range=3",
+        "convolve:matrix=0.1 0.1 0.1;0.1 0.2 0.1;0.1 0.1 0.1",
+    ];
+    let engine = &mut engine();
+    for (blur, alpha) in blurs.map(|blur| (blur, 1.0)).into_iter().chain([(blurs[0], 0.6)]) {
+        let is_subject = |x: i32, y: i32| (x - 40).pow(2) + (y - 30).pow(2) < 200;
+        let image =
+            Pixels::from_fn(
+                80,
+                60,
+                |x, y| if is_subject(x, y) { [1.0, 0.9, 0.8, 1.0] } else { [0.1, 0.2, 0.1, alpha] },
+            );
+        let background = masked(image.edit(&[blur]), 0, &["luminance:low=0,high=40,feather=0"]);
+        export(engine, &background).assert_close(&image, 1e-3, blur);
+        assert!(export(engine, &image.edit(&[blur])).values != image.values, "{blur} does nothing");
+    }
+    let stripes = grey(80, 20, |x, _| if x < 20 { 1.0 } else { 0.1 + 0.2 * f64::from(x % 2) });
+    let blurred = export(engine, &masked(stripes.edit(&[blurs[0]]), 0, &["luminance:low=0,high=40,feather=0"]));
+    assert!(super::statistics(&blurred, 20..60)[1] < 0.01, "what the mask selects is blurred");
+}
+
+#[test]
+fn a_colour_range_is_smooth_on_noisy_colour_and_keeps_its_edges() {
+    let mut random = fastrand::Rng::with_seed(1);
+    // A blue that is half within the range, with noise in blocks of 2 by 2 as a JPEG has, beside a red.
+    let noise: Vec<f32> = (0..48 * 32).map(|_| 0.05 * (random.f32() - 0.5)).collect();
+    let image = Pixels::from_fn(96, 64, |x, y| {
+        let noise = noise[(y / 2 * 48 + x / 2) as usize];
+        if x < 61 { [0.45 + noise, 0.56, 0.72 - noise, 1.0] } else { [0.8, 0.3, 0.2, 1.0] }
+    });
+    let result = export(&mut engine(), &masked(image.edit(&["shuffle:order=rgb0"]), 0, &["color:range=25"]));
+    let mask = result.map(|_, _, pixel| [1.0 - pixel[3]; 4]);
+    let [mean, deviation] = super::statistics(&mask, 0..48);
+    assert!((0.2..0.8).contains(&mean) && deviation < 0.05, "{mean} ± {deviation}");
+    let [inside, outside] = [60..61, 61..96].map(|columns| super::statistics(&mask, columns)[0]);
+    assert!((inside - mean).abs() < 0.1 && outside == 0.0, "{inside} and {outside} at the edge, beside {mean}");
+}

@@ -64,14 +64,51 @@ INLINE float opponent(float4 v, int c) {
     return saturated(v.w) * fma(v.x, OPPONENT[3 * c], fma(v.y, OPPONENT[3 * c + 1], v.z * OPPONENT[3 * c + 2]));
 }
 
+// Dropping small coefficients makes a strong colour edge ring, which shows as a fringe. So the noise that was found in
+// a pixel's colour is held to what its neighbours bear out. `apart` is the pixel less each of the eight that are two
+// away, in order round it, and `per_deviation` is the reciprocal of the noise's deviation.
+#define RING_X(i) ((i) % 4 == 2 ? 0 : (i) > 2 && (i) < 6 ? -2 : 2)
+#define RING_Y(i) RING_X(((i) + 6) % 8)
+// In deviations: a neighbour this far off is not the pixel's own surface, and from this far it is across an edge.
+#define UNLIKE 3.0f
+#define EDGE (SUBTRACT ? 8.0f : 6.0f)
+
+INLINE float plausible_noise(float found, const float *apart, float per_deviation) {
+    // Beside a clean edge, the neighbours on one side equal the pixel. In noise none do.
+    float evidence = MAX_LINEAR, farthest = 0.0f, sum = 0.0f, weights = 1.0f;
+    UNROLL for (int i = 0; i < 8; i += 2) evidence = lower(evidence, fabs(apart[i]) + fabs(apart[i + 1]));
+    UNROLL for (int i = 0; i < 8; i++) {
+        const float distance = apart[i] * (per_deviation / UNLIKE), weight = saturated(fma(-distance, distance, 1.0f));
+        farthest = higher(farthest, fabs(apart[i]));
+        sum = fma(weight, apart[i], sum);
+        weights += weight;
+    }
+    const float away_from_edge = saturated(fma(farthest, per_deviation * (-2.0f / EDGE), 2.0f));
+    const float held = bounded(found, 3.0f * evidence);
+    // A reduced pixel on an edge is a mix of two surfaces, and what is found there belongs to neither.
+    if (!SUBTRACT) return held * away_from_edge;
+    // At an edge, a pixel moves no further than to the mean of its like neighbours (Lee's sigma filter, 1983).
+    const float to_mean = sum / weights, slack = evidence * away_from_edge;
+    return lower(higher(held, lower(to_mean, 0.0f) - slack), higher(to_mean, 0.0f) + slack);
+}
+
+// Holds `sum`, which is what the 16 blocks found for the pixel at `row` and `column` of `plane`.
+#define HOLD_NOISE(sum, row, column)                                                                \
+    {                                                                                               \
+        float apart[8];                                                                             \
+        UNROLL for (int n = 0; n < 8; n++)                                                          \
+            apart[n] = plane[row][column] - plane[(row) + RING_Y(n)][(column) + RING_X(n)];         \
+        sum = 16.0f * plausible_noise(sum * (1.0f / 16.0f), apart, per_deviation);                  \
+    }
+
 // With SUBTRACT the result is the clean image, and otherwise the noise.
 INLINE float4 finished(float4 v, float r, float g, float b) {
     const float4 noise = (float4)(r, g, b, 0.0f) * (1.0f / 16.0f);
     return SUBTRACT ? v - noise : noise;
 }
 
-// `limits` is top and slope for luma, and then for chroma. A top of 0 skips the channel.
-#define DENOISE KERNEL denoise(OUTPUT(float4), INPUT(float4, image), int2 size, float4 limits)
+// `limits` is top and slope for luma, and then for chroma. A top of 0 skips the channel. `per_deviation` is chroma's.
+#define DENOISE KERNEL denoise(OUTPUT(float4), INPUT(float4, image), int2 size, float4 limits, float per_deviation)
 #define LEFT ((work.x / TILE_W + (int)get_group_id(0)) * TILE_W)
 #define TOP ((work.y / TILE_H + (int)get_group_id(1)) * TILE_H)
 
@@ -120,6 +157,8 @@ DENOISE {
                     vstore8(sum, 0, &found[j][start]);
                 }
             }
+        for (int j = 0; j < (c ? TILE_H : 0); j++)
+            for (int i = 8; i < TILE_W + 8; i++) HOLD_NOISE(found[j][i], HALO + j, i)
         for (int k = 0; k < 3; k++)
             for (int j = 0; j < TILE_H; j++)
                 for (int i = 0; i < TILE_W; i++) rgb[k][j][i] = fma(OPPONENT[3 * c + k], found[j][8 + i], rgb[k][j][i]);
@@ -175,6 +214,9 @@ DENOISE {
                     found[j] = fma(backward[k + 3], four.w, fma(backward[k + 2], four.z, found[j]));
                 }
         }
+        if (c) UNROLL for (int j = 0; j < TILE_H; j++) HOLD_NOISE(found[j], HALO + j, HALO + item)
+        // The next channel takes the plane's place.
+        barrier(CLK_LOCAL_MEM_FENCE);
         UNROLL for (int j = 0; j < TILE_H; j++)
             UNROLL for (int k = 0; k < 3; k++) rgb[k][j] = fma(OPPONENT[3 * c + k], found[j], rgb[k][j]);
     }

@@ -19,7 +19,7 @@ pub static FILTER: Filter = Filter {
             "luma",
             "Luma noise",
             STRENGTH,
-            "Against grain. 0.5 suits noise with a deviation of 15 levels in 255.",
+            "Against grain. Half strength suits noise with a deviation of 15 levels in 255.",
         ),
         Param::number("chroma", "Colour noise", STRENGTH, "Against specks and blotches of colour, on the same scale."),
     ],
@@ -82,7 +82,11 @@ fn shrink(graph: &Graph, image: Image, deviations: [f64; 2], subtract: bool) -> 
     let shape = shape(graph.shapes);
     let kernel = Kernel::new(code!("detail/denoise"), "denoise", shape).define("CPU_SHAPE", shape.group == [1, 1]);
     let pass = Pass::kernel(if subtract { "denoise" } else { "find blotches" }, kernel.define("SUBTRACT", subtract));
-    pass.reading(image, Reach::halo(7, 7)).arg(graph.size(image)).arg([a, b, c, d]).cost(12.0)
+    pass.reading(image, Reach::halo(7, 7))
+        .arg(graph.size(image))
+        .arg([a, b, c, d])
+        .arg(deviations[1].max(1e-6).recip())
+        .cost(13.0)
 }
 
 fn shape(shapes: Shapes) -> Shape {

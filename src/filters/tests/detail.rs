@@ -66,6 +66,16 @@ fn denoise_removes_most_noise_and_keeps_fine_stripes_and_edges() {
 }
 
 #[test]
+fn denoising_colour_leaves_no_fringe_on_a_curved_edge() {
+    let disc = Pixels::from_fn(96, 96, |x, y| {
+        if (x as f32 - 47.3).hypot(y as f32 - 48.0) < 30.0 { [0.8, 0.15, 0.15, 1.0] } else { [0.15, 0.6, 0.25, 1.0] }
+    });
+    for engine in &mut engines() {
+        export(engine, &disc.edit(&["denoise:chroma=0.5"])).assert_close(&disc, 1.0 / 255.0, "a red disc on green");
+    }
+}
+
+#[test]
 fn what_is_hidden_by_alpha_does_not_reach_what_is_seen() {
     let image = Pixels::photo(90, 50, 1).transparent();
     let other = image.map(|_, _, pixel| if pixel[3] == 0.0 { [1.0, 0.0, 1.0, 0.0] } else { pixel });

@@ -1,14 +1,54 @@
 // Resamples along one axis. The host works out each output pixel's weights in f64, from its place in the whole image,
-// so there are no blocks to show. A row of `taps` is the first input pixel, the count, and `most` weights.
-// The first of the two passes weights colour by alpha, and the second divides it out.
-KERNEL resize(OUTPUT(float4), INPUT(float4, image), TABLE taps, int most_taps, int weigh, int divide, int opaque) {
+// so there are no blocks to show. The first of the two passes weights colour by alpha, and the second divides it out.
+//
+// A sharp filter's negative weights draw a dark outline round a lamp, which in linear light is a hundred times brighter
+// than its ground. So with `limited` a result stays within the pixels under the filter's main lobe. Edges keep their
+// slope and texture its contrast, as neither passes those pixels.
+
+// A row of `taps` has a header and then the weights, in four runs: before the main lobe, its two halves, and after it.
+// The header has the first input pixel, the end of each run, whether the halves share a pixel, and the reciprocal of
+// each half's weight.
+#define FIRST 0
+#define ENDS 1
+#define SHARED 5
+#define PER_HALF 6
+#define HEADER 8
+
+// On a noisy ground, the darkest pixel is far under the mean. A result may fall this much under the darker half's mean.
+#define DEEPEST_DIP 0.25f
+
+#if CPU
+INLINE float4 lower4(float4 a, float4 b) { return a < b ? a : b; }
+INLINE float4 higher4(float4 a, float4 b) { return a > b ? a : b; }
+#else
+INLINE float4 lower4(float4 a, float4 b) { return fmin(a, b); }
+INLINE float4 higher4(float4 a, float4 b) { return fmax(a, b); }
+#endif
+
+KERNEL resize(OUTPUT(float4), INPUT(float4, image), TABLE taps, int most_taps, int weigh, int divide, int opaque,
+              int limited) {
     EACH_PIXEL(x, y) {
-        __global const float *row = taps + (ALONG_ROWS ? x : y) * (most_taps + 2);
-        const int first = (int)row[0], count = (int)row[1];
-        float4 sum = 0.0f;
-        for (int t = 0; t < count; t++) {
-            const float4 v = ALONG_ROWS ? AT(image, first + t, y) : AT(image, x, first + t);
-            sum = fma((float4)row[2 + t], weigh ? premultiplied(v) : v, sum);
+        __global const float *row = taps + (ALONG_ROWS ? x : y) * (most_taps + HEADER);
+        float4 sums[4], darkest = MAX_LINEAR, brightest = -MAX_LINEAR;
+        int at = (int)row[FIRST], t = 0;
+        UNROLL for (int run = 0; run < 4; run++) {
+            sums[run] = 0.0f;
+            if (run == 2) at -= (int)row[SHARED];
+            for (const int end = (int)row[ENDS + run]; t < end; t++, at++) {
+                const float4 stored = ALONG_ROWS ? AT(image, at, y) : AT(image, x, at);
+                const float4 v = weigh ? premultiplied(stored) : stored;
+                sums[run] = fma((float4)row[HEADER + t], v, sums[run]);
+                if (run == 1 || run == 2) {
+                    darkest = lower4(darkest, v);
+                    brightest = higher4(brightest, v);
+                }
+            }
+        }
+        float4 sum = (sums[1] + sums[2]) + (sums[0] + sums[3]);
+        if (limited) {
+            const float4 darker_half = lower4(sums[1] * row[PER_HALF], sums[2] * row[PER_HALF + 1]);
+            const float4 deepest = higher4(darkest, darker_half - DEEPEST_DIP * fabs(darker_half));
+            sum = lower4(higher4(sum, deepest), brightest);
         }
         if (divide) sum = straightened(sum);
         // Negative weights can leave much colour over little alpha.

@@ -17,7 +17,7 @@ pub static FILTER: Filter = Filter {
             "method",
             "Method",
             Kind::Choice(&["lanczos", "mitchell", "area", "nearest"]),
-            "Lanczos is the sharpest and Mitchell rings less. Area averages, and nearest copies pixels.",
+            "Lanczos is the sharpest and Mitchell is softer. Area averages, and nearest copies pixels.",
         ),
     ],
     role: Role::Geometry { layout, build, backdrop: build, known: KNOWN },
@@ -65,6 +65,7 @@ pub fn resized(graph: &mut Graph, image: Image, full: Size, method: &str) -> Ima
         // The first pass weights colour by alpha, and the last divides it out.
         let by_alpha = !copies && !image.opaque;
         let pass = pass.arg(taps.table).arg(taps.most).arg(by_alpha && !last).arg(by_alpha && last).arg(image.opaque);
+        let pass = pass.arg(wanted < length && matches!(method, "lanczos" | "mitchell"));
         image = graph.derive(Image { full, ..image }, if last { pass } else { pass.scratch() });
     }
     image
@@ -72,7 +73,10 @@ pub fn resized(graph: &mut Graph, image: Image, full: Size, method: &str) -> Ima
 
 static TAPS: Recent<(i32, i32, String), Taps> = Recent::new();
 
-/// For each output pixel: its first input pixel, how many it reads, and room for `most` weights.
+/// The numbers before a row's weights, which the kernel describes.
+const HEADER: usize = 8;
+
+/// For each output pixel: a header, and room for `most` weights.
 #[derive(Clone)]
 struct Taps {
     table: Table,
@@ -90,22 +94,49 @@ impl Taps {
             "mitchell" => (2.0 * stretch, &|x| mitchell((x / stretch).abs())),
             _ => (3.0 * stretch, &|x| sinc(x / stretch) * sinc(x / stretch / 3.0)),
         };
-        let most = (2.0 * support).ceil() as usize + 1;
-        let mut table = vec![0.0; to as usize * (most + 2)];
-        for (index, row) in (0..).zip(table.chunks_mut(most + 2)) {
+        let most = (2.0 * support).ceil() as usize + 2;
+        let mut table = Vec::new();
+        for index in 0..to {
             let centre = (f64::from(index) + 0.5) * f64::from(from) / f64::from(to);
             // Past the image's edge there are no taps, and the rest make up for them.
             let [first, end] = [centre - support, centre + support].map(|x| ((x + 0.5).floor() as i32).clamp(0, from));
-            let weights: Vec<f64> = (first..end).map(|i| weight(f64::from(i) + 0.5 - centre)).collect();
-            let sum: f64 = weights.iter().sum();
-            row[0] = first as f32;
-            row[1] = weights.len() as f32;
-            for (slot, weight) in row[2..].iter_mut().zip(weights) {
-                *slot = (weight / sum) as f32;
-            }
+            let distances = (first..end).map(|i| f64::from(i) + 0.5 - centre);
+            let taps: Vec<Tap> = distances.map(|distance| Tap { distance, weight: weight(distance) }).collect();
+            let mut row = table_row(first, taps, stretch);
+            row.resize(HEADER + most, 0.0);
+            table.extend(row.into_iter().map(|number| number as f32));
         }
         Self { table: Table::new(table), most: most as i32 }
     }
+}
+
+#[derive(Clone, Copy)]
+struct Tap {
+    /// From the output pixel's centre, in input pixels.
+    distance: f64,
+    weight: f64,
+}
+
+/// The header and the weights for one output pixel, whose main lobe reaches `lobe` to each side.
+fn table_row(first: i32, mut taps: Vec<Tap>, lobe: f64) -> Vec<f64> {
+    let total: f64 = taps.iter().map(|tap| tap.weight).sum();
+    let middle = taps.partition_point(|tap| tap.distance < 0.0);
+    // A tap at the very centre is split between the halves, so that a mirrored photo gives the mirrored result.
+    let is_shared = taps.get(middle).is_some_and(|tap| tap.distance == 0.0);
+    if is_shared {
+        taps[middle].weight /= 2.0;
+        taps.insert(middle, taps[middle]);
+    }
+    let middle = middle + usize::from(is_shared);
+    let start = taps.partition_point(|tap| tap.distance <= -lobe);
+    let end = taps.partition_point(|tap| tap.distance < lobe);
+    let per_weight = |half: &[Tap]| total / half.iter().map(|tap| tap.weight).sum::<f64>().max(1e-6);
+
+    let mut row = vec![f64::from(first)];
+    row.extend([start, middle, end, taps.len()].map(|index| index as f64));
+    row.extend([f64::from(is_shared), per_weight(&taps[start..middle]), per_weight(&taps[middle..end])]);
+    row.extend(taps.iter().map(|tap| tap.weight / total));
+    row
 }
 
 fn sinc(x: f64) -> f64 {

@@ -45,11 +45,24 @@ fn resize_weights_linear_light_by_its_filter_and_by_alpha() {
     let mut engines = engines();
     // Never quite clear, where negative weights would leave a quotient of two roundings.
     let veiled = Pixels::photo(31, 17, 1).transparent().map(|_, _, [r, g, b, a]| [r, g, b, 0.3 + 0.5 * a]);
-    for (image, (width, height)) in [veiled, Pixels::photo(31, 17, 2).out_of_range()]
-        .iter()
-        .flat_map(|image| [(7, 5), (47, 17), (30, 40)].map(|size| (image, size)))
-    {
-        for method in ["lanczos", "mitchell", "area"] {
+    let wild = Pixels::photo(31, 17, 2).out_of_range();
+    // Shrinking follows the filter wherever that does not ring, as on slopes.
+    let slopes = Pixels::from_fn(31, 17, |x, y| {
+        let [across, down] = [x as f32 / 200.0, y as f32 / 100.0];
+        [0.5 + across + down, 0.9 - across - down, 0.7 + across - down, 0.8 + 0.1 * across]
+    });
+    let all = &["lanczos", "mitchell", "area"][..];
+    let mut cases = vec![(&slopes, (7, 5), all), (&slopes, (11, 17), all)];
+    for image in [&veiled, &wild] {
+        cases.extend([
+            (image, (47, 17), all),
+            (image, (33, 40), all),
+            (image, (7, 5), &all[2..]),
+            (image, (30, 40), &all[2..]),
+        ]);
+    }
+    for (image, (width, height), methods) in cases {
+        for &method in methods {
             let expected = Pixels::from_fn(width, height, |x, y| {
                 let mut sums = [0.0; 5];
                 for (i, j) in (0..31).flat_map(|i| (0..17).map(move |j| (i, j))) {
@@ -85,4 +98,19 @@ fn resize_keeps_the_aspect_copies_with_nearest_and_leaves_no_stripes_or_fringe()
     }
     let hidden = Pixels::from_fn(40, 9, |x, _| if x < 21 { [1.0, 0.0, 0.0, 1.0] } else { [0.0, 1.0, 0.0, 0.0] });
     assert!(export(engine, &hidden.edit(&["resize:width=13"])).values.iter().all(|pixel| pixel[1] == 0.0));
+}
+
+#[test]
+fn shrinking_draws_no_outline_round_a_lamp_and_stays_sharp() {
+    let level = |value: f32| value * 255.0;
+    let lamp = super::grey(240, 240, |x, y| if (x - 117).pow(2) + (y - 121).pow(2) < 900 { 1.0 } else { 60.0 / 255.0 });
+    for step in ["resize:width=200", "resize:width=80", "resize:width=37", "resize:width=60,method=mitchell"] {
+        let darkest = super::edited(&lamp, &[step]).values.iter().map(|pixel| level(pixel[0])).fold(255.0, f32::min);
+        assert!(darkest > 59.5, "{step}: {darkest}");
+    }
+    // At half of the finest frequency that the result can hold, Lanczos keeps all contrast and an average 90%.
+    let wave = |x: i32, _| to_encoded(0.3 + 0.1 * (f64::from(x) * std::f64::consts::TAU / 16.3).sin());
+    let stripes = super::grey(960, 8, wave);
+    let kept = super::statistics(&super::edited(&stripes, &["resize:width=240"]), 4..236)[1];
+    assert!(kept > 0.97 * super::statistics(&stripes, 16..944)[1], "{kept}");
 }

@@ -26,5 +26,8 @@ mod ui;
 
 /// Runs the program on the process's arguments. The status is 0 when done, 1 after a failure and 2 for a wrong call.
 pub fn run() -> std::process::ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == gpu::helper::ARGUMENT) {
+        gpu::helper::serve();
+    }
     cli::run()
 }

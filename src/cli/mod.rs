@@ -24,7 +24,7 @@ use failure::Failure;
 use stack::Stack;
 
 use crate::document::UserDirs;
-use crate::ui;
+use crate::{gpu, ui};
 
 #[derive(Parser)]
 #[command(name = "darkslide", version, about)]
@@ -67,6 +67,14 @@ fn dispatch(cli: Cli, user_dirs: UserDirs) -> Result<(), Failure> {
             Some(_) => Err(Failure::WrongCall("--generate goes without a command".to_owned())),
         };
     }
+    if let Some(Command::Devices(arguments)) = &command {
+        devices::prepare(arguments)?;
+    }
+    gpu::screen_drivers();
+    // The window shows them itself.
+    if command.is_some() {
+        gpu::warnings::listen(|warning| terminal::tell(format_args!("warning: {warning}")));
+    }
     let resources = kernels::load(&filter_file, &user_dirs)?;
     match command {
         None => {
@@ -81,7 +89,7 @@ fn dispatch(cli: Cli, user_dirs: UserDirs) -> Result<(), Failure> {
             kernels::compile(&filter_file, &resources.registry(), device)?;
             filters::run(&arguments, &resources.registry())
         }
-        Some(Command::Devices(arguments)) => devices::run(&arguments, device),
+        Some(Command::Devices(arguments)) => devices::run(&arguments, device, &user_dirs),
         Some(Command::Bench(arguments)) => bench::run(&arguments, device, &user_dirs, &resources),
     }
 }

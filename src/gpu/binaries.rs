@@ -10,29 +10,36 @@ const CHECKSUM_BYTES: usize = 16;
 /// Each new run of fused steps, and each driver update, adds entries.
 const MAX_FOLDER_BYTES: u64 = 256 << 20;
 
-/// The file for one program on one driver. It has no path where the system has no cache folder.
-pub struct Entry(Option<PathBuf>);
+/// The file for one program on one driver.
+pub struct Entry {
+    pub hash: String,
+    /// `None` where the system has no cache folder.
+    path: Option<PathBuf>,
+}
 
 impl Entry {
     pub fn new(device: &Device, options: &str, source: &str) -> Self {
-        let identity = [&device.platform, &device.name, &device.driver, options, source].join("\0");
-        let name = format!("{:032x}.bin", xxh3_128(identity.as_bytes()));
-        Self(dirs::cache_dir().map(|folder| folder.join("darkslide").join("kernels").join(name)))
+        let hash = format!("{:032x}", xxh3_128([&device.identity(), options, source].join("\0").as_bytes()));
+        let path = dirs::cache_dir().map(|folder| folder.join("darkslide").join("kernels").join(format!("{hash}.bin")));
+        Self { hash, path }
     }
 
     pub fn exists(&self) -> bool {
-        self.0.as_ref().is_some_and(|path| path.exists())
+        self.path.as_ref().is_some_and(|path| path.exists())
     }
 
     pub fn load(&self) -> Option<Vec<u8>> {
-        let bytes = std::fs::read(self.0.as_ref()?).ok()?;
+        let bytes = std::fs::read(self.path.as_ref()?).ok()?;
         let (checksum, binary) = bytes.split_at_checked(CHECKSUM_BYTES)?;
         (checksum == xxh3_128(binary).to_le_bytes()).then(|| binary.to_vec())
     }
 
     /// Failing to store costs only a compile at the next start, so the user is not told.
     pub fn store(&self, binary: &[u8]) {
-        let Some(path) = &self.0 else { return };
+        if binary.is_empty() {
+            return;
+        }
+        let Some(path) = &self.path else { return };
         let Some(folder) = path.parent() else { return };
         if let Err(error) = std::fs::create_dir_all(folder) {
             log::warn!("compiled kernels cannot be kept in {}: {error}", folder.display());
@@ -84,7 +91,7 @@ mod tests {
     fn a_damaged_entry_is_not_loaded() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("entry.bin");
-        let entry = Entry(Some(path.clone()));
+        let entry = Entry { hash: String::new(), path: Some(path.clone()) };
         entry.store(b"machine code");
         assert_eq!(entry.load().unwrap(), b"machine code");
         let whole = std::fs::read(&path).unwrap();

@@ -1,11 +1,12 @@
 //! Finding devices and choosing one.
 
-use std::sync::OnceLock;
-
-use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, Device as ClDevice};
+use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device as ClDevice};
 use opencl3::platform::{Platform, get_platforms};
 
-use super::Error;
+use super::{Error, list};
+
+/// The oldest OpenCL that the kernels compile under.
+const LEAST_VERSION: [u32; 2] = [1, 2];
 
 /// In order of preference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,6 +14,8 @@ pub enum DeviceKind {
     Discrete,
     Integrated,
     Cpu,
+    /// Such as Intel's FPGA emulator, which is far slower than the CPU that it runs on.
+    Accelerator,
 }
 
 impl DeviceKind {
@@ -21,7 +24,12 @@ impl DeviceKind {
             Self::Discrete => "discrete GPU",
             Self::Integrated => "integrated GPU",
             Self::Cpu => "CPU",
+            Self::Accelerator => "accelerator",
         }
+    }
+
+    pub fn is_gpu(self) -> bool {
+        matches!(self, Self::Discrete | Self::Integrated)
     }
 }
 
@@ -31,42 +39,58 @@ pub struct Device {
     pub name: String,
     pub platform: String,
     pub driver: String,
+    /// Such as "OpenCL 3.0 CUDA".
+    pub version: String,
     pub kind: DeviceKind,
+    pub compute_units: usize,
     pub memory_bytes: u64,
     pub max_buffer_bytes: u64,
     pub local_bytes: u64,
     pub max_group: usize,
     pub has_doubles: bool,
+    pub(super) optimizes: bool,
     pub(super) handle: ClDevice,
 }
 
 impl Device {
-    /// `None` for a device that is switched off or has no compiler.
-    fn query(index: usize, platform: &Platform, handle: ClDevice) -> opencl3::Result<Option<Self>> {
-        if !handle.available()? || !handle.compiler_available()? {
-            return Ok(None);
-        }
-        let kind = if handle.dev_type()? & CL_DEVICE_TYPE_CPU != 0 {
+    fn query(index: usize, platform: &Platform, handle: ClDevice) -> opencl3::Result<Self> {
+        let types = handle.dev_type()?;
+        let kind = if types & CL_DEVICE_TYPE_CPU != 0 {
             DeviceKind::Cpu
+        } else if types & CL_DEVICE_TYPE_GPU == 0 {
+            DeviceKind::Accelerator
         } else if handle.host_unified_memory().unwrap_or(false) {
             DeviceKind::Integrated
         } else {
             DeviceKind::Discrete
         };
         let widest = handle.max_work_item_sizes()?.first().copied().unwrap_or(1);
-        Ok(Some(Self {
+        Ok(Self {
             index,
             name: handle.name()?.trim().to_owned(),
             platform: platform.name()?.trim().to_owned(),
             driver: handle.driver_version()?.trim().to_owned(),
+            version: handle.version()?.trim().to_owned(),
             kind,
+            compute_units: handle.max_compute_units()?.max(1) as usize,
             memory_bytes: handle.global_mem_size()?,
             max_buffer_bytes: handle.max_mem_alloc_size()?,
             local_bytes: handle.local_mem_size()?,
             max_group: handle.max_work_group_size()?.min(widest),
             has_doubles: handle.extensions()?.contains("cl_khr_fp64"),
+            optimizes: true,
             handle,
-        }))
+        })
+    }
+
+    /// The same device, on which every program is built without optimization.
+    pub fn without_optimizer(&self) -> Self {
+        Self { optimizes: false, ..self.clone() }
+    }
+
+    /// The same in every process, and different after a driver's update.
+    pub(super) fn identity(&self) -> String {
+        [&*self.platform, &self.name, &self.driver].join("\0")
     }
 }
 
@@ -79,31 +103,81 @@ impl std::fmt::Display for Device {
     }
 }
 
-/// Every usable device, in platform order. A broken driver hides only its own devices.
-pub fn list() -> &'static [Device] {
-    // Once, because some loaders are not safe to initialise from two threads.
-    static DEVICES: OnceLock<Vec<Device>> = OnceLock::new();
-    DEVICES.get_or_init(find_all)
+/// What the drivers have to offer.
+#[derive(Default)]
+pub(super) struct Found {
+    pub platforms: Vec<String>,
+    pub devices: Vec<Device>,
+    /// Why each of the other devices is not among them.
+    pub passed_over: Vec<String>,
 }
 
-fn find_all() -> Vec<Device> {
-    let mut devices = Vec::new();
+impl Found {
+    pub fn has_gpu(&self) -> bool {
+        self.devices.iter().any(|device| device.kind.is_gpu())
+    }
+}
+
+/// Asks the drivers, which may crash. The platforms with these indices are not called at all.
+pub(super) fn find_all(skipped_platforms: &[usize]) -> Found {
+    let mut found = Found::default();
     let platforms = get_platforms().inspect_err(|status| log::warn!("OpenCL lists no platforms: {status}"));
-    for platform in platforms.unwrap_or_default() {
-        let name = platform.name().unwrap_or_default();
+    for (index, platform) in platforms.unwrap_or_default().iter().enumerate() {
+        if skipped_platforms.contains(&index) {
+            continue;
+        }
+        let name = platform.name().unwrap_or_default().trim().to_owned();
         let ids = platform.get_devices(CL_DEVICE_TYPE_ALL);
         for id in ids.inspect_err(|status| log::info!("{name} lists no devices: {status}")).unwrap_or_default() {
-            match Device::query(devices.len(), &platform, ClDevice::new(id)) {
-                Ok(Some(device)) => {
+            let handle = ClDevice::new(id);
+            match usable(found.devices.len(), platform, handle) {
+                Ok(device) => {
                     log::info!("found {device}");
-                    devices.push(device);
+                    found.devices.push(device);
                 }
-                Ok(None) => log::info!("a device of {name} is unavailable or has no compiler"),
-                Err(status) => log::warn!("a device of {name} cannot be queried: {status}"),
+                Err(reason) => {
+                    let reason = format!("{} ({name}) {reason}", handle.name().unwrap_or_default().trim());
+                    log::info!("{reason}");
+                    found.passed_over.push(reason);
+                }
             }
         }
+        found.platforms.push(name);
     }
-    devices
+    found
+}
+
+/// The device, or why it cannot be used.
+fn usable(index: usize, platform: &Platform, handle: ClDevice) -> Result<Device, String> {
+    let unanswered = |status| format!("cannot be queried: {status}");
+    for version in [handle.version(), handle.opencl_c_version()] {
+        let version = version.map_err(unanswered)?;
+        if is_too_old(&version) {
+            return Err(format!("has only {}, and Darkslide needs 1.2", version.trim()));
+        }
+    }
+    if !handle.available().map_err(unanswered)? {
+        return Err("is switched off".to_owned());
+    }
+    if !handle.compiler_available().map_err(unanswered)? {
+        return Err("has no compiler".to_owned());
+    }
+    Device::query(index, platform, handle).map_err(unanswered)
+}
+
+/// By the first number in a text such as "OpenCL C 1.1 Mesa 22.3".
+fn is_too_old(version: &str) -> bool {
+    let number = |word: &str| {
+        let (major, minor) = word.split_once('.')?;
+        Some([major.parse().ok()?, minor.parse().ok()?])
+    };
+    version.split_whitespace().find_map(number).is_some_and(|number: [u32; 2]| number < LEAST_VERSION)
+}
+
+/// The best device among those that come after this one in the order of preference.
+pub fn next_after(device: &Device) -> Option<Device> {
+    let rank = |device: &Device| (device.kind, device.index);
+    list().iter().filter(|other| rank(other) > rank(device)).min_by_key(|other| rank(other)).cloned()
 }
 
 /// The device with this index or with this text in its name, or else the best one.
@@ -134,6 +208,19 @@ fn choose_among<'a>(devices: &'a [Device], wanted: Option<&str>) -> Result<&'a D
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn versions_are_compared_as_numbers() {
+        for (text, is_older) in [
+            ("OpenCL 1.1 Mesa 22.3.6", true),
+            ("OpenCL C 1.0", true),
+            ("OpenCL C 1.2 ", false),
+            ("OpenCL 3.0 CUDA", false),
+            ("", false),
+        ] {
+            assert_eq!(is_too_old(text), is_older, "{text}");
+        }
+    }
 
     #[test]
     fn the_best_kind_wins_unless_one_is_named() {

@@ -2,31 +2,19 @@
 
 use opencl3::error_codes::{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, ClError};
 
-/// What to install where there is no OpenCL, by system.
-pub const INSTALL_HELP: [(&str, &str); 3] = [
-    (
-        "Linux",
-        "Install the loader (ocl-icd-libopencl1) and your GPU's runtime: nvidia-opencl-icd, intel-opencl-icd or \
-         mesa-opencl-icd. Without a GPU, install pocl-opencl-icd (on Fedora and Arch: ocl-icd and pocl).",
-    ),
-    (
-        "Windows",
-        "Install the current graphics driver from NVIDIA, AMD or Intel, which includes OpenCL. Without a GPU, install \
-         the Intel CPU Runtime for OpenCL Applications.",
-    ),
-    (
-        "macOS",
-        "OpenCL is part of macOS, so install the latest system update. In a virtual machine, install PoCL: brew install pocl",
-    ),
-];
+use super::records::HOW_TO_FORGET;
+use super::{INSTALL_HELP, gpu_advice, passed_over};
 
-fn install_help() -> String {
-    INSTALL_HELP.iter().map(|(system, help)| format!("\n  {system}: {help}")).collect()
+fn why_no_device() -> String {
+    let mut lines: Vec<String> = passed_over().iter().map(|reason| format!("Passed over: {reason}.")).collect();
+    lines.extend_from_slice(gpu_advice());
+    lines.extend(INSTALL_HELP.map(|(system, help)| format!("{system}: {help}")));
+    lines.iter().map(|line| format!("\n  {line}")).collect()
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
-    #[error("no OpenCL device was found.{}", install_help())]
+    #[error("no OpenCL device was found.{}", why_no_device())]
     NoDevice,
     #[error("no OpenCL device matches \"{wanted}\". The devices are: {known}")]
     NoSuchDevice { wanted: String, known: String },
@@ -34,6 +22,11 @@ pub enum Error {
     OutOfMemory { device: String },
     #[error("{device} could not compile a kernel. Update its driver, or choose another device.\n{log}")]
     Build { device: String, log: String },
+    #[error(
+        "the compiler of {device} {how} on \"{kernel}\", and no plainer build got past it. Update its driver, or \
+         choose another device. {HOW_TO_FORGET}"
+    )]
+    CompilerCrashed { device: String, kernel: String, how: String },
     #[error("{device} failed to {action} ({status}). Try again, or choose another device")]
     Failed { device: String, action: &'static str, status: String },
 }

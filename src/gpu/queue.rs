@@ -15,7 +15,7 @@ use opencl3::memory::ClMem;
 use opencl3::types::CL_BLOCKING;
 
 use super::faults::Site;
-use super::{Area, Buffer, Compiler, Device, Error, Faults, Program};
+use super::{Area, BlankArgument, Buffer, Compiler, Device, EmptyLaunch, Error, Faults, Program};
 
 pub enum Argument<'a> {
     Buffer(&'a Buffer),
@@ -177,6 +177,25 @@ impl Gpu {
             }
         })
         .map(Event)
+    }
+
+    /// Makes the driver finish compiling each of the program's kernels, unless it cannot run such a work-group at all.
+    pub fn launch_on_nothing(&self, program: &Program, launch: &EmptyLaunch) -> Result<(), Error> {
+        if launch.group[0] * launch.group[1] > program.max_group {
+            return Ok(());
+        }
+        let blank = self.constant(&[0; 1024])?;
+        let mut arguments = Vec::new();
+        for argument in &launch.arguments {
+            arguments.push(match argument {
+                BlankArgument::Buffer => Argument::Buffer(&blank),
+                BlankArgument::Value(bytes) => Argument::Value(bytes),
+            });
+        }
+        for kernel in 0..program.kernels.len() {
+            self.times(&self.launch(program, kernel, &arguments, [1, 1], launch.group)?)?;
+        }
+        Ok(())
     }
 
     pub fn finish(&self) -> Result<(), Error> {

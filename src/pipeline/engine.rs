@@ -1,11 +1,15 @@
 //! One device, with its programs and its cache.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
 use super::pace::Pace;
 use super::programs::Programs;
 use super::recorder::ms_between;
 use super::store::Store;
 use super::{Error, percentile};
-use crate::gpu::{self, Argument, Device, DeviceKind, Faults, Gpu, Pinned};
+use crate::gpu::{self, Argument, Device, DeviceKind, Faults, Gpu, Pinned, ProgramSource};
 use crate::plan::{PixelFormat, Shapes, Size, code};
 
 /// A CPU device's memory is the host's, which the photo and other programs need too.
@@ -29,18 +33,25 @@ pub struct Engine {
     pub(super) shapes: Shapes,
     pub(super) max_buffer: usize,
     pub fusion: bool,
+    /// The budget that the user set.
+    memory: Option<usize>,
+    /// The user named no device, so the next one may serve if this one cannot.
+    may_change_device: bool,
+    /// Once it is set, not even a frame waits for a compiler.
+    pub(super) closing: Arc<AtomicBool>,
 }
 
 impl Engine {
     pub fn open(settings: &Settings) -> Result<Self, Error> {
-        Self::on(gpu::choose(settings.device.as_deref())?, settings.memory)
+        let engine = Self::on(gpu::choose(settings.device.as_deref())?, settings.memory)?;
+        Ok(Self { may_change_device: settings.device.as_ref().is_none_or(|name| name.trim().is_empty()), ..engine })
     }
 
     pub fn on(device: Device, memory: Option<usize>) -> Result<Self, Error> {
         let default_budget = match device.kind {
             // The desktop and other programs use the rest.
             DeviceKind::Discrete => device.memory_bytes / 5 * 3,
-            DeviceKind::Integrated | DeviceKind::Cpu => (device.memory_bytes / 3).min(MAX_SHARED_BUDGET),
+            _ => (device.memory_bytes / 3).min(MAX_SHARED_BUDGET),
         };
         let shapes = Shapes {
             cpu: device.kind == DeviceKind::Cpu,
@@ -58,8 +69,23 @@ impl Engine {
             shapes,
             max_buffer: device.max_buffer_bytes as usize,
             fusion: true,
+            memory,
+            may_change_device: false,
+            closing: Arc::default(),
             gpu: Gpu::open(device, Faults::default())?,
         })
+    }
+
+    /// Moves to the best of the devices after this one, with an empty cache. Returns whether there was one to move to.
+    pub(super) fn change_device(&mut self) -> bool {
+        if !self.may_change_device {
+            return false;
+        }
+        let mut later = std::iter::successors(gpu::next_after(self.device()), gpu::next_after);
+        let Some(mut next) = later.find_map(|device| Self::on(device, self.memory).ok()) else { return false };
+        next.store.client = self.store.client;
+        *self = Self { fusion: self.fusion, may_change_device: true, closing: Arc::clone(&self.closing), ..next };
+        true
     }
 
     #[cfg(test)]
@@ -95,6 +121,7 @@ impl Engine {
             staging: self.staging.take(),
             gpu: self.gpu.clone(),
             pace: std::mem::take(&mut self.pace),
+            closing: Arc::clone(&self.closing),
             ..*self
         }
     }
@@ -111,15 +138,18 @@ impl Engine {
         let source = self.store.piece(&self.gpu, band.rect(), PixelFormat::RGBA.bytes())?;
         let target = self.store.piece(&self.gpu, band.rect(), PixelFormat::RGBA.bytes())?;
         let [source, target] = [&source, &target].map(|piece| self.store.buffer(piece));
-        let program = self.gpu.compiler().build(code!("copy").text, &["fill", "copy"])?;
+        let program = self.gpu.compiler().build(&ProgramSource::new("copy", code!("copy").text, &["fill", "copy"]))?;
         let count = (band.pixels() as u32).to_ne_bytes();
         let group = program.max_group.min(256);
-        let time = |kernel, from, to| -> Result<f64, Error> {
+        let mut time = |kernel, from, to| -> Result<f64, Error> {
             let arguments = [Argument::Buffer(to), Argument::Buffer(from), Argument::Value(&count)];
             let groups = [band.pixels().div_ceil(group), 1];
+            let started = Instant::now();
             let [_, start, end] =
                 self.gpu.times(&self.gpu.launch(&program, kernel, &arguments, groups, [group, 1])?)?;
-            Ok(ms_between(start, end))
+            let host_ms = started.elapsed().as_secs_f64() * 1e3;
+            self.pace.clock.compare(ms_between(start, end), host_ms, host_ms);
+            Ok(if self.pace.clock.is_trusted() { ms_between(start, end) } else { host_ms })
         };
         time(FILL, target, source)?;
         let times = (0..RUNS).map(|_| time(COPY, source, target)).collect::<Result<Vec<f64>, _>>()?;

@@ -10,8 +10,9 @@ use super::schedule::{Fill, Schedule};
 use crate::plan::{Arg, Picture, Rect, StageWork};
 
 impl Run<'_> {
-    /// Loads the tables, and uploads each source that fits whole. The others stream tile by tile.
+    /// Starts the compiles, loads the tables, and uploads each source that fits whole. The others stream tile by tile.
     pub fn load(&mut self) -> Result<(), Error> {
+        self.engine.programs.start_all(&self.engine.gpu, self.stages);
         let mut allowance = self.room() / 2;
         for stage in self.stages.iter().filter(|stage| stage.is_whole()) {
             self.held.extend(self.engine.store.pieces(stage.key).cloned());

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::programs::blamed;
+use super::programs::{Order, blamed};
 use super::{Edit, Engine, Error, Export, Watch};
 use crate::filters::Inputs;
 use crate::filters::user::UserKernel;
@@ -38,7 +38,7 @@ impl Engine {
                 if let StageWork::Run(text) = &stage.task
                     && text.user.is_some()
                 {
-                    compiler.build(&text.source, &text.entries).map_err(|error| blamed(text, error))?;
+                    compiler.build(&Order::new(&stage, text).source).map_err(|error| blamed(text, error))?;
                 }
             }
             Ok(())

@@ -1,12 +1,16 @@
-//! Compiles a stage's program and launches it, in bands that each take one slice of time.
+//! Compiles a stage's program and launches it, in bands that are each short enough.
 
+use std::sync::atomic::Ordering;
+
+use super::bands::{Bands, LAUNCH_MS, cautious_ms, groups};
 use super::buffers::Piece;
+use super::pace::{KernelPace, KernelUse};
 use super::programs::{Order, blamed};
 use super::recorder::Command;
 use super::run::Run;
 use super::{Error, Launch, RowKind, guard};
 use crate::gpu::{Argument, Event, Gpu};
-use crate::plan::{Arg, ProgramText, Rect, Shape, Stage};
+use crate::plan::{Arg, Key, ProgramText, Rect};
 
 /// A stage's kernels, with the pieces that they read and write.
 pub struct Call<'a> {
@@ -20,22 +24,7 @@ impl Run<'_> {
     /// Makes sure that the stage's program is built, and that the device can run it.
     pub fn compile(&mut self, stage: usize, text: &ProgramText) -> Result<(), Error> {
         if self.engine.programs.get(text).is_none() {
-            self.end_slice()?;
-            let start_ms = self.recorder.now_ms();
-            let order = Order::new(&self.stages[stage], text);
-            let built = match self.watch.turn {
-                // A user's kernel is compiled alone, so that a crash is blamed on the right one.
-                Some(turn) if text.user.is_none() => {
-                    let compiler = self.engine.gpu.compiler();
-                    self.lend_engine(|engine| turn.step_aside(engine, || order.build(&Gpu::in_context(compiler)?)))?
-                }
-                _ => {
-                    let _running = text.user.as_ref().map(guard::enter);
-                    order.build(&self.engine.gpu)
-                }
-            };
-            self.engine.programs.insert(text.key, built.map_err(|error| blamed(text, error))?);
-            self.recorder.add_compile(stage, start_ms);
+            self.build(stage, text)?;
         }
         let items = (text.shape.group[0] * text.shape.group[1]) as usize;
         match self.engine.programs.get(text) {
@@ -44,53 +33,112 @@ impl Run<'_> {
         }
     }
 
-    /// Computes `rect` of the call's output.
+    fn build(&mut self, stage: usize, text: &ProgramText) -> Result<(), Error> {
+        self.end_slice()?;
+        let start_ms = self.recorder.now_ms();
+        let order = Order::new(&self.stages[stage], text);
+        if let Some(build) = self.engine.programs.start(&self.engine.gpu, &order) {
+            let interrupted = self.watch.interrupted;
+            let closing = self.engine.closing.clone();
+            if !self.without_engine(|| build.wait(&|| interrupted() || closing.load(Ordering::Relaxed)))? {
+                return Err(Error::Interrupted);
+            }
+        }
+        let built = if text.user.is_some() || self.watch.turn.is_none() {
+            // A user's kernel is loaded alone, so that a crash is blamed on the right one.
+            let _running = text.user.as_ref().map(guard::enter);
+            order.build(&self.engine.gpu)
+        } else {
+            let compiler = self.engine.gpu.compiler();
+            self.without_engine(|| order.build(&Gpu::in_context(compiler)?))?
+        };
+        match built {
+            Ok(program) => self.engine.programs.insert(text.key, program),
+            Err(error) => {
+                self.engine.programs.note_failure(text.key, &error);
+                return Err(blamed(text, error));
+            }
+        }
+        self.recorder.add_compile(stage, start_ms);
+        Ok(())
+    }
+
+    /// Lets other jobs have the engine during `work`, if this render has a place in the queue.
+    fn without_engine<T>(&mut self, work: impl FnOnce() -> T) -> Result<T, Error> {
+        match self.watch.turn {
+            Some(turn) => self.lend_engine(|engine| turn.step_aside(engine, work)),
+            None => Ok(work()),
+        }
+    }
+
+    /// Computes `rect` of the call's output. Each kernel covers all of it before the next one starts.
     pub fn compute(&mut self, call: &Call<'_>, rect: Rect) -> Result<(), Error> {
-        let stage = &self.stages[call.stage];
-        let mut left = rect;
-        while !left.is_empty() {
-            // Asked anew for each band, because slices get shorter when a drag begins.
-            let slices = self.engine.pace.ms(work(stage, left)) / self.slice_ms();
-            let count = if stage.is_whole() { 1 } else { slices.ceil() as usize };
-            let [band, rest] = first_band(left, call.text.shape, count);
-            self.spend(self.engine.pace.ms(work(stage, band)))?;
-            self.launch(call, band)?;
-            left = rest;
+        for kernel in 0..call.text.entries.len() {
+            self.compute_kernel(call, kernel, rect)?;
         }
         Ok(())
     }
 
-    fn launch(&mut self, call: &Call<'_>, rect: Rect) -> Result<(), Error> {
+    fn compute_kernel(&mut self, call: &Call<'_>, kernel: usize, rect: Rect) -> Result<(), Error> {
+        let stage = &self.stages[call.stage];
+        let used = KernelUse { kernel: Key::of((call.text.key, kernel)), values: Key::of(&stage.args) };
+        // The work of the slowest pixel that there may be.
+        let pixel_work = self.work(call, 1) * f64::from(stage.unevenness);
+        let mut bands = Bands::new(rect, call.text.shape, self.engine.gpu.device.compute_units);
+        loop {
+            // Asked anew for each band, because each is measured, and slices get shorter when a drag begins.
+            let pace = self.engine.pace.of_kernel(used);
+            let pixels = match cautious_ms(pace, call.text.user.is_some()) {
+                Some(ms) => self.slice_ms().min(LAUNCH_MS) / (ms * pixel_work),
+                None => 0.0,
+            };
+            let Some(band) = bands.take(pixels) else { return Ok(()) };
+            let work = band.pixels() as f64 * pixel_work;
+            self.spend(match pace {
+                KernelPace::Measured(ms) | KernelPace::WithOtherValues(ms) => ms * work,
+                KernelPace::Unknown => self.engine.pace.ms(work),
+            })?;
+            self.launch(call, kernel, used, band)?;
+            if !matches!(pace, KernelPace::Measured(_)) && !bands.is_done() {
+                self.wait_for_device()?;
+            }
+        }
+    }
+
+    /// Of one of the call's kernels on this many pixels, by the stage's stated cost.
+    fn work(&self, call: &Call<'_>, pixels: usize) -> f64 {
+        pixels as f64 * f64::from(self.stages[call.stage].cost) / call.text.entries.len() as f64
+    }
+
+    fn launch(&mut self, call: &Call<'_>, kernel: usize, used: KernelUse, rect: Rect) -> Result<(), Error> {
         // While this render was paused, others may have pushed its program out.
         self.compile(call.stage, call.text)?;
-        let Some(user) = &call.text.user else { return self.enqueue_kernels(call, rect) };
+        let Some(user) = &call.text.user else { return self.enqueue_and_record(call, kernel, used, rect) };
         // A user's kernel runs alone, so that it is blamed for no other's crash.
         self.wait_for_device()?;
         let _running = guard::enter(user);
-        self.enqueue_kernels(call, rect)?;
+        self.enqueue_and_record(call, kernel, used, rect)?;
         self.wait_for_device()
     }
 
-    fn enqueue_kernels(&mut self, call: &Call<'_>, rect: Rect) -> Result<(), Error> {
+    fn enqueue_and_record(&mut self, call: &Call<'_>, kernel: usize, used: KernelUse, rect: Rect) -> Result<(), Error> {
         let stage = &self.stages[call.stage];
         let mut bytes = rect.pixels() * stage.format.bytes();
         for (input, reach) in &stage.inputs {
             let input = &self.stages[*input];
             bytes += reach.needs(rect, input.size).pixels() * input.format.bytes();
         }
-        let kernels = call.text.entries.len();
-        for kernel in 0..kernels {
-            let enqueued_ms = self.recorder.now_ms();
-            self.recorder.add(Command {
-                kind: RowKind::Kernel,
-                stage: call.stage,
-                event: self.enqueue(call, kernel, rect)?,
-                enqueued_ms,
-                pixels: rect.pixels(),
-                bytes,
-                work: work(stage, rect) / kernels as f64,
-            });
-        }
+        let enqueued_ms = self.recorder.now_ms();
+        let command = Command {
+            kind: RowKind::Kernel,
+            stage: call.stage,
+            event: self.enqueue(call, kernel, rect)?,
+            enqueued_ms,
+            pixels: rect.pixels(),
+            bytes,
+            work: self.work(call, rect.pixels()),
+        };
+        self.recorder.add_kernel(command, used);
         self.note_launch(call, rect);
         Ok(())
     }
@@ -125,29 +173,5 @@ impl Run<'_> {
         if row.launch.is_none_or(|largest| largest.global[0] * largest.global[1] <= global[0] * global[1]) {
             row.launch = Some(Launch { global, group, local_bytes });
         }
-    }
-}
-
-fn work(stage: &Stage, rect: Rect) -> f64 {
-    rect.pixels() as f64 * f64::from(stage.cost)
-}
-
-/// How many work-groups cover `rect`, across and down.
-fn groups(rect: Rect, shape: Shape) -> [usize; 2] {
-    let count = |start: i32, end: i32, tile: i32| {
-        let start = if shape.aligned { start / tile * tile } else { start };
-        ((end - start) as usize).div_ceil(tile as usize)
-    };
-    [count(rect.x0, rect.x1, shape.tile[0]), count(rect.y0, rect.y1, shape.tile[1])]
-}
-
-/// The first of about `count` bands of whole work-groups, and the rest. They are rows, unless there is only one row.
-fn first_band(rect: Rect, shape: Shape, count: usize) -> [Rect; 2] {
-    let [across, down] = groups(rect, shape);
-    let length = |groups: usize, tile: i32| groups.div_ceil(count.max(1)) as i32 * tile;
-    if down > 1 {
-        rect.cut_at_y(rect.y1.min(rect.y0 + length(down, shape.tile[1])))
-    } else {
-        rect.cut_at_x(rect.x1.min(rect.x0 + length(across, shape.tile[0])))
     }
 }

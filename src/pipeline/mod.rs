@@ -2,6 +2,7 @@
 //!
 //! [`Engine::render`] is the only way from an edit to pixels. The preview, the export and the benchmark all call it.
 
+mod bands;
 mod buffers;
 mod client;
 mod edit;
@@ -39,7 +40,7 @@ pub use measure::Histogram;
 pub use preview::{Frame, Overlay, View, ViewRequest, Zoom};
 pub use queue::{Jobs, Message, Priority, RenderQueue, Shown};
 pub use render::Watch;
-pub use self_test::{Check, self_test};
+pub use self_test::{Check, Extent, self_test};
 pub use timings::{Launch, Row, RowKind, Timings, percentile, trace};
 
 #[derive(Clone, Debug, thiserror::Error)]

@@ -221,7 +221,7 @@ impl Engine {
 
     fn estimate(&self, request: &ViewRequest, full: Size, level: u32) -> Result<Estimate, Error> {
         let render = request.render(full, level);
-        let stages = lower(&self.plan(&render)?, self.fusion(), request.editing);
+        let stages = lower(&render.plan(self.shapes)?, self.fusion(), request.editing);
         let schedule = Schedule::new(&stages, &self.store, None, stages.len() - 1, render.rect);
         let repeated = schedule.fills.iter().filter(|fill| !stages[fill.stage].settled).map(|fill| fill.work(&stages));
         Ok(Estimate { first_ms: self.pace.ms(schedule.work(&stages)), repeated_ms: self.pace.ms(repeated.sum()) })

@@ -1,4 +1,4 @@
-//! Compiled programs: built when first needed, or ahead of need on a thread of their own.
+//! Compiled programs: built side by side when a render first needs them, or ahead of need on a thread of their own.
 
 use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
@@ -8,68 +8,73 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 
 use super::Error;
-use crate::gpu::{self, Argument, DeviceKind, Gpu, Program};
+use crate::gpu::{self, BlankArgument, Build, DeviceKind, EmptyLaunch, Gpu, Program, ProgramSource};
 use crate::plan::{Arg, Key, ProgramText, Stage, StageWork};
 
 /// Each new run of fused steps is a program, and a long session must not keep them all. The others load from disk.
 const MAX_PROGRAMS: usize = 512;
 
-/// A program, and enough about its arguments to launch it on nothing.
+/// A stage's program, as the compiler wants it.
 pub struct Order {
-    text: ProgramText,
-    inputs: usize,
-    args: Vec<Arg>,
+    key: Key,
+    pub source: ProgramSource,
 }
 
 impl Order {
     pub fn new(stage: &Stage, text: &ProgramText) -> Self {
-        Self { text: text.clone(), inputs: stage.inputs.len(), args: stage.args.clone() }
+        let name = text.user.as_ref().map_or(stage.name.clone(), |user| user.file.display().to_string());
+        let source = ProgramSource {
+            empty_launch: Some(empty_launch(stage, text)),
+            is_fused: text.entries == ["point"] && stage.steps.len() > 1,
+            ..ProgramSource::new(&name, &text.source, &text.entries)
+        };
+        Self { key: text.key, source }
     }
 
     pub fn build(&self, gpu: &Gpu) -> Result<Program, gpu::Error> {
-        let program = gpu.compiler().build(&self.text.source, &self.text.entries)?;
+        let program = gpu.compiler().build(&self.source)?;
         if gpu.device.kind == DeviceKind::Cpu {
             self.warm_up(gpu, &program)?;
         }
         Ok(program)
     }
 
-    /// CPU runtimes finish compiling at the first launch. Launching on an empty region keeps that out of a kernel's time.
+    /// CPU runtimes link a kernel at its first launch. Launching on an empty region keeps that out of its time.
     fn warm_up(&self, gpu: &Gpu, program: &Program) -> Result<(), gpu::Error> {
         // Once for each program, and never beside a real launch of it: PoCL 5 aborts when two queues run one kernel.
         static LAUNCHED: Mutex<Vec<Key>> = Mutex::new(Vec::new());
         let mut launched = LAUNCHED.lock().unwrap_or_else(PoisonError::into_inner);
-        let group = self.text.shape.group.map(|side| side as usize);
-        if group[0] * group[1] > program.max_group || launched.contains(&self.text.key) {
-            return Ok(());
+        match &self.source.empty_launch {
+            Some(launch) if !launched.contains(&self.key) => {
+                launched.push(self.key);
+                gpu.launch_on_nothing(program, launch)
+            }
+            _ => Ok(()),
         }
-        launched.push(self.text.key);
-
-        let blank = gpu.constant(&[0; 1024])?;
-        let zeros = [0u8; 16];
-        let one_pixel = [0i32, 0, 1, 1];
-        let image = || [Argument::Buffer(&blank), Argument::Value(bytemuck::bytes_of(&one_pixel))];
-        let mut arguments = Vec::from(image());
-        // The region to compute.
-        arguments.push(Argument::Value(&zeros));
-        arguments.extend((0..self.inputs).flat_map(|_| image()));
-        arguments.extend(self.args.iter().map(|arg| match arg {
-            Arg::Table(_) => Argument::Buffer(&blank),
-            arg => Argument::Value(&zeros[..arg.bytes().len()]),
-        }));
-        for kernel in 0..self.text.entries.len() {
-            gpu.times(&gpu.launch(program, kernel, &arguments, [1, 1], group)?)?;
-        }
-        Ok(())
     }
 }
 
-/// A user's kernel that does not compile is the edit's fault, and not the driver's.
+/// An empty region, with images of one pixel and zeros for the values.
+fn empty_launch(stage: &Stage, text: &ProgramText) -> EmptyLaunch {
+    let corners = |corners: [i32; 4]| BlankArgument::Value(bytemuck::bytes_of(&corners).to_vec());
+    let image = || [BlankArgument::Buffer, corners([0, 0, 1, 1])];
+    let mut arguments = Vec::from(image());
+    arguments.push(corners([0; 4]));
+    arguments.extend(stage.inputs.iter().flat_map(|_| image()));
+    arguments.extend(stage.args.iter().map(|arg| match arg {
+        Arg::Table(_) => BlankArgument::Buffer,
+        arg => BlankArgument::Value(vec![0; arg.bytes().len()]),
+    }));
+    EmptyLaunch { group: text.shape.group.map(|side| side as usize), arguments }
+}
+
+/// A user's kernel that does not compile is the edit's fault, and no reason to leave the device.
 pub fn blamed(text: &ProgramText, error: gpu::Error) -> Error {
     match (&text.user, error) {
         (Some(user), gpu::Error::Build { log, .. }) => {
             Error::Recipe(crate::filters::user::explain(&user.file, &text.source, &log))
         }
+        (Some(_), error @ gpu::Error::CompilerCrashed { .. }) => Error::Recipe(error.to_string()),
         (_, error) => error.into(),
     }
 }
@@ -94,11 +99,16 @@ impl Background {
         let stopped = Arc::clone(&stop);
         let thread = std::thread::spawn(move || {
             let Ok(gpu) = Gpu::in_context(compiler) else { return };
-            for order in inbox.iter().take_while(|_| !stopped.load(Ordering::Relaxed)) {
+            let is_stopped = || stopped.load(Ordering::Relaxed);
+            for order in inbox.iter().take_while(|_| !is_stopped()) {
+                let build = gpu.compiler().start(&order.source);
+                if build.as_ref().is_some_and(|build| !build.wait(&is_stopped)) {
+                    return;
+                }
                 // The user is not told of a failure: the passes that this program would have replaced go on serving.
                 let program =
                     order.build(&gpu).inspect_err(|error| log::warn!("a build ahead of need failed: {error}"));
-                let _ = outbox.send((order.text.key, program.ok()));
+                let _ = outbox.send((order.key, program.ok()));
             }
         });
         Self { orders: Some(orders), built, stop, thread: Some(thread) }
@@ -107,7 +117,7 @@ impl Background {
 
 impl Drop for Background {
     fn drop(&mut self) {
-        // A driver's compiler must not be running when the process ends.
+        // The driver must not be loading a program when the process ends.
         self.stop.store(true, Ordering::Relaxed);
         self.orders = None;
         if let Some(thread) = self.thread.take() {
@@ -126,6 +136,10 @@ pub struct Programs {
     built: HashMap<Key, Built>,
     /// Counts uses, to tell which program has gone unused the longest.
     clock: Cell<u64>,
+    /// What helpers are compiling, or have compiled and nothing has asked for since.
+    started: HashMap<Key, Arc<Build>>,
+    /// The compiler crashes on these.
+    crashed: HashSet<Key>,
     /// Sent to the background thread, and still there or failed.
     ordered: HashSet<Key>,
     /// How many orders it has not answered yet.
@@ -147,7 +161,38 @@ impl Programs {
             self.built.remove(&stalest);
         }
         self.ordered.remove(&key);
+        self.started.remove(&key);
         self.built.insert(key, Built { program, last_use: Cell::new(self.tick()) });
+    }
+
+    /// Has a helper compile it, ahead of all that were started before. `None` if there is no need.
+    pub fn start(&mut self, gpu: &Gpu, order: &Order) -> Option<Arc<Build>> {
+        let build = gpu.compiler().start(&order.source)?;
+        self.started.insert(order.key, Arc::clone(&build));
+        Some(build)
+    }
+
+    /// Has helpers compile what the stages lack, side by side, and returns at once.
+    pub fn start_all(&mut self, gpu: &Gpu, stages: &[Stage]) {
+        for stage in stages.iter().rev() {
+            if let StageWork::Run(text) = &stage.task
+                && !self.built.contains_key(&text.key)
+            {
+                self.start(gpu, &Order::new(stage, text));
+            }
+        }
+    }
+
+    pub fn note_failure(&mut self, key: Key, error: &gpu::Error) {
+        self.started.remove(&key);
+        if matches!(error, gpu::Error::CompilerCrashed { .. }) {
+            self.crashed.insert(key);
+        }
+    }
+
+    /// Whether the compiler has been seen to crash on one of the stages.
+    pub fn has_crashed_on(&self, stages: &[Stage]) -> bool {
+        stages.iter().any(|stage| matches!(&stage.task, StageWork::Run(text) if self.crashed.contains(&text.key)))
     }
 
     fn tick(&self) -> u64 {
@@ -156,18 +201,19 @@ impl Programs {
 
     /// How many of the stages would have to wait for the compiler.
     pub fn count_missing(&self, gpu: &Gpu, stages: &[Stage]) -> usize {
-        let is_missing = |stage: &&Stage| matches!(&stage.task, StageWork::Run(text) if !self.is_ready(gpu, text));
+        let is_missing =
+            |stage: &&Stage| matches!(&stage.task, StageWork::Run(text) if !self.is_ready(gpu, stage, text));
         stages.iter().filter(is_missing).count()
     }
 
     /// Whether it can be had without compiling.
-    fn is_ready(&self, gpu: &Gpu, text: &ProgramText) -> bool {
+    fn is_ready(&self, gpu: &Gpu, stage: &Stage, text: &ProgramText) -> bool {
         self.built.contains_key(&text.key)
-            || (!self.ordered.contains(&text.key) && gpu.compiler().has_binary(&text.source))
+            || (!self.ordered.contains(&text.key) && gpu.compiler().has_binary(&Order::new(stage, text).source))
     }
 
     pub fn build_later(&mut self, gpu: &Gpu, stage: &Stage, text: &ProgramText) {
-        if text.user.is_some() || self.ordered.contains(&text.key) || self.is_ready(gpu, text) {
+        if text.user.is_some() || self.ordered.contains(&text.key) || self.is_ready(gpu, stage, text) {
             return;
         }
         self.ordered.insert(text.key);

@@ -2,13 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::pace::Pace;
+use super::pace::{KernelUse, Pace};
+use super::schedule::copy_work;
 use super::{Error, Row, RowKind, Timings};
 use crate::gpu::{Event, Gpu};
 use crate::plan::{Stage, StageWork};
 
 /// Commands past this many still count in their rows' times, but get no span: nobody could read such a timeline.
 const MAX_SPANS: usize = 100_000;
+/// No command is as quick as ten nanoseconds.
+const STANDSTILL_MS: f64 = 1e-5;
 
 /// A command that has been enqueued.
 pub struct Command {
@@ -23,12 +26,19 @@ pub struct Command {
     pub work: f64,
 }
 
+/// When one of a series of commands ran, counted from the start of the first.
+struct Time {
+    start_ms: f64,
+    ms: f64,
+    queued_ms: f64,
+}
+
 pub struct Recorder<'a> {
     stages: &'a [Stage],
     timings: &'a mut Timings,
     /// Where in the timings each kind of row of each stage is.
     rows: HashMap<(RowKind, usize), usize>,
-    in_flight: Vec<Command>,
+    in_flight: Vec<(Command, Option<KernelUse>)>,
     spans: usize,
 }
 
@@ -42,7 +52,11 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn add(&mut self, command: Command) {
-        self.in_flight.push(command);
+        self.in_flight.push((command, None));
+    }
+
+    pub fn add_kernel(&mut self, command: Command, kernel: KernelUse) {
+        self.in_flight.push((command, Some(kernel)));
     }
 
     /// Notes a compile that has just ended.
@@ -55,27 +69,39 @@ impl<'a> Recorder<'a> {
 
     /// Waits for every command, and fails if any did. `pace` learns from the kernels' times.
     pub fn wait(&mut self, gpu: &Gpu, pace: &mut Pace) -> Result<(), Error> {
-        let mut first = None;
-        let mut work = 0.0;
-        let mut kernel_ms = 0.0;
-        for command in std::mem::take(&mut self.in_flight) {
-            let [queued, start, end] = gpu.times(&command.event)?;
-            // The queue was idle before the first command, which ties the device's clock to ours.
-            let (first_start, first_enqueued_ms) = *first.get_or_insert((start, command.enqueued_ms));
-            let ms = ms_between(start, end);
+        let (commands, kernels): (Vec<Command>, Vec<_>) = std::mem::take(&mut self.in_flight).into_iter().unzip();
+        let Some(first) = commands.first() else { return Ok(()) };
+        let waiting_since = self.now_ms();
+        let stamps = commands.iter().map(|command| gpu.times(&command.event)).collect::<Result<Vec<_>, _>>()?;
+        let now = self.now_ms();
+        let by_device = device_times(&stamps);
+        let device_ms = by_device.iter().map(|time| time.ms).sum();
+        pace.clock.compare(device_ms, now - first.enqueued_ms, now - waiting_since);
+        let by_host = host_times(&commands, &by_device, now - first.enqueued_ms);
+
+        let shown = if pace.clock.is_wrong() { &by_host } else { &by_device };
+        for (command, time) in commands.iter().zip(shown) {
             self.spans += 1;
             let has_span = self.spans <= MAX_SPANS;
             let row = self.row(command.kind, command.stage);
-            row.ms += ms;
-            row.queued_ms += ms_between(queued, start);
+            row.ms += time.ms;
+            row.queued_ms += time.queued_ms;
             row.pixels += command.pixels;
             row.bytes += command.bytes;
             if has_span {
-                row.spans.push([first_enqueued_ms + ms_between(first_start, start), ms]);
+                // The queue was idle before the first command, which ties the device's clock to ours.
+                row.spans.push([first.enqueued_ms + time.start_ms, time.ms]);
             }
-            if command.kind == RowKind::Kernel {
+        }
+
+        let deciding = if pace.clock.is_trusted() { &by_device } else { &by_host };
+        let mut work = 0.0;
+        let mut kernel_ms = 0.0;
+        for ((command, kernel), time) in commands.iter().zip(kernels).zip(deciding) {
+            if let Some(kernel) = kernel {
+                pace.learn_kernel(kernel, command.work, time.ms);
                 work += command.work;
-                kernel_ms += ms;
+                kernel_ms += time.ms;
             }
         }
         pace.learn(work, kernel_ms);
@@ -113,6 +139,36 @@ impl<'a> Recorder<'a> {
         };
         self.timings.rows.sort_by_key(|row| (row.stage, place_in_stage(row.kind)));
     }
+}
+
+/// From the readings of the device's clock when each command was queued, started and ended.
+fn device_times(stamps: &[[u64; 3]]) -> Vec<Time> {
+    let time = |&[queued, start, end]: &[u64; 3]| Time {
+        start_ms: ms_between(stamps[0][1], start),
+        ms: ms_between(start, end),
+        queued_ms: ms_between(queued, start),
+    };
+    stamps.iter().map(time).collect()
+}
+
+/// Shares out the time that the host saw pass. Waiting for each command alone would slow every frame, and a clock that
+/// runs at the wrong rate still has their proportions right. One that stands still does not, so their sizes serve.
+fn host_times(commands: &[Command], by_device: &[Time], host_ms: f64) -> Vec<Time> {
+    let weights: Vec<f64> = if by_device.iter().any(|time| time.ms > STANDSTILL_MS) {
+        by_device.iter().map(|time| time.ms).collect()
+    } else {
+        commands.iter().map(|command| command.work.max(copy_work(command.bytes / 2))).collect()
+    };
+    let total = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    let mut times = Vec::new();
+    let mut start_ms = 0.0;
+    for (command, weight) in commands.iter().zip(weights) {
+        let ms = host_ms * weight / total;
+        let queued_ms = (commands[0].enqueued_ms + start_ms - command.enqueued_ms).max(0.0);
+        times.push(Time { start_ms, ms, queued_ms });
+        start_ms += ms;
+    }
+    times
 }
 
 fn empty_row(kind: RowKind, index: usize, stage: &Stage) -> Row {

@@ -2,6 +2,7 @@
 
 use super::programs::Programs;
 use super::{Engine, Error, Watch};
+use crate::gpu::records::HOW_TO_FORGET;
 use crate::gpu::{self, Gpu};
 use crate::plan::Fusion;
 
@@ -47,6 +48,20 @@ impl Recovery {
             // The smaller, unfused programs may get past a compiler's bug.
             Error::Device(gpu::Error::Build { .. }) if self.failures < TRIES_AFTER_BUILD => {
                 self.fusion = Fusion::BetweenSteps;
+            }
+            Error::Device(gpu::Error::CompilerCrashed { .. }) if self.fusion == Fusion::On => {
+                self.fusion = Fusion::BetweenSteps;
+            }
+            Error::Device(gpu::Error::CompilerCrashed { device, kernel, how }) => {
+                if !engine.change_device() {
+                    return Err(error);
+                }
+                self.fusion = engine.fusion();
+                gpu::warnings::post(format!(
+                    "the compiler of {device} {how} on \"{kernel}\", and no plainer build got past it. Darkslide goes \
+                     on with {}. {HOW_TO_FORGET}",
+                    engine.device().name
+                ));
             }
             Error::Device(gpu::Error::Failed { .. }) if self.failures < TRIES_AFTER_LOST_DEVICE => {
                 // Some drivers report exhausted memory this way too.

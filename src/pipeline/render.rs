@@ -9,7 +9,7 @@ use super::store::Purpose;
 use super::tiles::Tiles;
 use super::{Edit, Engine, Error, Overlay, Timings};
 use crate::gpu::Pinned;
-use crate::plan::{Fusion, Graph, OutputColor, OutputTarget, Plan, Rect, Size, Stage, StageWork, lower};
+use crate::plan::{Fusion, Graph, OutputColor, OutputTarget, Plan, Rect, Shapes, Size, Stage, StageWork, lower};
 use crate::recipe::GainOrigin;
 
 /// How a long render talks to its caller.
@@ -61,20 +61,20 @@ impl Progress {
     }
 }
 
-impl Engine {
-    pub(super) fn plan(&self, render: &Render<'_>) -> Result<Plan, Error> {
-        let mut graph = Graph::new(self.shapes, render.level);
-        let shown_mask = match render.output {
+impl Render<'_> {
+    pub fn plan(&self, shapes: Shapes) -> Result<Plan, Error> {
+        let mut graph = Graph::new(shapes, self.level);
+        let shown_mask = match self.output {
             Output::View(.., overlay) => overlay.mask,
             _ => None,
         };
-        let Edit { picture, recipe, inputs } = render.edit;
-        let built = match render.output {
+        let Edit { picture, recipe, inputs } = self.edit;
+        let built = match self.output {
             Output::Gain(origin) => recipe.build_gain(&mut graph, picture, inputs, origin).map(|gain| (gain, None)),
             _ => recipe.build_showing(&mut graph, picture, inputs, shown_mask),
         };
         let (mut image, mask) = built.map_err(Error::Recipe)?;
-        Ok(match render.output {
+        Ok(match self.output {
             Output::File(target) => graph.into_file(image, target),
             Output::View(size, color, overlay) => {
                 if let Some((pass, gain)) = overlay.pass {
@@ -93,7 +93,9 @@ impl Engine {
             Output::Gain(_) => graph.into_stops(image),
         })
     }
+}
 
+impl Engine {
     pub(super) fn fusion(&self) -> Fusion {
         if self.fusion { Fusion::On } else { Fusion::BetweenSteps }
     }
@@ -121,6 +123,7 @@ impl Engine {
         }
         let timings = &mut progress.timings;
         timings.level = render.level;
+        timings.is_host_timed = self.pace.clock.is_wrong();
         timings.wall_ms = timings.elapsed_ms();
         timings.allocated_bytes = self.store.allocated();
         timings.budget_bytes = self.store.budget;
@@ -135,7 +138,7 @@ impl Engine {
         host: Option<&mut [u8]>,
         watch: &Watch<'_>,
     ) -> Result<(), Error> {
-        let plan = self.plan(render)?;
+        let plan = render.plan(self.shapes)?;
         if !plan.size().rect().contains(render.rect) {
             return Err(Error::Recipe("a file that the edit reads changed during the render".to_owned()));
         }
@@ -197,6 +200,9 @@ impl Engine {
     fn choose_stages(&mut self, plan: &Plan, fusion: Fusion, render: &Render<'_>) -> (Vec<Stage>, Vec<Stage>) {
         self.programs.collect_background();
         let fused = lower(plan, fusion, render.editing);
+        if self.programs.has_crashed_on(&fused) {
+            return (lower(plan, Fusion::BetweenSteps, render.editing), Vec::new());
+        }
         if fusion != Fusion::On || matches!(render.output, Output::File(_) | Output::Gain(_)) {
             return (fused, Vec::new());
         }

@@ -69,6 +69,8 @@ pub struct Timings {
     pub wall_ms: f64,
     /// 0 for an exact frame.
     pub level: u32,
+    /// The device's clock is wrong, so the rows' times are shares of what the host saw pass.
+    pub is_host_timed: bool,
     pub rows: Vec<Row>,
     pub peak_bytes: usize,
     pub allocated_bytes: usize,
@@ -78,7 +80,16 @@ pub struct Timings {
 impl Default for Timings {
     fn default() -> Self {
         let started = Instant::now();
-        Self { started, wall_ms: 0.0, level: 0, rows: Vec::new(), peak_bytes: 0, allocated_bytes: 0, budget_bytes: 0 }
+        Self {
+            started,
+            wall_ms: 0.0,
+            level: 0,
+            is_host_timed: false,
+            rows: Vec::new(),
+            peak_bytes: 0,
+            allocated_bytes: 0,
+            budget_bytes: 0,
+        }
     }
 }
 
@@ -115,6 +126,7 @@ impl Timings {
             "wall_ms": self.wall_ms,
             "exact": self.level == 0,
             "level": self.level,
+            "clock": if self.is_host_timed { "host" } else { "device" },
             "uploaded_bytes": self.of(RowKind::Upload).map(|row| row.bytes).sum::<usize>(),
             "peak_device_bytes": self.peak_bytes,
             "kernels": self.of(RowKind::Kernel).map(kernel).collect::<Vec<_>>(),

@@ -40,6 +40,8 @@ pub struct Stage {
     pub size: Size,
     pub format: PixelFormat,
     pub cost: f32,
+    /// How many times as long some pixels may take as others.
+    pub unevenness: f32,
     pub scratch: bool,
     /// The step being edited cannot change it.
     pub settled: bool,
@@ -48,7 +50,7 @@ pub struct Stage {
 }
 
 impl Stage {
-    /// It can only be computed all at once.
+    /// It can only be computed for the whole image, and not for a tile.
     pub fn is_whole(&self) -> bool {
         self.inputs.iter().any(|(_, reach)| reach.is_whole())
     }
@@ -79,6 +81,30 @@ pub fn lower(plan: &Plan, fusion: Fusion, editing: Option<usize>) -> Vec<Stage> 
     stages
 }
 
+/// A kernel or a point operation. Two files may each have one of the same name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Function {
+    pub name: &'static str,
+    file: Key,
+}
+
+impl Plan {
+    /// Those that its output needs.
+    pub fn functions(&self) -> Vec<Function> {
+        let entries = &self.graph.entries[..=self.output.0];
+        let mut functions = Vec::new();
+        for node in Lowering::new(entries, Fusion::BetweenSteps, None).runs().concat() {
+            let (code, names) = match &entries[node.0].pass.op {
+                Op::Upload(_) => continue,
+                Op::Point { code, function, .. } => (code, std::slice::from_ref(function)),
+                Op::Kernel(kernel) | Op::Gather(kernel) => (&kernel.code, &kernel.entries[..]),
+            };
+            functions.extend(names.iter().map(|&name| Function { name, file: Key::of(code.last()) }));
+        }
+        functions
+    }
+}
+
 /// The stage that computes a run of passes.
 fn stage(graph: &Graph, run: &[Node], stage_of: &[usize], settled: bool) -> Stage {
     let members: Vec<&Entry> = run.iter().map(|node| &graph.entries[node.0]).collect();
@@ -107,6 +133,7 @@ fn stage(graph: &Graph, run: &[Node], stage_of: &[usize], settled: bool) -> Stag
         size: last.size,
         format: last.pass.format,
         cost: work / last.size.pixels() as f32,
+        unevenness: last.pass.unevenness,
         scratch: last.pass.scratch,
         settled,
         frontier: None,

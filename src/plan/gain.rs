@@ -27,6 +27,12 @@ impl GainPicture {
             has_colors: map.has_colors(),
         }
     }
+
+    /// A map whose white stands for one stop.
+    pub fn of_one_stop(samples: Picture) -> Self {
+        let ramp: Vec<f32> = (0..=TABLE_STEPS).map(|i| i as f32 / TABLE_STEPS as f32).collect();
+        Self { samples, stops: Table::new(ramp.repeat(3)), has_colors: true }
+    }
 }
 
 fn pass(name: &'static str, function: &'static str) -> Pass {

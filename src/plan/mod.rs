@@ -22,7 +22,7 @@ mod source;
 mod tests;
 
 pub use codegen::ProgramText;
-pub use fuse::{Fusion, Stage, StageWork, lower};
+pub use fuse::{Function, Fusion, Stage, StageWork, lower};
 pub use gain::GainPicture;
 pub use geometry::{Rect, Size};
 pub use graph::{Encoding, Graph, Image, Plan};

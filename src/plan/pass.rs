@@ -264,6 +264,8 @@ pub struct Pass {
     pub(super) format: PixelFormat,
     /// The time for one output pixel, where a `float4` copy takes 1. Only a guess: it ranks passes.
     pub(super) cost: f32,
+    /// How many times as long some pixels may take as others.
+    pub(super) unevenness: f32,
     /// No parameter comes between this pass and its reader, so keeping its result would save nothing.
     pub(super) scratch: bool,
     /// It only changes how values are held, whatever its step's parameters.
@@ -293,6 +295,7 @@ impl Pass {
             size: None,
             format: PixelFormat::RGBA,
             cost: 1.0,
+            unevenness: 1.0,
             scratch: false,
             conversion: false,
             viewing: false,
@@ -359,6 +362,11 @@ impl Pass {
 
     pub fn cost(self, cost: f32) -> Self {
         Self { cost, ..self }
+    }
+
+    /// Some pixels may take this many times as long as others, so a measurement of one band says less about the next.
+    pub fn uneven(self, unevenness: f32) -> Self {
+        Self { unevenness, ..self }
     }
 
     /// No slider of its step changes it, so a drag is not expected to run it again.

@@ -22,6 +22,7 @@ mod copy_paste;
 mod desktop;
 mod develop;
 mod dialogs;
+mod driver_watch;
 mod export;
 mod files;
 mod kernels;

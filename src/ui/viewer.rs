@@ -267,6 +267,7 @@ impl Viewer {
                 }
                 Message::After(shown) if shown.serial > self.last_stale => {
                     reports.extend(self.frame_report(&shown));
+                    self.current_device = Some(shown.device);
                     self.after.last_answered = shown.serial;
                     self.failure = None;
                     after = Some(shown);

@@ -7,7 +7,7 @@ use egui::{Align2, Area, Button, Id, Label, Order, RichText, Ui, vec2};
 use super::action::{Action, Command};
 use super::commands;
 use super::widgets::{text, theme};
-use crate::gpu::INSTALL_HELP;
+use crate::gpu::{self, INSTALL_HELP};
 
 #[derive(Clone, Copy)]
 pub enum WelcomeView<'a> {
@@ -67,6 +67,11 @@ fn invitation(ui: &mut Ui, recent: &[PathBuf], takes_dropped_files: bool, action
 fn install_help(ui: &mut Ui) {
     ui.label(RichText::new("Darkslide needs OpenCL").heading().color(theme::BRIGHT));
     ui.label("Its filters run on an OpenCL device, and none was found. Install one, then start Darkslide again.");
+    let reasons = gpu::passed_over().iter().map(|reason| text::sentence(reason));
+    for line in reasons.chain(gpu::gpu_advice().iter().cloned()) {
+        ui.add_space(theme::GAP);
+        ui.add(Label::new(RichText::new(line).color(theme::BRIGHT)).selectable(true));
+    }
     for (system, help) in INSTALL_HELP {
         ui.add_space(theme::GAP);
         ui.label(theme::section(system));

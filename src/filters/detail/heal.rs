@@ -67,7 +67,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>
         .arg(spots.len() as i32)
         .arg(Table::new(rim))
         .arg(1.0 - outer.recip());
-    Ok(graph.derive(image, pass.cost(1.2)))
+    Ok(graph.derive(image, pass.cost(1.2).uneven(2.0 * RIM_SAMPLES as f32)))
 }
 
 /// `None` for a spot that changes no pixel of the image. With its feather, it is `outer` times as wide as stored.

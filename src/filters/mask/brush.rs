@@ -34,6 +34,7 @@ fn build(graph: &mut Graph, _: Image, values: &Values, map: &Map) -> Node {
             .arg(table(strokes, map))
             .arg(strokes.len() as i32)
             .cost(0.6 + 0.05 * strokes.len() as f32)
+            .uneven(16.0)
     };
     let mut under = None;
     for (index, strokes) in earlier.chunks(LAYER).enumerate() {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::header::{Declared, Halo, Header};
 use super::reads::reads_only_its_own_pixel;
 use crate::filters::{Param, Registry, Value, Values};
-use crate::plan::{Encoding, Graph, Image, Kernel, Key, Pass, Reach, Span, UserSource, code};
+use crate::plan::{Encoding, Graph, Image, Kernel, Key, Pass, Reach, Shape, Span, UserSource, code};
 
 /// What the compiler calls the user's file. The real path stays out of the source.
 pub(super) const MARKER: &str = "darkslide-user-source";
@@ -126,11 +126,14 @@ impl UserKernel {
         // The guess is a kernel that reads all of its reach.
         let cost = 2.0 + 0.3 * (2.0 * halo.unwrap_or(1).min(16) as f32 + 1.0).powi(2);
 
-        let kernel = Kernel::new(code!("user/user"), "darkslide_user", graph.shapes.square());
+        // A launch is at least one work-group, which must be short even if each pixel reads thousands of others.
+        let shape = if graph.shapes.cpu { Shape::new([1, 1], [32, 2]) } else { graph.shapes.square() };
+        let kernel = Kernel::new(code!("user/user"), "darkslide_user", shape);
         let image = graph.convert(image, self.encoding);
         let pass = Pass::kernel("your kernel", Kernel { user: Some(self.source.clone()), ..kernel })
             .reading(image, Reach::new(span, span))
             .cost(cost)
+            .uneven(4.0)
             .arg(graph.size(image))
             .arg(graph.scaled(1.0))
             .arg(self.keeps_alpha)

@@ -32,6 +32,14 @@ pub struct Correction {
     pub change: Change,
 }
 
+impl Correction {
+    /// One that changes every sample of a sensor of this size, without a limit.
+    pub fn everywhere(name: &'static str, [width, height]: [i32; 2], change: Change) -> Self {
+        let region = Region::all_of(Area { left: 0, top: 0, width, height });
+        Self { name, region, units: Units::Stored, limit: f32::MAX, change }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Units {
     Stored,

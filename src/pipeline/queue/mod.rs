@@ -35,6 +35,8 @@ pub struct Shown {
     pub view: ViewId,
     pub frame: Frame,
     pub pixels: Vec<u32>,
+    /// The index of the device that made it. The engine moves on from one that cannot build a kernel.
+    pub device: usize,
     /// The number that [`RenderQueue::show_view`] returned, and when it was called.
     pub serial: u64,
     pub asked: Instant,

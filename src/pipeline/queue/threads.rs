@@ -125,5 +125,5 @@ impl Worker {
 
 fn with_pixels(engine: &Engine, frame: Frame, view: ViewId, asked: &Asked) -> Shown {
     let pixels = bytemuck::pod_collect_to_vec(engine.pixels(&frame));
-    Shown { view, frame, pixels, serial: asked.serial, asked: asked.at }
+    Shown { view, frame, pixels, device: engine.device().index, serial: asked.serial, asked: asked.at }
 }

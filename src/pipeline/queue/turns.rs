@@ -5,7 +5,8 @@
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use super::policy::{Policy, Priority};
@@ -22,13 +23,13 @@ struct State {
     unfused: bool,
     /// The next job empties the cache first.
     forget_results: bool,
-    closed: bool,
 }
 
 #[derive(Default)]
 pub struct Turns {
     state: Mutex<State>,
     changed: Condvar,
+    closed: Arc<AtomicBool>,
 }
 
 impl Turns {
@@ -53,7 +54,8 @@ impl Turns {
 
     /// Refuses new jobs, and tells the running ones to stop.
     pub fn close(&self) {
-        self.state().closed = true;
+        let _state = self.state();
+        self.closed.store(true, Ordering::Relaxed);
     }
 
     /// Makes the jobs that are waiting look again at whether they are still wanted.
@@ -83,7 +85,7 @@ impl Turns {
     ) -> Result<T, Error> {
         let turn = self.enter(priority, view, is_unwanted)?;
         let mut engine = turn.take_first()?;
-        let interrupted = || is_unwanted() || self.state().closed;
+        let interrupted = || is_unwanted() || self.closed.load(Ordering::Relaxed);
         let watch = Watch { interrupted: &interrupted, turn: Some(&turn), ..Watch::NONE };
         let attempt = || if interrupted() { Err(Error::Interrupted) } else { work(&mut engine, &watch) };
         let result = catch_unwind(AssertUnwindSafe(attempt)).unwrap_or_else(|_| {
@@ -105,7 +107,7 @@ impl Turns {
         is_unwanted: &'a dyn Fn() -> bool,
     ) -> Result<Turn<'a>, Error> {
         let mut state = self.state();
-        if state.closed {
+        if self.closed.load(Ordering::Relaxed) {
             return Err(Error::Stopped);
         }
         let id = state.policy.add(priority);
@@ -167,6 +169,7 @@ impl Turn<'_> {
         };
         engine.store.client = self.client;
         engine.fusion = !state.unfused;
+        engine.closing = Arc::clone(&self.turns.closed);
         if std::mem::take(&mut state.forget_results) {
             engine.forget_results();
         }

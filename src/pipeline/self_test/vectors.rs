@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
-use super::Check;
-use crate::gpu::{self, Area, Argument, Gpu};
+use super::{Check, Extent};
+use crate::gpu::{self, Area, Argument, Gpu, ProgramSource};
 
 pub struct Element {
     pub name: &'static str,
@@ -16,7 +16,21 @@ const fn element(name: &'static str, mask: &'static str, bytes: usize) -> Elemen
     Element { name, mask, bytes }
 }
 
-pub const ELEMENTS: [Element; 10] = [
+impl Element {
+    /// Whether Darkslide's kernels move vectors of it about. Of the others they have at most a pair of sums.
+    pub fn is_used(&self) -> bool {
+        self.bytes < 8
+    }
+}
+
+pub fn elements(extent: Extent, has_doubles: bool) -> impl Iterator<Item = &'static Element> {
+    ELEMENTS.iter().filter(move |element| match extent {
+        Extent::Quick => element.name == "float",
+        Extent::Full => element.name != "double" || has_doubles,
+    })
+}
+
+const ELEMENTS: [Element; 10] = [
     element("char", "uchar", 1),
     element("uchar", "uchar", 1),
     element("short", "ushort", 2),
@@ -115,7 +129,8 @@ fn source(element: &Element, cases: &[Case]) -> String {
 fn run(gpu: &Gpu, element: &Element, cases: &[Case], input: &[u8]) -> Result<Vec<u8>, gpu::Error> {
     let lanes = cases.iter().flat_map(|case| (0..SLOT).map(|lane| case.mask.get(lane).copied().unwrap_or(0)));
     let masks: Vec<u8> = lanes.flat_map(|lane| lane.to_le_bytes().into_iter().take(element.bytes)).collect();
-    let program = gpu.compiler().build_afresh(&source(element, cases), &["cases"])?;
+    let source = ProgramSource::new(element.name, &source(element, cases), &["cases"]);
+    let program = gpu.compiler().build(&ProgramSource { uses_stored_binary: false, ..source })?;
     let mut output = vec![0; masks.len()];
     let (all, out) = (Area::flat(output.len()), gpu.allocate(output.len())?);
     let buffers = [&out, &gpu.constant(input)?, &gpu.constant(&masks)?];
@@ -142,11 +157,19 @@ pub fn check(gpu: &Gpu, element: &Element, random: &mut Rng) -> Check {
     let cases = cases(element, random);
     // Every byte has bit 6 clear and bit 5 set, so no float is a NaN or a denormal, which a device may change.
     let input: Vec<u8> = (0..cases.len() * 2 * SLOT * element.bytes).map(|_| random.u8(..) & !0x40 | 0x20).collect();
-    let failures = match run(gpu, element, &cases, &input) {
+    let mut found = match run(gpu, element, &cases, &input) {
         Ok(output) => mistakes(element, &cases, &input, &output),
         Err(error) => vec![error.to_string()],
     };
-    Check { name: format!("{} shuffles and swizzles", element.name), cases: cases.len(), failures }
+    let check =
+        Check { name: format!("{} shuffles and swizzles", element.name), cases: cases.len(), ..Check::default() };
+    if element.is_used() {
+        return Check { failures: found, ..check };
+    }
+    if !found.is_empty() {
+        found.push("No filter uses these, so photos are not affected.".to_owned());
+    }
+    Check { notes: found, ..check }
 }
 
 #[cfg(test)]

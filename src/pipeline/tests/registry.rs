@@ -337,16 +337,17 @@ fn all_point_operations_compile_side_by_side() {
             text.source += file.text;
         }
     }
-    engine.gpu.compiler().build(&text.source, &text.entries).unwrap();
+    engine.gpu.compiler().build(&crate::gpu::ProgramSource::new("all", &text.source, &text.entries)).unwrap();
 }
 
 #[test]
 fn the_self_test_passes_on_this_device() {
     let mut names = Vec::new();
-    crate::pipeline::self_test(&mut engine(), 1, |check| {
+    crate::pipeline::self_test(engine().device(), crate::pipeline::Extent::Full, 1, |check| {
         assert_eq!(check.failures, [""; 0], "{}", check.name);
         names.push(check.name);
         true
-    });
+    })
+    .unwrap();
     assert!(names.len() >= 9 + filters::all().len(), "{names:?}");
 }

@@ -37,9 +37,13 @@ fn a_small_budget_or_a_small_largest_buffer_changes_no_bit() {
 #[test]
 fn a_whole_image_pass_runs_once_however_tight_the_memory() {
     let (edit, engine) = (Pixels::photo(1280, 900, 1).edit(&["blur:sigma=4", "canny:output=overlay"]), &mut engine());
-    engine.store.budget = 1 << 20;
-    let (_, timings) = export_as(engine, &edit, OutputTarget::rgba(Depth::U8)).unwrap();
-    assert_eq!(timings.of(RowKind::Kernel).find(|row| row.name == "join seams").unwrap().spans.len(), 3);
+    let [tight, roomy] = [1 << 20, 512 << 20].map(|budget| {
+        engine.store.budget = budget;
+        engine.clear();
+        let (_, timings) = export_as(engine, &edit, OutputTarget::rgba(Depth::U8)).unwrap();
+        timings.of(RowKind::Kernel).find(|row| row.name == "join seams").unwrap().pixels
+    });
+    assert_eq!(tight, roomy);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use egui::{Context, Label, RichText, ScrollArea};
 
 use crate::gpu::Device;
-use crate::pipeline::{Check, Engine, self_test};
+use crate::pipeline::{Check, Extent, self_test};
 use crate::ui::widgets::theme;
 
 pub struct DriverCheck {
@@ -22,11 +22,8 @@ impl DriverCheck {
         let (sender, results) = channel();
         std::thread::spawn(move || {
             let report = |check| sender.send(check).inspect(|()| ctx.request_repaint()).is_ok();
-            match Engine::on(device, None) {
-                Ok(mut engine) => self_test(&mut engine, 1, report),
-                Err(error) => {
-                    report(Check { name: "starting".into(), cases: 1, failures: vec![error.to_string()] });
-                }
+            if let Err(error) = self_test(&device, Extent::Full, 1, report) {
+                report(Check { name: "starting".into(), failures: vec![error.to_string()], ..Check::default() });
             }
             drop(sender);
             ctx.request_repaint();
@@ -64,7 +61,7 @@ impl DriverCheck {
                 let cases: usize = self.checks.iter().map(|check| check.cases).sum();
                 let summary = match self.checks.iter().filter(|check| !check.failures.is_empty()).count() {
                     _ if running => "Testing…".to_owned(),
-                    0 => format!("All {cases} cases passed."),
+                    0 => format!("The driver passed, in {cases} cases."),
                     failed => format!("The driver fails {failed} of these. Update it, or use another device."),
                 };
                 theme::from_left(ui, |ui| ui.label(summary));
@@ -75,14 +72,20 @@ impl DriverCheck {
     }
 }
 
-fn show_check(ui: &mut egui::Ui, Check { name, failures, .. }: &Check) {
+fn show_check(ui: &mut egui::Ui, Check { name, failures, notes, .. }: &Check) {
     theme::from_right(ui, |ui| {
-        let (verdict, color) = if failures.is_empty() { ("ok", theme::DIM) } else { ("wrong", theme::ERROR) };
+        let (verdict, color) = match (failures.is_empty(), notes.is_empty()) {
+            (false, _) => ("wrong", theme::ERROR),
+            (true, false) => ("harmless", theme::DIM),
+            (true, true) => ("ok", theme::DIM),
+        };
         ui.add_space(2.0 * theme::GAP);
         ui.colored_label(color, verdict);
         theme::from_left(ui, |ui| ui.label(name));
     });
-    for failure in failures {
-        ui.add(Label::new(RichText::new(failure).monospace().color(theme::ERROR)).selectable(true));
+    for (details, color) in [(failures, theme::ERROR), (notes, theme::DIM)] {
+        for detail in details {
+            ui.add(Label::new(RichText::new(detail).monospace().color(color)).selectable(true));
+        }
     }
 }

@@ -51,6 +51,11 @@ pub fn totals(ui: &mut Ui, log: &FrameLog, timings: &Timings) {
         }
         line(ui, "Device memory", memory, theme::DIM);
     });
+    if timings.is_host_timed {
+        ui.colored_label(theme::ACCENT, "Timed by the host: this driver's clock is wrong.").on_hover_text(
+            "The total is exact. Each row has its share of it, which includes the driver's own overhead.",
+        );
+    }
 }
 
 fn line(ui: &mut Ui, name: &str, figure: String, color: egui::Color32) {

@@ -15,6 +15,7 @@ use crate::ui::compare::Comparison;
 use crate::ui::copy_paste::CopyPaste;
 use crate::ui::develop::Develop;
 use crate::ui::dialogs::{Dialog, Loss};
+use crate::ui::driver_watch::DriverWatch;
 use crate::ui::export::Exports;
 use crate::ui::files::Chooser;
 use crate::ui::kernels::Kernels;
@@ -66,6 +67,8 @@ pub struct App {
     pub kernels: Kernels,
     pub profiler: Profiler,
     pub notices: Notices,
+    /// Only the real window has one, since it starts the program again.
+    pub driver_watch: Option<DriverWatch>,
     pub dialog: Option<Dialog>,
     pub chooser: Chooser,
     pub intent: Intent,
@@ -105,6 +108,7 @@ impl App {
             copy_paste: CopyPaste::default(),
             profiler: Profiler::default(),
             notices: Notices::default(),
+            driver_watch: None,
             dialog: None,
             chooser: Chooser::default(),
             intent: Intent::default(),

@@ -18,6 +18,7 @@ use super::action::{Action, Command, DevelopAction};
 use super::commands::{self, CommandState};
 use super::desktop;
 use super::dialogs::Dialog;
+use super::driver_watch::DriverWatch;
 use super::files::SystemDialog;
 use super::library::{DecodedPhoto, Opened};
 use super::notices::{Severity, Topic};
@@ -52,6 +53,7 @@ pub fn run(startup: Startup) -> Result<(), String> {
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     let create: eframe::AppCreator<'_> = Box::new(|creation| {
         let mut app = App::new(&creation.egui_ctx, startup, &user_dirs, settings);
+        app.driver_watch = Some(DriverWatch::start(&creation.egui_ctx));
         app.takes_dropped_files = desktop::takes_dropped_files(creation);
         app.chooser.system_dialog = SystemDialog::in_front_of(creation);
         #[cfg(unix)]
@@ -291,6 +293,9 @@ impl App {
         }
         if let Some(device) = self.viewer.device() {
             self.profiler.measure_bandwidth(&self.ctx, device, self.viewer.queue.jobs(Priority::Interactive));
+        }
+        if let Some(watch) = &mut self.driver_watch {
+            watch.poll(if is_device_needed { None } else { self.viewer.device() }, &mut self.notices);
         }
         self.settings.keep_current(&self.ctx, &mut self.notices);
     }

@@ -1,0 +1,123 @@
+//! The list of devices, made so that a driver which crashes or hangs hides only its own.
+//!
+//! The first time that a set of drivers is seen, `trial` lists them in a helper and finds the broken ones. Later starts
+//! only read its verdict. `installed` knows where drivers are, and how to hide one from the OpenCL loader.
+
+mod installed;
+mod trial;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+pub use installed::libraries;
+use tempfile::NamedTempFile;
+use trial::Verdict;
+
+use super::device::{Found, find_all};
+use super::records::{self, HOW_TO_FORGET};
+use super::{Device, warnings};
+
+struct Screening {
+    verdict: Verdict,
+    /// The user has not heard of it yet.
+    is_new: bool,
+}
+
+static SCREENING: OnceLock<Screening> = OnceLock::new();
+
+/// Keeps this process from loading a driver that cannot list its devices. It may change the environment, so it must be
+/// called before the program starts any thread.
+pub fn screen_drivers() {
+    SCREENING.get_or_init(|| {
+        let file = records::folder().map(|folder| folder.join(format!("listing-{}.json", installed::fingerprint())));
+        let remembered = if has_died_while_listing() { None } else { file.as_deref().and_then(read_verdict) };
+        let is_new = remembered.is_none();
+        let mut verdict = remembered.unwrap_or_else(|| try_drivers(file.as_deref()));
+        if let Some(libraries) = &verdict.only_libraries
+            && let Err(error) = installed::load_only(libraries)
+        {
+            verdict.faults.push(format!("the other drivers cannot be set apart from it: {error}"));
+            verdict.forbids_opencl = true;
+        }
+        Screening { verdict, is_new }
+    });
+}
+
+fn read_verdict(file: &Path) -> Option<Verdict> {
+    serde_json::from_slice(&std::fs::read(file).ok()?).ok()
+}
+
+fn try_drivers(file: Option<&Path>) -> Verdict {
+    match trial::run() {
+        Ok(verdict) => {
+            if let (Some(file), Ok(text)) = (file, serde_json::to_string(&verdict)) {
+                records::store(file, &text);
+            }
+            verdict
+        }
+        Err(error) => {
+            log::warn!("the devices are listed unguarded, because a helper did not start: {error}");
+            Verdict::default()
+        }
+    }
+}
+
+fn marks_folder() -> Option<PathBuf> {
+    Some(records::folder()?.join("listing-now"))
+}
+
+/// A driver can break without any file changing. So a process holds a locked file while it lists, and one that is
+/// found unlocked was left by a crash, or by a hang that the user ended.
+fn mark_listing() -> Option<NamedTempFile> {
+    let folder = marks_folder()?;
+    std::fs::create_dir_all(&folder).ok()?;
+    let mark = NamedTempFile::new_in(folder).ok()?;
+    mark.as_file().lock().ok()?;
+    Some(mark)
+}
+
+fn has_died_while_listing() -> bool {
+    let marks = marks_folder().into_iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
+    let mut has_died = false;
+    for path in marks.map(|mark| mark.path()) {
+        if File::open(&path).is_ok_and(|file| file.try_lock().is_ok()) {
+            has_died |= std::fs::remove_file(path).is_ok();
+        }
+    }
+    has_died
+}
+
+pub(super) fn skipped_platforms() -> Vec<usize> {
+    SCREENING.get().map(|screening| screening.verdict.skipped_platforms.clone()).unwrap_or_default()
+}
+
+pub(super) fn found() -> &'static Found {
+    // Once, because some loaders are not safe to initialise from two threads.
+    static FOUND: OnceLock<Found> = OnceLock::new();
+    FOUND.get_or_init(|| {
+        let Some(Screening { verdict, is_new }) = SCREENING.get() else { return find_all(&[]) };
+        let mark = mark_listing();
+        let mut found = if verdict.forbids_opencl { Found::default() } else { find_all(&verdict.skipped_platforms) };
+        drop(mark);
+        for fault in &verdict.faults {
+            let fault = format!("{fault}. {HOW_TO_FORGET}");
+            // With a GPU to work on, a driver that is missing is no news at each start. With no device, the error tells.
+            if !found.devices.is_empty() && (*is_new || !found.has_gpu()) {
+                warnings::post(fault.clone());
+            }
+            found.passed_over.push(fault);
+        }
+        found
+    })
+}
+
+/// Every usable device, in platform order.
+pub fn list() -> &'static [Device] {
+    &found().devices
+}
+
+/// A sentence for each driver or device that is there but cannot be used.
+pub fn passed_over() -> &'static [String] {
+    &found().passed_over
+}

@@ -11,8 +11,10 @@ pub enum ReadError {
     TooLarge { limit: u64 },
     #[error("it is a folder")]
     Folder,
+    #[cfg(unix)]
     #[error("it is a device, not a file")]
     Device,
+    #[cfg(unix)]
     #[error("it is a pipe that nothing writes to")]
     NoWriter,
     #[error(transparent)]

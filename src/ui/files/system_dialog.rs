@@ -15,7 +15,11 @@ impl SystemDialog {
 
     /// `None` if the user cancelled.
     pub fn ask(self, purpose: &PathPurpose, folder: &Path) -> Option<PathBuf> {
-        let dialog = self.0.set_title(purpose.title()).set_directory(folder);
+        let mut dialog = self.0.set_title(purpose.title()).set_directory(folder);
+        if cfg!(target_os = "linux") {
+            // zenity starts in a folder only if that is given as the file's name. A portal ignores it when opening.
+            dialog = dialog.set_file_name(folder.join("").to_string_lossy());
+        }
         if purpose.wants_folder() {
             return dialog.pick_folder();
         }

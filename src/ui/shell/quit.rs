@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+#[cfg(any(unix, test))]
 use egui::Context;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -25,6 +26,7 @@ impl Termination {
         self.0.load(Ordering::Relaxed)
     }
 
+    #[cfg(any(unix, test))]
     pub fn request(&self, ctx: &Context) {
         self.0.store(true, Ordering::Relaxed);
         ctx.request_repaint();

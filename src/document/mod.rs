@@ -22,7 +22,7 @@ mod tests;
 mod user_dirs;
 
 pub use editing::{Base, Document, History, PhotoStart, Start, Subject, answers, sample, store_pasted, test_strip};
-pub use library::{Mark, Photo, Pick, RecentPhotos, Shoot, Show, photos_in, shoot_of, thumbnail};
+pub use library::{Mark, Photo, Pick, RecentPhotos, Shoot, Show, facts, photos_in, shoot_of, thumbnail};
 pub use paths::{file_name, unused_path};
 pub use preferences::Preferences;
 pub use resources::{PendingEdit, Resources, kernel_files_in, read_kernel_source};

@@ -8,6 +8,8 @@ mod codec;
 mod color;
 mod content;
 mod cube;
+#[cfg(all(test, feature = "raw"))]
+pub mod dng_fixtures;
 mod error;
 mod file_options;
 #[cfg(test)]

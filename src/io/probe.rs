@@ -39,10 +39,24 @@ pub fn size(path: &Path) -> Result<(u32, u32), Error> {
     read(path).and_then(measure).map_err(|cause| Error::reading(path, cause))
 }
 
+/// The upright size of a RAW's sensor and that of its photo, if they differ.
+pub fn sizes_if_scaled(path: &Path) -> Option<[(u32, u32); 2]> {
+    if !codec::is_scaled_raw(Content::on_disk(&open_ordinary(path)?)?) {
+        return None;
+    }
+    let source = decode(&read(path).ok()?).ok()?;
+    Some([(source.raster.width, source.raster.height), source.size()])
+}
+
+/// Empty if the file has none, or cannot be read.
+pub fn metadata(path: &Path) -> Metadata {
+    let file = open_ordinary(path);
+    file.as_ref().and_then(Content::on_disk).map(Metadata::read).unwrap_or_default()
+}
+
 /// The day that it was taken, as `YYYY-MM-DD`. Only the file's metadata is read.
 pub fn date(path: &Path) -> Option<String> {
-    let file = open_ordinary(path)?;
-    Some(Metadata::read(Content::on_disk(&file)?).date()?.day)
+    Some(metadata(path).date()?.day)
 }
 
 /// The small picture in a camera's EXIF, upright, as 8-bit RGB. It shows no edit, and its colours are the camera's.

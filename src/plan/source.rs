@@ -1,7 +1,7 @@
 //! The passes that bring a decoded file into the graph, at full size or reduced.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use super::pass::Op;
 use super::{Encoding, Graph, Image, Kernel, Key, Node, Pass, PixelFormat, Reach, Shape, Size, Table, code};
@@ -16,6 +16,8 @@ pub struct Picture {
     pub key: Key,
     pub source: Arc<Source>,
     curve: Option<Table>,
+    /// A RAW's embedded preview, once it has been asked for.
+    preview: Arc<OnceLock<Result<Picture, String>>>,
 }
 
 impl Picture {
@@ -44,7 +46,7 @@ impl Picture {
     fn with_key(key: Key, source: Source) -> Self {
         let curve =
             if let Curve::Table(values) = &source.space.curve { Some(Table::new(values.clone())) } else { None };
-        Self { key, source: Arc::new(source), curve }
+        Self { key, source: Arc::new(source), curve, preview: Arc::default() }
     }
 
     /// With square pixels.
@@ -60,6 +62,19 @@ impl Picture {
 
     pub fn is_raw(&self) -> bool {
         self.source.mosaic.is_some()
+    }
+
+    /// A RAW's embedded preview, which is decoded the first time. Any other picture is its own.
+    pub fn preview(&self) -> Result<Self, String> {
+        if !self.is_raw() {
+            return Ok(self.clone());
+        }
+        self.preview.get_or_init(|| self.source.as_preview().map(Self::new)).clone()
+    }
+
+    /// Whether [`Self::preview`] answers at once.
+    pub fn is_preview_decoded(&self) -> bool {
+        !self.is_raw() || self.preview.get().is_some()
     }
 
     pub fn format(&self) -> PixelFormat {

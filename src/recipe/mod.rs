@@ -6,6 +6,7 @@ mod gain;
 mod geometry;
 mod mask;
 mod migration;
+mod picture;
 mod planning;
 mod sidecar;
 mod step;
@@ -22,6 +23,7 @@ pub use step::{Effect, Step, StepId};
 pub use step_text::TypedStep;
 
 use crate::filters::NamedFile;
+use crate::filters::tone::embedded_preview;
 
 /// A stack of steps, which act in order.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +45,8 @@ impl Recipe {
 
     /// The photo's `start` with this recipe's geometry, so that the two line up.
     pub fn before(&self, start: &Self) -> Self {
+        let preview = Self::new(vec![Step::new(&embedded_preview::FILTER)]);
+        let start = if self.uses_preview() { &preview } else { start };
         let tones = start.steps.iter().filter(|step| !step.moves_pixels());
         let geometry = self.steps.iter().filter(|step| step.moves_pixels());
         Self::interleaved(tones.cloned().collect(), geometry.cloned().collect())

@@ -5,10 +5,11 @@ use std::time::Instant;
 
 use super::history::History;
 use super::photo_start::PhotoStart;
+use super::preview_choice;
 use super::sample::sample;
 use super::start::Start;
 use crate::document::paths::file_name;
-use crate::document::{Clip, Edits, PendingEdit};
+use crate::document::{Clip, Edits, PendingEdit, facts};
 use crate::filters::{Kind, Param};
 use crate::plan::{Picture, Size};
 use crate::recipe::{Recipe, Sidecar, Snapshot, Step, StepId};
@@ -17,6 +18,9 @@ use crate::recipe::{Recipe, Sidecar, Snapshot, Step, StepId};
 pub struct Document {
     /// `None` for the sample, whose edits are not kept.
     pub path: Option<PathBuf>,
+    /// The photo as it was opened.
+    pub file: Picture,
+    /// What the edit works on: the same, or a RAW's embedded preview.
     pub picture: Picture,
     /// What it has without an edit.
     pub start: PhotoStart,
@@ -37,13 +41,13 @@ impl Document {
     /// `edits` must have loaded the photo. `history` is from an earlier visit, and `asked` from the command line.
     pub fn new(
         path: PathBuf,
-        picture: Picture,
+        file: Picture,
         start: PhotoStart,
         edits: &Edits,
         history: Option<History>,
         asked: &Start,
     ) -> Self {
-        let is_raw = picture.is_raw();
+        let is_raw = file.is_raw();
         let sidecar = edits.read(&path, Sidecar::clone).unwrap_or_default();
         let steps_of = |sidecar: &Sidecar| sidecar.main.recipe.clone().unwrap_or_else(|| start.recipe.clone());
         let stored = steps_of(&sidecar);
@@ -51,7 +55,7 @@ impl Document {
         history.arrive_at(&stored, "Changed since the last visit", Instant::now());
 
         let replacement = asked.replacement(is_raw);
-        let recipe = asked.recipe(steps_of(replacement.as_ref().unwrap_or(&sidecar)), is_raw);
+        let recipe = asked.recipe_for(steps_of(replacement.as_ref().unwrap_or(&sidecar)), &file);
         if recipe != stored {
             // The stored edit stays one undo away.
             history.arrive_at(&recipe, "From the command line", Instant::now());
@@ -61,8 +65,9 @@ impl Document {
         }
         Self {
             path: Some(path),
-            warning: sidecar.size_warning(picture.size()),
-            picture,
+            warning: sidecar.size_warning(stored.picture_of(&file).size()),
+            picture: recipe.picture_of(&file),
+            file,
             start,
             history,
             snapshots: sidecar.main.snapshots,
@@ -74,9 +79,11 @@ impl Document {
     }
 
     pub fn sample(start: &Start, edits: &Edits) -> Self {
+        let file = Picture::new(sample(Size::new(3000, 2000)));
         Self {
             path: None,
-            picture: Picture::new(sample(Size::new(3000, 2000))),
+            picture: file.clone(),
+            file,
             start: PhotoStart::default(),
             history: History::new(start.recipe_without_sidecar()),
             snapshots: Vec::new(),
@@ -102,11 +109,35 @@ impl Document {
 
     /// The photo with another recipe than its own.
     pub fn edit_with(&self, recipe: Recipe) -> PendingEdit {
-        self.edits.resources().pending_edit(self.picture.clone(), recipe)
+        self.edits.resources().pending_edit(self.file.clone(), recipe)
     }
 
     pub fn space_name(&self) -> &str {
-        if self.picture.is_raw() { "RAW" } else { self.picture.source.space.name() }
+        if self.shows_preview() { "Embedded preview" } else { facts::color_space(&self.picture.source) }
+    }
+
+    /// Whether the picture is a RAW's embedded preview, and not its development.
+    pub fn shows_preview(&self) -> bool {
+        !self.picture.is_raw() && self.picture.source.preview.is_some()
+    }
+
+    /// Whether the user can choose between a development and the embedded preview.
+    pub fn can_switch_preview(&self) -> bool {
+        self.file.is_raw() && self.file.source.preview.is_some()
+    }
+
+    pub fn is_unlike_preview(&self) -> bool {
+        self.picture.is_raw() && self.start.is_unlike_preview()
+    }
+
+    /// Switches to the embedded preview or back, as one entry in the history.
+    pub fn use_preview(&mut self, preview: bool) -> Result<(), String> {
+        self.file.preview()?;
+        let mut recipe = self.recipe().clone();
+        preview_choice::choose(&mut recipe, preview);
+        preview_choice::follow_choice(&mut recipe, &self.file, &self.start.recipe);
+        self.replace(recipe.steps, if preview { "Use the embedded preview" } else { "Develop the RAW" }.to_owned());
+        Ok(())
     }
 
     /// The recipe as it would be after pasting.
@@ -151,7 +182,14 @@ impl Document {
 
     /// Changes the recipe and saves it. Changes up to the next `commit` are one entry in the history.
     pub fn change(&mut self, change: impl FnOnce(&mut Recipe)) {
+        let used_preview = self.recipe().uses_preview();
         self.travel(|history| history.change(change));
+        // The step that stores the choice can be added, removed and switched like any other.
+        if self.recipe().uses_preview() != used_preview && self.file.is_raw() {
+            let mut recipe = self.recipe().clone();
+            preview_choice::follow_choice(&mut recipe, &self.file, &self.start.recipe);
+            self.travel(|history| history.change(|current| *current = recipe));
+        }
     }
 
     /// Replaces the steps, as one entry with this name.
@@ -190,6 +228,7 @@ impl Document {
         let before = self.recipe().clone();
         travel(&mut self.history);
         if *self.recipe() != before {
+            self.picture = self.recipe().picture_of(&self.file);
             self.save();
         }
     }
@@ -223,6 +262,7 @@ impl Document {
         let stored = self.stored_now();
         if stored != self.stored {
             self.history.arrive_at(&stored, label, at);
+            self.picture = stored.picture_of(&self.file);
             self.stored = stored;
         }
     }

@@ -5,6 +5,7 @@ mod document;
 mod history;
 mod pasted;
 mod photo_start;
+mod preview_choice;
 mod sample;
 mod start;
 pub mod test_strip;

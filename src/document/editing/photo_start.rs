@@ -6,6 +6,7 @@
 use super::answers::answer_all;
 use crate::document::Resources;
 use crate::filters::RAW_START;
+use crate::filters::tone::embedded_preview;
 use crate::pipeline::{Edit, Error, Jobs};
 use crate::plan::Picture;
 use crate::recipe::{Recipe, Step};
@@ -36,6 +37,9 @@ impl PhotoStart {
     /// The part that needs no device, which also serves when there is none.
     pub fn from_file(picture: &Picture) -> Self {
         let mut start = Self::default();
+        if picture.source.undeveloped.is_some() {
+            start.add([Step::new(&embedded_preview::FILTER)]);
+        }
         if picture.is_raw() {
             start.add(RAW_START.map(Step::new));
         }
@@ -63,7 +67,8 @@ impl Subject<'_> {
     /// All that planning needs, from the saved steps or else the photo's start.
     pub fn edit(&self, saved: Option<Recipe>) -> Result<Edit, String> {
         let (mut recipe, _) = self.saved_or_start(saved)?;
-        answer_all(&mut recipe, self)?;
+        let picture = recipe.picture_of(self.picture);
+        answer_all(&mut recipe, &Subject { picture: &picture, ..*self })?;
         Ok(self.resources.edit(self.picture.clone(), recipe))
     }
 }

@@ -4,12 +4,14 @@ use std::path::Path;
 
 use super::answers::{answer_all, takes_answer};
 use super::photo_start::Subject;
+use super::preview_choice::{is_choice, on_preview};
 use crate::document::resources::decode;
 use crate::document::sidecar::{self, RecipeForAnyPhoto};
 use crate::document::{Resources, UserDirs};
 use crate::filters::RAW_START;
 use crate::filters::detail::{denoise, sharpen};
 use crate::pipeline::{Edit, Jobs};
+use crate::plan::Picture;
 use crate::recipe::{Recipe, Sidecar, Step, TypedStep};
 
 /// What further steps are added to.
@@ -54,15 +56,21 @@ impl Start {
         resources: &Resources,
         jobs: &Jobs,
     ) -> Result<EditedPhoto, String> {
-        let picture = decode(photo)?;
-        let sidecar = match self.replacement(picture.is_raw()) {
+        let file = decode(photo)?;
+        let sidecar = match self.replacement(file.is_raw()) {
             Some(replacement) => replacement,
             None => sidecar::find(photo, user_dirs, &resources.registry()).map_err(|error| error.to_string())?,
         };
-        let subject = Subject { picture: &picture, resources, jobs };
+        let subject = Subject { picture: &file, resources, jobs };
         let failed = |problem: String| format!("{}: {problem}", photo.display());
         let (base, mut findings) = subject.saved_or_start(sidecar.main.recipe.clone()).map_err(failed)?;
-        let mut recipe = self.recipe(base, picture.is_raw());
+        let mut recipe = self.recipe_for(base, &file);
+        let picture = recipe.picture_of(&file);
+        if recipe.uses_preview() {
+            // They are about the development.
+            findings.clear();
+        }
+        let subject = Subject { picture: &picture, ..subject };
         findings.extend(answer_all(&mut recipe, &subject).map_err(failed)?);
         if !self.replaces_saved() {
             findings.extend(sidecar::note_on_passed_over(photo, user_dirs));
@@ -91,6 +99,15 @@ impl Start {
         }
     }
 
+    /// [`Self::recipe`], on the file's embedded preview if a further step asks for that.
+    pub fn recipe_for(&self, mut recipe: Recipe, file: &Picture) -> Recipe {
+        if file.source.undeveloped.is_some() || self.steps.iter().any(|typed| is_choice(&typed.step)) {
+            recipe = on_preview(recipe, file);
+        }
+        let is_developed = file.is_raw() && !recipe.uses_preview();
+        self.recipe(recipe, is_developed)
+    }
+
     /// `recipe` with the further steps. Naming a step that the photo starts with sets its values, and adds no twin.
     pub fn recipe(&self, mut recipe: Recipe, is_raw: bool) -> Recipe {
         let mut settable: Vec<usize> =
@@ -110,6 +127,10 @@ impl Start {
 
     fn is_settable(&self, recipe: &Recipe, index: usize, is_raw: bool) -> bool {
         let step = &recipe.steps[index];
+        // What the preview has switched off is left so, and a typed step of its kind is the user's own.
+        if is_choice(step) || (recipe.uses_preview() && !step.enabled) {
+            return is_choice(step);
+        }
         let Some(filter) = step.built_in().filter(|filter| recipe.basic(filter) == Some(index)) else { return false };
         // A second development would do nothing, and a second lens correction would do harm.
         if (is_raw && step.develops()) || takes_answer(step) {

@@ -1,5 +1,6 @@
 //! The photos of a shoot, their marks and their thumbnails.
 
+pub mod facts;
 mod folder;
 mod mark;
 mod recent_photos;

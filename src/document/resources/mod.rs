@@ -62,7 +62,7 @@ impl Resources {
 
     /// Reads the files that the recipe names, as they are now.
     pub fn edit(&self, picture: Picture, recipe: Recipe) -> Edit {
-        let edit = Edit { picture, recipe, inputs: Inputs::new(self.registry()) };
+        let edit = Edit { picture: recipe.picture_of(&picture), recipe, inputs: Inputs::new(self.registry()) };
         PendingEdit { edit, files: self.files.clone() }.wait()
     }
 
@@ -75,7 +75,7 @@ impl Resources {
                 inputs.insert(file, input);
             }
         }
-        PendingEdit { edit: Edit { picture, recipe, inputs }, files: self.files.clone() }
+        PendingEdit { edit: Edit { picture: recipe.picture_of(&picture), recipe, inputs }, files: self.files.clone() }
     }
 
     /// A number that rises whenever a file that has been read changes on disk.

@@ -116,7 +116,6 @@ fn reduced(photo: &Path) -> Result<Picture, io::Error> {
 
 fn paste(photo: &Path, clip: &Clip, label: &str, edits: &Edits, jobs: &Jobs) -> Outcome {
     let is_raw = probe::is_raw(photo)?;
-    let (width, height) = if clip.needs_size() { probe::size(photo)? } else { (1, 1) };
     edits.load_briefly(photo)?;
     // Planning a crop takes a moment, and the window must not wait for the lock meanwhile.
     let Some(found) = edits.read(photo, Sidecar::clone) else { return Ok(None) };
@@ -130,9 +129,14 @@ fn paste(photo: &Path, clip: &Clip, label: &str, edits: &Edits, jobs: &Jobs) -> 
             Subject { picture: &picture, resources, jobs }.saved_or_start(None)?.0
         }
     };
-    let mut after = clip.paste(&before, Size::new(width as i32, height as i32), is_raw);
+    let size = match (clip.needs_size(), before.uses_preview()) {
+        (false, _) => Size::new(1, 1),
+        (true, true) => before.picture_of(&decode(photo)?).size(),
+        (true, false) => probe::size(photo).map(|(width, height)| Size::new(width as i32, height as i32))?,
+    };
+    let mut after = clip.paste(&before, size, is_raw && !before.uses_preview());
     if clip.steps().iter().any(|step| takes_answer(step) && !step.is_from_start()) {
-        let picture = decoded.map_or_else(|| decode(photo), Ok)?;
+        let picture = after.picture_of(&decoded.map_or_else(|| decode(photo), Ok)?);
         answer_all(&mut after, &Subject { picture: &picture, resources, jobs })?;
     }
     if after == before {

@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::filters::basics::rank;
 use crate::filters::detail::heal;
 use crate::filters::geometry::crop;
+use crate::filters::tone::embedded_preview;
 use crate::filters::{RAW_START, Registry};
 use crate::plan::{Rect, Size};
 use crate::recipe::{Fields, FormatError, Recipe, RecipeFile, Scope, Step};
@@ -45,7 +46,7 @@ impl Clip {
 
     /// Whether the step would suit other photos too. Geometry, healed spots and masks belong to one photo.
     pub fn is_part_of_look(step: &Step) -> bool {
-        !step.moves_pixels() && !step.is(&heal::FILTER) && !step.has_mask()
+        !step.moves_pixels() && !step.is(&heal::FILTER) && !step.has_mask() && !step.is(&embedded_preview::FILTER)
     }
 
     pub fn of_look(recipe: &Recipe) -> Self {

@@ -12,6 +12,7 @@ use crate::document::UserDirs;
 use crate::document::paths::folder_of;
 use crate::filters::Registry;
 use crate::io;
+use crate::plan::Size;
 use crate::recipe::{Fields, FormatError, RecipeFile, Scope, Sidecar};
 
 type Reader = fn(Fields, Scope<'_>) -> Result<Sidecar, FormatError>;
@@ -20,7 +21,16 @@ fn parse(found: Found, photo: &Path, registry: &Registry, reader: Reader) -> Res
     let sidecar = RecipeFile::parse(&found.bytes).and_then(|file| {
         // Only a migration asks, and finding out means reading the photo.
         let is_raw = file.older_version().is_some() && io::probe::is_raw(photo).unwrap_or(false);
-        reader(file.into_fields(is_raw), Scope { folder: folder_of(&found.file), registry })
+        let mut sidecar = reader(file.into_fields(is_raw), Scope { folder: folder_of(&found.file), registry })?;
+        // Format 1 measured its crops in the sensor's pixels, even where those are not square.
+        if is_raw
+            && sidecar.has_crop()
+            && let Some(sizes) = io::probe::sizes_if_scaled(photo)
+        {
+            let [sensor, square] = sizes.map(|(width, height)| Size::new(width as i32, height as i32));
+            sidecar.follow_size(sensor, square);
+        }
+        Ok(sidecar)
     });
     sidecar.map_err(|cause| Error::Format { file: found.file, cause })
 }

@@ -1,6 +1,8 @@
 //! Edits on their way to the disk and back, with everything that can go wrong between.
 
 mod color_difference;
+#[cfg(feature = "raw")]
+mod raw_files;
 mod release;
 
 use std::io::{BufRead, BufReader};

@@ -11,6 +11,8 @@ mod local_contrast;
 mod look;
 mod lut;
 mod mask;
+#[cfg(feature = "raw")]
+mod opcodes;
 mod out_of_range;
 #[cfg(feature = "raw")]
 mod raw;

@@ -2,6 +2,7 @@
 
 pub mod curves;
 pub mod dehaze;
+pub mod embedded_preview;
 pub mod exposure;
 pub mod levels;
 pub mod look;
@@ -21,5 +22,6 @@ pub static GROUP: Group = Group {
         &tone_map::FILTER,
         &look::FILTER,
         &super::raw::FILTER,
+        &embedded_preview::FILTER,
     ],
 };

@@ -148,6 +148,13 @@ fn decode_tiff_or_raw(file: &[u8]) -> Result<Decoded> {
 
 #[cfg(feature = "raw")]
 use raw::decode as decode_raw;
+#[cfg(feature = "raw")]
+pub use raw::is_scaled as is_scaled_raw;
+
+#[cfg(not(feature = "raw"))]
+pub fn is_scaled_raw(_: super::content::Content) -> bool {
+    false
+}
 
 #[cfg(not(feature = "raw"))]
 fn decode_raw(_: &[u8]) -> Result<Decoded> {

@@ -7,7 +7,7 @@ const KODAK_PRIVATE: u16 = 65024;
 const LEAF_PRIVATE: u16 = 34310;
 const CFA_PATTERN: u16 = 33422;
 pub const DNG_VERSION: u16 = 50706;
-const MAX_DIRECTORIES: usize = 16;
+pub const MAX_DIRECTORIES: usize = 16;
 
 /// The formats that say what they are in their first bytes.
 pub fn has_signature(head: &[u8]) -> bool {

@@ -110,10 +110,14 @@ impl EmbeddedPreview {
 impl Source {
     /// A RAW's largest embedded preview, as a photo of its own with the RAW's metadata.
     pub fn as_preview(&self) -> std::result::Result<Self, String> {
-        let preview = self.preview.as_ref().ok_or("this photo has no embedded preview")?;
+        let preview = self.preview.as_ref().ok_or("this RAW file has no embedded preview")?;
         let source = guarded(|| preview.decode_largest())
             .map_err(|cause| format!("its embedded preview cannot be opened: {cause}"))?;
-        Ok(Self { metadata: self.metadata.clone(), preview: self.preview.clone(), ..source })
+        let (width, height) = preview.size();
+        let notes = vec![format!(
+            "The edit uses the RAW's embedded preview of {width} x {height} pixels, not its sensor's data."
+        )];
+        Ok(Self { metadata: self.metadata.clone(), preview: self.preview.clone(), notes, ..source })
     }
 }
 

@@ -1,6 +1,8 @@
 //! Tests of the module as its callers see it, and the steps that they share.
 
 mod bad_input;
+#[cfg(feature = "raw")]
+mod cameras;
 mod color;
 mod exr;
 mod formats;

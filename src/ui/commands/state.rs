@@ -27,6 +27,8 @@ pub struct CommandState {
     pub has_steps: bool,
     pub has_slider: bool,
     pub has_snapshots: bool,
+    pub can_switch_preview: bool,
+    pub shows_preview: bool,
     pub can_undo: bool,
     pub can_redo: bool,
 
@@ -78,6 +80,7 @@ impl CommandState {
             CopySteps | SavePreset => self.has_steps,
             TestStrip => !self.in_grid && self.has_slider,
             CompareSnapshots => !self.in_grid && self.has_snapshots,
+            EmbeddedPreview => self.is_developing && self.can_switch_preview,
             SelfTest => self.has_device,
             SaveTrace => self.has_frames,
             Photo(_) | AddStep | NewKernel | Fit | ActualSize | ZoomIn | ZoomOut | Before | Split => self.is_developing,
@@ -90,7 +93,7 @@ impl CommandState {
             return false;
         }
         let reads_edit = matches!(command, Export | ExportShown | CopyPicture | CopyEdit | CopySteps | Snapshot);
-        let changes_edit = matches!(command, Undo | Redo | AddStep | ResetAll | Photo(_));
+        let changes_edit = matches!(command, Undo | Redo | AddStep | ResetAll | EmbeddedPreview | Photo(_));
         let shows_edit = matches!(command, TestStrip | SavePreset | CompareSnapshots);
         let needs_open_photo = changes_edit || shows_edit || (reads_edit && command != ExportShown);
         let leaves_photo = matches!(command, Previous | Next | First | Last);
@@ -107,6 +110,7 @@ impl CommandState {
             Photo(PhotoCommand::Clipping) => self.shows_clipping,
             Photo(PhotoCommand::ShowMask) => self.shows_mask,
             Photo(command) => self.tool == Some(command),
+            EmbeddedPreview => self.shows_preview,
             Before => self.shows_before,
             Split => self.shows_split,
             Side(tab) => self.side_tab == Some(tab),

@@ -36,6 +36,7 @@ pub const MENUS: [Menu; 7] = [
             &[Photo(Crop), Photo(Level), Photo(TurnLeft), Photo(TurnRight), Photo(FlipAcross), Photo(FlipDown)],
             &[Photo(Heal), Photo(Gradient), Photo(Radial), Photo(Brush)],
             &[Photo(ShowMask), Photo(Clipping)],
+            &[EmbeddedPreview],
         ],
     },
     Menu {

@@ -12,6 +12,7 @@ use crate::document::{
 use crate::io::{self, Raster, Samples};
 use crate::pipeline::Jobs;
 use crate::plan::Picture;
+use crate::recipe::Recipe;
 use crate::ui::task::Task;
 
 /// So many photos may go on decoding after the keys have moved past them. A held key skips the rest.
@@ -205,6 +206,10 @@ fn list(paths: &[PathBuf], pictures: &RecentPhotos) -> Result<Opened, String> {
 fn decode(path: &Path, pictures: &RecentPhotos, edits: &Edits, jobs: &Jobs) -> Result<DecodedPhoto, String> {
     let (picture, start) = pictures.get_with_start(path, edits.resources(), jobs)?;
     let sidecar_problem = edits.load(path).err().map(|error| error.to_string());
+    // The window's thread would otherwise have to decode it.
+    if edits.read(path, |sidecar| sidecar.main.recipe.as_ref().is_some_and(Recipe::uses_preview)) == Some(true) {
+        let _ = picture.preview();
+    }
     Ok(DecodedPhoto { picture, start, sidecar_problem })
 }
 

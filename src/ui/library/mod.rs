@@ -5,6 +5,7 @@ pub mod bar;
 mod bulk_edits;
 mod cells;
 mod loader;
+mod preview_switch;
 mod thumbnails;
 
 use answering::Answering;
@@ -12,6 +13,7 @@ pub use bulk_edits::{BulkEdits, Direction};
 pub use cells::{Cells, CellsView};
 use egui::Context;
 pub use loader::{DecodedPhoto, ListedShoot, Loader, Opened};
+use preview_switch::PreviewSwitch;
 pub use thumbnails::{Thumbnails, paint_thumbnail};
 
 use crate::document::{Edits, Pick, Shoot, Start, UserDirs};
@@ -25,6 +27,7 @@ pub struct Library {
     pub loader: Loader,
     pub bulk_edits: BulkEdits,
     pub answering: Answering,
+    pub preview_switch: PreviewSwitch,
     /// The way that the keys last went, which is where to decode ahead.
     moves_backwards: bool,
 }
@@ -40,6 +43,7 @@ impl Library {
             loader: Loader::new(ctx, user_dirs, edits, queue.jobs(Priority::Interactive), start),
             bulk_edits: BulkEdits::new(ctx, edits, queue.jobs(Priority::Interactive)),
             answering: Answering::new(ctx, edits.resources().clone(), queue.jobs(Priority::Interactive)),
+            preview_switch: PreviewSwitch::default(),
             moves_backwards: false,
         }
     }

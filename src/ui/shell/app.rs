@@ -185,6 +185,8 @@ impl App {
             // Every step that can run has one for its opacity.
             has_slider: steps.iter().any(|step| step.problem().is_none()),
             has_snapshots: document.is_some_and(|document| !document.snapshots.is_empty()),
+            can_switch_preview: document.is_some_and(Document::can_switch_preview),
+            shows_preview: document.is_some_and(Document::shows_preview),
             can_undo: bulk_is_next(Direction::Undo)
                 || bulk_edits.is_busy()
                 || document.is_some_and(|document| document.history.can_undo()),

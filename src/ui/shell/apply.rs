@@ -154,6 +154,10 @@ impl App {
                 let Some(document) = &mut self.document else { return Ok(()) };
                 self.develop.run(document, command)?;
             }
+            Command::EmbeddedPreview => {
+                let Some(document) = &mut self.document else { return Ok(()) };
+                self.library.preview_switch.toggle(&self.ctx, document)?;
+            }
 
             Command::Grid => self.show_grid(!is_on),
             Command::Develop => self.show_grid(false),

@@ -223,7 +223,11 @@ impl App {
         }
         let view = CanvasView { viewer, recipe: document.recipe(), photo, is_trial: self.trial.recipe.is_some() };
         self.develop.canvas.show(ui, view, &mut self.develop.tools, actions);
-        self.profiler.shown_pass.show_bar(ui);
+        if self.profiler.shown_pass.is_on() {
+            self.profiler.shown_pass.show_bar(ui);
+        } else {
+            self.library.preview_switch.show_bar(ui, document, actions);
+        }
         self.draw_stand_in(ui);
     }
 

@@ -1,6 +1,6 @@
 //! What the file and the camera say about the current photo.
 
-use crate::document::Document;
+use crate::document::{Document, facts};
 use crate::ui::widgets::theme;
 use egui::{Label, ScrollArea, Ui};
 
@@ -8,14 +8,11 @@ const LABEL_WIDTH: f32 = 88.0;
 
 pub fn show(ui: &mut Ui, document: &Document) {
     let source = &document.picture.source;
-    let size = document.picture.size();
     let mut file = vec![("Name", document.name())];
     if let Some(folder) = document.path.as_ref().and_then(|path| path.parent()) {
         file.push(("Folder", folder.display().to_string()));
     }
-    file.push(("Size", format!("{size}, {:.1} MP", size.pixels() as f64 / 1e6)));
-    file.push(("Colour", format!("{}-bit {}", source.depth.bits(), document.space_name())));
-    file.extend(source.notes.iter().map(|note| ("Note", note.clone())));
+    file.extend(facts::of_file(source));
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         table(ui, "Camera", source.metadata.details());
         table(ui, "File", file);

@@ -13,6 +13,8 @@ mod editor;
 mod kernels;
 mod leaving;
 mod panels;
+#[cfg(feature = "raw")]
+mod raw_preview;
 mod shoot;
 
 use super::settings::SettingsFile;

@@ -94,18 +94,47 @@ fn describe(image: &RawImage, orientation: Orientation) -> Result<Description> {
         }
         _ => None,
     };
-    let black = &image.blacklevel;
-    let levels =
-        black.levels.iter().map(|level| level.as_f32()).map(|level| if level.is_finite() { level } else { 0.0 });
     Ok(Description {
         channels: image.cpp,
         crop: crop.within(readout).ok_or(Cause::damaged("it has no pixels"))?,
         filter,
-        black: Repeat::new(black.width, black.height, levels.collect(), [0, 0]).unwrap_or(Repeat::flat(0.0)),
+        black: black(image),
         white: white(image),
         scale: scale(image),
         orientation,
     })
+}
+
+fn black(image: &RawImage) -> Repeat<f32> {
+    let stated = &image.blacklevel;
+    let finite = |level: f32| if level.is_finite() { level } else { 0.0 };
+    let mut levels: Vec<f32> = stated.levels.iter().map(|level| finite(level.as_f32())).collect();
+    // Maker notes list red, two greens and blue, and rawler lays them on the sensor as if it always began with red.
+    if let (&[red, green, other_green, blue], RawPhotometricInterpretation::Cfa(config)) =
+        (&levels[..], &image.photometric)
+        && (stated.width, stated.height) == (2, 2)
+        && levels != [red; 4]
+        && !is_black_by_position(image)
+    {
+        let color_at = |site: usize| config.cfa.color_at(site / 2, site % 2);
+        let level = |site| match [color_at(site), color_at(site ^ 1)] {
+            [0, _] => red,
+            [2, _] => blue,
+            [_, 0] => green,
+            _ => other_green,
+        };
+        levels = (0..4).map(level).collect();
+    }
+    Repeat::new(stated.width, stated.height, levels, [0, 0]).unwrap_or(Repeat::flat(0.0))
+}
+
+/// So it is where it was measured on the sensor's covered pixels, and in Fujifilm's files.
+fn is_black_by_position(image: &RawImage) -> bool {
+    let RawImageData::Integer(samples) = &image.data else { return true };
+    let measure =
+        || RawImage::calc_black_levels(&image.camera.cfa, &image.blackareas, image.width, image.height, samples);
+    let measured = unwind::catch(measure).ok().flatten();
+    image.clean_make == "Fujifilm" || measured.is_some_and(|measured| measured.levels == image.blacklevel.levels)
 }
 
 fn white(image: &RawImage) -> [f32; 3] {
@@ -114,6 +143,12 @@ fn white(image: &RawImage) -> [f32; 3] {
         [red, green, blue] if image.cpp == 3 => [red, green, blue],
         _ => [levels.into_iter().reduce(f32::min).unwrap_or(65535.0); 3],
     }
+}
+
+pub fn is_scaled(model: &str) -> bool {
+    let model = model.trim_end_matches(['\0', ' ']);
+    let mut cameras = rawler::global_loader().get_cameras().values();
+    cameras.any(|camera| camera.model == model && camera.default_scale != Default::default())
 }
 
 /// Stretches the coarser axis, so that the finer one loses nothing.
@@ -165,6 +200,37 @@ fn failure(detail: &str) -> Cause {
 mod tests {
     use super::*;
     use crate::io::ifd::{Reader, kind};
+    use crate::io::matrix;
+
+    #[test]
+    fn no_known_camera_has_a_singular_or_absurd_matrix() {
+        let cameras = rawler::global_loader().get_cameras();
+        assert!(cameras.len() > 700);
+        let mut absurd = Vec::new();
+        for camera in cameras.values() {
+            // The others are monochrome, or open as their preview.
+            let is_rgb = camera.cfa.is_valid() && camera.cfa.is_rgb();
+            let lights = color::lights_of(camera);
+            if is_rgb && lights.len() < camera.color_matrix.len().max(1) {
+                absurd.push(format!("{} lacks a usable matrix", camera.model));
+            }
+            for light in lights.iter().filter(|_| is_rgb) {
+                let white = if light.illuminant == 17 { [1.0985, 1.0, 0.3558] } else { matrix::xyz(matrix::D65) };
+                let grey = matrix::apply(light.color_matrix, white);
+                let balanced = [0, 1, 2].map(|row| light.color_matrix[row].map(|number| number / grey[row]));
+                let to_srgb = matrix::to_srgb(matrix::invert(balanced));
+                let is_grey_seen = grey.iter().all(|response| (0.1..4.0).contains(&(response / grey[1])));
+                let keeps_each_colour = (0..3).all(|color| to_srgb[color][color] > 0.5);
+                let is_modest = to_srgb.as_flattened().iter().all(|number| number.abs() < 5.0);
+                if !(is_grey_seen && keeps_each_colour && is_modest) {
+                    absurd.push(format!("{} under {}: {grey:.2?} {to_srgb:.2?}", camera.model, light.illuminant));
+                }
+            }
+        }
+        absurd.sort();
+        absurd.dedup();
+        assert!(absurd.is_empty(), "{absurd:#?}");
+    }
 
     #[test]
     fn what_the_decoder_knows_of_a_photo_becomes_exif() {

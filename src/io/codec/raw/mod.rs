@@ -11,8 +11,9 @@ mod sensor;
 use super::raw_probe::{self, DNG_VERSION};
 use super::{Decoded, tiff_read};
 use crate::io::color::Tag;
+use crate::io::content::Content;
 use crate::io::error::{Cause, Result};
-use crate::io::ifd::{Directory, tag};
+use crate::io::ifd::{Directory, Reader, tag};
 use crate::io::raster::check_dimensions;
 use crate::io::{ColorSpace, Metadata, Mosaic, Raster};
 
@@ -43,13 +44,30 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
         (Err(_), _) if raw_probe::ends_within_sub_directory(file) => Err(Cause::Truncated),
         (Err(cause @ Cause::Unsupported(_)), Some(preview)) => {
             let Ok(decoded) = preview.decode_largest() else { return Err(cause) };
-            Ok(Decoded { metadata, preview: Some(preview), undeveloped: Some(cause.to_string()), ..decoded })
+            let (width, height) = preview.size();
+            let notes = vec![format!(
+                "This RAW cannot be developed, because {cause}. Its embedded preview of {width} x {height} pixels is \
+                 used instead."
+            )];
+            Ok(Decoded { metadata, notes, preview: Some(preview), undeveloped: Some(cause.to_string()), ..decoded })
         }
         (Err(cause @ Cause::Unsupported(_)), None) => {
             Err(Cause::other(format_args!("{cause}, and the file has no embedded preview to open instead")))
         }
         (Err(cause), _) => Err(cause),
     }
+}
+
+/// Whether the file says that its pixels must be scaled. Only its directories are read.
+pub fn is_scaled(file: Content) -> bool {
+    let Some(reader) = Reader::from_content(file) else { return false };
+    let Some(main) = reader.first() else { return false };
+    if main.fields.contains_key(&DNG_VERSION) {
+        let children = main.numbers(tag::SUB_DIRECTORIES).into_iter().take(raw_probe::MAX_DIRECTORIES);
+        let is_scaled = |image: Directory| image.reals(dng::DEFAULT_SCALE).into_iter().any(|scale| scale != 1.0);
+        return children.filter_map(|child| reader.directory(child)).any(is_scaled) || is_scaled(main);
+    }
+    main.bytes(tag::MODEL).is_some_and(|model| camera::is_scaled(&String::from_utf8_lossy(model)))
 }
 
 /// The decoders allocate whatever a header claims, and some read zeros past the end of a file.

@@ -9,6 +9,7 @@ mod failure;
 mod filters;
 mod generate;
 mod gesture;
+mod info;
 mod kernels;
 mod logging;
 #[cfg(test)]
@@ -51,6 +52,8 @@ struct Cli {
 enum Command {
     /// Render photos to files, without a display
     Export(export::Arguments),
+    /// Say what was found in photos: size, camera, lens, profiles, and what was not applied
+    Info(info::Arguments),
     /// List the filters and their parameters
     Filters(filters::Arguments),
     /// List the OpenCL devices, or test one
@@ -85,6 +88,7 @@ fn dispatch(cli: Cli, user_dirs: UserDirs) -> Result<(), Failure> {
             "paths, -f, --recipe, --original and --memory go after the command's name".to_owned(),
         )),
         Some(Command::Export(arguments)) => export::run(&arguments, device, &user_dirs, &resources),
+        Some(Command::Info(arguments)) => info::run(&arguments),
         Some(Command::Filters(arguments)) => {
             kernels::compile(&filter_file, &resources.registry(), device)?;
             filters::run(&arguments, &resources.registry())

@@ -1,16 +1,8 @@
 // How far each pixel stands, in stops, from the pixels around it that are like it: an unnormalized bilateral filter,
 // computed in a grid (Chen, Paris and Durand, 2007; Aubry and others, 2014). A pixel across a strong edge has no weight
-// at all, so nothing that is built on this can glow there. Each cell holds, for BINS levels, a weight and a weighted
-// sum.
-#define DARKEST -8.0f
-#define SPACING 0.8f
+// at all, so nothing that is built on this can glow there.
 // Pixels further apart than this many stops do not see each other.
 #define LIKENESS 2.5f
-#define CELL(name, x, y) (name + INDEX(name, x, y) * (2 * BINS))
-
-INLINE float level_of(float4 v) {
-    return lower(stops(DARK_CHANNEL ? lowest(v) : brightness(v)), DARKEST + (BINS - 1) * SPACING);
-}
 
 #if STAGE == 0
 // Each cell takes SAMPLES by SAMPLES pixels, spread evenly over its part of the reduced image.
@@ -53,22 +45,7 @@ KERNEL surroundings(OUTPUT(float), INPUT(float, grid)) {
     }
 }
 #else
-// The weighted distance of `level` from one cell's pixels, between two of its bins.
-INLINE float distance_in(__global const float *bin, float level, float part) {
-    const float below = fma(level, bin[0], -bin[1]), above = fma(level, bin[2], -bin[3]);
-    return fma(part, above - below, below);
-}
-
 KERNEL surroundings(OUTPUT(float), INPUT(float, image), INPUT(float, grid), float4 scale) {
-    EACH_PIXEL(x, y) {
-        const float level = level_of(LOAD4(float, image, x, y, 1.0f)), height = (level - DARKEST) * (1.0f / SPACING);
-        // Counted from the centre of the cell before the first, so that truncating rounds down.
-        const float u = fma(x + 0.5f, scale.x, 0.5f), v = fma(y + 0.5f, scale.y, 0.5f);
-        const int i = (int)u, j = (int)v, k = least((int)height, BINS - 2);
-#define DISTANCE(ci, cj) distance_in(CELL(grid, CLAMP_X(grid, ci), CLAMP_Y(grid, cj)) + 2 * k, level, height - k)
-        const float a = DISTANCE(i - 1, j - 1), b = DISTANCE(i, j - 1), c = DISTANCE(i - 1, j), d = DISTANCE(i, j);
-        const float above = fma(u - i, b - a, a), below = fma(u - i, d - c, c);
-        AT(out, x, y) = fma(v - j, below - above, above);
-    }
+    EACH_PIXEL(x, y) { AT(out, x, y) = detail_at(LOAD4(float, image, x, y, 1.0f), x, y, grid, grid_box, scale); }
 }
 #endif

@@ -1,17 +1,20 @@
-// Shadows and highlights move each area by its own brightness, and leave the detail within it as it is.
-// `shadows` is in stops, and `highlights` in stops for each stop. Together they never reverse two tones.
-#define SHADOWS_END -1.0f
-#define SHADOWS_WIDTH 6.0f
-#define HIGHLIGHTS_START -3.5f
-#define HIGHLIGHTS_KNEE 3.0f
+// Shadows and highlights are three tables of gains, in stops: by the brightness of the pixel's area, by its own
+// brightness, and by its highest channel. All channels get the same gain, so hue and saturation stay.
+#define ZONE_DARKEST -8.0f
+#define ZONE_STEPS_PER_STOP 16.0f
+#define ZONE_STEPS 256
 
-INLINE float4 tone_areas(float4 v, float4 detail, float shadows, float highlights) {
-    const float area = stops(brightness(v)) - detail.x, over = higher(area - HIGHLIGHTS_START, 0.0f);
-    const float knee = lower(over, HIGHLIGHTS_KNEE), bright = fma(knee, knee * (0.5f / HIGHLIGHTS_KNEE), over - knee);
-    // What is all but black moves less, or lifted shadows would be milky.
-    const float dark =
-        eased((SHADOWS_END - area) * (1.0f / SHADOWS_WIDTH)) * fma(eased((area + 8.0f) * (1.0f / 3.0f)), 0.7f, 0.3f);
-    return amplified(v, exp_2(lower(fma(shadows, dark, highlights * bright), 16.0f)));
+INLINE float zone_gain(float level, TABLE gains) {
+    const float position = lower(higher((level - ZONE_DARKEST) * ZONE_STEPS_PER_STOP, 0.0f), ZONE_STEPS);
+    const int below = least((int)position, ZONE_STEPS - 1);
+    return fma(position - below, gains[below + 1] - gains[below], gains[below]);
+}
+
+INLINE float4 tone_areas(float4 v, float4 detail, TABLE gains) {
+    const int length = ZONE_STEPS + 1;
+    const float level = stops(brightness(v));
+    return amplified(v, exp_2(zone_gain(level - detail.x, gains) + zone_gain(level, gains + length) +
+                              zone_gain(stops(highest(v)), gains + 2 * length)));
 }
 
 // Each of these curves runs on straight below 0 and above 1.

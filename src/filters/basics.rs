@@ -3,7 +3,7 @@
 use super::{Filter, color, detail, geometry, raw, tone};
 
 /// Noise is simplest before anything has stretched it, and sharpness and grain belong to the finished picture.
-static ORDER: [&Filter; 24] = [
+static ORDER: [&Filter; 25] = [
     &raw::FILTER,
     &detail::denoise::FILTER,
     &detail::heal::FILTER,
@@ -17,6 +17,7 @@ static ORDER: [&Filter; 24] = [
     &tone::dehaze::FILTER,
     &tone::tones::FILTER,
     &detail::clarity::FILTER,
+    &detail::texture::FILTER,
     &tone::levels::FILTER,
     &tone::curves::FILTER,
     &color::saturation::FILTER,

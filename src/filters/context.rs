@@ -2,6 +2,7 @@
 
 use super::Inputs;
 use super::mask::{self, Part};
+use super::tone::rendering::Rendering;
 use crate::plan::{Graph, Image, Map, Node, Picture};
 
 pub struct Context<'a> {
@@ -14,6 +15,8 @@ pub struct Context<'a> {
     /// The way from the step's pixels back to the photo's.
     pub map: &'a Map,
     pub mask: Option<StepMask<'a>>,
+    /// How the later steps turn this step's light into the picture's tones.
+    pub rendering: &'a Rendering,
 }
 
 /// The mask of the step that is being planned.

@@ -19,38 +19,88 @@ pub enum Signal {
     DarkChannel,
 }
 
-/// A point operation that takes the linear image and then, in one channel, how many stops each pixel's signal is above
-/// its surroundings'.
-pub fn with_detail(graph: &mut Graph, image: Image, signal: Signal, pass: Pass) -> Image {
+/// A point operation that takes the linear image and then, in one channel, how many stops each pixel's brightness is
+/// above its surroundings'.
+pub fn with_detail(graph: &mut Graph, image: Image, pass: Pass) -> Image {
     let image = graph.convert(image, Encoding::Linear);
-    let detail = graph.settled(|graph| detail(graph, image, signal));
+    let detail = graph.settled(|graph| {
+        let grid = Grid::new(graph, image, Signal::Brightness);
+        let detail = grid.read_by("detail", stage(graph, READ));
+        graph.add(detail.format(PixelFormat::floats(1)).cost(2.0))
+    });
     let pass = pass.including(code!("shared/stops")).including(code!("shared/light")).including(code!("shared/color"));
     graph.apply(image, Encoding::Linear, pass.input(detail))
 }
 
 /// A bilateral grid: the image is gathered into cells, each with a histogram of the signal. The cells are smoothed, and
 /// each pixel then reads the bins that are near its own signal.
-fn detail(graph: &mut Graph, image: Image, signal: Signal) -> Node {
-    let size = graph.size(image);
-    let longer = image.full.width.max(image.full.height);
-    let cells = image.full.scaled(f64::from(CELLS.min(longer)) / f64::from(longer));
-    let small = Size::new(size.width.min(cells.width * SAMPLES), size.height.min(cells.height * SAMPLES));
-    let reduced = if small == size { image } else { graph.average("reduce", image, small) };
-    let shape = graph.shapes.each_pixel();
-    let pass = |name, stage: i32| {
-        let kernel = Kernel::new(code!("shared/surroundings"), "surroundings", shape);
-        let kernel =
-            kernel.including(code!("shared/stops")).including(code!("shared/light")).including(code!("shared/color"));
-        let kernel = kernel.define("STAGE", stage).define("BINS", BINS).define("SAMPLES", SAMPLES);
-        Pass::kernel(name, kernel.define("DARK_CHANNEL", signal == Signal::DarkChannel && stage != SMOOTH))
-    };
-    let format = PixelFormat::floats(2 * BINS);
-    let grid = pass("gather grid", GATHER).reading(reduced, Reach::resized(small, cells)).size(cells).format(format);
-    let grid = graph.add(grid.arg(small).arg(cells).cost(100.0).scratch());
-    let grid = graph.add(pass("smooth grid", SMOOTH).reading(grid, Reach::halo(2, 2)).format(format).cost(30.0));
-    let [x, y] = size.scale_to(cells);
-    let span = |scale| Span::Scale { scale, offset: 0.0, margin: 2 };
-    let detail =
-        pass("detail", READ).input(image).reading(grid, Reach::new(span(x), span(y))).format(PixelFormat::floats(1));
-    graph.add(detail.arg([x, y, 0.0, 0.0]).cost(2.0))
+pub struct Grid {
+    image: Image,
+    signal: Signal,
+    node: Node,
+    /// How many cells there are for each pixel, across and down.
+    scale: [f64; 2],
+    pub cells: Size,
+    /// The image, at a few pixels for each cell.
+    reduced: Image,
+}
+
+impl Grid {
+    /// Of a linear image.
+    pub fn new(graph: &mut Graph, image: Image, signal: Signal) -> Self {
+        let size = graph.size(image);
+        let longer = image.full.width.max(image.full.height);
+        let cells = image.full.scaled(f64::from(CELLS.min(longer)) / f64::from(longer));
+        let small = Size::new(size.width.min(cells.width * SAMPLES), size.height.min(cells.height * SAMPLES));
+        let reduced = if small == size { image } else { graph.average("reduce", image, small) };
+        let format = PixelFormat::floats(2 * BINS);
+
+        let gather = Pass::kernel("gather grid", with_grid_code(stage(graph, GATHER), signal));
+        let gather = gather.reading(reduced, Reach::resized(small, cells)).size(cells).format(format);
+        let gathered = graph.add(gather.arg(small).arg(cells).cost(100.0).scratch());
+        // Smoothing is the same for either signal, so one program serves both.
+        let smooth = Pass::kernel("smooth grid", with_grid_code(stage(graph, SMOOTH), Signal::Brightness));
+        let node = graph.add(smooth.reading(gathered, Reach::halo(2, 2)).format(format).cost(30.0));
+        Self { image, signal, node, scale: size.scale_to(cells), cells, reduced }
+    }
+
+    /// A pass whose kernel may call `detail_at`. Its first inputs are the image and the grid, and its first value is the
+    /// grid's scale.
+    pub fn read_by(&self, name: &'static str, kernel: Kernel) -> Pass {
+        let [x, y] = self.scale;
+        let span = |scale| Span::Scale { scale, offset: 0.0, margin: 2 };
+        let pass = Pass::kernel(name, with_grid_code(kernel, self.signal));
+        pass.input(self.image).reading(self.node, Reach::new(span(x), span(y))).arg([x, y, 0.0, 0.0])
+    }
+
+    /// The same for a pass with one result for each cell, which reads the reduced image. Its further values are the size
+    /// of that image and the number of cells.
+    pub fn sampled_by(&self, graph: &Graph, name: &'static str, kernel: Kernel) -> Pass {
+        let size = graph.size(self.reduced);
+        let [x, y] = size.scale_to(self.cells);
+        // In a coarse draft one pixel covers several cells.
+        let halo = x.max(y).ceil() as i32 + 1;
+        Pass::kernel(name, with_grid_code(kernel, self.signal))
+            .reading(self.reduced, Reach::resized(size, self.cells))
+            .reading(self.node, Reach::halo(halo, halo))
+            .size(self.cells)
+            .arg([x, y, 0.0, 0.0])
+            .arg(size)
+            .arg(self.cells)
+    }
+}
+
+fn stage(graph: &Graph, stage: i32) -> Kernel {
+    let kernel = Kernel::new(code!("shared/surroundings"), "surroundings", graph.shapes.each_pixel());
+    kernel.define("STAGE", stage).define("SAMPLES", SAMPLES)
+}
+
+fn with_grid_code(kernel: Kernel, signal: Signal) -> Kernel {
+    kernel
+        .including(code!("shared/grid"))
+        .including(code!("shared/stops"))
+        .including(code!("shared/light"))
+        .including(code!("shared/color"))
+        .define("BINS", BINS)
+        .define("DARK_CHANNEL", signal == Signal::DarkChannel)
 }

@@ -123,7 +123,12 @@ fn rolls_off(filter: &Filter) -> bool {
 
 /// Whether the filter leaves each thing in the photo where it is. One that is not named here can hide what it likes.
 fn keeps_gain(filter: &'static Filter) -> bool {
-    let enhancers =
-        [&detail::clarity::FILTER, &detail::sharpen::FILTER, &detail::denoise::FILTER, &detail::grain::FILTER];
+    let enhancers = [
+        &detail::clarity::FILTER,
+        &detail::texture::FILTER,
+        &detail::sharpen::FILTER,
+        &detail::denoise::FILTER,
+        &detail::grain::FILTER,
+    ];
     [tone::GROUP.filters, color::GROUP.filters, &enhancers].concat().contains(&filter)
 }

@@ -1,6 +1,7 @@
 //! From a recipe to passes. This is pure: it reads no file, clock or global, only its arguments.
 
 use super::{Effect, Mask, Recipe, Step, StepId};
+use crate::filters::tone::rendering::Rendering;
 use crate::filters::{
     self, AnyFilter, BLEND, BuildGeometry, Channels, Context, Filter, Inputs, Role, StepMask, Values,
 };
@@ -37,6 +38,11 @@ impl Recipe {
         self.active_steps().find(|active| active.step.develops())
     }
 
+    fn rendering_after(&self, number: usize) -> Rendering {
+        let later = self.active_steps().filter(|active| active.number > number && !active.is_blended());
+        Rendering::by(later.filter_map(|active| Some((active.filter.built_in()?, active.values))))
+    }
+
     fn active_steps(&self) -> impl Iterator<Item = ActiveStep<'_>> {
         (1..).zip(&self.steps).filter_map(|(number, step)| match &step.effect {
             Effect::Known { filter, values } if step.enabled => Some(ActiveStep { number, step, filter, values }),
@@ -71,6 +77,9 @@ pub(super) struct Planner<'a> {
     /// The photo after only its development and the geometry steps.
     original: Image,
     map: Map,
+    recipe: &'a Recipe,
+    /// By the steps after the one that was added last.
+    rendering: Rendering,
     /// The mask of the last step, and the image that it was evaluated on.
     adjustment: Option<(&'a Mask, Image)>,
     /// The step whose mask the canvas shows, and that mask from its step on.
@@ -90,6 +99,8 @@ impl<'a> Planner<'a> {
             image: unedited,
             original: unedited,
             map: Map::new(photo.size()),
+            recipe,
+            rendering: Rendering::Direct,
             adjustment: None,
             shown: None,
             shown_mask: None,
@@ -97,6 +108,7 @@ impl<'a> Planner<'a> {
     }
 
     pub fn add(&mut self, graph: &mut Graph, active: ActiveStep<'a>) -> Result<(), String> {
+        self.rendering = self.recipe.rendering_after(active.number);
         graph
             .in_step(active.number, |graph| self.add_step(graph, active))
             .map_err(|problem| format!("step {} ({}): {problem}", active.number, active.filter.name()))
@@ -164,7 +176,14 @@ impl<'a> Planner<'a> {
     fn context<'s>(&'s self, step: &'s Step, input: Image) -> Context<'s> {
         let input = self.adjustment.map_or(input, |(_, first_input)| first_input);
         let mask = step.mask.as_ref().map(|mask| StepMask { parts: &mask.parts, invert: mask.invert, input });
-        Context { photo: self.photo, inputs: self.inputs, original: self.original, map: &self.map, mask }
+        Context {
+            photo: self.photo,
+            inputs: self.inputs,
+            original: self.original,
+            map: &self.map,
+            mask,
+            rendering: &self.rendering,
+        }
     }
 
     /// Keeps masks on their subject through a geometry step: the one that is shown, and those of later steps.

@@ -5,8 +5,8 @@
 
 use super::answers::answer_all;
 use crate::document::Resources;
-use crate::filters::RAW_START;
-use crate::filters::tone::embedded_preview;
+use crate::filters::tone::{embedded_preview, tone_map};
+use crate::filters::{RAW_START, Value};
 use crate::pipeline::{Edit, Error, Jobs};
 use crate::plan::Picture;
 use crate::recipe::{Recipe, Step};
@@ -43,6 +43,7 @@ impl PhotoStart {
         if picture.is_raw() {
             start.add(RAW_START.map(Step::new));
         }
+        start.add(tone_mapper(picture));
         start
     }
 
@@ -52,6 +53,14 @@ impl PhotoStart {
             self.recipe.insert_in_order(step.into_start());
         }
     }
+}
+
+/// What brings an HDR photo's highlights into the picture.
+fn tone_mapper(picture: &Picture) -> Option<Step> {
+    let headroom = tone_map::starting_headroom(&picture.source)?;
+    let mut step = Step::new(&tone_map::FILTER);
+    step.set("headroom", Value::Number(headroom)).ok()?;
+    Some(step)
 }
 
 impl Subject<'_> {

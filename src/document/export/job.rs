@@ -124,12 +124,27 @@ impl ExportJob {
         Ok(())
     }
 
+    /// A float file holds light above white, so it needs no tone mapper that the user did not ask for. Returns a note if
+    /// that makes an edited photo differ from its preview.
+    fn keep_light_above_white(&mut self) -> Option<String> {
+        if self.options.encoding(&self.edit.picture.source).depth != Depth::F32 {
+            return None;
+        }
+        let steps = &mut self.edit.recipe.steps;
+        let index = steps.iter().position(|step| step.is(&filters::tone::tone_map::FILTER) && step.is_from_start())?;
+        steps.remove(index);
+        let note =
+            "A float file keeps the light above white, so the tone mapper that the photo starts with was left out.";
+        (!steps.is_empty()).then(|| note.to_owned())
+    }
+
     /// `render` is given the export to fill.
     pub fn run(
         mut self,
         cancel: &AtomicBool,
         render: impl FnOnce(Export) -> Result<Export, pipeline::Error>,
     ) -> Result<Exported, Error> {
+        let mut notes = Vec::from_iter(self.keep_light_above_white());
         let fitted = self.fit();
         let Self { edit, mut inputs, output, options } = self;
         let failed = |problem: String| Error::Failed(format!("cannot export {}: {problem}", output.display()));
@@ -149,7 +164,6 @@ impl ExportJob {
         let color = OutputColor::new(&encoding.color_space(&source));
         let target = OutputTarget { color, depth: encoding.depth, background: (!has_alpha).then_some([r, g, b, 1.0]) };
         let framing = if edit.recipe.reframes(edit.picture.size()) { io::Framing::Changed } else { io::Framing::Whole };
-        let mut notes = Vec::new();
         let mut export = Export::new(edit, target, outcome.full).map_err(not_rendered)?;
         if let Some(origin) = gain_map::origin(&source, options.gain_map, options.format, &mut notes) {
             export.add_gain_map(origin);

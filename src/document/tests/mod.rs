@@ -3,6 +3,7 @@
 mod color_difference;
 #[cfg(feature = "raw")]
 mod raw_files;
+mod hdr_start;
 mod release;
 
 use std::io::{BufRead, BufReader};

@@ -24,6 +24,14 @@ const REPLACED: &[(&str, f64)] = &[
     ("resize-1-half", 2.0),
     ("resize-1-full", 4.0),
     ("mask-color", 2.0),
+    ("tone-3-half", 2.0),
+    ("tone-3-full", 4.0),
+    ("tone-4-half", 2.0),
+    ("tone-4-full", 4.0),
+    ("tone-5-half", 2.0),
+    ("tone-5-full", 4.0),
+    ("tone-6-half", 2.0),
+    ("tone-6-full", 4.0),
 ];
 
 /// How `edit` fails to look like the stored picture of `case`, if it does.

@@ -1,4 +1,4 @@
-use crate::filters::surroundings::{Signal, with_detail};
+use crate::filters::surroundings::with_detail;
 use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::plan::{Graph, Image, Pass, code};
 
@@ -29,5 +29,5 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
     }
     let pass =
         Pass::point("clarity", code!("detail/clarity"), "clarity").arg(amount * if amount > 0.0 { MORE } else { LESS });
-    Ok(with_detail(graph, image, Signal::Brightness, pass))
+    Ok(with_detail(graph, image, pass))
 }

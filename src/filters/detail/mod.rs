@@ -6,6 +6,7 @@ pub mod grain;
 pub mod heal;
 pub mod local_contrast;
 pub mod sharpen;
+pub mod texture;
 pub mod unsharp;
 
 use super::Group;
@@ -16,6 +17,7 @@ pub static GROUP: Group = Group {
         &denoise::FILTER,
         &sharpen::FILTER,
         &clarity::FILTER,
+        &texture::FILTER,
         &heal::FILTER,
         &grain::FILTER,
         &unsharp::FILTER,

@@ -7,6 +7,7 @@ mod detail;
 mod effects;
 mod gamut;
 mod geometry;
+mod light;
 mod local_contrast;
 mod look;
 mod lut;

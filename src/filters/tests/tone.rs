@@ -38,23 +38,13 @@ fn there_is_no_halo_beside_a_strong_edge() {
 }
 
 #[test]
-fn lifted_shadows_and_lowered_highlights_keep_their_texture() {
-    for (step, light) in [("tone:shadows=100", 0.06), ("tone:highlights=-100", 0.7)] {
-        let texture = grey(300, 60, |x, y| to_encoded(light * if (x / 4 + y / 4) % 2 == 0 { 1.15 } else { 1.0 }));
-        let result = edited(&texture, &[step]);
-        let [high, low] = [152, 156].map(|x| to_linear(result.at(x, 32)[0].into()));
-        assert!((low / light).log2().abs() > 0.5 && (high / low - 1.15).abs() < 0.01, "{step}: {high} {low}");
-    }
-}
-
-#[test]
 fn dehaze_restores_contrast_where_it_is_hazy_and_leaves_clear_parts() {
     let scene = Pixels::from_fn(400, 40, |x, y| {
         let (leaf, veil) = (0.1 + 0.1 * f64::from((x + y) % 2), if x < 200 { 0.0 } else { 0.4 });
         let [r, g, b] = [leaf / 2.0, leaf, 0.0].map(|light| to_encoded(light * (1.0 - veil) + veil) as f32);
         [r, g, b, 1.0]
     });
-    let result = edited(&scene, &["dehaze:amount=100"]);
+    let result = edited(&scene, &["dehaze:amount=100,keep-brightness=0"]);
     let [clear, hazy] =
         [0..200, 250..400].map(|columns| statistics(&result, columns.clone())[1] / statistics(&scene, columns)[1]);
     assert!((clear - 1.0).abs() < 0.01 && hazy > 2.0, "{clear} {hazy}");

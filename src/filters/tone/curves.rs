@@ -1,3 +1,5 @@
+//! Tone curves through the user's points.
+
 use crate::filters::recent::Recent;
 use crate::filters::{Context, Filter, Kind, KnownAnswer, NumberRow, Param, Role, Rows, RowsKind, Values};
 use crate::plan::{Encoding, Graph, Image, Pass, Table, code};
@@ -37,15 +39,27 @@ pub(super) fn build(graph: &mut Graph, image: Image, values: &Values, _: &Contex
     let table = TABLES.get(values.clone(), || {
         let master = Spline::new(values.rows("master"));
         let tones: Vec<f64> = (0..=STEPS).map(|i| master.at(f64::from(i) / f64::from(STEPS))).collect();
-        let channels = ["red", "green", "blue"].map(|name| Spline::new(values.rows(name)));
-        let table = channels.iter().flat_map(|channel| tones.iter().map(|&tone| channel.at(tone) as f32));
-        Ok(Table::new(table.collect::<Vec<f32>>()))
+        let mut table = Vec::new();
+        for name in ["red", "green", "blue"] {
+            let channel = Spline::new(values.rows(name));
+            let curve: Vec<f32> = tones.iter().map(|&tone| channel.at(tone) as f32).collect();
+            table.extend(&curve);
+            table.push(slope_outside(curve.windows(2)));
+            table.push(slope_outside(curve.windows(2).rev()));
+        }
+        Ok(Table::new(table))
     })?;
     Ok(graph.apply(
         image,
         Encoding::Encoded,
         Pass::point("curves", code!("tone/curves"), "curves").arg(table).cost(1.5),
     ))
+}
+
+/// Past its end a curve goes on the way that it last went: 1 for up, -1 for down, and 0 if it is level throughout.
+/// `neighbours` are pairs of its values, starting from that end.
+fn slope_outside<'a>(mut neighbours: impl Iterator<Item = &'a [f32]>) -> f32 {
+    neighbours.find(|pair| pair[0] != pair[1]).map_or(0.0, |pair| (pair[1] - pair[0]).signum())
 }
 
 /// A monotone cubic through the points, with Fritsch and Butland's slopes. It is level beyond the first and the last.

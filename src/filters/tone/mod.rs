@@ -6,8 +6,10 @@ pub mod embedded_preview;
 pub mod exposure;
 pub mod levels;
 pub mod look;
+pub mod rendering;
 pub mod tone_map;
 pub mod tones;
+pub mod zones;
 
 use super::Group;
 

@@ -1,8 +1,13 @@
+//! Brings light that is brighter than white into the picture.
+
 use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
+use crate::io::Source;
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 /// `KNEE` in the kernel.
 const KNEE: f64 = 0.25;
+/// A photo's start has no more headroom than this, in stops. More would hardly change the curve.
+const MOST_AT_START: f64 = 6.0;
 
 pub static FILTER: Filter = Filter {
     name: "tone-map",
@@ -27,7 +32,23 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
     if values.are_defaults() {
         return Ok(image);
     }
-    let squeeze = 1.0 - (1.0 - KNEE) / (values.number("headroom").exp2() - KNEE);
     let pass = Pass::point("tone map", code!("tone/tone_map"), "tone_map").including(code!("shared/light"));
-    Ok(graph.apply(image, Encoding::Linear, pass.arg(squeeze)))
+    Ok(graph.apply(image, Encoding::Linear, pass.arg(squeeze(values.number("headroom")))))
+}
+
+fn squeeze(headroom: f64) -> f64 {
+    1.0 - (1.0 - KNEE) / (headroom.exp2() - KNEE)
+}
+
+/// What a grey becomes. Both are linear.
+pub fn shown_grey(headroom: f64, light: f64) -> f64 {
+    let over = (light - KNEE).max(0.0) / (1.0 - KNEE);
+    light.min(KNEE) + (1.0 - KNEE) * (over / (1.0 + over * squeeze(headroom))).min(1.0)
+}
+
+/// The headroom that just holds an HDR photo's highlights, in tenths of a stop, if it has any above white.
+pub fn starting_headroom(source: &Source) -> Option<f64> {
+    let stops = f64::from(source.hdr_peak()?).log2();
+    // Rounding in the file may leave white itself a little over 1.
+    (stops > 0.02).then(|| (stops.min(MOST_AT_START) * 10.0).ceil() / 10.0)
 }

@@ -78,6 +78,7 @@ fn migrate_recipe(recipe: &mut Fields, is_raw: bool) {
         write_out_defaults(step);
     }
     super::gamut::migrate(steps);
+    super::light::migrate_steps(steps);
 }
 
 fn write_out_defaults(step: &mut Fields) {

@@ -4,6 +4,7 @@
 
 mod format_1;
 mod gamut;
+mod light;
 
 use super::Fields;
 

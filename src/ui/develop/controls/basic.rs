@@ -29,7 +29,12 @@ static SECTIONS: [Section; 12] = [
     Section {
         title: "Presence",
         starts_open: true,
-        filters: &[&detail::clarity::FILTER, &tone::dehaze::FILTER, &color::saturation::FILTER],
+        filters: &[
+            &detail::texture::FILTER,
+            &detail::clarity::FILTER,
+            &tone::dehaze::FILTER,
+            &color::saturation::FILTER,
+        ],
     },
     Section { title: "Detail", starts_open: false, filters: &[&detail::denoise::FILTER, &detail::sharpen::FILTER] },
     Section { title: "Curves", starts_open: false, filters: &[&tone::curves::FILTER] },

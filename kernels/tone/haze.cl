@@ -28,16 +28,17 @@ INLINE float4 unveiled(float4 v, float detail, Haze haze) {
 
     // No more is taken than a pixel has, so that shadows keep their detail.
     const float first = softly_lower(haze.overall, dark), stretch = 1.0f / (1.0f - first);
-    const float4 thinned = (float4)((seen.x - first) * stretch, (seen.y - first) * stretch, (seen.z - first) * stretch, v.w);
+    const float4 thinned =
+        (float4)((seen.x - first) * stretch, (seen.y - first) * stretch, (seen.z - first) * stretch, v.w);
     const float dark_left = (dark - first) * stretch, around_left = higher(around - first, 0.0f) * stretch;
 
     const float second = softly_lower(softly_lower(haze.local_share * around_left, THICKEST_VEIL), dark_left);
     // A pale subject passes for haze too, and taking only the air's colour from it would deepen its tint into a cast.
     // So half of this layer has the pixel's own colour.
     const float white = 0.5f * second, rest = 1.0f - white / higher(luminance(thinned), higher(dark_left, 1e-9f));
-    const float4 clear = amplified((float4)(fma(thinned.x, rest, -white) * haze.red, fma(thinned.y, rest, -white) * haze.green,
-                                            fma(thinned.z, rest, -white) * haze.blue, v.w),
-                                   1.0f / (1.0f - second));
+    const float4 left = (float4)(fma(thinned.x, rest, -white) * haze.red, fma(thinned.y, rest, -white) * haze.green,
+                                 fma(thinned.z, rest, -white) * haze.blue, v.w);
+    const float4 clear = amplified(left, 1.0f / (1.0f - second));
 
     // What is brighter than the air has been pushed up, and white must stay white.
     const float through = (1.0f - first) * (1.0f - second), air = lower(haze.red, lower(haze.green, haze.blue));

@@ -13,6 +13,8 @@
 // The share of the local veil that goes at full strength, where nothing is measured and where the haze is.
 #define LOCAL_SHARE 0.9f
 #define ADAPTED_LOCAL_SHARE 0.75f
+// The gains that are tried are this many stops apart.
+#define GAIN_STEP 1.25f
 
 // The sum of each work item's `own`, for all of them.
 INLINE float4 group_sum(float4 own, __local float4 *parts) {
@@ -45,8 +47,8 @@ INLINE float lightness(float4 v) { return linear_to_srgb(higher(luminance(v), 0.
 // How far from `from` to `to` a rising value passes 0.
 INLINE float share_under_zero(float from, float to) { return saturated(-from / higher(to - from, 1e-9f)); }
 
-KERNEL haze_estimate(OUTPUT(float), INPUT(float8, samples), int2 cells, float amount, float adapt, float keep_brightness,
-                     float dimmest_air) {
+KERNEL haze_estimate(OUTPUT(float), INPUT(float8, samples), int2 cells, float amount, float adapt,
+                     float keep_brightness, float dimmest_air) {
     __local float4 parts[GROUP_W];
     const int count = cells.x * cells.y;
 #define SAMPLE_AT(i) AT(samples, (i) % cells.x, (i) / cells.x)
@@ -66,26 +68,31 @@ KERNEL haze_estimate(OUTPUT(float), INPUT(float8, samples), int2 cells, float am
     float4 veil = (float4)(veil_of(darkest.x), veil_of(darkest.y), veil_of(darkest.z), 1.0f);
     // Darkest pixels that are vivid belong to a subject that fills the frame, such as sand or a face.
     veil *= eased(STRONGEST_TINT + 1.0f - highest(veil) / higher(lowest(veil), 1e-6f));
-    const float level = higher(AIR_OVER_HAZIEST * luminance(haziest), dimmest_air);
+    // Air that is brighter than white would make white darker.
+    const float brightest_air = higher(luminance(haziest), 1.0f);
+    const float level = lower(higher(AIR_OVER_HAZIEST * luminance(haziest), dimmest_air), brightest_air);
     // The haziest pixels may only be something pale, so half of their tint is believed.
-    const float4 tint = mix(0.5f + 0.5f * tint_of(haziest), tint_of(veil), eased(lowest(veil) / (TELLING_VEIL * level)));
+    const float4 likely_tint = 0.5f + 0.5f * tint_of(haziest);
+    const float4 tint = mix(likely_tint, tint_of(veil), eased(lowest(veil) / (TELLING_VEIL * level)));
     const float4 air = mix((float4)1.0f, level * tint, adapt);
     Haze haze = {air.x, air.y, air.z, amount * adapt * lower(lowest(veil / air), THICKEST_OVERALL),
                  amount * mix(LOCAL_SHARE, ADAPTED_LOCAL_SHARE, adapt), 1.0f};
 
-    // How much lighter than before the photo would be with 0, 1, 2 and 3 stops of gain.
+    // How much lighter than before the photo would be with no gain, and with one, two and three steps of it.
+    const float stride = exp_2(GAIN_STEP);
     float4 lighter = 0.0f;
     for (int i = LOCAL_X; i < count; i += GROUP_W) {
         const float8 sample = SAMPLE_AT(i);
         const float4 v = sample.lo, clear = unveiled(v, sample.s4, haze);
-        const float4 after = (float4)(lightness(clear), lightness(relit(clear, 2.0f)), lightness(relit(clear, 4.0f)),
-                                      lightness(relit(clear, 8.0f)));
+        const float4 after = (float4)(lightness(clear), lightness(relit(clear, stride)),
+                                      lightness(relit(clear, stride * stride)),
+                                      lightness(relit(clear, stride * stride * stride)));
         lighter += v.w * (after - lightness(v));
     }
     lighter = group_sum(lighter, parts);
     const float lost = share_under_zero(lighter.x, lighter.y) + share_under_zero(lighter.y, lighter.z) +
                        share_under_zero(lighter.z, lighter.w);
-    haze.gain = exp_2(keep_brightness * lost);
+    haze.gain = exp_2(keep_brightness * GAIN_STEP * lost);
 
     if (LOCAL_X == 0 && work.x < work.z && work.y < work.w) *(__global Haze *)out = haze;
 }

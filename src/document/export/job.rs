@@ -124,8 +124,8 @@ impl ExportJob {
         Ok(())
     }
 
-    /// A float file holds light above white, so it needs no tone mapper that the user did not ask for. Returns a note if
-    /// that makes an edited photo differ from its preview.
+    /// A float file holds light above white, so it needs no tone mapper that the user did not ask for. Returns a note
+    /// if that makes an edited photo differ from its preview.
     fn keep_light_above_white(&mut self) -> Option<String> {
         if self.options.encoding(&self.edit.picture.source).depth != Depth::F32 {
             return None;

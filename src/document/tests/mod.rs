@@ -1,9 +1,9 @@
 //! Edits on their way to the disk and back, with everything that can go wrong between.
 
 mod color_difference;
+mod hdr_start;
 #[cfg(feature = "raw")]
 mod raw_files;
-mod hdr_start;
 mod release;
 
 use std::io::{BufRead, BufReader};

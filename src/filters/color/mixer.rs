@@ -1,5 +1,6 @@
 use super::gamut::GAMUT;
 use super::in_oklab;
+use crate::filters::tone::zones::eased;
 use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values};
 use crate::plan::{Graph, Image, Pass, code};
 
@@ -46,6 +47,17 @@ const KNOWN: KnownAnswer = KnownAnswer {
     input: &[[0.6, 0.4, 0.3, 1.0]],
     expected: &[[0.552577, 0.421509, 0.357467, 1.0]],
 };
+
+/// How much of each band's setting a colour of this Oklab hue gets, in degrees. The shares sum to 1.
+pub fn band_shares(hue: f64) -> [f64; HUES.len()] {
+    let degrees_from = |band: usize, to: f64| (to - HUES[band]).rem_euclid(360.0);
+    let below = HUES.iter().rposition(|&middle| middle <= hue).unwrap_or(HUES.len() - 1);
+    let above = (below + 1) % HUES.len();
+    let mut shares = [0.0; HUES.len()];
+    shares[above] = eased(degrees_from(below, hue) / degrees_from(below, HUES[above]));
+    shares[below] = 1.0 - shares[above];
+    shares
+}
 
 fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>) -> Result<Image, String> {
     let mut pass = Pass::point("mixer", code!("color/mixer"), "mixer");

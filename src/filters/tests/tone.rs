@@ -1,7 +1,7 @@
 use super::{edited, grey, images, lit, ramp, statistics};
 use crate::filters::Rows;
 use crate::filters::tone::curves::Spline;
-use crate::testing::{Pixels, to_encoded, to_linear};
+use crate::testing::{Pixels, to_encoded};
 
 #[test]
 fn no_tone_setting_reverses_two_greys_or_tints_one() {

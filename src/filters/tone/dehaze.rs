@@ -18,19 +18,26 @@ pub static FILTER: Filter = Filter {
     title: "Dehaze",
     help: "Finds the veil of haze or mist and its colour, and takes it off. The photo stays as bright as it was.",
     params: &[
-        Param::number("amount", "Dehaze", Number::SIGNED, "Above 0 removes haze where there is some, and below 0 adds it."),
+        Param::number(
+            "amount",
+            "Dehaze",
+            Number::SIGNED,
+            "Above 0 removes haze where there is some, and below 0 adds it.",
+        ),
         Param::number(
             "adapt",
             "Adapt to the photo",
             FULLY,
-            "How far the haze's colour and thickness are measured from the whole photo. At 0 the haze is taken to be white.",
-        ).only_when_set(),
+            "How far the haze and its colour are measured from the whole photo. At 0 it is white.",
+        )
+        .only_when_set(),
         Param::number(
             "keep-brightness",
             "Keep brightness",
             FULLY,
             "How much of the light that goes with the haze is given back.",
-        ).only_when_set(),
+        )
+        .only_when_set(),
     ],
     role: Role::Pixels { build, known: KNOWN },
 };
@@ -38,7 +45,7 @@ pub static FILTER: Filter = Filter {
 const KNOWN: KnownAnswer = KnownAnswer {
     settings: "amount=100",
     input: &[[0.6, 0.4, 0.3, 1.0]],
-    expected: &[[0.637027, 0.384386, 0.258367, 1.0]],
+    expected: &[[0.637900, 0.384939, 0.258762, 1.0]],
 };
 
 fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>) -> Result<Image, String> {

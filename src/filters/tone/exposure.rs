@@ -18,8 +18,8 @@ pub static FILTER: Filter = Filter {
             "roll-off",
             "Roll-off",
             Number::AMOUNT,
-            "At 100, highlights that are brightened ease into white and keep their hue. At 0 they may clip. A look after \
-             this step rolls them off itself.",
+            "At 100, highlights that are brightened ease into white and keep their hue. At 0 they may clip. A look \
+             after this step rolls them off itself.",
         ),
     ],
     role: Role::Pixels { build, known: KNOWN },

@@ -1,5 +1,5 @@
-//! How a step's result will be shown. On a RAW or HDR photo a later step turns the scene's light into a picture's tones,
-//! and the steps before it need to know where white and mid grey then lie.
+//! How a step's result will be shown. On a RAW or HDR photo a later step turns the scene's light into a picture's
+//! tones, and the steps before it need to know where white and mid grey then lie.
 
 use super::{look, tone_map};
 use crate::filters::{Filter, Values};
@@ -7,7 +7,7 @@ use crate::filters::{Filter, Values};
 /// A look only nears white. The light that it shows as this much counts as white.
 const ALL_BUT_WHITE: f64 = 0.98;
 /// Past white, a tone rises by this many stops for each stop of light.
-const SLOPE_PAST_WHITE: f64 = 0.25;
+const SLOPE_PAST_WHITE: f64 = 0.1;
 /// The stops from 1 within which light is searched for.
 const SEARCHED_STOPS: f64 = 48.0;
 

@@ -48,8 +48,8 @@ pub static FILTER: Filter = Filter {
             "tones",
             "Tones",
             Kind::Choice(&["shown", "own"]),
-            "What counts as a highlight or a shadow: the tones as a later look or tone mapper shows them, or this step's \
-             own input.",
+            "What counts as a highlight or a shadow: the tones as a later look or tone mapper shows them, or this \
+             step's own input.",
         )
         .only_when_set(),
     ],

@@ -102,18 +102,24 @@ impl Zones {
         let lifted = tone * (self.shadows * gain * (1.0 - spared)).exp2();
         let toe = (1.0 - self.spare_blacks) * TOE_GAIN * (1.0 - eased(tone / TOE_END));
         let anchored = lifted * (-self.shadows * toe).exp2();
-        Stages { lifted, anchored, finished: anchored * self.highlights_gain(anchored).exp2() }
+        Stages { lifted, anchored, finished: anchored * self.highlights_gain(tone, anchored).exp2() }
     }
 
-    /// In stops.
-    fn highlights_gain(self, tone: f64) -> f64 {
-        let level = tone.log2();
-        let white_kept =
-            if self.highlights > 0.0 { brightening(tone, self.highlights) } else { -self.highlights * recovery(level) };
-        let white_free =
-            self.highlights * (0.9 * (1.0 + level / 3.5).clamp(0.0, 1.0).powf(1.8) + 0.45 * level.max(0.0));
+    /// In stops, for a tone that Shadows has moved to `lifted`.
+    fn highlights_gain(self, tone: f64, lifted: f64) -> f64 {
+        let white_kept = if self.highlights > 0.0 {
+            brightening(lifted, self.highlights)
+        } else {
+            -self.highlights * recovery(lifted.log2())
+        };
+        let white_free = self.highlights * brightness(tone.log2());
         self.keep_white * white_kept + (1.0 - self.keep_white) * white_free
     }
+}
+
+/// The stops that a tone moves by where white is not kept: the more, the brighter it is.
+fn brightness(level: f64) -> f64 {
+    0.9 * (1.0 + level / 3.5).clamp(0.0, 1.0).powf(1.8) + 0.45 * level.max(0.0)
 }
 
 /// Bright tones sink, but white hardly does, so what lies just under it is spread out. What is over white comes down

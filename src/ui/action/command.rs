@@ -68,6 +68,8 @@ pub enum Command {
 pub enum PhotoCommand {
     Auto,
     PickWhite,
+    DragCurve,
+    DragMixer,
     Crop,
     Level,
     TurnLeft,
@@ -141,6 +143,8 @@ impl Command {
             CompareSnapshots => ("Snapshots side by side", &[(BARE, Key::C)]),
             Photo(PhotoCommand::Auto) => ("Auto tone", &[(CTRL, Key::U)]),
             Photo(PhotoCommand::PickWhite) => ("Pick a neutral colour", &[(BARE, Key::W)]),
+            Photo(PhotoCommand::DragCurve) => ("Drag on the photo to move the curve", &[(SHIFT, Key::T)]),
+            Photo(PhotoCommand::DragMixer) => ("Drag on the photo to mix its colours", &[(SHIFT, Key::H)]),
             Photo(PhotoCommand::Crop) => ("Crop", &[(BARE, Key::R)]),
             Photo(PhotoCommand::Level) => ("Straighten along a line", &[(SHIFT, Key::R)]),
             Photo(PhotoCommand::TurnLeft) => ("Turn left", &[(CTRL, Key::OpenBracket)]),

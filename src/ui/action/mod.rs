@@ -13,7 +13,7 @@ pub use change::{Change, MaskChange};
 pub use command::{Command, PhotoCommand, SideTab};
 use egui::ColorImage;
 pub use purpose::PathPurpose;
-pub use target::Target;
+pub use target::{Target, roll_off_exposure};
 pub use tool::{Aspect, Tool};
 
 use crate::document::export::Template;
@@ -93,6 +93,10 @@ pub enum DevelopAction {
     AddMaskPart(Option<StepId>, &'static MaskKind, Combine),
     /// Give a white balance or a colour range the colour at this point of the picture.
     PickColor(Target, Point),
+    /// Measure the colour at this point, where a drag has begun, as it goes into the target's step.
+    PickSpot(Target, Point),
+    /// Give the tool in hand the encoded colour that was measured.
+    SpotPicked([f64; 3]),
 }
 
 /// What can be asked of a user's kernel.

@@ -1,8 +1,9 @@
 //! Whose values a control changes.
 
 use crate::filters::mask::Part;
-use crate::filters::{Filter, Values};
-use crate::recipe::{Recipe, StepId};
+use crate::filters::tone::exposure;
+use crate::filters::{Filter, Value, Values};
+use crate::recipe::{Recipe, Step, StepId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Target {
@@ -15,16 +16,36 @@ pub enum Target {
     Tool,
 }
 
+/// An exposure that is set in the window rolls off into white, unless it has a roll-off already. Other steps stay.
+pub fn roll_off_exposure(step: &mut Step) {
+    if step.is(&exposure::FILTER) && step.values().is_some_and(|values| values.number("roll-off") == 0.0) {
+        step.set("roll-off", Value::Number(100.0)).expect("100 is a legal roll-off");
+    }
+}
+
 impl Target {
     /// A copy of the recipe that is sure to have the target's step, and that step's index. `None` if it has gone.
     pub fn placed_in(self, recipe: &Recipe) -> Option<(Recipe, usize)> {
         let mut recipe = recipe.clone();
         let index = match self {
             Self::Step(id) | Self::MaskPart(id, _) => recipe.position(id)?,
-            Self::Basic(filter) => recipe.ensure_basic(filter),
+            Self::Basic(filter) => {
+                let index = recipe.ensure_basic(filter);
+                roll_off_exposure(&mut recipe.steps[index]);
+                index
+            }
             Self::Tool => return None,
         };
         Some((recipe, index))
+    }
+
+    /// The built-in filter whose values these are.
+    pub fn filter(self, recipe: &Recipe) -> Option<&'static Filter> {
+        match self {
+            Self::Step(id) => recipe.steps[recipe.position(id)?].built_in(),
+            Self::Basic(filter) => Some(filter),
+            Self::MaskPart(..) | Self::Tool => None,
+        }
     }
 
     pub fn mask_part(self, recipe: &Recipe) -> Option<&Part> {

@@ -3,7 +3,7 @@
 use super::command::PhotoCommand;
 use super::target::Target;
 use crate::filters::mask::MaskKind;
-use crate::filters::{color, detail, geometry};
+use crate::filters::{Filter, color, detail, geometry, tone};
 use crate::recipe::{Recipe, Step, StepId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,6 +18,13 @@ pub enum Tool {
     Level(Target),
     PickWhite(Target),
     Spots(Target),
+    /// Moves a curve, or the mixer's bands, where they act on the spot that is dragged.
+    Adjust {
+        target: Target,
+        filter: &'static Filter,
+        /// The tab of the parameters that move.
+        tab: &'static str,
+    },
     /// Edits the part of the step's mask that has this index.
     Mask(StepId, usize),
 }
@@ -36,6 +43,15 @@ impl Tool {
         Self::Crop { target, aspect: Aspect::Free, swap_sides: false }
     }
 
+    /// The tool that moves the filter's parameters on that tab, or else on its first. Only two filters have one.
+    pub fn adjust(target: Target, filter: &'static Filter, tab: &str) -> Option<Self> {
+        if filter != &tone::curves::FILTER && filter != &color::mixer::FILTER {
+            return None;
+        }
+        let param = filter.params.iter().find(|param| param.tab == tab && !tab.is_empty()).unwrap_or(&filter.params[0]);
+        Some(Self::Adjust { target, filter, tab: param.tab })
+    }
+
     /// The tool that sets this step's values on the photo, if it has one.
     pub fn of(step: &Step) -> Option<Self> {
         let target = Target::Step(step.id);
@@ -50,7 +66,11 @@ impl Tool {
 
     pub fn target(self) -> Target {
         match self {
-            Self::Crop { target, .. } | Self::Level(target) | Self::PickWhite(target) | Self::Spots(target) => target,
+            Self::Crop { target, .. }
+            | Self::Adjust { target, .. }
+            | Self::Level(target)
+            | Self::PickWhite(target)
+            | Self::Spots(target) => target,
             Self::Mask(step, part) => Target::MaskPart(step, part),
         }
     }
@@ -66,6 +86,8 @@ impl Tool {
             Self::Level(_) => Some(PhotoCommand::Level),
             Self::PickWhite(_) => Some(PhotoCommand::PickWhite),
             Self::Spots(_) => Some(PhotoCommand::Heal),
+            Self::Adjust { filter, .. } if filter == &tone::curves::FILTER => Some(PhotoCommand::DragCurve),
+            Self::Adjust { .. } => Some(PhotoCommand::DragMixer),
             Self::Mask(..) => None,
         }
     }

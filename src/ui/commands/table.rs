@@ -32,7 +32,7 @@ pub const MENUS: [Menu; 7] = [
     Menu {
         title: "Photo",
         groups: &[
-            &[Photo(Auto), Photo(PickWhite)],
+            &[Photo(Auto), Photo(PickWhite), Photo(DragCurve), Photo(DragMixer)],
             &[Photo(Crop), Photo(Level), Photo(TurnLeft), Photo(TurnRight), Photo(FlipAcross), Photo(FlipDown)],
             &[Photo(Heal), Photo(Gradient), Photo(Radial), Photo(Brush)],
             &[Photo(ShowMask), Photo(Clipping)],

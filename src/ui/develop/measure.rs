@@ -9,7 +9,7 @@ use crate::filters::color::white_balance;
 use crate::pipeline::{Edit, Engine, Error, Jobs, Watch};
 use crate::plan::{Key, Point};
 use crate::recipe::Recipe;
-use crate::ui::action::{Action, Target};
+use crate::ui::action::{Action, DevelopAction, Target};
 use crate::ui::task::Task;
 
 /// A picked colour is the mean of the pixels within this share of the photo's longer side.
@@ -74,6 +74,15 @@ impl Measurer {
                     vec![Action::Fail("That spot is too dark or too vivid. Pick something grey or white.".to_owned())]
                 }
             })
+        });
+    }
+
+    /// For a drag on the photo. A wider area than a picker's, since a curve or a band is meant for more than a speck.
+    pub fn pick_spot(&mut self, document: &Document, target: Target, point: Point) {
+        let Some((recipe, index)) = target.placed_in(document.recipe()) else { return };
+        let radius = (2.0 * PICK_RADIUS * recipe.map_at(0, document.picture.size()).unit()).ceil() as i32;
+        self.start(document, recipe.input_of(index), move |engine, edit, watch| {
+            Ok(vec![Action::Develop(DevelopAction::SpotPicked(engine.color_at(edit, point, radius, watch)?))])
         });
     }
 

@@ -14,15 +14,16 @@ use egui::Context;
 use measure::Measurer;
 pub use tools::Tools;
 
-use super::action::{Change, DevelopAction, MaskChange, PhotoCommand, Target, Tool};
+use super::action::{Change, DevelopAction, MaskChange, PhotoCommand, Target, Tool, roll_off_exposure};
 use super::viewer::Wanted;
 use crate::document::Document;
 use crate::filters::Filter;
+use crate::filters::color::mixer;
 use crate::filters::color::white_balance;
 use crate::filters::detail::heal;
 use crate::filters::geometry::{crop, orient, straighten};
 use crate::filters::mask::{self, Combine, MaskKind, Part};
-use crate::filters::tone::exposure;
+use crate::filters::tone::{curves, exposure};
 use crate::pipeline::{Jobs, Overlay};
 use crate::plan::PassId;
 use crate::recipe::{Mask, Recipe, Step, StepId};
@@ -96,6 +97,8 @@ impl Develop {
             DevelopAction::PutToolAway => self.take_up(None),
             DevelopAction::SetTool(key, value) => self.tools.set(&key, value)?,
             DevelopAction::AddMaskPart(step, kind, combine) => self.add_mask_part(document, step, kind, combine)?,
+            DevelopAction::PickSpot(target, point) => self.measurer.pick_spot(document, target, point),
+            DevelopAction::SpotPicked(color) => self.tools.take_spot_color(color),
             DevelopAction::PickColor(target, point) => self.measurer.pick_color(document, target, point),
         }
         Ok(())
@@ -108,6 +111,8 @@ impl Develop {
             PhotoCommand::Clipping => self.tools.shows_clipping = !self.tools.shows_clipping,
             PhotoCommand::Auto => self.measurer.auto_tone(document),
             PhotoCommand::PickWhite => self.take_up(Some(Tool::PickWhite(Target::Basic(&white_balance::FILTER)))),
+            PhotoCommand::DragCurve => self.take_up_adjusting(&curves::FILTER),
+            PhotoCommand::DragMixer => self.take_up_adjusting(&mixer::FILTER),
             PhotoCommand::Level => self.take_up(Some(Tool::Level(Target::Basic(&straighten::FILTER)))),
             PhotoCommand::Heal => self.take_up(Some(Tool::Spots(Target::Basic(&heal::FILTER)))),
             PhotoCommand::Crop => {
@@ -130,7 +135,8 @@ impl Develop {
     }
 
     /// At the end of the stack.
-    pub fn add_step(&mut self, document: &mut Document, step: Step) {
+    pub fn add_step(&mut self, document: &mut Document, mut step: Step) {
+        roll_off_exposure(&mut step);
         // A crop and a healing step do nothing until their tools are used.
         self.take_up(Tool::of(&step).filter(|tool| matches!(tool, Tool::Crop { .. } | Tool::Spots(_))));
         self.controls.reveal(step.id);
@@ -168,14 +174,19 @@ impl Develop {
 
     /// The filter's step for the whole photo, which is added or switched on if need be.
     fn ensure_basic_step(&mut self, document: &mut Document, filter: &'static Filter) -> StepId {
-        let index = self.change_recipe(document, |recipe| recipe.ensure_basic(filter));
+        let index = self.change_recipe(document, |recipe| {
+            let index = recipe.ensure_basic(filter);
+            roll_off_exposure(&mut recipe.steps[index]);
+            index
+        });
         let id = document.recipe().steps[index].id;
         self.last_changed = Some(id);
         id
     }
 
     /// A masked step goes where the basic controls would put its filter.
-    fn add_local_step(&mut self, document: &mut Document, step: Step) {
+    fn add_local_step(&mut self, document: &mut Document, mut step: Step) {
+        roll_off_exposure(&mut step);
         self.controls.reveal(step.id);
         self.last_changed = Some(step.id);
         self.change_recipe(document, |recipe| recipe.insert_in_order(step));
@@ -210,6 +221,10 @@ impl Develop {
             self.last_changed = Some(document.recipe().steps[index].id);
         }
         Ok(())
+    }
+
+    fn take_up_adjusting(&mut self, filter: &'static Filter) {
+        self.take_up(Tool::adjust(Target::Basic(filter), filter, ""));
     }
 
     fn take_up(&mut self, tool: Option<Tool>) {

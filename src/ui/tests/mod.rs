@@ -12,6 +12,7 @@ mod dialogs;
 mod editor;
 mod kernels;
 mod leaving;
+mod light;
 mod panels;
 #[cfg(feature = "raw")]
 mod raw_preview;

@@ -160,7 +160,12 @@ fn controls(ui: &mut Ui, filter: &'static Filter, view: ControlsView<'_>, action
         if enabled == Some(false) {
             ui.multiply_opacity(0.45);
         }
-        params::show(ui, Target::Basic(filter), &values, view, actions);
+        if filter == &tone::exposure::FILTER {
+            // One slider is enough, as it sets the roll-off too.
+            params::show_one(ui, Target::Basic(filter), &values, "ev", view, actions);
+        } else {
+            params::show(ui, Target::Basic(filter), &values, view, actions);
+        }
     });
 }
 

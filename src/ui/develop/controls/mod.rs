@@ -2,6 +2,7 @@
 
 mod add_step;
 mod basic;
+mod drag_button;
 mod mask_card;
 mod params;
 mod steps;

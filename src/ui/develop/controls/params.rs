@@ -2,6 +2,7 @@
 
 use egui::{Button, ComboBox, RichText, Ui};
 
+use super::drag_button;
 use super::view::ControlsView;
 use crate::filters::{
     BLEND, Channels, FileKind, Kind, Number, OPACITY, ORDER_LETTERS, Param, Rows, RowsKind, Value, Values, parse_color,
@@ -18,10 +19,25 @@ const CHANNELS: [(&str, &str); 4] = [("R", "Red"), ("G", "Green"), ("B", "Blue")
 /// Every parameter that has no tab, or is on the chosen one.
 pub fn show(ui: &mut Ui, target: Target, values: &Values, view: ControlsView<'_>, actions: &mut Vec<Action>) {
     let chosen = tabs(ui, values);
+    drag_button::show(ui, target, chosen, view, actions);
     for (param, value) in values.iter().filter(|(param, _)| param.tab.is_empty() || param.tab == chosen) {
         if !param.is_only_shown_when_set || *value != param.default() {
             row(ui, target, param, value, view, actions);
         }
+    }
+}
+
+/// Only the parameter that has this name.
+pub fn show_one(
+    ui: &mut Ui,
+    target: Target,
+    values: &Values,
+    name: &str,
+    view: ControlsView<'_>,
+    actions: &mut Vec<Action>,
+) {
+    if let Some((param, value)) = values.iter().find(|(param, _)| param.name == name) {
+        row(ui, target, param, value, view, actions);
     }
 }
 

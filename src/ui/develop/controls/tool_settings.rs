@@ -27,7 +27,7 @@ pub fn on_card(ui: &mut Ui, step: &Step, view: ControlsView<'_>, actions: &mut V
         Tool::Level(_) => "Draw a level line",
         Tool::PickWhite(_) => "Pick a neutral colour",
         Tool::Spots(_) => "Place spots on the photo",
-        Tool::Mask(..) => return,
+        Tool::Adjust { .. } | Tool::Mask(..) => return,
     };
     if view.tools.in_hand().is_some_and(|in_hand| in_hand.target() == tool.target()) {
         show(ui, view, actions);
@@ -76,6 +76,7 @@ fn hint(tool: Tool, recipe: &Recipe) -> &'static str {
         Tool::Crop { .. } => "Drag the frame or its handles.",
         Tool::Level(_) => "Drag along something that should be level or upright.",
         Tool::PickWhite(_) => "Click something that should be grey or white.",
+        Tool::Adjust { .. } => "Drag up or down on the tone or colour that you want to change. Hold Space to pan.",
         Tool::Spots(_) => "Click a blemish, then drag either circle. Delete removes a spot. Hold Space to pan.",
         Tool::Mask(..) if kind == Some(&mask::BRUSH) => "Paint on the photo. Hold Alt to erase, and Space to pan.",
         Tool::Mask(..) if kind == Some(&mask::COLOR) => "Click the colour on the photo.",

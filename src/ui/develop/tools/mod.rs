@@ -1,5 +1,6 @@
 //! The tools that work on the photo itself. One is in hand at a time.
 
+mod adjust;
 mod brush;
 mod crop;
 mod gradient;
@@ -7,6 +8,7 @@ mod level;
 mod spots;
 mod surface;
 
+use adjust::AdjustDrag;
 use crop::CropDrag;
 use egui::{CursorIcon, Key, Ui};
 pub use gradient::new_part;
@@ -27,6 +29,7 @@ pub struct Tools {
     brush_settings: Values,
     spot_settings: Values,
     crop: CropDrag,
+    adjust: AdjustDrag,
     /// The spot that was touched last.
     chosen_spot: Option<usize>,
     /// The button that is down has begun a stroke.
@@ -44,6 +47,7 @@ impl Default for Tools {
             brush_settings: Values::defaults(brush::SETTINGS),
             spot_settings: Values::defaults(spots::SETTINGS),
             crop: CropDrag::default(),
+            adjust: AdjustDrag::default(),
             chosen_spot: None,
             is_painting: false,
             photo: None,
@@ -64,7 +68,13 @@ impl Tools {
         self.in_hand = tool;
         self.shows_mask = matches!(tool, Some(Tool::Mask(..)));
         self.crop = CropDrag::default();
+        self.adjust = AdjustDrag::default();
         self.chosen_spot = None;
+    }
+
+    /// The encoded colour of the spot that is being dragged, once it has been measured.
+    pub(super) fn take_spot_color(&mut self, color: [f64; 3]) {
+        self.adjust.take_color(color);
     }
 
     /// Puts the tool away if what it edits has gone.
@@ -132,6 +142,7 @@ impl Tools {
                 self.crop.show(surface, target, aspect, swap_sides, recipe, actions)
             }
             Tool::Level(_) => level::show(surface, target, recipe, actions),
+            Tool::Adjust { tab, .. } => self.adjust.show(surface, target, tab, &values, actions),
             Tool::Spots(_) => {
                 spots::show(surface, target, values.rows("spots"), &mut self.chosen_spot, &self.spot_settings, actions)
             }

@@ -12,6 +12,8 @@ use super::{Metadata, Raster, codec};
 
 /// Cameras put their EXIF and its preview within this much of the file's start.
 const HEAD: u64 = 192 << 10;
+/// A RAW file has a preview of a useful size within this much.
+const RAW_HEAD: u64 = 2 << 20;
 const PREVIEW_START: u16 = 513;
 const PREVIEW_LEN: u16 = 514;
 const MAX_PREVIEW_SIDE: u32 = 1024;
@@ -59,9 +61,13 @@ pub fn date(path: &Path) -> Option<String> {
     Some(metadata(path).date()?.day)
 }
 
-/// The small picture in a camera's EXIF, upright, as 8-bit RGB. It shows no edit, and its colours are the camera's.
+/// A camera's own small picture, upright, as 8-bit RGB. It shows no edit, and its colours are the camera's.
 pub fn embedded_preview(path: &Path) -> Option<Raster> {
     let head = head(path)?;
+    if codec::is_raw(&head) {
+        let longer_head = Content::on_disk(&open_ordinary(path)?)?.take(RAW_HEAD).to_vec()?;
+        return codec::small_raw_preview(&longer_head, &metadata(path));
+    }
     let block = exif_block(&head)?;
     let reader = Reader::new(block)?;
     let main = reader.first()?;

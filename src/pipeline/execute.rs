@@ -98,6 +98,6 @@ impl Run<'_> {
     }
 
     fn upload_source(&mut self, stage: usize, picture: &Picture, rect: Rect) -> Result<Piece, Error> {
-        self.upload(stage, picture.source.raster.samples.bytes(), picture.size().rect(), rect)
+        self.upload(stage, picture.source.raster.samples.bytes(), picture.stored_size().rect(), rect)
     }
 }

@@ -216,7 +216,7 @@ fn the_third_list_acts_on_a_mosaics_demosaiced_colours() {
 
 /// A clean file, and one with marked pixels, listed pixels and a listed column.
 fn defective(orientation: u64) -> (Dng, Dng) {
-    let clean = Readout::new(1, |x, y, _| 9000.0 + 300.0 * f64::from(x) + 200.0 * f64::from(y + 20 * (x % 2)));
+    let clean = Readout::new(1, |x, y, _| 9000.0 + 300.0 * f64::from(x) + 200.0 * f64::from(y + 10 * (x % 2 + y % 2)));
     let mut readout = clean.clone();
     for [y, x] in [[10, 12], [10, 14], [21, 33]] {
         readout.change(SENSOR, Region([y, x, y + 1, x + 1, 0, 1, 1, 1]), |_, _| 0.0);
@@ -237,18 +237,33 @@ fn bad_pixels_in_a_ramp_are_replaced_by_the_ramp() {
 }
 
 #[test]
-fn corrections_are_the_same_in_tiles_and_nearly_so_in_drafts() {
+fn corrections_are_the_same_in_tiles() {
     let mut roomy = engine();
     let mut tight = Engine::open(&Settings { device: device(), memory: Some(96 << 10) }).unwrap();
     let after = [Region([0, 0, 40, 54, 0, 3, 1, 1]).gain_map(3)];
     for dng in [shaded(6).0.with_opcodes(3, &after), defective(3).0.with(DEFAULT_SCALE, &[2, 1])] {
         let edit = edit(&dng);
         export(&mut tight, &edit).assert_close(&export(&mut roomy, &edit), 0.0, "tiles");
-        let fit = request(&edit, 12, 12, Zoom::Fit);
-        let exact = show(&mut roomy, &fit, 0).1;
-        let draft = show(&mut roomy, &fit, 1).1;
-        let error: f64 = exact.iter().zip(draft).map(|(&a, b)| f64::from(a.abs_diff(b))).sum();
-        assert!(error / (exact.len() as f64) < 1.0, "{error}");
+    }
+}
+
+#[test]
+fn a_draft_has_the_corrections_of_every_list() {
+    let engine = &mut engine();
+    let mut view = |dng: &Dng, level| {
+        let edit = edit(&dng.clone().with(CROP_SIZE, &[48, 36]));
+        show(engine, &request(&edit, 12, 12, Zoom::Fit), level).1
+    };
+    let assert_near = |a: Vec<u8>, b: Vec<u8>| {
+        assert!(a.len() == b.len() && a.iter().zip(&b).all(|(a, b)| a.abs_diff(*b) <= 2), "{a:?} {b:?}");
+    };
+    let (corrected, plain) = shaded(6);
+    let every_other_row = Region([0, 0, 40, 54, 0, 3, 2, 1]).opcode(8).longs([1]).doubles([0.0, 0.5]);
+    let after = [Region([0, 0, 40, 54, 0, 3, 1, 1]).gain_map(3), every_other_row];
+    let flat = Readout::new(1, |_, _, _| 10000.0).dng(6).with_opcodes(3, &after);
+    for level in [1, 2] {
+        assert_near(view(&corrected, level), view(&plain, level));
+        assert_near(view(&flat, level), view(&flat, 0));
     }
 }
 

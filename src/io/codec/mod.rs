@@ -149,7 +149,12 @@ fn decode_tiff_or_raw(file: &[u8]) -> Result<Decoded> {
 #[cfg(feature = "raw")]
 use raw::decode as decode_raw;
 #[cfg(feature = "raw")]
-pub use raw::is_scaled as is_scaled_raw;
+pub use raw::{is_scaled as is_scaled_raw, small_preview as small_raw_preview};
+
+#[cfg(not(feature = "raw"))]
+pub fn small_raw_preview(_: &[u8], _: &Metadata) -> Option<Raster> {
+    None
+}
 
 #[cfg(not(feature = "raw"))]
 pub fn is_scaled_raw(_: super::content::Content) -> bool {

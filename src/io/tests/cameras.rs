@@ -1,4 +1,4 @@
-//! The camera makers' own formats. `tests/fixtures/cameras/make.py` writes the files, and stores LibRaw's reading.
+//! The camera makers' own formats. `tests/fixtures/cameras` has the files, their scripts and LibRaw's reading.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -96,6 +96,15 @@ fn each_formats_preview_is_found_and_turned() {
         let starts_red = small.samples.bytes()[0] > small.samples.bytes()[2];
         assert_eq!(starts_red, matches!(expected.flip, 0 | 6), "{name}");
     }
+}
+
+#[test]
+fn the_start_of_a_raw_gives_a_stand_in_for_its_thumbnail() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("photo.cr3");
+    let file = generated("generated.cr3");
+    std::fs::write(&path, &file[..file.len() - 1000]).unwrap();
+    assert_eq!(probe::embedded_preview(&path).map(|raster| (raster.width, raster.height)), Some((64, 96)));
 }
 
 #[test]

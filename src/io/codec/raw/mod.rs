@@ -14,6 +14,7 @@ use crate::io::color::Tag;
 use crate::io::content::Content;
 use crate::io::error::{Cause, Result};
 use crate::io::ifd::{Directory, Reader, tag};
+use crate::io::metadata::container::boxes::boxes;
 use crate::io::raster::check_dimensions;
 use crate::io::{ColorSpace, Metadata, Mosaic, Raster};
 
@@ -30,7 +31,7 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
     let directories = raw_probe::directories(file);
     check_structure(file, &directories)?;
     let mut metadata = Metadata::from_file(file);
-    let is_dng = directories.first().is_some_and(|main| main.fields.contains_key(&DNG_VERSION));
+    let is_dng = is_dng(&directories);
     let sensor_data =
         if is_dng { dng::read(file, &directories, metadata.orientation()) } else { camera::read(file, &mut metadata) };
     let preview = previews::find(file, &directories, is_dng, &metadata);
@@ -41,7 +42,7 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
             Ok(Decoded { mosaic: Some(mosaic), preview, notes, ..decoded }.first_of(exposures, "exposures"))
         }
         // A thumbnail must not stand in for a photo that has been cut off.
-        (Err(_), _) if raw_probe::ends_within_sub_directory(file) => Err(Cause::Truncated),
+        (Err(_), _) if is_cut_short(file) => Err(Cause::Truncated),
         (Err(cause @ Cause::Unsupported(_)), Some(preview)) => {
             let Ok(decoded) = preview.decode_largest() else { return Err(cause) };
             let (width, height) = preview.size();
@@ -58,6 +59,16 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
     }
 }
 
+/// From the previews that lie wholly in the first bytes of a file.
+pub fn small_preview(head: &[u8], metadata: &Metadata) -> Option<Raster> {
+    let directories = raw_probe::directories(head);
+    previews::find(head, &directories, is_dng(&directories), metadata)?.small()
+}
+
+fn is_dng(directories: &[Directory]) -> bool {
+    directories.first().is_some_and(|main| main.fields.contains_key(&DNG_VERSION))
+}
+
 /// Whether the file says that its pixels must be scaled. Only its directories are read.
 pub fn is_scaled(file: Content) -> bool {
     let Some(reader) = Reader::from_content(file) else { return false };
@@ -68,6 +79,21 @@ pub fn is_scaled(file: Content) -> bool {
         return children.filter_map(|child| reader.directory(child)).any(is_scaled) || is_scaled(main);
     }
     main.bytes(tag::MODEL).is_some_and(|model| camera::is_scaled(&String::from_utf8_lossy(model)))
+}
+
+/// Whether the file ends within its own structure.
+fn is_cut_short(file: &[u8]) -> bool {
+    let content = Content::in_memory(file);
+    if file.get(4..8) == Some(b"ftyp") {
+        return !boxes(content).any(|chunk| &chunk.name == b"mdat");
+    }
+    if file.get(6..14) == Some(b"HEAPCCDR") {
+        // Its table of contents is its last part.
+        return Metadata::from_file(file).exif.is_none();
+    }
+    let Some(reader) = raw_probe::tiff_structure(file) else { return false };
+    let is_missing = |offset| reader.directory_with(offset, |_| false).is_none();
+    reader.chain().take(raw_probe::MAX_DIRECTORIES).any(is_missing) || raw_probe::ends_within_sub_directory(file)
 }
 
 /// The decoders allocate whatever a header claims, and some read zeros past the end of a file.

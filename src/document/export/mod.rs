@@ -5,6 +5,8 @@ mod gain_map;
 mod job;
 mod naming;
 mod originals;
+#[cfg(test)]
+mod tests;
 
 pub use batch::{Batch, BatchProgress};
 pub use job::{DEFAULT_QUALITY, Error, ExportJob, Exported, MAX_LONG_EDGE, Options, check_recipe_target, check_target};

@@ -4,6 +4,8 @@
 
 pub(super) mod apple;
 pub(super) mod iso;
+#[cfg(test)]
+mod tests;
 pub(super) mod xmp;
 
 use rayon::prelude::*;

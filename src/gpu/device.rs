@@ -83,6 +83,11 @@ impl Device {
         })
     }
 
+    /// Mesa's driver for the CPU, which runs work items side by side as a GPU does.
+    pub fn is_llvmpipe(&self) -> bool {
+        self.name.starts_with("llvmpipe")
+    }
+
     /// The same device, on which every program is built without optimization.
     pub fn without_optimizer(&self) -> Self {
         Self { optimizes: false, ..self.clone() }

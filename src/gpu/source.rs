@@ -11,6 +11,8 @@ const OPTIONS: &str = "-cl-std=CL1.2 -w";
 const UNOPTIMIZED_OPTIONS: &str = "-cl-std=CL1.2 -w -cl-opt-disable";
 /// The Oclgrind simulator cannot interpret the intrinsics that optimizing and `restrict` leave behind.
 const SIMULATOR_OPTIONS: &str = "-cl-std=CL1.2 -w -cl-opt-disable -Drestrict=";
+/// llvmpipe works out an exact `fma` with integers, which makes kernels about 30 times as slow.
+const LLVMPIPE_OPTIONS: &str = "-cl-std=CL1.2 -w -Dfma=mad";
 
 /// The hints in kernels, and what stands for each in a build without them. No line's number changes.
 const HINTS: [(&str, &str); 5] = [
@@ -83,10 +85,14 @@ pub(super) enum Style {
 
 impl Style {
     pub fn options(self, device: &Device) -> &'static str {
-        match self {
-            _ if device.platform == "Oclgrind" => SIMULATOR_OPTIONS,
-            Self::Usual | Self::WithoutHints if device.optimizes => OPTIONS,
-            _ => UNOPTIMIZED_OPTIONS,
+        if device.platform == "Oclgrind" {
+            SIMULATOR_OPTIONS
+        } else if self == Self::Unoptimized || !device.optimizes {
+            UNOPTIMIZED_OPTIONS
+        } else if device.is_llvmpipe() {
+            LLVMPIPE_OPTIONS
+        } else {
+            OPTIONS
         }
     }
 

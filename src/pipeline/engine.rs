@@ -54,7 +54,7 @@ impl Engine {
             _ => (device.memory_bytes / 3).min(MAX_SHARED_BUDGET),
         };
         let shapes = Shapes {
-            cpu: device.kind == DeviceKind::Cpu,
+            cpu: device.kind == DeviceKind::Cpu && !device.is_llvmpipe(),
             nvidia: device.platform == "NVIDIA CUDA",
             max_group: device.max_group.min(1024) as i32,
             local_bytes: device.local_bytes.min(1 << 20) as i32,

@@ -7,6 +7,8 @@ mod case;
 mod derived;
 mod known;
 #[cfg(test)]
+mod matrix;
+#[cfg(test)]
 mod tests;
 mod vectors;
 

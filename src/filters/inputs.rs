@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Registry;
 use super::color::lut::Lut;
+use crate::io::Calibration;
 use crate::plan::Picture;
 
 /// What a file is read as.
@@ -11,6 +12,7 @@ use crate::plan::Picture;
 pub enum FileContent {
     Image,
     Lut,
+    CameraProfile,
 }
 
 /// A file that a step names.
@@ -24,6 +26,7 @@ pub struct NamedFile {
 pub enum Input {
     Image(Picture),
     Lut(Lut),
+    CameraProfile(Calibration),
     /// With the reason.
     Unreadable(String),
 }
@@ -34,6 +37,7 @@ impl Input {
         match self {
             Self::Image(picture) => picture.source.raster.samples.bytes().len(),
             Self::Lut(lut) => lut.bytes,
+            Self::CameraProfile(profile) => profile.bytes(),
             Self::Unreadable(_) => 0,
         }
     }
@@ -78,6 +82,10 @@ impl Inputs {
 
     pub(super) fn lut(&self, file: &NamedFile) -> Result<&Lut, String> {
         if let Some(Input::Lut(lut)) = self.find(file) { Ok(lut) } else { Err(self.problem(file)) }
+    }
+
+    pub(super) fn camera_profile(&self, file: &NamedFile) -> Result<&Calibration, String> {
+        if let Some(Input::CameraProfile(profile)) = self.find(file) { Ok(profile) } else { Err(self.problem(file)) }
     }
 
     fn problem(&self, file: &NamedFile) -> String {

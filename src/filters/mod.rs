@@ -11,7 +11,7 @@ pub mod geometry;
 mod inputs;
 pub mod mask;
 mod param;
-mod raw;
+pub mod raw;
 mod recent;
 mod registry;
 mod rows;
@@ -83,7 +83,7 @@ pub enum Role {
         known: KnownAnswer,
     },
     /// It makes the image from the photo's own samples. The first such step that is switched on acts before all others.
-    Develop { build: fn(&mut Graph, &Values, &Context<'_>) -> Image, known: KnownAnswer },
+    Develop { build: fn(&mut Graph, &Values, &Context<'_>) -> Result<Image, String>, known: KnownAnswer },
 }
 
 /// Adds the passes that turn the image into the step's result, or says why it cannot.

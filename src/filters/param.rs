@@ -67,6 +67,8 @@ pub struct Number {
     pub logarithmic: bool,
     /// For whole numbers: legal values are this far apart.
     pub step: Option<f64>,
+    /// Where 0 stands for "not set": the least legal value besides it.
+    least_set: f64,
     /// It becomes the parameter's, and is read there.
     unit: &'static str,
     /// The colours along the rail, as 0xrrggbb, where they tell what the slider does.
@@ -87,6 +89,7 @@ impl Number {
             slider: [min, max],
             logarithmic: false,
             step: None,
+            least_set: 0.0,
             unit: "",
             colors: &[],
             side: None,
@@ -103,6 +106,11 @@ impl Number {
 
     pub const fn step(self, step: f64) -> Self {
         Self { step: Some(step), ..self }
+    }
+
+    /// Also allows 0, below a range that starts higher, for "not set".
+    pub const fn or_zero(self) -> Self {
+        Self { legal: [0.0, self.legal[1]], least_set: self.legal[0], ..self }
     }
 
     pub const fn unit(self, unit: &'static str) -> Self {
@@ -130,6 +138,9 @@ impl Number {
 
     /// The legal value nearest to a finite `value`.
     pub fn nearest(self, value: f64) -> f64 {
+        if value > 0.0 && value < self.least_set {
+            return self.least_set;
+        }
         let [min, max] = self.legal;
         self.step.map_or(value, |step| min + ((value - min) / step).round() * step).clamp(min, max)
     }
@@ -216,6 +227,9 @@ impl Param {
     /// What a legal value is, in words.
     pub fn expects(&self) -> String {
         match self.kind {
+            Kind::Number(Number { legal: [_, max], least_set, .. }) if least_set > 0.0 => {
+                format!("0, or a number from {least_set} to {max}")
+            }
             Kind::Number(Number { legal: [min, max], step, .. }) => match step {
                 None => format!("a number from {min} to {max}"),
                 Some(1.0) => format!("a whole number from {min} to {max}"),

@@ -303,6 +303,11 @@ impl<'a> Reader<'a> {
         Some(directory)
     }
 
+    /// Whether the directory and the values of all its fields lie inside the file.
+    pub fn holds_all_of(&self, offset: u64) -> bool {
+        self.entries(offset).is_some_and(|mut entries| entries.all(|entry| self.values(&entry).is_some()))
+    }
+
     /// Where the values of one field lie in the file.
     pub fn locate(&self, offset: u64, tag: u16) -> Option<Range<usize>> {
         let entry = self.entries(offset)?.find(|entry| entry.tag == tag && self.values(entry).is_some())?;

@@ -46,8 +46,9 @@ pub use open::{OPEN_EXTENSIONS, open, open_reduced};
 pub use own_export::is_own_export;
 pub use raster::{Depth, MAX_PIXELS, Raster, Samples};
 pub use raw::{
-    AsShot, Calibration, CalibrationLight, Change, Correction, Corrections, Defects, EmbeddedPreview, LensOpcodes,
-    Placement, RadialVignette, RectilinearWarp, Units, WarpPlane,
+    AsShot, Calibration, CalibrationLight, CameraModel, Change, Correction, Corrections, Defects, EmbeddedPreview,
+    HsvTable, Illuminant, LensOpcodes, Placement, RadialVignette, RectilinearWarp, Units, WarpPlane, black_body_uv,
+    relative_to_green,
 };
 pub use save::{Rendered, save};
 pub use signals::{cancel_on_signal, end_by_signal};

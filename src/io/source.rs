@@ -31,6 +31,14 @@ pub struct Mosaic {
     pub not_applied: Vec<String>,
 }
 
+impl Mosaic {
+    /// Where each channel clips once it is balanced as shot. The lowest is 1, so that white is white.
+    pub fn ceilings(&self) -> [f32; 3] {
+        let lowest = self.white_balance.into_iter().fold(f32::INFINITY, f32::min);
+        self.white_balance.map(|gain| gain / lowest)
+    }
+}
+
 /// A monochrome sensor whose samples are light.
 impl Default for Mosaic {
     fn default() -> Self {

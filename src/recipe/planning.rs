@@ -145,7 +145,7 @@ impl<'a> Planner<'a> {
                 self.blend(graph, step, input, result);
             }
             Role::Develop { build, .. } => {
-                let result = build(graph, values, &self.context(step, input));
+                let result = build(graph, values, &self.context(step, input))?;
                 self.blend(graph, step, input, result);
                 self.original = self.image;
             }

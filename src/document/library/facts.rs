@@ -32,8 +32,8 @@ pub fn color_space(source: &Source) -> &str {
 
 /// Where a RAW's colours come from.
 pub fn color_profile(source: &Source) -> Option<String> {
-    let lights = source.mosaic.as_ref()?.calibration.lights.len();
-    (lights > 0).then(|| format!("The camera's matrices, for {lights} of its lights"))
+    let calibration = &source.mosaic.as_ref()?.calibration;
+    (!calibration.lights.is_empty()).then(|| calibration.to_string())
 }
 
 /// The names of the file's own corrections that the development applies, each once.

@@ -5,7 +5,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use crate::filters::{FileContent, Input, Lut, NamedFile};
-use crate::io::{self, Cube, Stamp};
+use crate::io::{self, Calibration, Cube, Stamp};
 use crate::plan::Picture;
 
 /// Files that no edit holds are kept up to these limits, for an undo or the next photo of a batch.
@@ -79,6 +79,10 @@ fn read(file: &NamedFile) -> Result<Input, String> {
             let bytes = io::read_limited(path, Cube::MAX_FILE_BYTES).map_err(|error| failed(&error))?;
             let cube = Cube::from_bytes(&bytes).map_err(|error| failed(&error))?;
             Ok(Input::Lut(Lut::new(cube)))
+        }
+        FileContent::CameraProfile => {
+            let bytes = io::read_limited(path, Calibration::MAX_DCP_BYTES).map_err(|error| failed(&error))?;
+            Ok(Input::CameraProfile(Calibration::from_dcp(&bytes).map_err(|error| failed(&error))?))
         }
     }
 }

@@ -1,5 +1,6 @@
 use crate::filters::{Context, Filter, Kind, KnownAnswer, Number, Param, Role, Value, Values, grey};
-use crate::io::matrix::{self, D65, SRGB};
+use crate::io::black_body_uv;
+use crate::io::matrix::{self, D65, Matrix64, SRGB};
 use crate::plan::{Encoding, Graph, Image, Pass, code};
 
 const DAYLIGHT: f64 = 6500.0;
@@ -39,20 +40,23 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
     if values.are_defaults() {
         return Ok(image);
     }
-    let to_xyz = matrix::to_xyz(SRGB);
-    let adapt = matrix::adapt(white(values.number("temperature"), values.number("tint")), matrix::xyz(D65));
-    let whole = matrix::multiply(matrix::invert(to_xyz), matrix::multiply(adapt, to_xyz));
     let pass = Pass::point("white balance", code!("color/white_balance"), "white_balance")
         .including(code!("shared/light"))
         .including(code!("shared/color"));
-    let pass = pass.matrix(matrix::narrow(whole)).arg(f32::from(values.text("clipped") == "keep"));
+    let pass = pass.matrix(matrix::narrow(adaptation(values))).arg(f32::from(values.text("clipped") == "keep"));
     Ok(graph.apply(image, Encoding::Linear, pass.cost(0.5)))
 }
 
-/// A black body's XYZ with Y = 1, by Krystek's approximation.
-fn black_body(t: f64) -> [f64; 3] {
-    let u = (0.860117757 + t * (1.54118254e-4 + t * 1.28641212e-7)) / (1.0 + t * (8.42420235e-4 + t * 7.08145163e-7));
-    let v = (0.317398726 + t * (4.22806245e-5 + t * 4.20481691e-8)) / (1.0 + t * (-2.89741816e-5 + t * 1.61456053e-7));
+/// What the values do to linear colours.
+pub fn adaptation(values: &Values) -> Matrix64 {
+    let to_xyz = matrix::to_xyz(SRGB);
+    let adapt = matrix::adapt(white(values.number("temperature"), values.number("tint")), matrix::xyz(D65));
+    matrix::multiply(matrix::invert(to_xyz), matrix::multiply(adapt, to_xyz))
+}
+
+/// A black body's XYZ, with Y = 1.
+fn black_body(kelvin: f64) -> [f64; 3] {
+    let [u, v] = black_body_uv(kelvin);
     [1.5 * u / v, 1.0, (4.0 - u - 10.0 * v) / (2.0 * v)]
 }
 

@@ -1,14 +1,19 @@
 //! The passes from a colour filter mosaic to the camera's RGB: a demosaic, or binning for a draft.
 
-use super::Levels;
 use super::kriging::{self, PERIOD, Pattern, RADIUS, RADIUS_SQUARED};
-use crate::io::Mosaic;
-use crate::plan::{Code, Graph, Kernel, Node, Pass, Picture, PixelFormat, Reach, Size, Span, Table, code};
+use super::{Levels, inset};
+use crate::plan::{Code, Graph, Kernel, Node, Pass, PixelFormat, Reach, Size, Span, Table, code};
 
 /// Pixels added around the levelled mosaic: a whole period, and no fewer than the later passes read.
 const MARGIN: i32 = PERIOD;
-/// The margin's outermost pixel comes from its mirror image, and from two searches around that.
-const MARGIN_REACH: i32 = 2 * MARGIN + 4;
+/// The margin's outermost pixel comes from its mirror image, and from the searches around that.
+const MARGIN_REACH: i32 = 2 * MARGIN + 4 + KIN_REACH;
+
+/// A sample that may be stuck is compared with this many of its colour, which lie no further away than this.
+const KIN: usize = 8;
+const KIN_REACH: i32 = 4;
+/// In deviations of the noise: how far it must stand out from them, besides a share of their level.
+const STUCK_MARGIN: f64 = 3.0;
 
 /// A white-balanced mosaic with a margin.
 pub struct Levelled {
@@ -19,22 +24,16 @@ pub struct Levelled {
 }
 
 impl Levelled {
-    pub fn new(graph: &mut Graph, picture: &Picture, sensor: &Mosaic, levels: &Levels) -> Self {
-        let samples = super::sensor::samples(graph, picture);
-        let full = samples.size;
-        // The sensor's own pattern, repeated to fill the kernels' period.
-        let own_period = sensor.period as usize;
-        let pattern: Pattern = std::array::from_fn(|index| {
-            let [x, y] = [index % PERIOD as usize, index / PERIOD as usize];
-            sensor.pattern[y % own_period * own_period + x % own_period]
-        });
-        let kernel = kernel(graph, code!("raw/mosaic_levels"), "mosaic_levels").including(code!("raw/color"));
-        let kernel = kernel.define("MARGIN", MARGIN).define("STORED_BYTES", samples.format.bytes() as i32);
-        let pass = Pass::kernel("levels", kernel).reading(samples.node, inset(-MARGIN, MARGIN_REACH));
-        let pass = levels.as_args(pass.arg(colors(pattern)).arg(full));
-        let roots =
-            graph.add(pass.size(grown(full, MARGIN)).format(PixelFormat::floats(1)).cost(3.0).scratch().conversion());
-        Self { roots, full, pattern }
+    /// With a `noise`, which is the deviation of a root, stuck samples are mended too.
+    pub fn new(graph: &mut Graph, levels: &Levels, noise: Option<f64>) -> Self {
+        let full = levels.samples.size;
+        let needs = [code!("raw/bilinear"), code!("raw/highlights"), code!("raw/hot_pixels")];
+        let kernel = levels.kernel(graph, &needs, code!("raw/mosaic_levels"), "mosaic_levels");
+        let kernel = kernel.define("MARGIN", MARGIN).define("KIN", KIN as i32);
+        let pass = levels.rebuilding_pass(graph, kernel, inset(-MARGIN, MARGIN_REACH), MARGIN);
+        let pass = pass.arg(kin(levels.pattern)).arg(STUCK_MARGIN * noise.unwrap_or(0.0));
+        let roots = graph.add(pass.size(grown(full, MARGIN)).format(PixelFormat::floats(1)).cost(3.0).scratch());
+        Self { roots, full, pattern: levels.pattern }
     }
 
     /// Each pass uses up some of the margin, so none of them meets an edge.
@@ -67,7 +66,23 @@ impl Levelled {
 }
 
 fn kernel(graph: &Graph, code: Code, entry: &'static str) -> Kernel {
-    Kernel::new(code, entry, graph.shapes.each_pixel()).including(code!("raw/mosaic")).define("PERIOD", PERIOD)
+    let kernel = Kernel::new(code, entry, graph.shapes.each_pixel());
+    kernel.including(code!("raw/mosaic")).including(code!("raw/roots")).define("PERIOD", PERIOD)
+}
+
+/// For each site, the offsets of the nearest samples of its colour.
+fn kin(pattern: Pattern) -> Table {
+    let color_at = |x: i32, y: i32| pattern[(y.rem_euclid(PERIOD) * PERIOD + x.rem_euclid(PERIOD)) as usize];
+    let side = || -KIN_REACH..=KIN_REACH;
+    let mut offsets: Vec<[i32; 2]> = side().flat_map(|j| side().map(move |i| [i, j])).collect();
+    offsets.sort_by_key(|[i, j]| i * i + j * j);
+    let mut table = Vec::new();
+    for site in 0..PERIOD * PERIOD {
+        let [x, y] = [site % PERIOD, site / PERIOD];
+        let alike = offsets[1..].iter().filter(|[i, j]| color_at(x + i, y + j) == color_at(x, y));
+        table.extend(alike.take(KIN).flatten().map(|&offset| offset as f32));
+    }
+    Table::new(table)
 }
 
 fn colors(pattern: Pattern) -> Table {
@@ -76,9 +91,4 @@ fn colors(pattern: Pattern) -> Table {
 
 fn grown(size: Size, margin: i32) -> Size {
     Size::new(size.width + 2 * margin, size.height + 2 * margin)
-}
-
-/// Each output pixel reads `halo` around the input pixel that is `by` further right and down.
-fn inset(by: i32, halo: i32) -> Reach {
-    Reach::both(Span::Scale { scale: 1.0, offset: by.into(), margin: halo })
 }

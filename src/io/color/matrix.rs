@@ -31,6 +31,10 @@ pub fn apply(m: Matrix64, v: [f64; 3]) -> [f64; 3] {
     m.map(|row| row[0] * v[0] + row[1] * v[1] + row[2] * v[2])
 }
 
+pub fn diagonal([a, b, c]: [f64; 3]) -> Matrix64 {
+    [[a, 0.0, 0.0], [0.0, b, 0.0], [0.0, 0.0, c]]
+}
+
 pub fn transpose(m: Matrix64) -> Matrix64 {
     [0, 1, 2].map(|column| m.map(|row| row[column]))
 }

@@ -18,6 +18,10 @@ const PROGRAMS: [&str; 8] =
 const METERINGS: [&str; 6] = ["Average", "Centre-weighted", "Spot", "Multi-spot", "Matrix", "Partial"];
 
 impl Metadata {
+    pub fn iso(&self) -> Option<u64> {
+        self.exif.as_ref()?.iso()
+    }
+
     /// A label and a value for each fact that the file states. No value has a control character.
     pub fn details(&self) -> Vec<(&'static str, String)> {
         let exif = self.exif.as_ref();
@@ -38,7 +42,7 @@ impl Metadata {
             ("Focal length", positive(FOCAL_LENGTH).map(|mm| format!("{} mm{equivalent}", tenths(mm)))),
             ("Aperture", positive(F_NUMBER).map(|number| format!("f/{}", tenths(number)))),
             ("Shutter", positive(EXPOSURE_TIME).map(shutter)),
-            ("ISO", exif.and_then(Exif::iso).map(|iso| iso.to_string())),
+            ("ISO", self.iso().map(|iso| iso.to_string())),
             ("Compensation", ratio(BIAS).filter(|&ev| ev != 0.0).map(|ev| format!("{:+} EV", tenths(ev)))),
             ("Mode", named(PROGRAM, &PROGRAMS)),
             ("Metering", named(METERING, &METERINGS)),

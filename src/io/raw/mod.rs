@@ -4,11 +4,15 @@
 #![cfg_attr(not(feature = "raw"), allow(dead_code))]
 
 mod calibration;
+mod camera;
 mod corrections;
 mod lens;
 mod preview;
+mod profile;
+mod temperature;
 
 pub use calibration::{AsShot, Calibration, CalibrationLight};
+pub use camera::{CameraModel, relative_to_green};
 #[cfg(feature = "raw")]
 pub use corrections::{Area, GainMap, Region};
 pub use corrections::{Change, Correction, Corrections, Defects, Placement, Units};
@@ -16,3 +20,7 @@ pub use lens::{LensOpcodes, RadialVignette, RectilinearWarp, WarpPlane};
 pub use preview::EmbeddedPreview;
 #[cfg(feature = "raw")]
 pub(super) use preview::{PreviewImage, Stored};
+#[cfg(feature = "raw")]
+pub(super) use profile::usable_matrix;
+pub use profile::{HsvTable, ProfileLook};
+pub use temperature::{Illuminant, black_body_uv};

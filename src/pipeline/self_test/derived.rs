@@ -11,7 +11,10 @@ use super::case::{Case, Expected, Outcome};
 use super::known::{BAYER, each_pixel, known_step, photographed, step};
 use crate::filters::mask::{self, Part};
 use crate::filters::{self, FileContent, Filter, Input, Kind, Lut, Param, Role, Value};
-use crate::io::{Change, Correction, Corrections, Cube, Defects, Depth, Lookup, Placement, Source};
+use crate::io::{
+    Calibration, CalibrationLight, Change, Correction, Corrections, Cube, Defects, Depth, HsvTable, Lookup, Mosaic,
+    Placement, Raster, Samples, Source, matrix,
+};
 use crate::pipeline::{Edit, Overlay};
 use crate::plan::{Function, Fusion, GainPicture, OutputTarget, Picture, Shapes, Size, lower};
 use crate::recipe::{GainOrigin, Recipe, Step};
@@ -73,6 +76,7 @@ fn candidates(shapes: Shapes) -> Vec<Case> {
     }
     cases.extend(around_steps(&photos[1], shapes));
     cases.extend(corrected(&raws[0]));
+    cases.extend(step("raw").map(|step| case("a linear RAW", &linear_raw(), step)));
     cases.extend(gain_maps(&photos[0]));
     let drafts: Vec<Case> = cases
         .iter()
@@ -95,6 +99,7 @@ fn case(name: &str, picture: &Picture, step: Step) -> Case {
         let input = match named.file.content {
             FileContent::Image => Input::Image(photo(SIZE.at_level(1), true)),
             FileContent::Lut => Input::Lut(lookup_table()),
+            FileContent::CameraProfile => Input::CameraProfile(camera_profile()),
         };
         edit.inputs.insert(named.file, Arc::new(input));
     }
@@ -108,6 +113,24 @@ fn lookup_table() -> Lut {
     let curves = [[0.0; 3], [0.4, 0.5, 0.6], [1.0; 3]].concat();
     let corners = (0..8u8).flat_map(|corner| [2, 0, 1].map(|axis| f32::from(corner >> axis & 1)));
     Lut::new(Cube { curves: lookup(3, curves), lattice: lookup(2, corners.collect()) })
+}
+
+/// For a camera that sees sRGB, with a look table and a tone curve.
+fn camera_profile() -> Calibration {
+    let light = CalibrationLight::new(0, matrix::invert(matrix::to_xyz(matrix::SRGB)));
+    let mut profile = Calibration { lights: vec![light], ..Calibration::default() };
+    let entries = (0..12u8).map(f32::from).flat_map(|i| [i - 6.0, 1.0 - 0.02 * i, 1.0 + 0.01 * i]).collect();
+    profile.look.table = Some(HsvTable { hues: 3, saturations: 2, values: 2, is_encoded: true, entries });
+    profile.look.tone_curve = vec![[0.0, 0.0], [0.2, 0.4], [1.0, 1.0]];
+    profile
+}
+
+/// A RAW that has all three colours at each pixel, some of them clipped.
+fn linear_raw() -> Picture {
+    let samples = Samples::F32(scene(SIZE, false).iter().flat_map(|pixel| &pixel[..3]).copied().collect());
+    let raster = Raster { width: SIZE.width as u32, height: SIZE.height as u32, channels: 3, samples };
+    let mosaic = Mosaic { white: [0.8; 3], ..Mosaic::default() };
+    Picture::new(Source { mosaic: Some(mosaic), ..Source::from_raster(raster) })
 }
 
 /// The filter's known step, and that with one parameter moved at a time.

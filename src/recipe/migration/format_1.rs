@@ -77,6 +77,7 @@ fn migrate_recipe(recipe: &mut Fields, is_raw: bool) {
     for step in steps.iter_mut().filter_map(Json::as_object_mut) {
         write_out_defaults(step);
     }
+    super::development::migrate(steps);
     super::gamut::migrate(steps);
     super::light::migrate_steps(steps);
 }
@@ -159,7 +160,10 @@ mod tests {
 
     #[test]
     fn a_raws_unsaid_development_is_written_out_in_its_snapshots_too() {
-        let development = json!({"filter": "raw", "params": {"warmth": 0.0, "tint": 0.0, "highlights": "reconstruct"}});
+        let development = json!({"filter": "raw", "params": {
+            "warmth": 0.0, "tint": 0.0, "highlights": "reconstruct",
+            "colors": "daylight", "sharpen": 0.0, "color-noise": 0.0, "hot-pixels": "keep",
+        }});
         let file = json!({"version": 1, "steps": [], "snapshots": [{"version": 1, "steps": []}, {"version": 9}]});
         let expected = json!({
             "version": 2,

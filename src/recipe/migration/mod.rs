@@ -2,6 +2,7 @@
 //!
 //! A migration never fails: what it cannot make sense of stays as it is, for the reader to keep or refuse.
 
+mod development;
 mod format_1;
 mod gamut;
 mod light;

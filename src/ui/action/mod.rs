@@ -3,6 +3,7 @@
 mod change;
 mod command;
 mod purpose;
+mod raw_balance;
 mod target;
 mod tool;
 
@@ -13,6 +14,7 @@ pub use change::{Change, MaskChange};
 pub use command::{Command, PhotoCommand, SideTab};
 use egui::ColorImage;
 pub use purpose::PathPurpose;
+pub use raw_balance::RawBalance;
 pub use target::{Target, roll_off_exposure};
 pub use tool::{Aspect, Tool};
 

@@ -3,7 +3,7 @@
 use super::command::PhotoCommand;
 use super::target::Target;
 use crate::filters::mask::MaskKind;
-use crate::filters::{Filter, color, detail, geometry, tone};
+use crate::filters::{Filter, color, detail, geometry, raw, tone};
 use crate::recipe::{Recipe, Step, StepId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,7 +58,9 @@ impl Tool {
         match step.built_in()? {
             filter if filter == &geometry::crop::FILTER => Some(Self::free_crop(target)),
             filter if filter == &geometry::straighten::FILTER => Some(Self::Level(target)),
-            filter if filter == &color::white_balance::FILTER => Some(Self::PickWhite(target)),
+            filter if filter == &color::white_balance::FILTER || filter == &raw::FILTER => {
+                Some(Self::PickWhite(target))
+            }
             filter if filter == &detail::heal::FILTER => Some(Self::Spots(target)),
             _ => None,
         }

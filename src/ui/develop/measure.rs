@@ -2,14 +2,13 @@
 
 use egui::Context;
 
-use crate::analysis::{Setting, auto_tone};
+use crate::analysis::{Setting, Spot, SpotError, auto_tone};
 use crate::document::Document;
 use crate::filters::Value;
-use crate::filters::color::white_balance;
 use crate::pipeline::{Edit, Engine, Error, Jobs, Watch};
 use crate::plan::{Key, Point};
 use crate::recipe::Recipe;
-use crate::ui::action::{Action, DevelopAction, Target};
+use crate::ui::action::{Action, DevelopAction, RawBalance, Target};
 use crate::ui::task::Task;
 
 /// A picked colour is the mean of the pixels within this share of the photo's longer side.
@@ -61,19 +60,23 @@ impl Measurer {
     pub fn pick_color(&mut self, document: &Document, target: Target, point: Point) {
         let Some((recipe, index)) = target.placed_in(document.recipe()) else { return };
         let radius = (PICK_RADIUS * recipe.map_at(0, document.picture.size()).unit()).ceil() as i32;
+        let whole = document.recipe().clone();
         self.start(document, recipe.input_of(index), move |engine, edit, watch| {
-            let color = engine.color_at(edit, point, radius, watch)?;
             if matches!(target, Target::MaskPart(..)) {
+                let color = engine.color_at(edit, point, radius, watch)?;
                 let digits = color.map(|value| format!("{:02x}", (value * 255.0).round() as u8));
                 return Ok(vec![Action::set(target, "color", Value::Text(format!("#{}", digits.concat())))]);
             }
-            let linear = color.map(|value| egui::ecolor::linear_from_gamma(value as f32).into());
-            Ok(match white_balance::neutralizing(linear) {
-                Some(settings) => settings.map(|(key, value)| Action::set(target, key, value)).into(),
-                None => {
-                    vec![Action::Fail("That spot is too dark or too vivid. Pick something grey or white.".to_owned())]
-                }
-            })
+            let spot = Spot { edit, point, radius };
+            let actions = match RawBalance::new(&whole, target) {
+                Some(balance) => spot.light(engine, watch).map(|light| balance.set(Some(light))),
+                None => spot.shift(engine, watch).map(|set| set.map(|(key, to)| Action::set(target, key, to)).into()),
+            };
+            match actions {
+                Ok(actions) => Ok(actions),
+                Err(SpotError::Render(error)) => Err(error),
+                Err(refusal) => Ok(vec![Action::Fail(refusal.to_string())]),
+            }
         });
     }
 

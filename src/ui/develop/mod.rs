@@ -23,6 +23,7 @@ use crate::filters::color::white_balance;
 use crate::filters::detail::heal;
 use crate::filters::geometry::{crop, orient, straighten};
 use crate::filters::mask::{self, Combine, MaskKind, Part};
+use crate::filters::raw;
 use crate::filters::tone::{curves, exposure};
 use crate::pipeline::{Jobs, Overlay};
 use crate::plan::PassId;
@@ -110,7 +111,10 @@ impl Develop {
             PhotoCommand::ShowMask => self.tools.shows_mask = !self.tools.shows_mask,
             PhotoCommand::Clipping => self.tools.shows_clipping = !self.tools.shows_clipping,
             PhotoCommand::Auto => self.measurer.auto_tone(document),
-            PhotoCommand::PickWhite => self.take_up(Some(Tool::PickWhite(Target::Basic(&white_balance::FILTER)))),
+            PhotoCommand::PickWhite => {
+                let filter = if document.picture.is_raw() { &raw::FILTER } else { &white_balance::FILTER };
+                self.take_up(Some(Tool::PickWhite(Target::Basic(filter))));
+            }
             PhotoCommand::DragCurve => self.take_up_adjusting(&curves::FILTER),
             PhotoCommand::DragMixer => self.take_up_adjusting(&mixer::FILTER),
             PhotoCommand::Level => self.take_up(Some(Tool::Level(Target::Basic(&straighten::FILTER)))),

@@ -92,6 +92,7 @@ impl App {
             let view = ControlsView {
                 recipe: document.recipe(),
                 photo: document.picture.size(),
+                sensor: document.picture.source.mosaic.as_ref(),
                 tools: &self.develop.tools,
                 histogram: self.viewer.after.layer.as_ref().and_then(|layer| layer.frame.histogram.as_ref()),
                 filters,

@@ -15,6 +15,8 @@ mod leaving;
 mod light;
 mod panels;
 #[cfg(feature = "raw")]
+mod raw_balance;
+#[cfg(feature = "raw")]
 mod raw_preview;
 mod shoot;
 

@@ -33,6 +33,7 @@ fn controls(recipe: crate::recipe::Recipe) -> Panel {
         let view = ControlsView {
             recipe: &recipe,
             photo: Size::new(300, 200),
+            sensor: None,
             tools: &Tools::default(),
             histogram: None,
             filters: &[(&exposure::FILTER).into(), (&dehaze::FILTER).into()],

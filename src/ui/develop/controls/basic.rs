@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use egui::{Button, RichText, Ui};
 
 use super::view::ControlsView;
-use super::{mask_card, params, tool_settings};
+use super::{mask_card, params, raw_card, tool_settings};
 use crate::filters::mask::Combine;
-use crate::filters::{Filter, color, detail, geometry, tone};
+use crate::filters::{Filter, color, detail, geometry, raw, tone};
 use crate::recipe::Recipe;
 use crate::ui::action::{Action, Change, Command, DevelopAction, PhotoCommand, Target, Tool};
 use crate::ui::widgets::icon::{self, Icon};
@@ -19,7 +19,7 @@ struct Section {
     filters: &'static [&'static Filter],
 }
 
-static SECTIONS: [Section; 12] = [
+static SECTIONS: [Section; 13] = [
     Section { title: "White balance", starts_open: true, filters: &[&color::white_balance::FILTER] },
     Section {
         title: "Light",
@@ -37,6 +37,7 @@ static SECTIONS: [Section; 12] = [
         ],
     },
     Section { title: "Detail", starts_open: false, filters: &[&detail::denoise::FILTER, &detail::sharpen::FILTER] },
+    Section { title: "RAW development", starts_open: false, filters: &[&raw::FILTER] },
     Section { title: "Curves", starts_open: false, filters: &[&tone::curves::FILTER] },
     Section { title: "Levels", starts_open: false, filters: &[&tone::levels::FILTER] },
     Section { title: "Colour mixer", starts_open: false, filters: &[&color::mixer::FILTER] },
@@ -96,6 +97,9 @@ impl BasicTab {
     pub fn show(&mut self, ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
         ui.spacing_mut().item_spacing.y = 3.0;
         for section in &SECTIONS {
+            if section.filters[0] == &raw::FILTER && view.sensor.is_none() {
+                continue;
+            }
             ui.push_id(section.title, |ui| {
                 theme::card().inner_margin(egui::Margin::symmetric(8, 2)).show(ui, |ui| {
                     ui.spacing_mut().item_spacing.y = 1.0;
@@ -120,9 +124,20 @@ impl BasicTab {
             .filter_map(|filter| view.recipe.basic(filter))
             .map(|at| &view.recipe.steps[at])
             .collect();
+        let mut is_in_use = steps.iter().any(|step| step.enabled);
+        let mut reset: Vec<Action> = steps.iter().map(|step| Action::Step(step.id, Change::Delete)).collect();
+        if let Some(sensor) = view.sensor {
+            if section.filters[0] == &color::white_balance::FILTER {
+                reset = raw_card::back_to_as_shot(view);
+                is_in_use = !reset.is_empty();
+            } else if section.filters[0] == &raw::FILTER {
+                reset = raw_card::back_to_start(sensor, view);
+                is_in_use = !reset.is_empty();
+            }
+        }
         let buttons = |ui: &mut Ui| {
-            if !steps.is_empty() && icon::button(ui, Icon::Reset, &format!("Reset {title}")).clicked() {
-                actions.extend(steps.iter().map(|step| Action::Step(step.id, Change::Delete)));
+            if !reset.is_empty() && icon::button(ui, Icon::Reset, &format!("Reset {title}")).clicked() {
+                actions.extend(reset);
             }
             if section.filters[0] == &tone::exposure::FILTER {
                 let auto =
@@ -137,7 +152,7 @@ impl BasicTab {
                 actions.push(Action::photo(PhotoCommand::PickWhite));
             }
         };
-        let color = if steps.iter().any(|step| step.enabled) { theme::ACCENT } else { theme::BRIGHT };
+        let color = if is_in_use { theme::ACCENT } else { theme::BRIGHT };
         let text = RichText::new(title).color(color);
         let toggle = rows::fold_header(ui, open, title, text, buttons);
         if toggle && !self.toggled.remove(title) {
@@ -148,6 +163,12 @@ impl BasicTab {
 }
 
 fn controls(ui: &mut Ui, filter: &'static Filter, view: ControlsView<'_>, actions: &mut Vec<Action>) {
+    if view.sensor.is_some() && filter == &color::white_balance::FILTER {
+        return raw_card::white_balance(ui, raw_card::development(view), view, actions);
+    }
+    if filter == &raw::FILTER {
+        return raw_card::others(ui, raw_card::development(view), view, actions);
+    }
     let Some(values) = Target::Basic(filter).values(view.recipe) else { return };
     // `None` until the step has been added.
     let enabled = view.recipe.basic(filter).map(|at| view.recipe.steps[at].enabled);

@@ -5,6 +5,7 @@ mod basic;
 mod drag_button;
 mod mask_card;
 mod params;
+mod raw_card;
 mod steps;
 mod tool_settings;
 mod view;

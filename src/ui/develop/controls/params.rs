@@ -62,7 +62,14 @@ fn tabs<'a>(ui: &mut Ui, values: &'a Values) -> &'a str {
     tabs[chosen]
 }
 
-fn row(ui: &mut Ui, target: Target, param: &Param, value: &Value, view: ControlsView<'_>, actions: &mut Vec<Action>) {
+pub fn row(
+    ui: &mut Ui,
+    target: Target,
+    param: &Param,
+    value: &Value,
+    view: ControlsView<'_>,
+    actions: &mut Vec<Action>,
+) {
     let action = ui.push_id(&param.name, |ui| match (&param.kind, value) {
         (&Kind::Number(number), &Value::Number(value)) => number_row(ui, target, param, number, value, view),
         (Kind::Rows { kind, .. }, Value::Rows(rows)) => {

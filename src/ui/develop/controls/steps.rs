@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use egui::{Button, Checkbox, CursorIcon, Label, Rect, Response, RichText, Sense, Stroke, Ui, vec2};
 
 use super::view::ControlsView;
-use super::{mask_card, params, tool_settings};
+use super::{mask_card, params, raw_card, tool_settings};
 use crate::recipe::{Step, StepId};
 use crate::ui::action::{Action, Change, Target};
 use crate::ui::kernels;
@@ -123,7 +123,10 @@ fn body(ui: &mut Ui, view: ControlsView<'_>, index: usize, actions: &mut Vec<Act
         return;
     }
     tool_settings::on_card(ui, step, view, actions);
-    if let Some(values) = step.values() {
+    if step.develops() && view.sensor.is_some() {
+        raw_card::white_balance(ui, Target::Step(step.id), view, actions);
+        raw_card::others(ui, Target::Step(step.id), view, actions);
+    } else if let Some(values) = step.values() {
         params::show(ui, Target::Step(step.id), values, view, actions);
     }
     params::blending(ui, step, view, actions);

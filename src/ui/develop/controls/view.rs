@@ -1,6 +1,7 @@
 //! What the controls show.
 
 use crate::filters::{self, AnyFilter, Registry};
+use crate::io::Mosaic;
 use crate::pipeline::Histogram;
 use crate::plan::Size;
 use crate::recipe::Recipe;
@@ -12,6 +13,8 @@ pub struct ControlsView<'a> {
     pub recipe: &'a Recipe,
     /// The photo's size before any step.
     pub photo: Size,
+    /// Only a RAW photo has one.
+    pub sensor: Option<&'a Mosaic>,
     pub tools: &'a Tools,
     pub histogram: Option<&'a Histogram>,
     /// Those that a step can be added for, group by group.

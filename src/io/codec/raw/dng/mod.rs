@@ -85,7 +85,8 @@ pub fn read(file: &[u8], directories: &[Directory], orientation: Orientation) ->
         ..sensor.mosaic()
     };
     if !sensor.is_monochrome() {
-        color::calibrate(&mut mosaic, color::from_dng(main), &mut notes);
+        let calibration = color::from_dng(main, &mut notes);
+        color::calibrate(&mut mosaic, calibration, &mut notes);
     }
 
     let [mut on_samples, on_light, mut on_colors] = opcodes.lists;

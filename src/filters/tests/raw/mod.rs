@@ -1,5 +1,9 @@
+mod color;
+mod detail;
+mod highlights;
+
 use crate::filters::Value;
-use crate::io::{self, Depth, Mosaic};
+use crate::io::{self, Calibration, Depth, Mosaic};
 use crate::pipeline::{Edit, Engine, RowKind, Settings, Timings, ViewRequest, Watch, Zoom};
 use crate::plan::{OutputTarget, Picture, Size};
 use crate::testing::{
@@ -27,6 +31,7 @@ const COLOR_SENSORS: [Sensor; 6] = [
     X_TRANS,
     Sensor::ThreeChannel,
 ];
+const WITH_DETAIL: &str = "raw:sharpen=50,color-noise=50,hot-pixels=remove";
 /// Green clips at 1, blue at 1.5 and red at 2.
 const BALANCE: [f32; 3] = [2.0, 1.0, 1.5];
 
@@ -56,10 +61,15 @@ impl Sensor {
     fn shoot(self, scene: &Pixels) -> Picture {
         let light = |x, y, c: usize| to_linear(scene.at(x, y)[c].into()) / f64::from(BALANCE[c]);
         let sample = |x, y, c| (light(x, y, c) * 65535.0).round() as u16;
-        self.record(Size::new(scene.width, scene.height), sample, |mosaic| {
-            (mosaic.white_balance, mosaic.to_srgb) = (BALANCE, [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]);
-        })
+        self.record(Size::new(scene.width, scene.height), sample, as_linear_srgb)
     }
+}
+
+/// A camera that sees linear sRGB once it is balanced.
+fn as_linear_srgb(mosaic: &mut Mosaic) {
+    mosaic.white_balance = BALANCE;
+    mosaic.to_srgb = io::matrix::narrow(io::matrix::IDENTITY);
+    mosaic.calibration = Calibration::default();
 }
 
 fn edit(picture: &Picture, steps: &[&str]) -> Edit {
@@ -111,6 +121,7 @@ fn levels_balance_and_matrix_follow_their_formula() {
     let describe = |mosaic: &mut Mosaic| {
         (mosaic.black, mosaic.white, mosaic.white_balance) = (narrow(black), narrow(white), BALANCE);
         (mosaic.to_srgb, mosaic.baseline_ev) = (matrix.map(narrow), 0.75);
+        mosaic.calibration = Calibration::default();
     };
     let engine = &mut engine();
     for sensor in [BAYER, X_TRANS, Sensor::ThreeChannel] {
@@ -167,7 +178,7 @@ fn tiles_and_views_have_the_bits_of_the_whole() {
     let blown = Pixels::photo(211, 157, 1).out_of_range();
     let mut tight = Engine::open(&Settings { device: device(), memory: Some(400 << 10) }).unwrap();
     for sensor in [BAYER, X_TRANS] {
-        let edit = edit(&sensor.shoot(&blown), &["raw"]);
+        let edit = edit(&sensor.shoot(&blown), &[WITH_DETAIL]);
         for engine in &mut engines() {
             let (file, _) = export_as(engine, &edit, OutputTarget::rgba(Depth::U8)).unwrap();
             for centre in [[0.0, 0.0], [101.0, 77.0], [120.0, 88.0], [999.0, 999.0]] {
@@ -220,42 +231,6 @@ fn a_grey_stays_grey_with_too_few_pixels_for_every_colour() {
 }
 
 #[test]
-fn blown_greys_stay_neutral_and_keep_their_headroom() {
-    let engine = &mut engine();
-    // With no channel clipped, then one, two and all three.
-    for (sensor, light) in COLOR_SENSORS.into_iter().flat_map(|s| [0.97, 1.3, 1.8, 5.0f64].map(|light| (s, light))) {
-        let picture = sensor.shoot(&flat(14, 13, [light; 3]));
-        for (step, limit) in [("raw", 2.0), ("raw:highlights=clip", 1.0)] {
-            let expected = flat(14, 13, [light.min(limit); 3]);
-            export(engine, &edit(&picture, &[step])).assert_close(&expected, 5e-5, (sensor, step, light));
-        }
-    }
-}
-
-#[test]
-fn a_colour_above_white_that_did_not_clip_is_left_alone() {
-    let (color, engine) = (flat(12, 12, [1.7, 0.3, 1.2]), &mut engine());
-    for sensor in [BAYER, X_TRANS, Sensor::ThreeChannel] {
-        export(engine, &edit(&sensor.shoot(&color), &["raw"])).assert_close(&color, 5e-5, sensor);
-    }
-}
-
-#[test]
-fn the_rim_of_a_blown_light_is_not_magenta() {
-    let lamp = Pixels::from_fn(48, 48, |x, y| {
-        let distance = f64::from(x - 24).hypot(f64::from(y - 24));
-        flat(1, 1, [0.02 + 6.0 / (1.0 + (distance - 12.0).exp()); 3]).values[0]
-    });
-    let engine = &mut engine();
-    for sensor in [BAYER, X_TRANS] {
-        let result = export(engine, &edit(&sensor.shoot(&lamp), &["raw"]));
-        let magenta = result.values.iter().map(|&[r, g, b, _]| r.min(b) - g).fold(0.0, f32::max);
-        // Left as they clipped, the channels would give 0.19.
-        assert!(magenta < 0.05, "{sensor:?}: {magenta}");
-    }
-}
-
-#[test]
 fn the_first_development_that_is_on_acts_first() {
     let (picture, engine) = (BAYER.shoot(&scene(40, 30)), &mut engine());
     let mut result = |steps: &[&str], off: Option<usize>| {
@@ -286,17 +261,19 @@ fn only_a_raw_is_developed() {
 }
 
 #[test]
-fn passes_carry_their_steps_number_and_warmth_does_not_demosaic_again() {
+fn passes_carry_their_steps_number_and_the_white_balance_does_not_demosaic_again() {
     let (picture, engine) = (BAYER.shoot(&scene(40, 30)), &mut engine());
     engine.fusion = false;
-    let exact = ["levels", "demosaic guesses", "demosaic scores", "demosaic", "camera colour"];
-    for (level, passes) in [(0, &exact[..]), (1, &["levels", "bin", "camera colour"])] {
-        let edit = edit(&picture, &["look", "raw"]);
+    for (level, demosaic) in [(0, "2 demosaic"), (1, "2 bin")] {
+        let edit = edit(&picture, &["look", WITH_DETAIL]);
         let mut view = ViewRequest { editing: Some(2), dragging: true, ..request(&edit, 40, 30, Zoom::Fit) };
-        for expected in [passes, &["camera colour"]] {
-            let timings = engine.preview(&view, level, &Watch::NONE).unwrap().timings;
-            assert!(ran(&timings).iter().filter_map(|row| row.strip_prefix("2 ")).eq(expected.iter().copied()));
-            view.edit.recipe.steps[1].set("warmth", Value::Number(10.0)).unwrap();
+        let first = ran(&engine.preview(&view, level, &Watch::NONE).unwrap().timings);
+        assert!(first.iter().any(|row| row == demosaic), "{first:?}");
+        for (key, value) in [("warmth", 10.0), ("temperature", 4000.0)] {
+            view.edit.recipe.steps[1].set(key, Value::Number(value)).unwrap();
+            let again = ran(&engine.preview(&view, level, &Watch::NONE).unwrap().timings);
+            let own: Vec<&str> = again.iter().filter_map(|row| row.strip_prefix("2 ")).collect();
+            assert!(matches!(own[..], ["camera colour"] | ["sharpen", "camera colour"]), "{own:?}");
         }
     }
 }
@@ -308,7 +285,7 @@ fn every_shape_of_every_raw_kernel_agrees_on_a_small_image() {
     // Fused programs are compiled on a second thread, which Oclgrind cannot take.
     engines.iter_mut().for_each(|engine| engine.fusion = false);
     for sensor in [BAYER, X_TRANS, Sensor::ThreeChannel] {
-        let edit = edit(&sensor.shoot(&blown), &["raw", "look"]);
+        let edit = edit(&sensor.shoot(&blown), &[WITH_DETAIL, "look"]);
         let at = |centre| Zoom::At { scale: 1.0, centre };
         for (zoom, level) in [(at([0.0; 2]), 0), (at([99.0; 2]), 0), (Zoom::Fit, 1), (Zoom::Fit, 2)] {
             let views = engines.each_mut().map(|engine| show(engine, &request(&edit, 9, 5, zoom), level).1);

@@ -1,4 +1,4 @@
-// Finds a photo's haze from a few thousand of its pixels. Each figure needs the one before it, so one work-group
+// Finds a photo's haze from some 1,500 of its pixels. Each figure needs the one before it, so one work-group
 // computes them all. They are means with steep weights, where others take percentiles, so none jumps during a drag.
 
 // The air is a little brighter than the haziest things that are seen through it.
@@ -47,11 +47,11 @@ INLINE float lightness(float4 v) { return linear_to_srgb(higher(luminance(v), 0.
 // How far from `from` to `to` a rising value passes 0.
 INLINE float share_under_zero(float from, float to) { return saturated(-from / higher(to - from, 1e-9f)); }
 
-KERNEL haze_estimate(OUTPUT(float), INPUT(float8, samples), int2 cells, float amount, float adapt,
+KERNEL haze_estimate(OUTPUT(float), INPUT(float8, samples), int2 size, float amount, float adapt,
                      float keep_brightness, float dimmest_air) {
     __local float4 parts[GROUP_W];
-    const int count = cells.x * cells.y;
-#define SAMPLE_AT(i) AT(samples, (i) % cells.x, (i) / cells.x)
+    const int count = size.x * size.y;
+#define SAMPLE_AT(i) AT(samples, (i) % size.x, (i) / size.x)
 
     float4 haziest = 0.0f, darkest = 0.0f;
     for (int i = LOCAL_X; i < count; i += GROUP_W) {

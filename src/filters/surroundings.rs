@@ -73,20 +73,21 @@ impl Grid {
         pass.input(self.image).reading(self.node, Reach::new(span(x), span(y))).arg([x, y, 0.0, 0.0])
     }
 
-    /// The same for a pass with one result for each cell, which reads the reduced image. Its further values are the size
-    /// of that image and the number of cells.
-    pub fn sampled_by(&self, graph: &Graph, name: &'static str, kernel: Kernel) -> Pass {
+    /// The same for a pass that samples the reduced image at `count` places. Its further values are the size of that
+    /// image, and the count.
+    pub fn sampled_by(&self, graph: &Graph, name: &'static str, kernel: Kernel, count: Size) -> Pass {
         let size = graph.size(self.reduced);
         let [x, y] = size.scale_to(self.cells);
         // In a coarse draft one pixel covers several cells.
-        let halo = x.max(y).ceil() as i32 + 1;
+        let margin = x.max(y).ceil() as i32 + 1;
+        let [across, down] = count.scale_to(self.cells).map(|scale| Span::Scale { scale, offset: 0.0, margin });
         Pass::kernel(name, with_grid_code(kernel, self.signal))
-            .reading(self.reduced, Reach::resized(size, self.cells))
-            .reading(self.node, Reach::halo(halo, halo))
-            .size(self.cells)
+            .reading(self.reduced, Reach::resized(size, count))
+            .reading(self.node, Reach::new(across, down))
+            .size(count)
             .arg([x, y, 0.0, 0.0])
             .arg(size)
-            .arg(self.cells)
+            .arg(count)
     }
 }
 

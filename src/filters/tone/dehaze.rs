@@ -61,13 +61,17 @@ fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>
     let grid = graph.settled(|graph| Grid::new(graph, image, Signal::DarkChannel));
     let haze = estimate(graph, &grid, values, context);
     let kernel = with_haze_code(Kernel::new(code!("tone/dehaze"), "dehaze", graph.shapes.each_pixel()));
-    Ok(graph.derive(image, grid.read_by("dehaze", kernel).reading(haze, Reach::WHOLE).cost(3.5)))
+    // Every pixel reads the same haze. With `Reach::WHOLE` this pass could not be cut into tiles.
+    let reach = Reach::resized(Size::new(1, 1), graph.size(image));
+    Ok(graph.derive(image, grid.read_by("dehaze", kernel).reading(haze, reach).cost(3.5)))
 }
 
 /// One `Haze` for the whole image.
 fn estimate(graph: &mut Graph, grid: &Grid, values: &Values, context: &Context<'_>) -> Node {
     let kernel = Kernel::new(code!("tone/haze_samples"), "haze_samples", graph.shapes.each_pixel());
-    let samples = graph.add(grid.sampled_by(graph, "haze samples", kernel).format(PixelFormat::floats(8)).conversion());
+    let count = grid.cells.scaled(0.5);
+    let samples = grid.sampled_by(graph, "haze samples", kernel, count);
+    let samples = graph.add(samples.format(PixelFormat::floats(8)).conversion());
 
     let group = if graph.shapes.cpu { [1, 1] } else { graph.shapes.group([256, 1]) };
     let kernel = with_haze_code(Kernel::new(code!("tone/haze_estimate"), "haze_estimate", Shape::new(group, [1, 1])))
@@ -78,12 +82,12 @@ fn estimate(graph: &mut Graph, grid: &Grid, values: &Values, context: &Context<'
         .reading(samples, Reach::WHOLE)
         .size(Size::new(1, 1))
         .format(PixelFormat::floats(HAZE_FLOATS))
-        .arg(grid.cells)
+        .arg(count)
         .arg(values.share("amount"))
         .arg(values.share("adapt"))
         .arg(values.share("keep-brightness"))
         .arg(context.rendering.light_shown_as(DIMMEST_AIR).clamp(0.01, 1.0));
-    graph.add(pass.cost(50.0 * grid.cells.pixels() as f32))
+    graph.add(pass.cost(50.0 * count.pixels() as f32))
 }
 
 fn with_haze_code(kernel: Kernel) -> Kernel {

@@ -150,7 +150,9 @@ fn moving_a_parameter_runs_its_own_step_and_those_after_and_none_before() {
     for (filter, mut random) in seeded(4) {
         let mut edit = image.edit(&["blur", "exposure:ev=1", "value-invert"]);
         let steps_before = Edit { recipe: Recipe::new(edit.recipe.steps[..MOVED - 1].to_vec()), ..edit.clone() };
-        edit.recipe.steps.insert(MOVED - 1, random_step(filter, &mut random));
+        // With no colour channel to change, no setting would show.
+        let step = Step { channels: filters::Channels::ALL, ..random_step(filter, &mut random) };
+        edit.recipe.steps.insert(MOVED - 1, step);
         let has_passes = stages(engine, &edit).iter().any(|stage| stage.steps.contains(&MOVED));
         let mut has_run = false;
         for (param, _) in edit.recipe.steps[MOVED - 1].settings() {

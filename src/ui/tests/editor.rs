@@ -25,12 +25,12 @@ fn open_add_drag_undo_and_export() {
     window.click("Add step");
     window.enter("expo");
     window.settle();
-    assert_eq!(window.recipe(), recipe(&["exposure"]));
+    assert_eq!(window.recipe(), recipe(&["exposure:roll-off=100"]));
 
     let rail = window.slider("Exposure");
     window.drag(rail.center() + vec2(40.0, 0.0), rail.left_center() - vec2(5.0, 0.0));
     window.settle();
-    assert_eq!(window.recipe(), recipe(&["exposure:ev=-4"]));
+    assert_eq!(window.recipe(), recipe(&["exposure:ev=-4,roll-off=100"]));
     assert!(
         window.last_frame().of(RowKind::Kernel).any(|row| row.step() == 1),
         "the profiler should show the drag's kernels"
@@ -57,7 +57,7 @@ fn open_add_drag_undo_and_export() {
     window.harness = harness(Vec::new());
     window.harness.state_mut().apply(Action::Open(vec![window.photo.clone()]));
     window.settle();
-    assert_eq!(window.recipe(), recipe(&["exposure:ev=-4"]), "the edit should return on reopening");
+    assert_eq!(window.recipe(), recipe(&["exposure:ev=-4,roll-off=100"]), "the edit should return on reopening");
 }
 
 #[derive(Debug)]
@@ -145,17 +145,17 @@ fn a_value_can_be_typed_past_the_slider_and_reset_but_not_made_illegal() {
         window.click("Exposure value");
         window.enter(typed);
         complaint.into_iter().for_each(|complaint| window.wait_for(complaint));
-        assert_eq!(window.recipe(), recipe(&["exposure:ev=7.5"]));
+        assert_eq!(window.recipe(), recipe(&["exposure:ev=7.5,roll-off=100"]));
     }
     let knob = window.slider("Exposure").right_center() - vec2(5.0, 0.0);
     window.harness.run_steps(50);
     window.hover(knob);
     [true, false, true, false].into_iter().for_each(|pressed| window.button(knob, pressed));
-    assert_eq!(window.recipe(), recipe(&["exposure"]));
+    assert_eq!(window.recipe(), recipe(&["exposure:roll-off=100"]));
     window.press(Modifiers::NONE, Key::ArrowRight);
-    assert_eq!(window.recipe(), recipe(&["exposure:ev=0.08"]));
+    assert_eq!(window.recipe(), recipe(&["exposure:ev=0.08,roll-off=100"]));
     (0..2).for_each(|_| window.press(Modifiers::COMMAND, Key::Z));
-    assert_eq!(window.recipe(), recipe(&["exposure:ev=7.5"]));
+    assert_eq!(window.recipe(), recipe(&["exposure:ev=7.5,roll-off=100"]));
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn a_value_that_is_still_being_typed_is_saved_on_quitting() {
     let mut window = Window::on_shoot(&["a.png"], &[]);
     window.type_exposure_without_enter("1,5");
     window.press_at_once([(CTRL, Key::Q)]);
-    assert_eq!(window.stored_after_closing(), recipe(&["exposure:ev=1.5"]));
+    assert_eq!(window.stored_after_closing(), recipe(&["exposure:ev=1.5,roll-off=100"]));
 }
 
 #[test]
@@ -54,7 +54,10 @@ fn a_value_that_is_still_being_typed_stays_with_its_photo_when_another_opens() {
     window.harness.state_mut().apply(Action::Open(vec![other]));
     window.wait_on("b.png");
     window.press(BARE, Key::Enter);
-    assert_eq!([window.stored("a.png"), window.stored("b.png")], [recipe(&["exposure:ev=2"]), recipe(&[])]);
+    assert_eq!(
+        [window.stored("a.png"), window.stored("b.png")],
+        [recipe(&["exposure:ev=2,roll-off=100"]), recipe(&[])]
+    );
 }
 
 #[test]
@@ -62,7 +65,7 @@ fn a_request_to_terminate_closes_the_window_with_the_end_of_a_drag_saved() {
     let mut window = Window::on_shoot(&["a.png"], &[]);
     window.hold_exposure_at_its_end();
     window.app().intent.quit.termination.request(&window.harness.ctx);
-    assert_eq!(window.stored_after_closing(), recipe(&["exposure:ev=4"]));
+    assert_eq!(window.stored_after_closing(), recipe(&["exposure:ev=4,roll-off=100"]));
 }
 
 #[test]
@@ -73,12 +76,12 @@ fn a_drag_ends_with_its_photo() {
     window.wait_on("b.png");
     window.hover(end - vec2(40.0, 0.0));
     window.button(end - vec2(50.0, 0.0), false);
-    assert_eq!(window.stored("a.png"), recipe(&["exposure:ev=4"]));
+    assert_eq!(window.stored("a.png"), recipe(&["exposure:ev=4,roll-off=100"]));
     assert!(window.recipe().steps.is_empty() && !sidecar::path(&window.folder.path().join("b.png")).exists());
 
     let rail = window.slider("Exposure");
     window.drag(rail.center(), rail.left_center());
-    assert_eq!(window.stored("b.png"), recipe(&["exposure:ev=-4"]), "the next drag should count");
+    assert_eq!(window.stored("b.png"), recipe(&["exposure:ev=-4,roll-off=100"]), "the next drag should count");
     window.press(BARE, Key::PageUp);
     window.wait_on("a.png");
     window.press(CTRL, Key::Z);

@@ -279,12 +279,12 @@ fn the_arrow_keys_go_to_the_next_photo_after_a_drag_and_to_the_slider_after_a_cl
     window.drag(rail.center(), rail.right_center());
     window.press(BARE, Key::ArrowRight);
     window.wait_on("b.png");
-    assert_eq!(window.stored("a.png"), recipe(&["exposure:ev=4"]));
+    assert_eq!(window.stored("a.png"), recipe(&["exposure:ev=4,roll-off=100"]));
 
     window.hover(rail.center());
     [true, false].into_iter().for_each(|pressed| window.button(rail.center(), pressed));
     window.press(BARE, Key::ArrowLeft);
-    assert_eq!(window.stored("b.png"), recipe(&["exposure:ev=-0.08"]));
+    assert_eq!(window.stored("b.png"), recipe(&["exposure:ev=-0.08,roll-off=100"]));
 }
 
 #[test]

@@ -1,13 +1,15 @@
 //! Chooses exposure and tone settings, by setting a few at a time and looking at the small photo again.
+//!
+//! Good photos differ widely, so each figure has a range in which nothing is done. Outside it, a setting grows with the
+//! distance. Tones here are encoded luma.
 
 use crate::filters::tone::{exposure, tones};
 use crate::filters::{Filter, Value};
 use crate::pipeline::{Edit, Engine, Error, Watch};
 
-const MID_GREY: f64 = 0.46;
 const GAMMA: f64 = 2.2;
-/// The share of the way to mid grey that the exposure goes: night should stay dark, and snow white.
-const CORRECTION: f64 = 0.65;
+/// The exposure is corrected so many times, because a look or a roll-off takes up some of each change.
+const EXPOSURE_ROUNDS: usize = 3;
 
 /// A value for one of the basic controls.
 #[derive(Debug, PartialEq)]
@@ -33,38 +35,53 @@ impl Lumas {
     fn at(&self, share: f64) -> f64 {
         self.0[((self.0.len() - 1) as f64 * share) as usize].max(0.01)
     }
+
+    fn black(&self) -> f64 {
+        self.at(0.003)
+    }
+
+    fn middle(&self) -> f64 {
+        (self.at(0.25) + self.at(0.5) + self.at(0.75)) / 3.0
+    }
+
+    fn white(&self) -> f64 {
+        self.at(0.997)
+    }
 }
 
-fn choose_exposure(seen: &Lumas) -> Vec<Setting> {
-    let stops = |from: f64, to: f64| GAMMA * (to / from).log2();
-    let middle = (seen.at(0.25) + seen.at(0.5) + seen.at(0.75)) / 3.0;
-    // White stays near white.
-    let least = stops(seen.at(0.998), 0.88).min(0.0);
-    // No further than the highlights can be brought back. The shadows make up the rest.
-    let most = stops(seen.at(0.95), 1.1).max(0.0);
-    let ev = (CORRECTION * stops(middle, MID_GREY)).clamp(least, most).clamp(-1.5, 3.0);
-    // Adding 0 turns -0 into 0.
-    vec![Setting { filter: &exposure::FILTER, key: "ev", value: (ev * 20.0).round() / 20.0 + 0.0 }]
+/// 0 at `fine` and on its far side, and 1 from `bad` on.
+fn need(value: f64, [fine, bad]: [f64; 2]) -> f64 {
+    ((value - fine) / (bad - fine)).clamp(0.0, 1.0)
+}
+
+/// What the tones should be multiplied by.
+fn wanted_gain(seen: &Lumas) -> f64 {
+    // A photo that stops well short of white is raised to it, unless that makes it bright.
+    let to_white = (0.92 / seen.white()).min(0.5 / seen.middle()).powf(need(seen.white(), [0.82, 0.68]));
+    // Lamps reach white in the darkest photo. Night should stay night, so this goes only part of the way.
+    let past_lamps = (0.85 / seen.at(0.95)).min(0.38 / seen.middle()).powf(0.7 * need(seen.middle(), [0.3, 0.18]));
+    let brighter = to_white.max(past_lamps);
+    if brighter > 1.0 {
+        return brighter;
+    }
+    // Snow and white walls are bright too, but what is dark in such a photo stays dark.
+    let darker = (0.56 / seen.middle()).max(0.12 / seen.at(0.03)).powf(0.7 * need(seen.middle(), [0.62, 0.75]));
+    darker.min(1.0)
 }
 
 fn choose_highlights_and_shadows(seen: &Lumas) -> Vec<Setting> {
     vec![
-        tone("highlights", ((0.82 - seen.at(0.95)) / 0.35).clamp(-0.7, 0.0)),
-        tone("shadows", ((0.3 - seen.at(0.25)) / 0.3).clamp(0.0, 0.7)),
+        tone("highlights", -0.6 * need(seen.at(0.9), [0.86, 1.0])),
+        tone("shadows", 0.5 * need(seen.at(0.3), [0.2, 0.04])),
     ]
 }
 
 fn choose_contrast(seen: &Lumas) -> Vec<Setting> {
-    vec![tone("contrast", (1.0 - (seen.at(0.85) - seen.at(0.15)) / 0.5).clamp(-0.1, 0.25))]
+    vec![tone("contrast", 0.8 * need(seen.white() - seen.black(), [0.72, 0.3]))]
 }
 
 fn choose_whites_and_blacks(seen: &Lumas) -> Vec<Setting> {
-    let white = seen.at(0.998);
-    let black = seen.at(0.002).min(0.9);
-    vec![
-        tone("whites", ((0.96 - white) / (0.25 * white.powi(3))).clamp(-0.5, 0.6)),
-        tone("blacks", ((0.04 - black) / (0.15 * (1.0 - black).powi(3))).clamp(-0.7, 0.0)),
-    ]
+    vec![tone("whites", 0.8 * need(seen.white(), [0.9, 0.7])), tone("blacks", -need(seen.black(), [0.08, 0.26]))]
 }
 
 /// `share` is of the slider's full strength.
@@ -79,17 +96,34 @@ pub fn auto_tone(engine: &mut Engine, edit: &Edit, watch: &Watch<'_>) -> Result<
         let index = edit.recipe.ensure_basic(filter);
         edit.recipe.steps[index].reset();
     }
-    let mut settings = Vec::new();
-    for choose in [choose_exposure, choose_highlights_and_shadows, choose_contrast, choose_whites_and_blacks] {
-        let Some(seen) = Lumas::of(&engine.small_picture(&edit, watch)?) else {
-            return Err(Error::Recipe("the photo is all but transparent, so there is nothing to go by".to_owned()));
-        };
-        for setting in choose(&seen) {
-            edit.recipe.set_basic(setting.filter, setting.key, Value::Number(setting.value)).map_err(Error::Recipe)?;
-            settings.push(setting);
+    let mut look = |settings: &[Setting]| {
+        for &Setting { filter, key, value } in settings {
+            edit.recipe.set_basic(filter, key, Value::Number(value)).map_err(Error::Recipe)?;
         }
+        let nothing = || Error::Recipe("the photo is all but transparent, so there is nothing to go by".to_owned());
+        Lumas::of(&engine.small_picture(&edit, watch)?).ok_or_else(nothing)
+    };
+
+    let mut seen = look(&[])?;
+    let wanted_middle = seen.middle() * wanted_gain(&seen);
+    let mut stops = 0.0;
+    for _ in 0..EXPOSURE_ROUNDS {
+        stops = (stops + GAMMA * (wanted_middle / seen.middle()).log2()).clamp(-2.0, 4.0);
+        seen = look(&exposure_settings(stops))?;
+    }
+    let mut settings = exposure_settings(stops);
+    for choose in [choose_highlights_and_shadows, choose_contrast, choose_whites_and_blacks] {
+        settings.extend(choose(&look(&settings)?));
     }
     Ok(settings)
+}
+
+fn exposure_settings(stops: f64) -> Vec<Setting> {
+    vec![
+        // Adding 0 turns -0 into 0.
+        Setting { filter: &exposure::FILTER, key: "ev", value: (stops * 20.0).round() / 20.0 + 0.0 },
+        Setting { filter: &exposure::FILTER, key: "roll-off", value: 100.0 },
+    ]
 }
 
 #[cfg(test)]

@@ -1,7 +1,14 @@
 //! Looks at pixels once, and returns values for the recipe to store. Rendering never depends on this module.
 
 mod auto_tone;
+mod camera_look;
+mod fitting;
+mod matching;
 mod neutral_spot;
+#[cfg(test)]
+mod tests;
 
 pub use auto_tone::{Setting, auto_tone};
+pub use camera_look::{WILDLY_UNLIKE, camera_look};
+pub use matching::{Matched, Reference, match_to};
 pub use neutral_spot::{Spot, SpotError};

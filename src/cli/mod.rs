@@ -12,6 +12,7 @@ mod gesture;
 mod info;
 mod kernels;
 mod logging;
+mod matching;
 #[cfg(test)]
 mod reference;
 mod stack;
@@ -54,6 +55,8 @@ enum Command {
     Export(export::Arguments),
     /// Say what was found in photos: size, camera, lens, profiles, and what was not applied
     Info(info::Arguments),
+    /// Fit ordinary sliders so that a photo looks like a reference
+    Match(matching::Arguments),
     /// List the filters and their parameters
     Filters(filters::Arguments),
     /// List the OpenCL devices, or test one
@@ -89,6 +92,7 @@ fn dispatch(cli: Cli, user_dirs: UserDirs) -> Result<(), Failure> {
         )),
         Some(Command::Export(arguments)) => export::run(&arguments, device, &user_dirs, &resources),
         Some(Command::Info(arguments)) => info::run(&arguments),
+        Some(Command::Match(arguments)) => matching::run(&arguments, device, &user_dirs, &resources),
         Some(Command::Filters(arguments)) => {
             kernels::compile(&filter_file, &resources.registry(), device)?;
             filters::run(&arguments, &resources.registry())

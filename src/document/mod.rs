@@ -26,7 +26,7 @@ pub use library::{Mark, Photo, Pick, RecentPhotos, Shoot, Show, facts, photos_in
 pub use paths::{file_name, unused_path};
 pub use preferences::Preferences;
 pub use resources::{PendingEdit, Resources, kernel_files_in, read_kernel_source};
-pub use reuse::{Clip, bulk, presets};
+pub use reuse::{Clip, Look, bulk, presets};
 pub use storage::{Autosave, Edits, SaveState, sidecar};
 pub use user_dirs::UserDirs;
 

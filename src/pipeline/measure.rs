@@ -15,7 +15,26 @@ pub type Histogram = Arc<[[u32; 4]; BINS]>;
 
 /// The level at which the photo is small enough to be measured quickly.
 fn summary_level(full: Size) -> u32 {
-    (0..).find(|&level| full.at_level(level).width.max(full.at_level(level).height) <= SUMMARY_SIDE).unwrap_or(0)
+    level_within(full, SUMMARY_SIDE)
+}
+
+/// The first level at which no side is longer than `side`.
+fn level_within(full: Size, side: i32) -> u32 {
+    (0..).find(|&level| full.at_level(level).width.max(full.at_level(level).height) <= side).unwrap_or(0)
+}
+
+/// A whole edit, reduced to be looked through on the host.
+pub struct SmallPicture {
+    pub size: Size,
+    /// Unclamped encoded sRGB with alpha, row by row.
+    pub pixels: Vec<[f32; 4]>,
+}
+
+impl SmallPicture {
+    pub fn map_colors(&self, change: impl Fn(f32) -> f32) -> Self {
+        let pixels = self.pixels.iter().map(|&[r, g, b, alpha]| [change(r), change(g), change(b), alpha]).collect();
+        Self { size: self.size, pixels }
+    }
 }
 
 impl Engine {
@@ -45,9 +64,25 @@ impl Engine {
 
     /// The whole edit as encoded floats, reduced to a size that is quick to look through.
     pub fn small_picture(&mut self, edit: &Edit, watch: &Watch<'_>) -> Result<Vec<[f32; 4]>, Error> {
+        Ok(self.reduced(edit, SUMMARY_SIDE, watch)?.pixels)
+    }
+
+    /// The whole edit, halved until no side is longer than `side`.
+    pub fn reduced(&mut self, edit: &Edit, side: i32, watch: &Watch<'_>) -> Result<SmallPicture, Error> {
+        self.whole_draft(edit, side, Keep::Compact, watch)
+    }
+
+    /// The same for one of many guesses. As in a drag, what it shares with the last one is not computed again.
+    pub fn guess(&mut self, edit: &Edit, side: i32, watch: &Watch<'_>) -> Result<SmallPicture, Error> {
+        self.whole_draft(edit, side, Keep::WhileDragging, watch)
+    }
+
+    fn whole_draft(&mut self, edit: &Edit, side: i32, keep: Keep, watch: &Watch<'_>) -> Result<SmallPicture, Error> {
         let full = edit.outcome()?.full;
-        let level = summary_level(full);
-        self.values(edit, level, full.at_level(level).rect(), watch)
+        let level = level_within(full, side);
+        let size = full.at_level(level);
+        let render = Render { edit, level, output: Output::Probe, rect: size.rect(), editing: None, keep };
+        Ok(SmallPicture { size, pixels: self.floats(&render, watch)? })
     }
 
     /// Unclamped encoded sRGB. `rect` is in the pixels of `level`.

@@ -4,9 +4,12 @@
 //! the export all ask here, so they agree.
 
 use super::answers::answer_all;
+use crate::analysis::camera_look;
 use crate::document::Resources;
+use crate::filters::tone::look;
 use crate::filters::tone::{embedded_preview, tone_map};
 use crate::filters::{RAW_START, Value};
+use crate::io::Source;
 use crate::pipeline::{Edit, Error, Jobs};
 use crate::plan::Picture;
 use crate::recipe::{Recipe, Step};
@@ -30,7 +33,8 @@ pub struct PhotoStart {
 
 impl PhotoStart {
     pub fn of(subject: &Subject<'_>) -> Result<Self, Error> {
-        let start = Self::from_file(subject.picture);
+        let mut start = Self::from_file(subject.picture);
+        start.fit_look(subject)?;
         Ok(start)
     }
 
@@ -45,6 +49,22 @@ impl PhotoStart {
         }
         start.add(tone_mapper(picture));
         start
+    }
+
+    /// It comes last, because it is fitted to what all the other steps make of the photo.
+    fn fit_look(&mut self, subject: &Subject<'_>) -> Result<(), Error> {
+        let Some(index) = self.recipe.basic(&look::FILTER) else { return Ok(()) };
+        let Some(preview) = subject.picture.source.preview.as_ref().and_then(|preview| preview.small()) else {
+            return Ok(());
+        };
+        let preview = Picture::new(Source::from_raster(preview));
+        let developed =
+            subject.resources.edit(subject.picture.clone(), Recipe::new(self.recipe.steps[..index].to_vec()));
+        let fitted =
+            subject.jobs.run(Default::default(), |engine, watch| camera_look(engine, &developed, &preview, watch))?;
+        self.recipe.steps[index] = fitted.step.into_start();
+        self.preview_difference = Some(fitted.difference);
+        Ok(())
     }
 
     /// Puts each step in its place among the others, and marks it as the start's.

@@ -5,12 +5,11 @@
 
 use super::answers::takes_answer;
 use super::photo_start::PhotoStart;
+use crate::analysis::WILDLY_UNLIKE;
 use crate::filters::RAW_START;
 use crate::filters::tone::embedded_preview;
 use crate::plan::Picture;
 use crate::recipe::{Recipe, Step};
-
-const WILDLY_UNLIKE: f64 = 8.0;
 
 impl PhotoStart {
     /// Whether the development is so unlike the camera's picture that it is probably wrong.

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::filters::basics::rank;
 use crate::filters::detail::heal;
 use crate::filters::geometry::crop;
-use crate::filters::tone::embedded_preview;
+use crate::filters::tone::{embedded_preview, look};
 use crate::filters::{RAW_START, Registry};
 use crate::plan::{Rect, Size};
 use crate::recipe::{Fields, FormatError, Recipe, RecipeFile, Scope, Step};
@@ -108,9 +108,13 @@ impl Clip {
             Landing::BuiltInPreset => {
                 let mut recipe = onto.clone();
                 recipe.steps.retain(|step| !step.is_from_built_in_preset() || step.has_mask());
+                // A preset is made for a finished picture. In an edit from format 1, the look stands late.
+                let finished = recipe.basic(&look::FILTER).map_or(0, |index| index + 1);
+                let mut finishing = Recipe::new(recipe.steps.split_off(finished));
                 for step in &copies.steps {
-                    join(&mut recipe, step.clone());
+                    join(&mut finishing, step.clone());
                 }
+                recipe.steps.extend(finishing.steps);
                 recipe
             }
         };

@@ -2,6 +2,8 @@
 
 pub mod bulk;
 mod clip;
+mod looks;
 pub mod presets;
 
 pub use clip::Clip;
+pub use looks::Look;

@@ -96,6 +96,17 @@ mod tests {
     }
 
     #[test]
+    fn a_shipped_preset_acts_on_a_raw_after_its_look_as_it_would_on_the_cameras_jpeg() {
+        for raw in [recipe(&["raw", "look"]), recipe(&["raw", "saturation:saturation=9", "vignette", "look"])] {
+            for Preset { name, clip, .. } in list(&UserDirs::default(), &Registry::default()) {
+                let [on_raw, on_jpeg] = [(&raw, true), (&Recipe::default(), false)]
+                    .map(|(onto, is_raw)| clip.as_ref().unwrap().paste(onto, Size::new(30, 20), is_raw).steps);
+                assert_eq!(on_raw, [raw.steps.clone(), on_jpeg].concat(), "{name}");
+            }
+        }
+    }
+
+    #[test]
     fn the_first_formats_fixture_opens_beside_a_saved_and_a_damaged_preset() {
         let folder = tempfile::tempdir().unwrap();
         let user_dirs = UserDirs::under(folder.path());

@@ -16,7 +16,7 @@ use crate::testing::{Pixels, engine, export, to_encoded, to_linear};
 fn renderings() -> [(Option<&'static str>, Rendering); 3] {
     [
         (None, Rendering::Direct),
-        (Some("look"), Rendering::Look(Values::defaults(look::FILTER.params))),
+        (Some("look"), Rendering::Look(look::Greys::new(&Values::defaults(look::FILTER.params)))),
         (Some("tone-map:headroom=3"), Rendering::ToneMap { headroom: 3.0 }),
     ]
 }

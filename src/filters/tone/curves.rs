@@ -63,13 +63,14 @@ fn slope_outside<'a>(mut neighbours: impl Iterator<Item = &'a [f32]>) -> f32 {
 }
 
 /// A monotone cubic through the points, with Fritsch and Butland's slopes. It is level beyond the first and the last.
-pub struct Spline<'a> {
-    points: &'a Rows,
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spline {
+    points: Rows,
     slopes: Vec<f64>,
 }
 
-impl<'a> Spline<'a> {
-    pub fn new(points: &'a Rows) -> Self {
+impl Spline {
+    pub fn new(points: &Rows) -> Self {
         let chords: Vec<Chord> = points.windows(2).map(|pair| Chord::new(&pair[0], &pair[1])).collect();
         let first = chords[0].slope;
         let last = chords[chords.len() - 1].slope;
@@ -82,7 +83,7 @@ impl<'a> Spline<'a> {
             slopes[0] = (3.0 * first - slopes[1]) / 2.0;
             slopes[end] = (3.0 * last - slopes[end - 1]) / 2.0;
         }
-        Self { points, slopes }
+        Self { points: points.clone(), slopes }
     }
 
     pub fn at(&self, x: f64) -> f64 {

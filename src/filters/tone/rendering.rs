@@ -15,7 +15,7 @@ const SEARCHED_STOPS: f64 = 48.0;
 pub enum Rendering {
     /// Light is shown as it is, and white is 1.
     Direct,
-    Look(Values),
+    Look(look::Greys),
     ToneMap {
         headroom: f64,
     },
@@ -27,7 +27,7 @@ impl Rendering {
         let mut rendering = Self::Direct;
         for (filter, values) in later {
             if filter == &look::FILTER {
-                return Self::Look(values.clone());
+                return Self::Look(look::Greys::new(values));
             }
             if filter == &tone_map::FILTER && !values.are_defaults() && rendering == Self::Direct {
                 rendering = Self::ToneMap { headroom: values.number("headroom") };
@@ -49,7 +49,7 @@ impl Rendering {
     pub fn shown(&self, light: f64) -> f64 {
         match self {
             Self::Direct => light,
-            Self::Look(values) => look_shown_grey(values, light),
+            Self::Look(greys) => greys.shown(light),
             Self::ToneMap { headroom } => tone_map::shown_grey(*headroom, light),
         }
     }
@@ -95,11 +95,4 @@ impl ToneScale<'_> {
             _ => self.rendering.light_shown_as(tone),
         }
     }
-}
-
-fn look_shown_grey(values: &Values, light: f64) -> f64 {
-    let light = light * values.number("exposure").exp2();
-    let swing = (0.35 + 0.45 * values.share("contrast")) * (light - 0.1) / (light + 0.1);
-    let raised = light * 1.83 * (1.0 + swing) / (1.0 - swing);
-    raised / raised.hypot(1.0)
 }

@@ -15,7 +15,7 @@ pub(super) use icc::is_ours as is_our_profile;
 pub use matrix::Matrix;
 pub use space::ColorSpace;
 pub(super) use transfer::WHITE_NITS;
-pub use transfer::{CURVE_LEN, Curve, srgb_decode};
+pub use transfer::{CURVE_LEN, Curve, srgb_decode, srgb_encode};
 
 use super::Raster;
 

@@ -14,6 +14,8 @@ pub enum PathPurpose {
         key: String,
         kind: &'static FileKind,
     },
+    /// A picture to match photos to.
+    Reference,
     DisplayProfile,
     ExportFolder,
     Trace,
@@ -25,6 +27,7 @@ impl PathPurpose {
             Self::Photo => "Open a photo",
             Self::Folder => "Open a folder",
             Self::StepFile { .. } => "Choose a file",
+            Self::Reference => "Choose the picture to match",
             Self::DisplayProfile => "Choose the display's ICC profile",
             Self::ExportFolder => "Choose a folder",
             Self::Trace => "Save the trace",
@@ -34,7 +37,7 @@ impl PathPurpose {
     /// The files to list. When a folder is wanted, its photos show so that it can be recognized.
     pub fn extensions(&self) -> &'static [&'static str] {
         match self {
-            Self::Photo | Self::Folder | Self::ExportFolder => OPEN_EXTENSIONS,
+            Self::Photo | Self::Folder | Self::Reference | Self::ExportFolder => OPEN_EXTENSIONS,
             Self::StepFile { kind, .. } => kind.extensions,
             Self::DisplayProfile => &["icc", "icm"],
             Self::Trace => &["json"],

@@ -25,6 +25,7 @@ pub struct CommandState {
     // The current photo, once it has opened.
     pub has_document: bool,
     pub has_steps: bool,
+    pub is_raw: bool,
     pub has_slider: bool,
     pub has_snapshots: bool,
     pub can_switch_preview: bool,
@@ -75,6 +76,10 @@ impl CommandState {
             Redo => self.can_redo,
             PasteEdit => self.has_copied_edit && (self.has_current_photo || self.has_document),
             Export => self.has_document || self.selected_photos > 0,
+            CameraLook | NeutralLook => self.is_raw || self.selected_photos > 1,
+            ShareLook => self.is_raw && self.selected_photos > 1,
+            MatchToFile => self.has_current_photo,
+            MatchToCurrent => self.has_current_photo && self.selected_photos > 1,
             CancelExports => self.is_exporting,
             CopyEdit | CopyPicture | ResetAll | Snapshot => self.has_document,
             CopySteps | SavePreset => self.has_steps,
@@ -93,7 +98,8 @@ impl CommandState {
             return false;
         }
         let reads_edit = matches!(command, Export | ExportShown | CopyPicture | CopyEdit | CopySteps | Snapshot);
-        let changes_edit = matches!(command, Undo | Redo | AddStep | ResetAll | EmbeddedPreview | Photo(_));
+        let changes_edit = matches!(command, Undo | Redo | AddStep | ResetAll | EmbeddedPreview | Photo(_))
+            || matches!(command, CameraLook | NeutralLook | ShareLook);
         let shows_edit = matches!(command, TestStrip | SavePreset | CompareSnapshots);
         let needs_open_photo = changes_edit || shows_edit || (reads_edit && command != ExportShown);
         let leaves_photo = matches!(command, Previous | Next | First | Last);

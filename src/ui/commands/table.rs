@@ -33,6 +33,7 @@ pub const MENUS: [Menu; 7] = [
         title: "Photo",
         groups: &[
             &[Photo(Auto), Photo(PickWhite), Photo(DragCurve), Photo(DragMixer)],
+            &[CameraLook, NeutralLook, MatchToFile],
             &[Photo(Crop), Photo(Level), Photo(TurnLeft), Photo(TurnRight), Photo(FlipAcross), Photo(FlipDown)],
             &[Photo(Heal), Photo(Gradient), Photo(Radial), Photo(Brush)],
             &[Photo(ShowMask), Photo(Clipping)],
@@ -44,6 +45,7 @@ pub const MENUS: [Menu; 7] = [
         groups: &[
             &[Grid, Previous, Next],
             &[SelectAll, SelectNone],
+            &[ShareLook, MatchToCurrent],
             &[Stars(0), Stars(1), Stars(2), Stars(3), Stars(4), Stars(5), Reject],
             FILTERS,
         ],

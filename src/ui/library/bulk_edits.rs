@@ -1,13 +1,15 @@
-//! Changes that reach many photos at once, namely marks, pasted edits and presets, and where they stand in undo.
+//! Changes that reach many photos at once, such as marks, pasted edits and matches, and where they stand in undo.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use egui::Context;
 
 use crate::document::bulk::{Bulk, Work};
-use crate::document::{Clip, Document, Edits, History, Mark, Marks, Shoot, file_name};
+use crate::document::{Clip, Document, Edits, History, Look, Mark, Marks, Shoot, file_name};
 use crate::pipeline::Jobs;
 use crate::recipe::Sidecar;
 use crate::ui::notices::Notices;
@@ -67,6 +69,8 @@ pub struct BulkEdits {
     /// There are two queues, so that a long paste holds up no star.
     marking: Queue,
     pasting: Queue,
+    /// Tells the matches that have been asked for so far to stop.
+    stop_matching: Arc<AtomicBool>,
     done: Vec<Bulk>,
     /// Each with the time of its undo.
     undone: Vec<(Bulk, Instant)>,
@@ -82,6 +86,7 @@ impl BulkEdits {
             jobs,
             marking: Queue::default(),
             pasting: Queue::default(),
+            stop_matching: Arc::default(),
             done: Vec::new(),
             undone: Vec::new(),
             postponed: Vec::new(),
@@ -116,6 +121,36 @@ impl BulkEdits {
             }
             _ => self.pasting.push(label, photos, Work::Paste(clip)),
         }
+    }
+
+    /// Gives a look to the RAWs of the selection, or to the current photo, in the same way.
+    pub fn give_look(&mut self, look: Look, label: String, shoot: &Shoot, on_show: Option<&mut Document>) {
+        let photos = target_paths(shoot);
+        match on_show {
+            Some(document) if photos.iter().all(|photo| Some(photo) == document.path.as_ref()) => {
+                document.replace(look.given_to(document.recipe(), &document.start.recipe).steps, label);
+            }
+            _ => self.pasting.push(label, photos, Work::Look(look)),
+        }
+    }
+
+    /// Matches the selection, or the current photo, to the photo `reference`, which itself stays as it is.
+    pub fn match_to(&mut self, reference: PathBuf, shoot: &Shoot, notices: &mut Notices) {
+        let mut photos = target_paths(shoot);
+        photos.retain(|photo| *photo != reference);
+        let name = file_name(&reference);
+        if photos.is_empty() {
+            notices.tell(format!("Select the photos that should look like {name}."));
+            return;
+        }
+        notices.tell(format!("Matching to {name}…"));
+        let work = Work::Match { reference, stop: Arc::clone(&self.stop_matching) };
+        self.pasting.push(format!("Match to {name}"), photos, work);
+    }
+
+    /// The photos that have been matched stay so.
+    pub fn stop_matching(&mut self) {
+        std::mem::take(&mut self.stop_matching).store(true, Ordering::Relaxed);
     }
 
     /// Starts the changes that are due, and takes in those that have ended. Call it once a frame.
@@ -192,6 +227,7 @@ impl BulkEdits {
     ) {
         // A change that is still running is the one that is meant.
         if self.is_busy() {
+            self.stop_matching();
             self.postponed.push(direction);
             return;
         }

@@ -24,6 +24,7 @@ const AHEAD: usize = 8;
 const CONTEXT_MENU: &[&[Command]] = &[
     &[Command::Reject],
     &[Command::CopyEdit, Command::CopySteps, Command::PasteEdit],
+    &[Command::ShareLook, Command::MatchToCurrent],
     &[Command::SelectAll, Command::Export],
 ];
 

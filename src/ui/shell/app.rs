@@ -182,6 +182,7 @@ impl App {
 
             has_document: document.is_some(),
             has_steps: !steps.is_empty(),
+            is_raw: document.is_some_and(|document| document.picture.is_raw()),
             // Every step that can run has one for its opacity.
             has_slider: steps.iter().any(|step| step.problem().is_none()),
             has_snapshots: document.is_some_and(|document| !document.snapshots.is_empty()),

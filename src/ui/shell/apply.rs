@@ -7,7 +7,7 @@ use egui::ViewportCommand;
 use super::app::App;
 use super::quit::QuitStage;
 use crate::document::export::check_target;
-use crate::document::{Clip, Document, Mark, Pick};
+use crate::document::{Clip, Document, Look, Mark, Pick};
 use crate::filters::Value;
 use crate::io;
 use crate::pipeline::{Priority, Zoom, trace};
@@ -158,6 +158,17 @@ impl App {
                 let Some(document) = &mut self.document else { return Ok(()) };
                 self.library.preview_switch.toggle(&self.ctx, document)?;
             }
+            Command::CameraLook => self.give_look(Look::Camera, command),
+            Command::NeutralLook => self.give_look(Look::Neutral, command),
+            Command::ShareLook => {
+                let look = self.document.as_ref().and_then(|document| Look::of(document.recipe()));
+                self.give_look(look.ok_or("This photo has no Look step to give to the others.")?, command);
+            }
+            Command::MatchToFile => self.ask_for_path(PathPurpose::Reference),
+            Command::MatchToCurrent => {
+                let Some(current) = self.library.current_path() else { return Ok(()) };
+                self.match_to(current.to_owned());
+            }
 
             Command::Grid => self.show_grid(!is_on),
             Command::Develop => self.show_grid(false),
@@ -235,6 +246,7 @@ impl App {
         self.autosave.edits.hurry();
         // The device may hang, and commands that wait for it would keep the window open.
         self.develop.measurer.cancel();
+        self.library.bulk_edits.stop_matching();
         self.intent.quit.stage = QuitStage::Asked;
     }
 
@@ -251,6 +263,15 @@ impl App {
     fn paste(&mut self, clip: Clip, label: String) {
         let on_show = if self.library.in_grid { None } else { self.document.as_mut() };
         self.library.bulk_edits.paste(clip, label, &self.library.shoot, on_show);
+    }
+
+    fn give_look(&mut self, look: Look, command: Command) {
+        let on_show = if self.library.in_grid { None } else { self.document.as_mut() };
+        self.library.bulk_edits.give_look(look, command.label().to_owned(), &self.library.shoot, on_show);
+    }
+
+    fn match_to(&mut self, reference: PathBuf) {
+        self.library.bulk_edits.match_to(reference, &self.library.shoot, &mut self.notices);
     }
 
     pub(super) fn undo_or_redo(&mut self, direction: Direction) {
@@ -323,6 +344,7 @@ impl App {
                     .ok_or_else(|| format!("{}: a recipe can only hold paths that are UTF-8", path.display()))?;
                 self.apply(Action::Step(step, Change::Set(key, Value::Text(text.to_owned()))));
             }
+            PathPurpose::Reference => self.match_to(path),
             PathPurpose::DisplayProfile => self.display_loader.load(&self.ctx, Some(path)),
             PathPurpose::ExportFolder => {
                 if let Some(Dialog::Export(dialog)) = &mut self.dialog {

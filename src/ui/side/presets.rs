@@ -81,7 +81,10 @@ pub fn show<'a>(
     state: &CommandState,
     actions: &mut Vec<Action>,
 ) -> Option<&'a Clip> {
-    commands::button(ui, state, Command::SavePreset, actions);
+    ui.horizontal_wrapped(|ui| {
+        commands::button(ui, state, Command::SavePreset, actions);
+        commands::button(ui, state, Command::MatchToFile, actions);
+    });
     let mut tried = None;
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         // No gaps, in which the photo would flick back to its edit.

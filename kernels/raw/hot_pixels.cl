@@ -42,10 +42,10 @@ INLINE float mended(SENSOR, TABLE kin, float margin, int x, int y, int color, fl
         may_be_dead &= other > brighter;
         if (!may_be_hot && !may_be_dead) return light;
     }
+    const float excess = excess_at(THE_SENSOR, kin, x, y), side = may_be_hot ? 1.0f : -1.0f;
     float spill = 0.0f;
     EACH_AROUND(j, y, size.y) EACH_AROUND(i, x, size.x) {
-        if (color_at(pattern, i, j) != color) spill += excess_at(THE_SENSOR, kin, i, j);
+        if (color_at(pattern, i, j) != color) spill += higher(side * excess_at(THE_SENSOR, kin, i, j), 0.0f);
     }
-    const float excess = excess_at(THE_SENSOR, kin, x, y);
-    return spill * excess > SPILL * excess * excess ? light : light - excess;
+    return spill > SPILL * side * excess ? light : light - excess;
 }

@@ -28,14 +28,14 @@ INLINE float4 with_channel(float4 v, int color, float light) {
 
 // No light passes `limit`. A `noise_margin` of 0 leaves stuck samples alone.
 KERNEL mosaic_levels(OUTPUT(float), INPUT(STORED, stored), INPUT(float4, colors), SENSOR_PARAMS, float color_scale,
-                     float4 limit, TABLE kin, float noise_margin) {
+                     int rebuilds, float4 limit, TABLE kin, float noise_margin) {
     EACH_PIXEL_IN_TURN(x, y) {
         int2 at = (int2)(x - MARGIN, y - MARGIN);
         if (!is_inside(at, size)) at = stand_in(pattern, size, at.x, at.y, color_at(pattern, x, y));
         const int color = color_at(pattern, at.x, at.y);
         float light = light_at(THE_SENSOR, at.x, at.y, color);
         if (noise_margin > 0.0f) light = mended(THE_SENSOR, kin, noise_margin, at.x, at.y, color, light);
-        if (light > TRUSTED * channel(ceiling, color)) {
+        if (rebuilds && light > TRUSTED * channel(ceiling, color)) {
             const Spot spot = spot_around(THE_SENSOR, at.x, at.y);
             const float4 others = spot.mean + TOWARDS_BRIGHTEST * (spot.brightest - spot.mean);
             const float4 doubts = doubts_of(with_channel(spot.brightest, color, light), ceiling);

@@ -19,8 +19,8 @@ pub struct Levels {
     gain: [f32; 3],
     /// Where each channel clips. The lowest is 1, so that white is white.
     pub ceiling: [f32; 3],
-    /// Where each is cut off, after it has been rebuilt.
-    limit: [f32; 3],
+    /// Where each is cut off, if highlights are not to be rebuilt.
+    limit: Option<[f32; 3]>,
 }
 
 impl Levels {
@@ -37,7 +37,7 @@ impl Levels {
             black: sensor.black,
             gain: std::array::from_fn(|c| ceiling[c] / (sensor.white[c] - sensor.black[c])),
             ceiling,
-            limit: if values.text("highlights") == "clip" { white(sensor, values) } else { [MAX_LIGHT; 3] },
+            limit: (values.text("highlights") == "clip").then(|| white(sensor, values)),
         }
     }
 
@@ -72,7 +72,7 @@ impl Levels {
     pub fn rebuilding_pass(&self, graph: &mut Graph, kernel: Kernel, reach: Reach, margin: i32) -> Pass {
         let colors = highlights::colors(graph, self);
         let pass = self.pass("levels", kernel, reach).reading(colors.grid, colors.reach(margin));
-        pass.arg(colors.scale()).arg(lanes(self.limit)).uneven(6.0)
+        pass.arg(colors.scale()).arg(self.limit.is_none()).arg(lanes(self.limit.unwrap_or([MAX_LIGHT; 3]))).uneven(6.0)
     }
 
     /// The light of a sensor that needs no demosaic.

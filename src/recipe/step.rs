@@ -80,6 +80,11 @@ impl Step {
         Self::with(Effect::Known { values: filter.defaults(), filter })
     }
 
+    /// `values` are for this filter's parameters.
+    pub fn with_values(filter: &'static Filter, values: Values) -> Self {
+        Self::with(Effect::Known { filter: filter.into(), values })
+    }
+
     pub(super) fn with(effect: Effect) -> Self {
         Self {
             id: StepId::new(),

@@ -6,9 +6,8 @@
 use super::answers::answer_all;
 use crate::analysis::camera_look;
 use crate::document::Resources;
-use crate::filters::tone::look;
-use crate::filters::tone::{embedded_preview, tone_map};
-use crate::filters::{RAW_START, Value};
+use crate::filters::tone::{embedded_preview, look, tone_map};
+use crate::filters::{Value, raw};
 use crate::io::Source;
 use crate::pipeline::{Edit, Error, Jobs};
 use crate::plan::Picture;
@@ -44,8 +43,9 @@ impl PhotoStart {
         if picture.source.undeveloped.is_some() {
             start.add([Step::new(&embedded_preview::FILTER)]);
         }
-        if picture.is_raw() {
-            start.add(RAW_START.map(Step::new));
+        if let Some(sensor) = &picture.source.mosaic {
+            let development = Step::with_values(&raw::FILTER, raw::starting_values(sensor));
+            start.add([development, Step::new(&look::FILTER)]);
         }
         start.add(tone_mapper(picture));
         start

@@ -132,6 +132,19 @@ mod tests {
     use crate::testing::{Pixels, engine, export};
 
     #[test]
+    fn auto_leaves_a_photo_with_a_full_range_alone_whether_it_is_rather_dark_or_rather_bright() {
+        for bend in [1.4, 1.0, 0.8] {
+            let ramp = Pixels::from_fn(100, 4, |x, _| {
+                let tone = 0.02 + 0.9 * (x as f32 / 99.0).powf(bend);
+                [tone, tone, tone, 1.0]
+            });
+            let mut settings = auto_tone(&mut engine(), &ramp.edit(&[]), &Watch::NONE).unwrap();
+            settings.retain(|setting| setting.value.abs() > if setting.key == "ev" { 0.0 } else { 5.0 });
+            assert_eq!(settings, [Setting { filter: &exposure::FILTER, key: "roll-off", value: 100.0 }], "{bend}");
+        }
+    }
+
+    #[test]
     fn auto_brings_dark_bright_and_flat_photos_nearer_to_a_full_range_and_settles() {
         let engine = &mut engine();
         for (offset, scale) in [(0.0, 0.3), (0.45, 0.55), (0.35, 0.3)] {

@@ -1,6 +1,6 @@
 //! Fits a RAW's `look` step to the preview that its camera embedded.
 
-use super::fitting::{Area, Control, Controls, Lab, Miss, Pair, Solver, align, is_monochrome, resample};
+use super::fitting::{Area, Control, Controls, Lab, Miss, Pair, Solver, align, average, is_monochrome, resample};
 use crate::filters::tone::look;
 use crate::pipeline::{Edit, Engine, Error, SmallPicture, Watch};
 use crate::plan::Picture;
@@ -10,7 +10,7 @@ use crate::recipe::{Recipe, Step};
 pub const WILDLY_UNLIKE: f64 = 8.0;
 
 /// The longer sides of the pictures that are aligned, of each guess, and of the grid on which it is judged.
-const ALIGNED_SIDE: i32 = 256;
+const ALIGNED_SIDE: i32 = 200;
 const GUESS_SIDE: f64 = 72.0;
 const CELLS: f64 = 20.0;
 /// Keeps the look modest: a strong change must gain this much CIEDE2000.
@@ -56,7 +56,7 @@ pub fn camera_look(
     let tiny = resample(&scene, Area::WHOLE, size);
     let pair = Pair::new(size, &preview, &alignment, CELLS);
     // A camera that was set to black and white still recorded colours, and they are what a RAW is for.
-    let has_color = !has_lost_color(&tiny, &resample(&preview, alignment.content, size));
+    let has_color = !has_lost_color(&tiny, &average(&preview, alignment.content, size));
     let controls = controls(has_color);
 
     let tiny = Picture::of_floats(size, &tiny.pixels);
@@ -76,8 +76,8 @@ pub fn camera_look(
     let unknowns = controls.unknowns();
     let all: Vec<usize> = (0..unknowns.len()).collect();
     let mut solver = Solver::new(unknowns, RESTRAINT, vec![0.0; all.len()], trial);
-    solver.improve(&controls.first(1), 4)?;
-    solver.improve(&all, 4)?;
+    solver.improve(&controls.first(1), 2)?;
+    solver.improve(&all, 2)?;
     let mut fitted = controls.kept_on(&neutral, &solver.into_values())?;
 
     let difference = median_difference(&pair, &render(fitted.clone())?, has_color);

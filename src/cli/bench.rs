@@ -9,7 +9,7 @@ use super::failure::Failure;
 use super::gesture::SimulatedDrag;
 use super::stack::Stack;
 use super::terminal::{print, tell};
-use crate::document::{Resources, UserDirs, sample};
+use crate::document::{PhotoStart, Resources, Subject, UserDirs, sample};
 use crate::pipeline::{Edit, Engine, Jobs, RowKind, Timings, View, ViewRequest, Watch, Zoom, percentile};
 use crate::plan::{OutputTarget, Picture, Size};
 
@@ -66,8 +66,16 @@ pub fn run(
     let settings = arguments.stack.settings(device);
     let mut engine = Engine::open(&settings)?;
     engine.fusion = !arguments.no_fusion;
+    let mut start_ms = None;
     let edit = match &arguments.input {
-        Some(input) => start.open(input, user_dirs, resources, &Jobs::on(Engine::open(&settings)?))?.edit,
+        Some(input) => {
+            let jobs = Jobs::on(Engine::open(&settings)?);
+            let edit = start.open(input, user_dirs, resources, &jobs)?.edit;
+            if edit.picture.is_raw() {
+                start_ms = Some(time_start(&Subject { picture: &edit.picture, resources, jobs: &jobs })?);
+            }
+            edit
+        }
         None => resources.edit(Picture::new(sample(arguments.size)), start.recipe_without_sidecar()),
     };
     edit.recipe.check_exportable()?;
@@ -91,13 +99,35 @@ pub fn run(
 
     let device = &engine.device().name;
     if !arguments.json {
+        if let Some(start_ms) = start_ms {
+            print(format_args!("The start, with the camera's look, takes {start_ms:.1} ms."))?;
+        }
         return print(report(device, copy_ms, &frames, release));
     }
     let mut json = json!({"device": device, "copy_ms": copy_ms, "frames": frames.iter().map(Timings::to_json).collect::<Vec<_>>()});
+    if let Some(start_ms) = start_ms {
+        json["start_ms"] = start_ms.into();
+    }
     if let Some(Release { sharp_ms, exact_ms }) = release {
         json["release"] = json!({"sharp_ms": sharp_ms, "exact_ms": exact_ms});
     }
     print(format_args!("{json:#}"))
+}
+
+/// The median time to work out the start of a decoded photo, of which nothing is on the device yet.
+fn time_start(subject: &Subject<'_>) -> Result<f64, Failure> {
+    const RUNS: usize = 3;
+    let mut times = Vec::new();
+    for _ in 0..RUNS {
+        subject.jobs.run(Default::default(), |engine, _| {
+            engine.clear();
+            Ok(())
+        })?;
+        let started = Instant::now();
+        PhotoStart::of(subject)?;
+        times.push(started.elapsed().as_secs_f64() * 1e3);
+    }
+    Ok(percentile(times.into_iter(), 0.5))
 }
 
 fn whole(engine: &mut Engine, edit: &Edit, count: u32) -> Result<Vec<Timings>, Failure> {

@@ -14,5 +14,5 @@ pub use align::{Alignment, align};
 pub use controls::{Control, Controls};
 pub use lab::{Lab, is_monochrome};
 pub use pair::Pair;
-pub use resample::{Area, resample};
+pub use resample::{Area, average, resample};
 pub use solver::{Miss, Solver};

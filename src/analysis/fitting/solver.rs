@@ -15,6 +15,8 @@ const SMALL_MISS: f64 = 0.3;
 const NUDGE: f64 = 0.02;
 /// A round that lowers the cost by less than this share is the last.
 const SETTLED: f64 = 0.01;
+/// Measuring the effects is what takes the time, so each measurement serves up to this many steps.
+const STEPS_PER_ROUND: usize = 3;
 const DAMPINGS: [f64; 5] = [1e-4, 1e-2, 0.1, 1.0, 10.0];
 
 /// A number to be found. At 0 it changes nothing.
@@ -32,6 +34,12 @@ pub struct Solver<Trial> {
     /// Gives the misses for a set of values, equally many each time.
     trial: Trial,
     values: Vec<f64>,
+}
+
+/// How one unknown changes each part of each miss, for a move by its scale.
+struct Effect {
+    index: usize,
+    slopes: Vec<f64>,
 }
 
 /// The cost near the present values, as a quadratic in the free unknowns over their scales.
@@ -59,15 +67,12 @@ impl<Trial: FnMut(&[f64]) -> Result<Vec<Miss>, Error>> Solver<Trial> {
         let mut misses = (self.trial)(&self.values)?;
         for _ in 0..rounds {
             let before = self.cost(&self.values, &misses);
-            let quadratic = self.quadratic(free, &misses)?;
-            for damping in DAMPINGS {
-                let values = self.stepped(&quadratic, damping);
-                let tried = (self.trial)(&values)?;
-                if self.cost(&values, &tried) < before {
-                    self.values = values;
-                    misses = tried;
-                    break;
-                }
+            let effects = self.effects(free, &misses)?;
+            for step in 0..STEPS_PER_ROUND {
+                // A later step that fails says only that the effects are out of date.
+                let dampings = if step == 0 { &DAMPINGS[..] } else { &DAMPINGS[..1] };
+                let Some(better) = self.step(&effects, &misses, dampings)? else { break };
+                misses = better;
             }
             if self.cost(&self.values, &misses) > before * (1.0 - SETTLED) {
                 break;
@@ -80,7 +85,8 @@ impl<Trial: FnMut(&[f64]) -> Result<Vec<Miss>, Error>> Solver<Trial> {
     /// that stay. This is Hassibi and Stork's optimal brain surgeon (1993).
     pub fn prune(&mut self, price: f64) -> Result<Vec<usize>, Error> {
         let misses = (self.trial)(&self.values)?;
-        let Quadratic { free, curvature, .. } = self.quadratic(&self.in_use(), &misses)?;
+        let effects = self.effects(&self.in_use(), &misses)?;
+        let Quadratic { free, curvature, .. } = self.quadratic(&effects, &misses);
         let mut scaled: Vec<f64> = free.iter().map(|&index| self.values[index] / self.unknowns[index].scale).collect();
         let mut slack = inverse(curvature);
         let mut staying: Vec<usize> = (0..free.len()).collect();
@@ -117,29 +123,55 @@ impl<Trial: FnMut(&[f64]) -> Result<Vec<Miss>, Error>> Solver<Trial> {
         misses.iter().map(length).sum::<f64>() / misses.len().max(1) as f64 + self.restraint * strain
     }
 
-    /// Leaves out the unknowns that press against an end of their range.
-    fn quadratic(&mut self, free: &[usize], misses: &[Miss]) -> Result<Quadratic, Error> {
-        let weights: Vec<f64> = misses.iter().map(|miss| (length(miss) * misses.len() as f64).sqrt().recip()).collect();
-        let weighted = |misses: &[Miss]| -> Vec<f64> {
-            misses.iter().zip(&weights).flat_map(|(miss, weight)| miss.map(|part| part * weight)).collect()
-        };
-        let present = weighted(misses);
-        let mut quadratic = Quadratic { free: Vec::new(), gradient: Vec::new(), curvature: Vec::new() };
-        let mut effects: Matrix = Vec::new();
+    /// Takes the first step that lowers the cost, and returns the misses there.
+    fn step(&mut self, effects: &[Effect], misses: &[Miss], dampings: &[f64]) -> Result<Option<Vec<Miss>>, Error> {
+        let quadratic = self.quadratic(effects, misses);
+        for &damping in dampings {
+            let values = self.stepped(&quadratic, damping);
+            let tried = (self.trial)(&values)?;
+            if self.cost(&values, &tried) < self.cost(&self.values, misses) {
+                self.values = values;
+                return Ok(Some(tried));
+            }
+        }
+        Ok(None)
+    }
+
+    fn effects(&mut self, free: &[usize], misses: &[Miss]) -> Result<Vec<Effect>, Error> {
+        let mut effects = Vec::new();
         for &index in free {
             let Unknown { range: [least, most], scale } = self.unknowns[index];
-            let value = self.values[index];
-            let nudge = if value + NUDGE * scale > most { -NUDGE } else { NUDGE };
+            if least == most {
+                continue;
+            }
+            let nudge = if self.values[index] + NUDGE * scale > most { -NUDGE } else { NUDGE };
             let mut nudged = self.values.clone();
             nudged[index] += nudge * scale;
-            let moved = weighted(&(self.trial)(&nudged)?);
-            let effect: Vec<f64> =
-                moved.iter().zip(&present).map(|(moved, present)| (moved - present) / nudge).collect();
+            let moved = (self.trial)(&nudged)?;
+            let both = moved.as_flattened().iter().zip(misses.as_flattened());
+            effects.push(Effect { index, slopes: both.map(|(moved, present)| (moved - present) / nudge).collect() });
+        }
+        Ok(effects)
+    }
+
+    /// Leaves out the unknowns that press against an end of their range.
+    fn quadratic(&self, effects: &[Effect], misses: &[Miss]) -> Quadratic {
+        let weight = |miss: &Miss| (length(miss) * misses.len() as f64).sqrt().recip();
+        let weights: Vec<f64> = misses.iter().flat_map(|miss| [weight(miss); 3]).collect();
+        let weighted =
+            |parts: &[f64]| -> Vec<f64> { parts.iter().zip(&weights).map(|(part, weight)| part * weight).collect() };
+        let present = weighted(misses.as_flattened());
+        let mut quadratic = Quadratic { free: Vec::new(), gradient: Vec::new(), curvature: Vec::new() };
+        let mut included: Matrix = Vec::new();
+        for &Effect { index, ref slopes } in effects {
+            let Unknown { range: [least, most], scale } = self.unknowns[index];
+            let value = self.values[index];
+            let effect = weighted(slopes);
             let slope = dot(&effect, &present) + 2.0 * self.restraint * value / scale;
             if (value <= least && slope > 0.0) || (value >= most && slope < 0.0) {
                 continue;
             }
-            let mut row: Vec<f64> = effects.iter().map(|other| dot(&effect, other)).collect();
+            let mut row: Vec<f64> = included.iter().map(|other| dot(&effect, other)).collect();
             for (earlier, &shared) in quadratic.curvature.iter_mut().zip(&row) {
                 earlier.push(shared);
             }
@@ -147,9 +179,9 @@ impl<Trial: FnMut(&[f64]) -> Result<Vec<Miss>, Error>> Solver<Trial> {
             quadratic.curvature.push(row);
             quadratic.gradient.push(slope);
             quadratic.free.push(index);
-            effects.push(effect);
+            included.push(effect);
         }
-        Ok(quadratic)
+        quadratic
     }
 
     /// The values at the quadratic's lowest point, or with more `damping` at a nearer one.

@@ -12,7 +12,7 @@ use crate::pipeline::{Error, SmallPicture};
 use crate::recipe::Recipe;
 
 const RESTRAINT: f64 = 0.25;
-const ROUNDS: usize = 8;
+const ROUNDS: usize = 5;
 /// The longer side of the picture whose pixels are counted.
 const COUNTED_SIDE: f64 = 64.0;
 const QUANTILES: [f64; 9] = [0.02, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.98];

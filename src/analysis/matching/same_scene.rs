@@ -19,7 +19,7 @@ const RESTRAINT: f64 = 0.004;
 const CLOSE: f64 = 0.3;
 /// A slider stays if it gains this much CIEDE2000.
 const WORTHWHILE: f64 = 0.01;
-const ROUNDS: usize = 8;
+const ROUNDS: usize = 5;
 
 /// Exposure and white balance, which may have far to go.
 fn first_controls() -> Vec<Control> {

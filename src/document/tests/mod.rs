@@ -1,5 +1,7 @@
 //! Edits on their way to the disk and back, with everything that can go wrong between.
 
+#[cfg(feature = "raw")]
+mod camera_look;
 mod color_difference;
 mod hdr_start;
 #[cfg(feature = "raw")]

@@ -13,6 +13,7 @@ mod editor;
 mod kernels;
 mod leaving;
 mod light;
+mod looks;
 mod panels;
 #[cfg(feature = "raw")]
 mod raw_balance;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use egui::{Button, RichText, Ui};
 
 use super::view::ControlsView;
-use super::{mask_card, params, raw_card, tool_settings};
+use super::{look, mask_card, params, raw_card, tool_settings};
 use crate::filters::mask::Combine;
 use crate::filters::{Filter, color, detail, geometry, raw, tone};
 use crate::recipe::Recipe;
@@ -96,6 +96,7 @@ pub fn toolbar(ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
 impl BasicTab {
     pub fn show(&mut self, ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
         ui.spacing_mut().item_spacing.y = 3.0;
+        look::show(ui, view, actions);
         for section in &SECTIONS {
             if section.filters[0] == &raw::FILTER && view.sensor.is_none() {
                 continue;

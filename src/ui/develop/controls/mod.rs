@@ -3,6 +3,7 @@
 mod add_step;
 mod basic;
 mod drag_button;
+mod look;
 mod mask_card;
 mod params;
 mod raw_card;

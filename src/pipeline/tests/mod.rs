@@ -3,6 +3,7 @@ mod color;
 mod faults;
 mod fixture;
 mod kernels;
+mod launches;
 mod masks;
 mod measure;
 mod preview;

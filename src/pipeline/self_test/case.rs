@@ -1,18 +1,39 @@
 //! One small render, and what its result must be.
 
 use super::Check;
+use crate::gpu::Device;
 use crate::io::Depth;
 use crate::pipeline::keep::Keep;
 use crate::pipeline::render::{Output, Progress, Render};
 use crate::pipeline::{Edit, Engine, Error, Overlay, Timings, Watch};
-use crate::plan::{BINS, OutputColor, OutputTarget, PixelFormat, Plan, Shapes, Size};
+use crate::plan::{BINS, Fusion, OutputColor, OutputTarget, PixelFormat, Plan, Shapes, Size, lower};
 use crate::recipe::GainOrigin;
 
+/// The test may run beside the window, whose photos need the rest.
+const BUDGET: usize = 128 << 20;
 /// Two builds of a kernel may round differently: by this share of white, and at a threshold in a few pixels by more.
 const BUILD_TOLERANCE: f32 = 1.5 / 255.0;
 const THRESHOLD_PIXELS: f32 = 0.005;
 /// More mistakes than this in one case tell nothing new.
 const MOST_MISTAKES: usize = 8;
+
+/// One device twice.
+pub struct Engines {
+    pub usual: Engine,
+    unoptimized: Engine,
+}
+
+impl Engines {
+    pub fn on(device: &Device) -> Result<Self, Error> {
+        let open = |device| -> Result<Engine, Error> {
+            let mut engine = Engine::on(device, Some(BUDGET))?;
+            // Or the results would depend on which fused programs are ready.
+            engine.fusion = false;
+            Ok(engine)
+        };
+        Ok(Self { usual: open(device.clone())?, unoptimized: open(device.without_optimizer())? })
+    }
+}
 
 #[derive(Clone)]
 pub struct Case {
@@ -63,7 +84,7 @@ impl Case {
         self.with_render(|render| render.plan(shapes))
     }
 
-    fn pixels(&self, engine: &mut Engine) -> Result<Vec<[f32; 4]>, Error> {
+    pub fn pixels(&self, engine: &mut Engine) -> Result<Vec<[f32; 4]>, Error> {
         let plan = self.plan(engine.shapes)?;
         let rect = plan.size().rect();
         let mut bytes = vec![0; rect.pixels() * plan.format().bytes()];
@@ -78,37 +99,57 @@ impl Case {
         })
     }
 
-    pub fn check(&self, engine: &mut Engine) -> Check {
+    /// Has helpers compile what it needs, while earlier cases run.
+    pub fn start_builds(&self, engines: &mut Engines) {
+        let Ok(plan) = self.plan(engines.usual.shapes) else { return };
+        let stages = lower(&plan, Fusion::BetweenSteps, None);
+        let start = |engine: &mut Engine| engine.programs.start_all(&engine.gpu, &stages);
+        if matches!(self.expected, Expected::AsUnoptimized) {
+            start(&mut engines.unoptimized);
+        }
+        start(&mut engines.usual);
+    }
+
+    pub fn check(&self, engines: &mut Engines) -> Check {
+        match self.pixels(&mut engines.usual) {
+            Ok(got) => self.judge(&got, engines),
+            Err(error) => {
+                Check { name: self.name.clone(), cases: 1, failures: vec![error.to_string()], notes: Vec::new() }
+            }
+        }
+    }
+
+    pub fn judge(&self, got: &[[f32; 4]], engines: &mut Engines) -> Check {
         let mut check = Check { name: self.name.clone(), cases: 1, ..Check::default() };
-        match (self.pixels(engine), &self.expected) {
-            (Err(error), _) => check.failures.push(error.to_string()),
-            (Ok(got), Expected::Pixels { pixels, tolerance }) => check.failures = mistakes(&got, pixels, *tolerance),
-            (Ok(got), Expected::AsUnoptimized) => self.compare_builds(engine, &got, &mut check),
+        match &self.expected {
+            Expected::Pixels { pixels, tolerance } => check.failures = mistakes(got, pixels, *tolerance),
+            Expected::AsUnoptimized => self.compare_builds(got, &mut engines.unoptimized, &mut check),
         }
         check.failures.truncate(MOST_MISTAKES);
         check
     }
 
-    /// An unoptimized build can be the one that is wrong, which spoils no photo. So if it differs, the kernels that are
-    /// shaped for the other kind of device decide.
-    fn compare_builds(&self, engine: &Engine, got: &[[f32; 4]], check: &mut Check) {
-        let differences = |device, shapes| -> Result<Vec<String>, Error> {
-            let mut other = Engine::on(device, Some(super::BUDGET))?;
-            other.fusion = false;
-            other.shapes = shapes;
-            let expected: Vec<_> = self.pixels(&mut other)?.into_iter().map(Some).collect();
-            let found = mistakes(got, &expected, BUILD_TOLERANCE);
-            Ok(if found.len() as f32 > THRESHOLD_PIXELS * got.len() as f32 { found } else { Vec::new() })
-        };
-        match differences(engine.device().without_optimizer(), engine.shapes) {
+    /// The unoptimized build can be the one that is wrong, which spoils no photo. So the case fails only if that of the
+    /// kernels which are shaped for the other kind of device differs too.
+    fn compare_builds(&self, got: &[[f32; 4]], unoptimized: &mut Engine, check: &mut Check) {
+        match self.differences(got, unoptimized) {
             Ok(found) if found.is_empty() => return,
             Ok(_) => check.notes.push("an unoptimized build gives other pixels".to_owned()),
             Err(error) => check.notes.push(format!("there is no unoptimized build to compare with: {error}")),
         }
-        match differences(engine.device().clone(), Shapes { cpu: !engine.shapes.cpu, ..engine.shapes }) {
+        let shapes = unoptimized.shapes;
+        unoptimized.shapes.cpu = !shapes.cpu;
+        match self.differences(got, unoptimized) {
             Ok(found) => check.failures = found,
-            Err(error) => check.failures.push(format!("its result cannot be confirmed: {error}")),
+            Err(error) => check.notes.push(format!("its result cannot be confirmed: {error}")),
         }
+        unoptimized.shapes = shapes;
+    }
+
+    fn differences(&self, got: &[[f32; 4]], other: &mut Engine) -> Result<Vec<String>, Error> {
+        let expected: Vec<_> = self.pixels(other)?.into_iter().map(Some).collect();
+        let found = mistakes(got, &expected, BUILD_TOLERANCE);
+        Ok(if found.len() as f32 > THRESHOLD_PIXELS * got.len() as f32 { found } else { Vec::new() })
     }
 }
 

@@ -17,7 +17,7 @@ use crate::io::{
 };
 use crate::pipeline::{Edit, Overlay};
 use crate::plan::{Function, Fusion, GainPicture, OutputTarget, Picture, Shapes, Size, lower};
-use crate::recipe::{GainOrigin, Recipe, Step};
+use crate::recipe::{GainOrigin, Mask, Recipe, Step};
 
 const SIZE: Size = Size::new(72, 48);
 /// Some passes are only there for a picture this large.
@@ -133,10 +133,13 @@ fn linear_raw() -> Picture {
     Picture::new(Source { mosaic: Some(mosaic), ..Source::from_raster(raster) })
 }
 
-/// The filter's known step, and that with one parameter moved at a time.
+/// The filter's known step, that with a mask, and that with one parameter moved at a time.
 fn variations(filter: &Filter) -> Vec<(String, Step)> {
     let Ok(known) = known_step(filter, filter.known_answer()) else { return Vec::new() };
     let mut steps = vec![(filter.name.to_owned(), known.clone())];
+    let mut masked = known.clone();
+    masked.mask = Some(Mask::new(vec![Part::new(&mask::RADIAL)]));
+    steps.push((format!("{} with a mask", filter.name), masked));
     for param in filter.params {
         for value in other_values(param) {
             let name = format!("{}:{}={value}", filter.name, param.name);

@@ -12,7 +12,7 @@ mod matrix;
 mod tests;
 mod vectors;
 
-use case::Case;
+use case::{Case, Engines};
 #[cfg(test)]
 pub(super) use known::known_step;
 
@@ -20,8 +20,6 @@ use super::{Engine, Error};
 use crate::gpu::{Clock, Device};
 use crate::plan::{Shapes, Size};
 
-/// The test may run beside the window, whose photos need the rest.
-const BUDGET: usize = 128 << 20;
 /// Copying this takes long enough to be timed, even on a GPU.
 const TIMED_SIZE: Size = Size::new(2048, 1024);
 /// A clock that is neither trusted nor wrong after this many rounds of copying stays so.
@@ -51,22 +49,27 @@ pub fn self_test(
     seed: u64,
     mut report: impl FnMut(Check) -> bool,
 ) -> Result<(), Error> {
-    let mut engine = Engine::on(device.clone(), Some(BUDGET))?;
-    // Or the results would depend on which fused programs are ready.
-    engine.fusion = false;
+    let mut engines = Engines::on(device)?;
+    let cases = cases(extent, engines.usual.shapes)?;
+    // The quick form runs beside the user's work, and so takes one core at a time.
+    if extent == Extent::Full {
+        for case in cases.iter().rev() {
+            case.start_builds(&mut engines);
+        }
+    }
     let mut random = fastrand::Rng::with_seed(seed);
     for element in vectors::elements(extent, device.has_doubles) {
-        if !report(vectors::check(&engine.gpu, element, &mut random)) {
+        if !report(vectors::check(&engines.usual.gpu, element, &mut random)) {
             return Ok(());
         }
     }
-    for case in cases(extent, engine.shapes)? {
-        if !report(case.check(&mut engine)) {
+    for case in cases {
+        if !report(case.check(&mut engines)) {
             return Ok(());
         }
     }
     let mut check = Check { name: "clock".to_owned(), cases: 1, ..Check::default() };
-    match engine.check_clock() {
+    match engines.usual.check_clock() {
         Ok(clock) if clock.is_wrong() => check.notes.push(format!("it {}", clock.verdict())),
         Ok(_) => {}
         Err(error) => check.failures.push(error.to_string()),

@@ -71,11 +71,17 @@ fn no_kernel_uses_the_vectors_whose_mistakes_are_only_noted() {
 }
 
 #[test]
-fn a_wrong_pixel_fails_its_case() {
-    let mut case = known::cases(Extent::Quick).unwrap().into_iter().find(|case| case.name == "histogram").unwrap();
-    assert_eq!(case.check(&mut engine()).failures, [""; 0]);
-    let Expected::Pixels { pixels, .. } = &mut case.expected else { panic!("its answer is known") };
-    pixels[200] = Some([1.0; 4]);
-    let failures = case.check(&mut engine()).failures;
-    assert!(failures.len() == 1 && failures[0].starts_with("pixel 200 is"), "{failures:?}");
+fn wrong_pixels_fail_a_case_by_its_known_answer_and_by_an_unoptimized_build() {
+    let engines = &mut Engines::on(engine().device()).unwrap();
+    let known = known::cases(Extent::Quick).unwrap().into_iter().find(|case| case.name == "filter exposure").unwrap();
+    let mut got = known.pixels(&mut engines.usual).unwrap();
+    let compared = Case { expected: Expected::AsUnoptimized, ..known.clone() };
+    for case in [&known, &compared] {
+        assert_eq!(case.judge(&got, engines).failures, [""; 0]);
+    }
+    got[0][1] += 0.01;
+    for case in [&known, &compared] {
+        let failures = case.judge(&got, engines).failures;
+        assert!(failures.len() == 1 && failures[0].starts_with("pixel 0 is"), "{failures:?}");
+    }
 }

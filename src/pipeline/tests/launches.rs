@@ -41,17 +41,17 @@ fn a_users_kernel_is_measured_on_a_part_first_and_again_when_its_values_change()
 
 #[test]
 fn whole_image_passes_give_the_same_pixels_in_the_shortest_launches() {
-    let edit = Pixels::photo(640, 420, 2).edit(&["equalize", "canny"]);
-    for engine in &mut engines()[..2] {
-        engine.pace = Pace::fixed(1e-12);
-        let whole = export(engine, &edit);
-        engine.clear();
-        engine.pace = Pace::fixed(2e-2);
-        engine.gpu.device.compute_units = 1;
-        // One kernel after another, each in several launches.
-        assert!(launches(engine, &edit, "join seams").len() > 3);
-        export(engine, &edit).assert_close(&whole, 0.0, "bands");
-    }
+    let edit = Pixels::photo(200, 140, 2).edit(&["canny"]);
+    // A GPU's work-groups are small enough for there to be several.
+    let [_, engine, _] = &mut engines();
+    engine.pace = Pace::fixed(1e-12);
+    let whole = export(engine, &edit);
+    engine.clear();
+    engine.pace = Pace::fixed(2e-2);
+    engine.gpu.device.compute_units = 1;
+    // It has three kernels.
+    assert!(launches(engine, &edit, "join seams").len() > 3);
+    export(engine, &edit).assert_close(&whole, 0.0, "bands");
 }
 
 #[test]

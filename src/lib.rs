@@ -29,5 +29,7 @@ pub fn run() -> std::process::ExitCode {
     if std::env::args_os().nth(1).is_some_and(|argument| argument == gpu::helper::ARGUMENT) {
         gpu::helper::serve();
     }
-    cli::run()
+    let status = cli::run();
+    gpu::end_idle_helpers();
+    status
 }

@@ -23,7 +23,7 @@ mod source;
 pub mod warnings;
 
 pub use advice::{INSTALL_HELP, gpu_advice};
-pub use builds::Build;
+pub use builds::{Build, end_idle_helpers};
 pub use clock::Clock;
 pub use device::{Device, DeviceKind, choose, next_after};
 pub use error::Error;

@@ -50,7 +50,11 @@ impl DriverWatch {
 
     /// `device` is the one in use, unless a test would now hold up the first picture.
     pub fn poll(&mut self, device: Option<&Device>, notices: &mut Notices) {
-        for warning in self.warnings.try_iter() {
+        for mut warning in self.warnings.try_iter() {
+            // They are worded to follow "warning: " in a terminal.
+            if let Some(initial) = warning.get_mut(..1) {
+                initial.make_ascii_uppercase();
+            }
             notices.warn(warning);
         }
         if let Some(device) = device

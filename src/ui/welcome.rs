@@ -67,7 +67,7 @@ fn invitation(ui: &mut Ui, recent: &[PathBuf], takes_dropped_files: bool, action
 fn install_help(ui: &mut Ui) {
     ui.label(RichText::new("Darkslide needs OpenCL").heading().color(theme::BRIGHT));
     ui.label("Its filters run on an OpenCL device, and none was found. Install one, then start Darkslide again.");
-    let reasons = gpu::passed_over().iter().map(|reason| text::sentence(reason));
+    let reasons = gpu::passed_over().iter().map(|reason| format!("Passed over: {reason}."));
     for line in reasons.chain(gpu::gpu_advice().iter().cloned()) {
         ui.add_space(theme::GAP);
         ui.add(Label::new(RichText::new(line).color(theme::BRIGHT)).selectable(true));

@@ -108,6 +108,12 @@ pub(super) fn keep_helper(helper: Helper) {
     lock(&POOL).idle_helpers.push(helper);
 }
 
+/// For the program's end. They would end by themselves, but in a container nothing may be left to collect them.
+pub fn end_idle_helpers() {
+    let helpers = std::mem::take(&mut lock(&POOL).idle_helpers);
+    drop(helpers);
+}
+
 fn work() {
     while let Some(build) = next_build() {
         let mut helper = lock(&POOL).idle_helpers.pop();

@@ -40,6 +40,8 @@ FINISHING_STEPS = [
     "tone:shadows=50,highlights=-50,contrast=20",
     "clarity:amount=50",
     "dehaze:amount=50",
+    "texture:amount=50",
+    "exposure:ev=1,roll-off=100",
     "curves:master=0 0;0.3 0.25;1 1",
     "saturation:vibrance=30",
     "mixer:blue-chroma=30",

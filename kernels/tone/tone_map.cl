@@ -6,9 +6,12 @@ INLINE float tone_mapped(float light, float squeeze) {
     return fma(lower(over / fma(over, squeeze, 1.0f), 1.0f), 1.0f - KNEE, lower(light, KNEE));
 }
 
-// Both ends of a colour follow the curve, so it pales towards white at its own hue.
-INLINE float4 tone_map(float4 v, float squeeze) {
+// Both ends of a colour follow the curve, so it pales towards white at its own hue. With `keep_color` the lowest
+// channel is instead scaled with the highest, until that is close to white.
+INLINE float4 tone_map(float4 v, float squeeze, float keep_color) {
     const float high = highest(v), low = lowest(v), top = tone_mapped(high, squeeze);
-    // A channel below zero is a colour outside sRGB. It is scaled with the highest, so that it stays that colour.
-    return spanning(v, low < 0.0f && high > KNEE ? low * (top / high) : tone_mapped(low, squeeze), top);
+    const float scaled = high > KNEE ? low * (top / high) : low, paled = tone_mapped(low, squeeze);
+    const float tone = saturated(top), cube = tone * tone * tone, kept = keep_color * fma(-cube, cube, 1.0f);
+    // A channel below zero is a colour outside sRGB. It is always scaled, so that it stays that colour.
+    return spanning(v, low < 0.0f ? scaled : fma(kept, scaled - paled, paled), top);
 }

@@ -77,9 +77,10 @@ impl PhotoStart {
 
 /// What brings an HDR photo's highlights into the picture.
 fn tone_mapper(picture: &Picture) -> Option<Step> {
-    let headroom = tone_map::starting_headroom(&picture.source)?;
     let mut step = Step::new(&tone_map::FILTER);
-    step.set("headroom", Value::Number(headroom)).ok()?;
+    for (key, value) in tone_map::starting_settings(&picture.source)? {
+        step.set(key, Value::Number(value)).ok()?;
+    }
     Some(step)
 }
 

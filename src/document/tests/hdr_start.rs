@@ -33,7 +33,7 @@ fn only_a_photo_with_light_above_white_starts_with_a_tone_mapper() {
     let bright = ramp(folder.path(), 4.0);
     let start = PhotoStart::from_file(&bright).recipe;
     assert_eq!(start.steps.len(), 1);
-    assert_eq!(start.steps[0].values(), recipe(&["tone-map:headroom=2"]).steps[0].values());
+    assert_eq!(start.steps[0].values(), recipe(&["tone-map:headroom=2,keep-color=50"]).steps[0].values());
     assert!(clipped_at_start(&bright) < 0.05);
     for plain in [ramp(folder.path(), 1.0), decode(&write_photo(folder.path(), "a.png")).unwrap()] {
         assert!(PhotoStart::from_file(&plain).recipe.steps.is_empty());

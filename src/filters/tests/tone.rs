@@ -90,6 +90,14 @@ fn a_channels_curve_follows_the_master_and_highlights_are_not_cut() {
 }
 
 #[test]
+fn the_tone_mapper_can_keep_a_highlights_colour_and_still_ends_in_white() {
+    let [pale, kept] = [0, 50]
+        .map(|share| lit(&format!("tone-map:headroom=4,keep-color={share}"), &[[2.0, 1.2, 0.6], [60.0, 36.0, 18.0]]));
+    assert!(kept[0][2] < 0.8 * pale[0][2] && (kept[0][0] - pale[0][0]).abs() < 1e-5, "{pale:?} {kept:?}");
+    assert!(kept[1].iter().all(|light| (light - 1.0).abs() < 1e-4), "{kept:?}");
+}
+
+#[test]
 fn the_tone_mapper_keeps_hue_and_midtones_and_brings_its_headroom_to_white() {
     let hue = |[r, g, b]: [f64; 3]| (g - b) / (r - b);
     for color in [[1.0, 0.4, 0.05], [0.02, 0.2, 1.0], [1.0, 0.3, -0.1]] {

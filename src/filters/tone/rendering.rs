@@ -29,7 +29,7 @@ impl Rendering {
             if filter == &look::FILTER {
                 return Self::Look(look::Greys::new(values));
             }
-            if filter == &tone_map::FILTER && !values.are_defaults() && rendering == Self::Direct {
+            if filter == &tone_map::FILTER && values.number("headroom") > 0.0 && rendering == Self::Direct {
                 rendering = Self::ToneMap { headroom: values.number("headroom") };
             }
         }

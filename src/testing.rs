@@ -167,7 +167,7 @@ pub fn random_step(filter: &'static Filter, random: &mut Rng) -> Step {
             Kind::Order => {
                 Value::Text((0..4).map(|_| char::from(ORDER_LETTERS.as_bytes()[random.usize(..10)])).collect())
             }
-            Kind::File(_) => continue,
+            Kind::File(_) | Kind::Text { .. } => continue,
             Kind::Rows { kind, .. } => Value::Rows(random_rows(kind, random)),
         };
         step.set(&param.name, value).unwrap();
@@ -179,6 +179,9 @@ pub fn random_step(filter: &'static Filter, random: &mut Rng) -> Step {
 }
 
 fn random_rows(kind: RowsKind, random: &mut Rng) -> Rows {
+    if let RowsKind::Numbers(shape) = kind {
+        return Rows::parse(shape.example).unwrap();
+    }
     let (height, width) = (1 + 2 * random.usize(1..3), 1 + 2 * random.usize(..3));
     let row = |index: usize| match kind {
         RowsKind::Curve => [(); 2].map(|()| (index as f64 + 0.8 * random.f64()) / height as f64).to_vec(),
@@ -186,6 +189,7 @@ fn random_rows(kind: RowsKind, random: &mut Rng) -> Rows {
         RowsKind::Spots => {
             [1.0, 1.0, 0.06, 1.0, 1.0].map(|most| most * random.f64()).into_iter().chain([(index % 2) as f64]).collect()
         }
+        RowsKind::Numbers(_) => unreachable!(),
         RowsKind::Strokes => {
             let brush = [0.1 * random.f64(), random.f64(), random.f64(), f64::from(index % 3 == 2)];
             brush.into_iter().chain((0..2 * width).map(|_| random.f64())).collect()

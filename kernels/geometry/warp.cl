@@ -9,8 +9,53 @@ INLINE void cubic(float t, float *weights) {
     weights[3] = -0.5f * s * t * t;
 }
 
+#if CPU
 INLINE float4 lower4(float4 a, float4 b) { return a < b ? a : b; }
 INLINE float4 higher4(float4 a, float4 b) { return a > b ? a : b; }
+#else
+INLINE float4 lower4(float4 a, float4 b) { return fmin(a, b); }
+INLINE float4 higher4(float4 a, float4 b) { return fmax(a, b); }
+#endif
+
+#if CPU && OPAQUE
+INLINE float16 four_pixels(INPUT(float4, image), int x, int y, bool is_inside) {
+    if (is_inside) return vload16(0, (__global const float *)&AT(image, x, y));
+    return (float16)(CLAMPED(image, x, y), CLAMPED(image, x + 1, y), CLAMPED(image, x + 2, y), CLAMPED(image, x + 3, y));
+}
+
+// A CPU takes a row of taps in one or two registers, so the rows are summed first.
+INLINE float4 cubic_sum(INPUT(float4, image), int x, int y, const float *columns, const float *rows) {
+    const bool is_inside = x >= image_box.x && x + 4 <= image_box.z && y >= image_box.y && y + 4 <= image_box.w;
+    float16 sums = 0.0f, lows = FLT_MAX, highs = -FLT_MAX;
+    UNROLL for (int j = 0; j < 4; j++) {
+        const float16 taps = four_pixels(image, image_box, x, y + j, is_inside);
+        sums += rows[j] * taps;
+        lows = lows < taps ? lows : taps;
+        highs = highs > taps ? highs : taps;
+    }
+    const float4 sum = (columns[0] * sums.lo.lo + columns[1] * sums.lo.hi) +
+                       (columns[2] * sums.hi.lo + columns[3] * sums.hi.hi);
+    const float4 low = lower4(lower4(lows.lo.lo, lows.lo.hi), lower4(lows.hi.lo, lows.hi.hi));
+    const float4 high = higher4(higher4(highs.lo.lo, highs.lo.hi), higher4(highs.hi.lo, highs.hi.hi));
+    return lower4(higher4(sum, low), high);
+}
+#else
+INLINE float4 cubic_sum(INPUT(float4, image), int x, int y, const float *columns, const float *rows) {
+    float4 sum = 0.0f, low = FLT_MAX, high = -FLT_MAX;
+    UNROLL for (int j = 0; j < 4; j++) {
+        float4 line = 0.0f;
+        UNROLL for (int i = 0; i < 4; i++) {
+            const float4 tap = weighted(CLAMPED(image, x + i, y + j));
+            line = fma((float4)columns[i], tap, line);
+            low = lower4(low, tap);
+            high = higher4(high, tap);
+        }
+        sum = fma((float4)rows[j], line, sum);
+    }
+    sum = lower4(higher4(sum, low), high);
+    return OPAQUE ? (float4)(sum.xyz, 1.0f) : lower4(higher4(straightened(sum), -MAX_LINEAR), MAX_LINEAR);
+}
+#endif
 
 // The position is in pixels from the image's corner.
 INLINE float4 sampled(INPUT(float4, image), float u, float v) {
@@ -20,34 +65,8 @@ INLINE float4 sampled(INPUT(float4, image), float u, float v) {
     float columns[4], rows[4];
     cubic(across - left, columns);
     cubic(down - top, rows);
-    float4 sum = 0.0f, low = FLT_MAX, high = -FLT_MAX;
-    UNROLL for (int j = 0; j < 4; j++) {
-        float4 line = 0.0f;
-        UNROLL for (int i = 0; i < 4; i++) {
-            const float4 tap = weighted(CLAMPED(image, left - 2 + i, top - 2 + j));
-            line = fma((float4)columns[i], tap, line);
-            low = lower4(low, tap);
-            high = higher4(high, tap);
-        }
-        sum = fma((float4)rows[j], line, sum);
-    }
-    sum = lower4(higher4(sum, low), high);
-    return OPAQUE ? sum : lower4(higher4(straightened(sum), -MAX_LINEAR), MAX_LINEAR);
+    return cubic_sum(image, image_box, left - 2, top - 2, columns, rows);
 }
-
-#ifdef LENS
-// `bend` is the centre, then the curvature along each axis. `zooms` is for red, green and blue.
-KERNEL warp(OUTPUT(float4), INPUT(float4, image), float4 bend, float4 zooms) {
-    EACH_PIXEL(x, y) {
-        const float u = x + 0.5f - bend.x, v = y + 0.5f - bend.y, scale = fma(bend.z, u * u, fma(bend.w, v * v, 1.0f));
-#define ZOOMED(zoom) sampled(image, image_box, fma(u, scale * zoom, bend.x), fma(v, scale * zoom, bend.y))
-        float4 result = ZOOMED(zooms.y);
-        if (zooms.x != zooms.y) result.x = ZOOMED(zooms.x).x;
-        if (zooms.z != zooms.y) result.z = ZOOMED(zooms.z).z;
-        AT(out, x, y) = result;
-    }
-}
-#endif
 
 #ifdef PROJECT
 KERNEL warp(OUTPUT(float4), INPUT(float4, image), float4 across, float4 down, float4 depth) {
@@ -59,35 +78,83 @@ KERNEL warp(OUTPUT(float4), INPUT(float4, image), float4 across, float4 down, fl
 #endif
 
 #ifdef ROUTE
-// Several steps at once. Each leg, from the last step to the first, is whether it bends, its input's width and height,
-// and then either a matrix's three rows, or a bend's centre, its curvature and the zooms of red, green and blue.
-#define LEG_FLOATS 12
+// Several steps at once, or a lens. The legs run from the last step to the first. Each is LEG_ROWS rows of four floats:
+// its kind and the bounds of its input, and then what its kind needs.
+#define LEG_ROWS 12
+#define PROJECTS 0.0f
+#define BENDS 1.0f
+// No lens is darker in its corners. Outside its circle of light, a fitted polynomial says anything.
+#define MOST_STOPS 4.0f
 
-// The image where one colour of pixel (x, y) comes from. `scales` lead from a draft to full resolution, and back.
-INLINE float4 followed(INPUT(float4, image), TABLE legs, int count, float4 scales, int x, int y, int color) {
-    float4 at = (float4)((x + 0.5f) * scales.x, (y + 0.5f) * scales.y, 0.0f, 0.0f);
-    for (int i = 0; i < count; i++) {
-        __global const float *leg = legs + i * LEG_FLOATS, *v = leg + 3;
-        if (leg[0] != 0.0f) {
-            at = place_bend(at, (float4)(v[0], v[1], v[2], v[3 + color]));
-        } else {
-            at = place_project(at, (float4)(v[0], v[1], v[2], 0.0f), (float4)(v[3], v[4], v[5], 0.0f),
-                               (float4)(v[6], v[7], v[8], 0.0f));
-        }
-        // Each step repeats its own input's edge, so what an earlier one has cropped away stays away.
-        at.x = lower(higher(at.x, 0.5f), leg[1] - 0.5f);
-        at.y = lower(higher(at.y, 0.5f), leg[2] - 0.5f);
-    }
-    return sampled(image, image_box, at.x * scales.z, at.y * scales.w);
+typedef __global const float4 *Rows;
+
+// Where red, green and blue are, a lane for each.
+typedef struct {
+    float4 x, y;
+} Places;
+
+// The matrix's three rows.
+INLINE Places projected(Places at, Rows rows) {
+    const float4 across = rows[0], down = rows[1], depth = rows[2];
+    const float4 scale = 1.0f / higher4(at.x * depth.x + (at.y * depth.y + depth.z), 1e-9f);
+    const Places from = {(at.x * across.x + (at.y * across.y + across.z)) * scale,
+                         (at.x * down.x + (at.y * down.y + down.z)) * scale};
+    return from;
 }
 
-KERNEL warp(OUTPUT(float4), INPUT(float4, image), TABLE legs, int count, float4 scales, int by_color) {
+// What `place_bend` does, for three colours. The centre and the unit's reciprocal; then, with a lane for each colour,
+// the limit of r, seven radial terms and two tangential ones.
+INLINE Places bent(Places at, Rows rows) {
+    const float4 frame = rows[0];
+    const float4 x = at.x - frame.x, y = at.y - frame.y, xx = x * x, yy = y * y, squared = xx + yy;
+    const float4 r = lower4(sqrt(squared) * frame.z, rows[1]);
+    float4 factor = rows[8];
+    UNROLL for (int row = 7; row >= 2; row--) factor = fma(factor, r, rows[row]);
+    const float4 first = rows[9], second = rows[10], cross = 2.0f * x * y;
+    const Places from = {fma(x, factor, fma(first, cross, second * (squared + 2.0f * xx))) + frame.x,
+                         fma(y, factor, fma(second, cross, first * (squared + 2.0f * yy))) + frame.y};
+    return from;
+}
+
+// The centre and the squared unit's reciprocal; four terms; the fifth, the power and the further stops.
+INLINE float stops_at(float x, float y, Rows rows) {
+    const float4 frame = rows[0], terms = rows[1], rest = rows[2];
+    const float u = x - frame.x, v = y - frame.y, squared = lower(fma(u, u, v * v) * frame.z, 16.0f);
+    const float tail = fma(fma(rest.x, squared, terms.w), squared, terms.z);
+    const float light = fma(fma(fma(tail, squared, terms.y), squared, terms.x), squared, 1.0f);
+    return bounded(fma(rest.y, log_2(higher(light, 1e-3f)), rest.z * squared), MOST_STOPS);
+}
+
+// `scales` lead from a draft to full resolution, and back. With `by_color`, each of the sensor's colours is read at its
+// own place: the first matrix leads to those colours, and the second back.
+KERNEL warp(OUTPUT(float4), INPUT(float4, image), TABLE legs, int count, float4 scales, int brightens, int by_color,
+            float4 to_red, float4 to_green, float4 to_blue, float4 red, float4 green, float4 blue) {
     EACH_PIXEL(x, y) {
-        float4 result = followed(image, image_box, legs, count, scales, x, y, 1);
-        if (by_color) {
-            result.x = followed(image, image_box, legs, count, scales, x, y, 0).x;
-            result.z = followed(image, image_box, legs, count, scales, x, y, 2).z;
+        Places at = {(float4)((x + 0.5f) * scales.x), (float4)((y + 0.5f) * scales.y)};
+        float stops = 0.0f;
+        for (int i = 0; i < count; i++) {
+            const Rows rows = (Rows)legs + i * LEG_ROWS + 1;
+            const float4 head = rows[-1];
+            if (head.x == PROJECTS) {
+                at = projected(at, rows);
+            } else if (head.x == BENDS) {
+                at = bent(at, rows);
+            } else {
+                stops += stops_at(at.x.y, at.y.y, rows);
+            }
+            // Each step repeats its own input's edge, so what an earlier one has cropped away stays away.
+            at.x = lower4(higher4(at.x, head.y), head.z);
+            at.y = lower4(higher4(at.y, head.y), head.w);
         }
+        const float4 u = at.x * scales.z, v = at.y * scales.w;
+        float4 result = sampled(image, image_box, u.y, v.y);
+        if (by_color) {
+            const float4 sensor = (float4)(matrix_row(sampled(image, image_box, u.x, v.x), to_red),
+                                           matrix_row(result, to_green),
+                                           matrix_row(sampled(image, image_box, u.z, v.z), to_blue), result.w);
+            result = primaries(sensor, red, green, blue);
+        }
+        if (brightens) result = amplified(result, exp_2(bounded(stops, 4.0f * MOST_STOPS)));
         AT(out, x, y) = result;
     }
 }

@@ -3,6 +3,7 @@
 mod auto_tone;
 mod camera_look;
 mod fitting;
+mod fringes;
 mod matching;
 mod neutral_spot;
 #[cfg(test)]
@@ -10,5 +11,6 @@ mod tests;
 
 pub use auto_tone::{Setting, auto_tone};
 pub use camera_look::{WILDLY_UNLIKE, camera_look};
+pub use fringes::measure_fringes;
 pub use matching::{Matched, Reference, match_to};
 pub use neutral_spot::{Spot, SpotError};

@@ -1,13 +1,16 @@
 //! `darkslide info`: says what was found in photos' files, and what was not applied. It needs no device.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::{Map, Value as Json, json};
 
 use super::failure::Failure;
 use super::terminal::{print, tell};
+use crate::document::lenses::{LensReport, Lenses};
 use crate::document::{facts, photos_in};
 use crate::io::{self, Metadata, Source};
+use crate::plan::Picture;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,15 +26,16 @@ pub struct Arguments {
 struct Findings<'a> {
     path: &'a Path,
     metadata: Metadata,
-    source: Result<Source, io::Error>,
+    source: Result<Arc<Source>, io::Error>,
+    lens_profile: Option<LensReport>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+pub fn run(arguments: &Arguments, lenses: &Lenses) -> Result<(), Failure> {
     let photos = photos_in(&arguments.photos)?;
     let mut objects = Vec::new();
     let mut failures = 0;
     for (index, path) in photos.iter().enumerate() {
-        let findings = Findings::of(path);
+        let findings = Findings::of(path, lenses);
         if arguments.json {
             objects.push(findings.to_json());
         } else if findings.source.is_ok() || !findings.metadata.details().is_empty() {
@@ -56,14 +60,17 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
 }
 
 impl<'a> Findings<'a> {
-    fn of(path: &'a Path) -> Self {
-        let source = io::open(path);
+    fn of(path: &'a Path, lenses: &Lenses) -> Self {
+        let picture = io::open(path).map(Picture::new);
+        let lens_profile = picture.as_ref().ok().map(|picture| lenses.report(picture));
+        let source = picture.map(|picture| picture.source);
         let metadata = source.as_ref().map_or_else(|_| io::probe::metadata(path), |source| source.metadata.clone());
-        Self { path, metadata, source }
+        Self { path, metadata, source, lens_profile }
     }
 
     fn to_text(&self) -> String {
         let mut rows = self.metadata.details();
+        rows.extend(self.lens_profile.iter().map(|report| ("Lens profile", report.to_string())));
         if let Ok(source) = &self.source {
             rows.extend(facts::of_file(source));
         }
@@ -92,6 +99,7 @@ impl<'a> Findings<'a> {
             "height": height,
             "camera": detail("Camera"),
             "lens": detail("Lens"),
+            "lens_profile": self.lens_profile,
             "exif": exif,
             "bits": source.depth.bits(),
             "color_space": facts::color_space(source),

@@ -44,6 +44,9 @@ struct Cli {
     /// Load this kernel of yours as a filter, beside those in the filters folder
     #[arg(long, global = true, value_name = "FILE")]
     filter_file: Vec<PathBuf>,
+    /// The folder of Lensfun's XML files, for lens profiles [default: where the system has them]
+    #[arg(long, global = true, env = "DARKSLIDE_LENS_DATA", value_name = "FOLDER")]
+    lens_data: Option<PathBuf>,
     /// Write the manual pages, and completions for bash, zsh and fish, into this folder
     #[arg(long, value_name = "FOLDER", conflicts_with_all = ["paths", "Stack"])]
     generate: Option<PathBuf>,
@@ -66,7 +69,7 @@ enum Command {
 }
 
 fn dispatch(cli: Cli, user_dirs: UserDirs) -> Result<(), Failure> {
-    let Cli { command, paths, stack, device, filter_file, generate } = cli;
+    let Cli { command, paths, stack, device, filter_file, lens_data, generate } = cli;
     if let Some(folder) = generate {
         return match command {
             None => generate::run(&Cli::command(), &folder),
@@ -82,6 +85,7 @@ fn dispatch(cli: Cli, user_dirs: UserDirs) -> Result<(), Failure> {
         gpu::warnings::listen(|warning| terminal::tell(format_args!("warning: {warning}")));
     }
     let resources = kernels::load(&filter_file, &user_dirs)?;
+    resources.lenses().configure(&user_dirs, lens_data);
     match command {
         None => {
             let start = stack.start(&resources.registry())?;
@@ -91,7 +95,7 @@ fn dispatch(cli: Cli, user_dirs: UserDirs) -> Result<(), Failure> {
             "paths, -f, --recipe, --original and --memory go after the command's name".to_owned(),
         )),
         Some(Command::Export(arguments)) => export::run(&arguments, device, &user_dirs, &resources),
-        Some(Command::Info(arguments)) => info::run(&arguments),
+        Some(Command::Info(arguments)) => info::run(&arguments, resources.lenses()),
         Some(Command::Match(arguments)) => matching::run(&arguments, device, &user_dirs, &resources),
         Some(Command::Filters(arguments)) => {
             kernels::compile(&filter_file, &resources.registry(), device)?;

@@ -5,12 +5,14 @@
 //! | `editing` | The open photo, its history, and the edit that it starts with |
 //! | `library` | The photos of a shoot, their marks and their thumbnails |
 //! | `reuse` | Copied steps, presets, and changes to many photos |
+//! | `lenses` | Lens profiles: where the data is, and which profile a photo gets |
 //! | `export` | From edits to files |
 //! | `storage` | Sidecars on disk, and the thread that keeps them current |
 //! | `resources` | What recipes name: lookup tables, second images and users' kernels |
 
 mod editing;
 pub mod export;
+pub mod lenses;
 mod library;
 mod paths;
 pub mod preferences;

@@ -3,19 +3,25 @@
 use super::{Filter, color, detail, geometry, raw, tone};
 
 /// Noise is simplest before anything has stretched it, and sharpness and grain belong to the finished picture.
-static ORDER: [&Filter; 25] = [
+/// The warps stand together, so that they are resampled once, and before the sliders that are dragged most.
+static ORDER: &[&Filter] = &[
     &raw::FILTER,
     &detail::denoise::FILTER,
     &detail::heal::FILTER,
+    &geometry::fringes::FILTER,
+    &geometry::lens_profile::FILTER,
     &geometry::lens::FILTER,
-    &color::white_balance::FILTER,
-    &tone::exposure::FILTER,
     &geometry::orient::FILTER,
     &geometry::straighten::FILTER,
     &geometry::perspective::FILTER,
     &geometry::crop::FILTER,
+    &detail::defringe::FILTER,
+    &color::white_balance::FILTER,
+    &tone::exposure::FILTER,
     &tone::dehaze::FILTER,
     &tone::tones::FILTER,
+    &tone::tone_map::FILTER,
+    &tone::look::FILTER,
     &detail::clarity::FILTER,
     &detail::texture::FILTER,
     &tone::levels::FILTER,
@@ -25,8 +31,6 @@ static ORDER: [&Filter; 25] = [
     &color::black_white::FILTER,
     &color::grading::FILTER,
     &color::vignette::FILTER,
-    &tone::tone_map::FILTER,
-    &tone::look::FILTER,
     &detail::sharpen::FILTER,
     &detail::grain::FILTER,
 ];

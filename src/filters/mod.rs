@@ -31,7 +31,7 @@ pub use inputs::{FileContent, Input, Inputs, NamedFile};
 pub use param::{FileKind, Kind, Number, ORDER_LETTERS, Param, Value, parse_color};
 pub use raw::unedited;
 pub use registry::{AnyFilter, Registry};
-pub use rows::{NumberRow, Rows, RowsKind};
+pub use rows::{NumberRow, NumbersShape, Rows, RowsKind};
 pub use spelling::unknown;
 pub use values::Values;
 

@@ -16,6 +16,8 @@ pub struct Param {
     pub kind: Kind,
     /// A filter with many parameters shows them a tab at a time. Those with none always show.
     pub tab: &'static str,
+    /// The program fills it in, or the filter's card has a control of its own for it, so it gets no widget.
+    pub is_hidden: bool,
     /// Few edits need it, so the window shows it only while it is not at its default.
     pub is_only_shown_when_set: bool,
     /// It is a share of 1, which the window shows as a share of 100, as it does other amounts.
@@ -29,6 +31,10 @@ pub enum Kind {
     Choice(&'static [&'static str]),
     /// `#rrggbb` or `#rrggbbaa`, encoded, with straight alpha.
     Color {
+        default: &'static str,
+    },
+    /// One line, such as a name.
+    Text {
         default: &'static str,
     },
     /// Four of [`ORDER_LETTERS`].
@@ -174,6 +180,7 @@ impl Param {
             unit: Cow::Borrowed(unit),
             kind,
             tab: "",
+            is_hidden: false,
             is_only_shown_when_set: false,
             is_shown_in_hundredths: is_share && unit.is_empty(),
         }
@@ -189,6 +196,11 @@ impl Param {
         self
     }
 
+    pub const fn hidden(mut self) -> Self {
+        self.is_hidden = true;
+        self
+    }
+
     pub const fn number(name: &'static str, label: &'static str, number: Number, help: &'static str) -> Self {
         Self::new(name, label, Kind::Number(number), help)
     }
@@ -197,7 +209,7 @@ impl Param {
         match self.kind {
             Kind::Number(number) => Value::Number(number.default),
             Kind::Choice(choices) => Value::Text(choices[0].to_owned()),
-            Kind::Color { default } => Value::Text(default.to_owned()),
+            Kind::Color { default } | Kind::Text { default } => Value::Text(default.to_owned()),
             Kind::Order => Value::Text("rgba".to_owned()),
             Kind::File(kind) => Value::Text(kind.none.to_owned()),
             Kind::Rows { default, .. } => Value::Rows(Rows::parse(default).unwrap_or_default()),
@@ -237,6 +249,7 @@ impl Param {
             },
             Kind::Choice(choices) => format!("one of {}", choices.join(", ")),
             Kind::Color { .. } => "a colour written #rrggbb or #rrggbbaa".to_owned(),
+            Kind::Text { .. } => "one line of text".to_owned(),
             Kind::Order => "four of r, g, b, a (this image), R, G, B, A (the second), 0 and 1".to_owned(),
             Kind::File(kind) => format!("\"{}\" or {}", kind.none, kind.noun),
             Kind::Rows { kind, .. } => kind.expects(),
@@ -254,6 +267,7 @@ impl Param {
                 .find(|choice| choice.eq_ignore_ascii_case(word))
                 .map(|&choice| Value::Text(choice.into())),
             Kind::Color { .. } => long_color(word).map(Value::Text),
+            Kind::Text { .. } => Some(Value::Text(word.to_owned())),
             Kind::Order | Kind::File(_) => None,
         };
         self.check(value.unwrap_or_else(|| Value::Text(text.to_owned())))
@@ -287,6 +301,7 @@ impl Param {
             }
             (Kind::Choice(_), _) => true,
             (Kind::Color { .. }, Value::Text(text)) => parse_color(text).is_some(),
+            (Kind::Text { .. }, Value::Text(text)) => !text.contains(char::is_control),
             (Kind::Order, Value::Text(text)) => text.len() == 4 && text.chars().all(|c| ORDER_LETTERS.contains(c)),
             (Kind::File(_), Value::Text(text)) => !text.is_empty(),
         };

@@ -6,6 +6,7 @@ use std::sync::Arc;
 const MATRIX_SIDE: usize = 15;
 const MATRIX_WEIGHT: f64 = 1e6;
 const CURVE_POINTS: usize = 32;
+const MOST_COEFFICIENT: f64 = 1000.0;
 const SPOTS: usize = 1000;
 
 /// As text, spaces separate the numbers and semicolons the rows.
@@ -24,6 +25,16 @@ pub enum RowsKind {
     Spots,
     /// A stroke's radius, feather and flow, 1 to erase or 0 to paint, and the x and y of each of its points.
     Strokes,
+    /// Coefficients, such as a lens's.
+    Numbers(&'static NumbersShape),
+}
+
+#[derive(PartialEq, Eq)]
+pub struct NumbersShape {
+    /// How many rows there may be.
+    pub row_counts: &'static [usize],
+    pub columns: usize,
+    pub example: &'static str,
 }
 
 impl Rows {
@@ -61,6 +72,7 @@ impl RowsKind {
             Self::Matrix => format!("rows \"a b c;d e f;g h i\", an odd number up to {MATRIX_SIDE} each way"),
             Self::Spots => format!("up to {SPOTS} spots \"x y radius from-x from-y heal\", with semicolons between"),
             Self::Strokes => "strokes \"radius feather flow erase x y x y\", with semicolons between".to_owned(),
+            Self::Numbers(shape) => format!("rows of {} numbers, such as \"{}\"", shape.columns, shape.example),
         }
     }
 
@@ -70,6 +82,12 @@ impl RowsKind {
             Self::Matrix => is_matrix(rows),
             Self::Spots => rows.len() <= SPOTS && rows.iter().all(|row| is_spot(row)),
             Self::Strokes => rows.iter().all(|row| is_stroke(row)),
+            Self::Numbers(shape) => {
+                let is_row = |row: &NumberRow| {
+                    row.len() == shape.columns && all_within(row, -MOST_COEFFICIENT, MOST_COEFFICIENT)
+                };
+                shape.row_counts.contains(&rows.len()) && rows.iter().all(is_row)
+            }
         }
     }
 }

@@ -16,6 +16,7 @@ mod file_options;
 pub mod fixtures;
 mod gain_map;
 mod ifd;
+pub mod lensfun;
 mod limited;
 mod listing;
 mod metadata;
@@ -41,7 +42,7 @@ pub use file_options::{FileOptions, Format, GainMapChoice, MetadataChoice, Outpu
 pub use gain_map::GainMap;
 pub use limited::{ReadError, read_limited};
 pub use listing::{Stamp, files_in, has_extension, list_folder, stamp};
-pub use metadata::{Framing, Metadata};
+pub use metadata::{Framing, Metadata, Shot};
 pub use open::{OPEN_EXTENSIONS, open, open_reduced};
 pub use own_export::is_own_export;
 pub use raster::{Depth, MAX_PIXELS, Raster, Samples};

@@ -1,6 +1,6 @@
 //! Where each pixel of an edited image lies in the photo. Masks and spots are stored there, to stay on their subject.
 
-use super::{Graph, Node, Pass, PixelFormat, Size, code};
+use super::{Bend, Graph, Node, Pass, PixelFormat, Size, code};
 use crate::io::matrix::{self, Matrix64};
 
 /// In pixels from an image's top left corner, so the first pixel's centre is (0.5, 0.5).
@@ -18,46 +18,6 @@ pub struct Layout {
 pub enum Link {
     Project(Matrix64),
     Bend(Bend),
-}
-
-/// A lens's distortion. A point moves along its radius by `zoom * (1 + strength * r²)`, with r = 1 at the corners.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bend {
-    pub centre: Point,
-    pub strength: f64,
-    pub zoom: f64,
-}
-
-impl Bend {
-    /// What a squared distance from the centre is multiplied by.
-    pub fn curvature(self) -> f64 {
-        self.strength / (self.centre[0].powi(2) + self.centre[1].powi(2))
-    }
-
-    fn squared_radius(self, [x, y]: Point) -> f64 {
-        (x - self.centre[0]).powi(2) + (y - self.centre[1]).powi(2)
-    }
-
-    fn scaled_about_centre(self, point: Point, factor: f64) -> Point {
-        [0, 1].map(|axis| self.centre[axis] + (point[axis] - self.centre[axis]) * factor)
-    }
-
-    fn back(self, point: Point) -> Point {
-        self.scaled_about_centre(point, self.zoom * (1.0 + self.curvature() * self.squared_radius(point)))
-    }
-
-    /// Solves for the factor that `back` undoes, by Newton's method.
-    fn forth(self, point: Point) -> Point {
-        let k = self.curvature() * self.squared_radius(point);
-        let mut factor: f64 = 1.0;
-        for _ in 0..12 {
-            let error = factor * (1.0 + k * factor * factor) - 1.0 / self.zoom;
-            // Far outside the picture the curve folds back, so its slope has a floor.
-            let slope = (1.0 + 3.0 * k * factor * factor).max(0.2);
-            factor = (factor - error / slope).clamp(0.25, 4.0);
-        }
-        self.scaled_about_centre(point, factor)
-    }
 }
 
 impl Link {
@@ -162,8 +122,11 @@ impl Graph {
                     Link::Bend(bend) => {
                         node = graph.add(project(node, pending));
                         pending = matrix::IDENTITY;
-                        let values = [bend.centre[0], bend.centre[1], bend.curvature(), bend.zoom];
-                        node = graph.add(pass("place_bend").input(node).arg(values));
+                        let [k0, k1, k2, k3, k4, k5, k6] = bend.radial;
+                        let [first, second] = bend.tangential.map(|term| term / bend.unit);
+                        let bent = pass("place_bend").input(node).arg(bend.frame());
+                        node =
+                            graph.add(bent.arg([k0, k1, k2, k3]).arg([k4, k5, k6, 0.0]).arg([first, second, 0.0, 0.0]));
                     }
                 }
             }

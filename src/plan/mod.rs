@@ -3,6 +3,7 @@
 //! Filters add [`Pass`]es to a [`Graph`]. [`lower`] then fuses runs of point operations and gives the [`Stage`]s
 //! that the pipeline runs.
 
+mod bend;
 mod codegen;
 mod fuse;
 mod gain;
@@ -21,6 +22,7 @@ mod source;
 #[cfg(test)]
 mod tests;
 
+pub use bend::{Bend, Brightening, RADIAL_TERMS};
 pub use codegen::ProgramText;
 pub use fuse::{Function, Fusion, Stage, StageWork, lower};
 pub use gain::GainPicture;
@@ -28,11 +30,11 @@ pub use geometry::{Rect, Size};
 pub use graph::{Encoding, Graph, Image, Plan};
 pub use histogram::{BINS, histogram_size};
 pub use inspect::PassId;
-pub use map::{Bend, Layout, Link, Map, Point, scaling};
+pub use map::{Layout, Link, Map, Point, scaling};
 pub use output::{OutputColor, OutputTarget};
 pub use pass::{Arg, Code, Kernel, Key, Node, Pass, PixelFormat, Table, UserSource};
 pub use reach::{Edge, Reach, Span};
-pub use route::{Leg, Route};
+pub use route::{ColorBends, FringeSource, Leg, Optics, Route};
 pub use shapes::{Shape, Shapes};
 pub use source::Picture;
 

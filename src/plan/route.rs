@@ -1,7 +1,8 @@
 //! How a warped image came from the last one that was not warped. The next warp starts from that one again, so that
 //! neighbouring warps soften the picture only once.
 
-use super::{Graph, Image, Layout, Link, Point, Size};
+use super::{Bend, Brightening, Graph, Image, Layout, Link, Point, Size};
+use crate::io::matrix::Matrix64;
 
 #[derive(Clone)]
 pub struct Route {
@@ -11,7 +12,7 @@ pub struct Route {
     pub legs: Vec<Leg>,
 }
 
-/// One geometry step on a route.
+/// One geometry step on a route, or one part of a lens's correction.
 #[derive(Clone, Copy)]
 pub struct Leg {
     /// The step's number and the name of its pass, for the profiler.
@@ -20,25 +21,59 @@ pub struct Leg {
     /// At full resolution, as the layout is.
     pub input: Size,
     pub layout: Layout,
-    /// For a lens: further zooms of red, green and blue.
-    pub color_zooms: [f64; 3],
+    pub optics: Optics,
+}
+
+/// What a leg does besides moving green as its layout says.
+#[derive(Clone, Copy)]
+#[expect(clippy::large_enum_variant, reason = "a route has a handful of legs, and they are copied freely")]
+pub enum Optics {
+    None,
+    Fringes(ColorBends),
+    /// By the place in the leg's input.
+    Brighten(Brightening),
+}
+
+/// Where red and blue are read. Both have the centre and the unit of the leg's own bend.
+#[derive(Clone, Copy)]
+pub struct ColorBends {
+    pub red: Bend,
+    pub blue: Bend,
+    /// From the red, green and blue that the lens displaced, which for a RAW are the sensor's, to the working colours.
+    pub to_working: Matrix64,
+    pub source: FringeSource,
+}
+
+/// How the fringes are known.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FringeSource {
+    Sliders,
+    Profile,
+    Pixels,
 }
 
 impl Leg {
-    pub const NO_COLOR_ZOOMS: [f64; 3] = [1.0; 3];
-
     /// The leg of the graph's current step, which moves `image`.
     pub fn new(graph: &Graph, name: &'static str, image: Image, layout: Layout) -> Self {
-        Self { step: graph.step, name, input: image.full, layout, color_zooms: Self::NO_COLOR_ZOOMS }
+        Self { step: graph.step, name, input: image.full, layout, optics: Optics::None }
+    }
+
+    pub fn color_bends(&self) -> Option<&ColorBends> {
+        if let Optics::Fringes(bends) = &self.optics { Some(bends) } else { None }
+    }
+
+    /// The way back for red (0), green (1) or blue (2).
+    pub fn link(&self, color: usize) -> Link {
+        match (self.color_bends(), color) {
+            (Some(bends), 0) => Link::Bend(bends.red),
+            (Some(bends), 2) => Link::Bend(bends.blue),
+            _ => self.layout.link,
+        }
     }
 
     /// Where in its input one colour of an output point is read. Past the input's edge, the edge pixel repeats.
     pub fn back(&self, point: Point, color: usize) -> Point {
-        let mut link = self.layout.link;
-        if let Link::Bend(bend) = &mut link {
-            bend.zoom *= self.color_zooms[color];
-        }
-        let [x, y] = link.back(point);
+        let [x, y] = self.link(color).back(point);
         let [width, height] = self.input.sides();
         [x.clamp(0.5, width - 0.5), y.clamp(0.5, height - 0.5)]
     }

@@ -2,6 +2,7 @@
 
 use super::{Recipe, Step};
 use crate::filters::basics::rank;
+use crate::filters::geometry::{fringes, lens_profile};
 use crate::filters::{Filter, Value};
 
 impl Recipe {
@@ -28,12 +29,32 @@ impl Recipe {
         let own = order(&step).unwrap_or((usize::MAX, true));
         let first_later = self.steps.iter().position(|other| order(other).is_some_and(|other| other > own));
         let earlier = &self.steps[..first_later.unwrap_or(self.steps.len())];
-        let index = match earlier.iter().rposition(|other| order(other).is_some()) {
+        let mut index = match earlier.iter().rposition(|other| order(other).is_some()) {
             Some(last_basic) => last_basic + 1,
             None => 0,
         };
+        // Geometry depends on the geometry before it, even where that stands after steps that should follow it.
+        let goes_first = |other: &Step| other.moves_pixels() && order(other).is_some_and(|other| other <= own);
+        if step.moves_pixels()
+            && let Some(last) = self.steps.iter().rposition(goes_first)
+        {
+            index = index.max(last + 1);
+        }
+        if describes_whole_frame(&step) {
+            let reframes = |other: &Step| other.moves_pixels() && !goes_first(other);
+            index = index.min(self.steps.iter().position(reframes).unwrap_or(index));
+        }
         self.steps.insert(index, step);
         index
+    }
+
+    /// Adds the step at the end, unless it needs the photo's whole frame.
+    pub fn append(&mut self, step: Step) {
+        if describes_whole_frame(&step) {
+            self.insert_in_order(step);
+        } else {
+            self.steps.push(step);
+        }
     }
 
     /// Merges two stacks as the basic controls would order them, while each keeps its own order.
@@ -52,6 +73,11 @@ impl Recipe {
     }
 }
 
+/// A lens's faults lie about the middle of the frame that the camera took, so they are corrected before any crop.
+fn describes_whole_frame(step: &Step) -> bool {
+    step.is(&lens_profile::FILTER) || step.is(&fringes::FILTER)
+}
+
 /// What basic steps are sorted by: their filter's rank, and then a local adjustment after the one for the whole photo.
 fn order(step: &Step) -> Option<(usize, bool)> {
     Some((rank(step.built_in()?)?, step.mask.is_some()))
@@ -67,13 +93,16 @@ mod tests {
         let order = [
             "raw",
             "denoise",
+            "fringes",
+            "lens-profile",
             "lens",
+            "straighten",
+            "crop",
             "white-balance",
             "exposure",
-            "crop",
             "tone",
-            "mixer",
             "look",
+            "mixer",
             "sharpen",
             "grain",
         ];
@@ -86,6 +115,21 @@ mod tests {
             }
             assert_eq!(edit, recipe(&order));
         }
+    }
+
+    #[test]
+    fn geometry_keeps_its_order_in_an_edit_that_has_colour_steps_before_it() {
+        let mut edit = recipe(&["exposure:ev=1", "orient:flip=vertical", "crop:left=9"]);
+        edit.ensure_basic(built_in("straighten").unwrap());
+        assert_eq!(edit, recipe(&["exposure:ev=1", "orient:flip=vertical", "straighten", "crop:left=9"]));
+    }
+
+    #[test]
+    fn a_lens_profile_is_added_before_anything_changes_the_frame() {
+        let mut edit = recipe(&["pad:left=9", "denoise", "crop:top=9"]);
+        edit.append("lens-profile".parse().unwrap());
+        edit.append("blur".parse().unwrap());
+        assert_eq!(edit, recipe(&["lens-profile", "pad:left=9", "denoise", "crop:top=9", "blur"]));
     }
 
     #[test]

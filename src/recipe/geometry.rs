@@ -2,7 +2,7 @@
 
 use super::{Recipe, Step};
 use crate::filters::Value;
-use crate::filters::geometry::{orient, perspective, straighten};
+use crate::filters::geometry::{lens_profile, orient, perspective, straighten};
 use crate::plan::{Map, Rect, Size};
 
 impl Recipe {
@@ -18,9 +18,11 @@ impl Recipe {
         map
     }
 
-    /// Whether the result shows another part of the photo, or shows it another way up. Scaling alone does not count.
+    /// Whether the result shows another part of the photo, or shows it another way up. Scaling alone does not count,
+    /// and nor does a lens's profile, which leaves things about where the camera's own picture has them.
     pub fn reframes(&self, photo: Size) -> bool {
-        let map = self.map_at(self.steps.len(), photo);
+        let others = self.steps.iter().filter(|step| !step.is(&lens_profile::FILTER));
+        let map = Self::new(others.cloned().collect()).map_at(usize::MAX, photo);
         let whole = Map::new(photo);
         let shares = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0], [0.25, 0.25]];
         shares.into_iter().any(|[x, y]: [f64; 2]| {

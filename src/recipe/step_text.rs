@@ -45,7 +45,8 @@ impl Step {
 
     /// The keys and their values.
     fn split(&self, settings: &str) -> Result<Vec<(String, String)>, String> {
-        let is_path = |key: &str| self.param(key).is_ok_and(|param| matches!(param.kind, Kind::File(_)));
+        let is_text =
+            |key: &str| self.param(key).is_ok_and(|param| matches!(param.kind, Kind::File(_) | Kind::Text { .. }));
         let mut pairs: Vec<(String, String)> = Vec::new();
         for part in settings.split(',').filter(|part| !part.is_empty()) {
             if let Some((key, value)) = part.split_once('=') {
@@ -57,8 +58,8 @@ impl Step {
                 continue;
             }
             match pairs.last_mut() {
-                // A path may hold commas.
-                Some((key, path)) if is_path(key) => *path = format!("{path},{part}"),
+                // A path or a name may hold commas.
+                Some((key, text)) if is_text(key) => *text = format!("{text},{part}"),
                 Some((key, value)) if part.bytes().all(|byte| byte.is_ascii_digit()) => {
                     return Err(format!(
                         "a comma parts one key from the next. For a fraction, write {key}={value}.{part}"

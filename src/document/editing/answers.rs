@@ -4,6 +4,7 @@
 //! step, so that planning stays pure and the edit opens the same on any machine.
 
 use super::photo_start::Subject;
+use crate::document::lenses;
 use crate::filters::Filter;
 use crate::plan::Picture;
 use crate::recipe::{Recipe, Step};
@@ -20,7 +21,7 @@ pub struct Answerer {
 /// A sentence for the user, if there is anything to say, or why the edit cannot go ahead.
 pub type Finding = Result<Option<String>, String>;
 
-static ANSWERERS: &[&Answerer] = &[];
+static ANSWERERS: &[&Answerer] = &[&lenses::PROFILE, &lenses::FRINGES];
 
 fn answerer(step: &Step) -> Option<&'static Answerer> {
     ANSWERERS.iter().copied().find(|answerer| step.is(answerer.filter))

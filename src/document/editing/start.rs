@@ -7,7 +7,7 @@ use super::photo_start::Subject;
 use super::preview_choice::{is_choice, on_preview};
 use crate::document::resources::decode;
 use crate::document::sidecar::{self, RecipeForAnyPhoto};
-use crate::document::{Resources, UserDirs};
+use crate::document::{Resources, UserDirs, lenses};
 use crate::filters::RAW_START;
 use crate::filters::detail::{denoise, sharpen};
 use crate::pipeline::{Edit, Jobs};
@@ -110,15 +110,19 @@ impl Start {
 
     /// `recipe` with the further steps. Naming a step that the photo starts with sets its values, and adds no twin.
     pub fn recipe(&self, mut recipe: Recipe, is_raw: bool) -> Recipe {
-        let mut settable: Vec<usize> =
-            (0..recipe.steps.len()).filter(|&index| self.is_settable(&recipe, index, is_raw)).collect();
+        let indices = (0..recipe.steps.len()).filter(|&index| self.is_settable(&recipe, index, is_raw));
+        let mut settable: Vec<Step> = indices.map(|index| recipe.steps[index].clone()).collect();
         for typed in &self.steps {
-            match settable.iter().position(|&index| recipe.steps[index].filter() == typed.step.filter()) {
-                Some(found) => typed.apply_to(&mut recipe.steps[settable.remove(found)]),
+            let twin = settable.iter().position(|step| step.filter() == typed.step.filter());
+            match twin.and_then(|found| recipe.position(settable.remove(found).id)) {
+                Some(index) => {
+                    lenses::look_again(&mut recipe.steps[index]);
+                    typed.apply_to(&mut recipe.steps[index]);
+                }
                 None => {
-                    recipe.steps.push(typed.step.clone());
+                    recipe.append(typed.step.clone());
                     // Sharpening that is typed after a resize is meant to act after it.
-                    settable.retain(|&index| !is_detail(&recipe.steps[index]));
+                    settable.retain(|step| !is_detail(step));
                 }
             }
         }

@@ -16,6 +16,7 @@ pub use kernels::{kernel_files_in, read_kernel_source};
 pub use pending::PendingEdit;
 pub use photo::decode;
 
+use super::lenses::Lenses;
 use crate::filters::user::UserKernel;
 use crate::filters::{Inputs, Registry};
 use crate::io;
@@ -28,12 +29,17 @@ use crate::recipe::Recipe;
 pub struct Resources {
     registry: Arc<Mutex<Arc<Registry>>>,
     files: Arc<FileCache>,
+    lenses: Arc<Lenses>,
 }
 
 impl Resources {
     /// The filters as they are now.
     pub fn registry(&self) -> Arc<Registry> {
         self.registry.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn lenses(&self) -> &Arc<Lenses> {
+        &self.lenses
     }
 
     /// Edits that exist already keep the registry that they have.

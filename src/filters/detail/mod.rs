@@ -1,6 +1,7 @@
 //! Noise, texture and sharpness.
 
 pub mod clarity;
+pub mod defringe;
 pub mod denoise;
 pub mod grain;
 pub mod heal;
@@ -18,6 +19,7 @@ pub static GROUP: Group = Group {
         &sharpen::FILTER,
         &clarity::FILTER,
         &texture::FILTER,
+        &defringe::FILTER,
         &heal::FILTER,
         &grain::FILTER,
         &unsharp::FILTER,

@@ -1,11 +1,15 @@
-use super::warp::warp;
+use super::warp::{brightened, warp};
+use super::{fringes, lens_profile};
 use crate::filters::color::vignette::falloff;
 use crate::filters::{Filter, KnownAnswer, Number, Param, Role, Values, grey};
-use crate::plan::{Bend, Encoding, Graph, Image, Layout, Leg, Link, Size};
+use crate::io::matrix;
+use crate::plan::{
+    Bend, Brightening, ColorBends, Encoding, FringeSource, Graph, Image, Layout, Leg, Link, Optics, Size,
+};
 
 /// At a setting of 100: the share by which the corners move, and by which red or blue is scaled.
 const DISTORTION: f64 = 0.25;
-const FRINGE: f64 = 0.003;
+pub(super) const FRINGE: f64 = 0.003;
 
 pub static FILTER: Filter = Filter {
     name: "lens",
@@ -37,27 +41,47 @@ const KNOWN: KnownAnswer = KnownAnswer {
 };
 
 /// Zoomed so that nothing is left bare: by the corners if they move out, and else by the middle of the longer sides.
-fn layout(values: &Values, size: Size) -> Layout {
+/// `color_zoom` is a further one, for red or blue.
+fn bend(values: &Values, size: Size, color_zoom: f64) -> Bend {
     let strength = -DISTORTION * values.share("distortion");
     let [x, y] = size.sides().map(|side| side / 2.0);
     let tightest = if strength > 0.0 { 1.0 } else { (x.min(y) / x.hypot(y)).powi(2) };
-    Layout { size, link: Link::Bend(Bend { centre: [x, y], strength, zoom: (1.0 + strength * tightest).recip() }) }
+    let zoom = color_zoom / (1.0 + strength * tightest);
+    Bend::new([x, y], x.hypot(y), &[zoom, 0.0, zoom * strength])
+}
+
+fn layout(values: &Values, size: Size) -> Layout {
+    Layout { size, link: Link::Bend(bend(values, size, 1.0)) }
 }
 
 fn build(graph: &mut Graph, mut image: Image, values: &Values) -> Result<Image, String> {
-    if values.number("vignetting") != 0.0 {
-        let pass = falloff(graph, image, "vignetting", "lens_falloff", 1.0).arg(values.number("vignetting"));
+    let stops = values.number("vignetting");
+    if stops == 0.0 {
+        return backdrop(graph, image, values);
+    }
+    // A point operation is cheaper, but it would part this warp from an automatic correction before it.
+    let is_automatic = |leg: &Leg| [lens_profile::PASS_NAME, fringes::PASS_NAME].contains(&leg.name);
+    if graph.route(image).is_some_and(|route| route.legs.iter().any(is_automatic)) {
+        let [x, y] = image.full.sides().map(|side| side / 2.0);
+        let brightening = Brightening { centre: [x, y], unit: x.hypot(y), terms: [0.0; 5], power: 0.0, stops };
+        image = brightened(graph, "lens", image, brightening);
+    } else {
+        let pass = falloff(graph, image, "vignetting", "lens_falloff", 1.0).arg(stops);
         image = graph.apply(image, Encoding::Linear, pass);
     }
     backdrop(graph, image, values)
 }
 
 fn backdrop(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
-    let [red, blue] = ["red", "blue"].map(|name| 1.0 - FRINGE * values.share(name));
-    let color_zooms = [red, 1.0, blue];
-    if values.number("distortion") == 0.0 && color_zooms == Leg::NO_COLOR_ZOOMS {
+    let has_fringes = values.number("red") != 0.0 || values.number("blue") != 0.0;
+    if values.number("distortion") == 0.0 && !has_fringes {
         return Ok(image);
     }
-    let leg = Leg { color_zooms, ..Leg::new(graph, "lens", image, layout(values, image.full)) };
+    let mut leg = Leg::new(graph, "lens", image, layout(values, image.full));
+    if has_fringes {
+        let [red, blue] = ["red", "blue"].map(|name| bend(values, image.full, 1.0 - FRINGE * values.share(name)));
+        leg.optics =
+            Optics::Fringes(ColorBends { red, blue, to_working: matrix::IDENTITY, source: FringeSource::Sliders });
+    }
     Ok(warp(graph, image, leg))
 }

@@ -1,7 +1,9 @@
 //! Steps that move pixels.
 
 pub mod crop;
+pub mod fringes;
 pub mod lens;
+pub mod lens_profile;
 pub mod orient;
 pub mod pad;
 pub mod perspective;
@@ -18,6 +20,8 @@ pub static GROUP: Group = Group {
         &straighten::FILTER,
         &orient::FILTER,
         &perspective::FILTER,
+        &lens_profile::FILTER,
+        &fringes::FILTER,
         &lens::FILTER,
         &resize::FILTER,
         &pad::FILTER,

@@ -7,6 +7,7 @@ mod detail;
 mod effects;
 mod gamut;
 mod geometry;
+mod lens_profile;
 mod light;
 mod local_contrast;
 mod look;

@@ -5,14 +5,14 @@ use crate::plan::{Encoding, Fusion, Image, Pass, Rect, Size, code, lower};
 use crate::testing::{Pixels, engine, engines, export, recipe, request, show, to_encoded, to_linear};
 
 /// Red and green hold each pixel's own x and y in linear light, which a cubic resamples exactly.
-fn chart(width: i32, height: i32) -> Pixels {
+pub fn chart(width: i32, height: i32) -> Pixels {
     Pixels::from_fn(width, height, |x, y| {
         let [x, y] = [x, y].map(|at| to_encoded((f64::from(at) + 0.5) / 200.0) as f32);
         [x, y, x, 1.0]
     })
 }
 
-fn read(image: &Pixels, x: i32, y: i32) -> [f64; 3] {
+pub fn read(image: &Pixels, x: i32, y: i32) -> [f64; 3] {
     [0, 1, 2].map(|c| 200.0 * to_linear(image.at(x, y)[c].into()))
 }
 

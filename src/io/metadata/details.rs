@@ -74,7 +74,7 @@ impl Metadata {
     }
 
     /// From EXIF, or else from the first of the XMP `properties` that is there.
-    fn text(&self, tag: u16, properties: &[&str]) -> Option<String> {
+    pub(super) fn text(&self, tag: u16, properties: &[&str]) -> Option<String> {
         let in_exif = self.exif.as_ref().and_then(|exif| exif.text(tag));
         in_exif.or_else(|| properties.iter().find_map(|name| self.xmp.text(name)).map(str::to_owned))
     }

@@ -13,6 +13,7 @@ mod keep;
 mod maker_note;
 mod regions;
 mod resolution;
+mod shot;
 mod text;
 pub(super) mod xmp;
 
@@ -20,6 +21,7 @@ pub(super) use exif::Exif;
 pub(super) use export::Exported;
 pub use regions::Framing;
 pub(super) use resolution::Resolution;
+pub use shot::Shot;
 
 use self::container::Blocks;
 use self::container::png::Text;

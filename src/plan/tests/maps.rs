@@ -33,12 +33,22 @@ fn the_unit_of_length_is_the_photos_longer_side() {
 #[test]
 fn a_bend_moves_a_corner_by_its_strength_and_is_undone() {
     for strength in [-0.25, 0.1, 0.25] {
-        let link = Link::Bend(Bend { centre: [300.0, 400.0], strength, zoom: 0.9 });
+        let link = Link::Bend(Bend::new([300.0, 400.0], 500.0, &[0.9, 0.0, 0.9 * strength]));
         let factor = 0.9 * (1.0 + strength);
         assert_near(link.back([600.0, 800.0]), [300.0 + 300.0 * factor, 400.0 + 400.0 * factor]);
         for point in [[0.0, 0.0], [300.0, 400.0], [123.0, 700.0]] {
             assert_near(link.forth(link.back(point)), point);
         }
+    }
+}
+
+#[test]
+fn a_bend_with_every_term_is_undone_also_far_outside_its_frame() {
+    let radial = [1.02, 0.01, -0.1, 0.02, 0.03, 0.0, -0.02];
+    let bend = Bend { tangential: [0.002, -0.001], ..Bend::new([310.0, 390.0], 500.0, &radial) };
+    for point in [[0.0, 0.0], [310.0, 390.0], [123.0, 700.0], [2000.0, -900.0]] {
+        let [x, y] = bend.forth(bend.back(point));
+        assert!((x - point[0]).hypot(y - point[1]) < 1e-3, "{point:?}: {x}, {y}");
     }
 }
 

@@ -95,6 +95,8 @@ pub enum DevelopAction {
     AddMaskPart(Option<StepId>, &'static MaskKind, Combine),
     /// Give a white balance or a colour range the colour at this point of the picture.
     PickColor(Target, Point),
+    /// Give a lens profile the lens of this title, or with `None` the photo's own, and remember that for the lens's name.
+    ChooseLens(Target, Option<String>),
     /// Measure the colour at this point, where a drag has begun, as it goes into the target's step.
     PickSpot(Target, Point),
     /// Give the tool in hand the encoded colour that was measured.

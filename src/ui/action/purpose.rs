@@ -17,6 +17,8 @@ pub enum PathPurpose {
     /// A picture to match photos to.
     Reference,
     DisplayProfile,
+    /// The folder of Lensfun's files.
+    LensData,
     ExportFolder,
     Trace,
 }
@@ -29,6 +31,7 @@ impl PathPurpose {
             Self::StepFile { .. } => "Choose a file",
             Self::Reference => "Choose the picture to match",
             Self::DisplayProfile => "Choose the display's ICC profile",
+            Self::LensData => "Choose the folder of Lensfun's data",
             Self::ExportFolder => "Choose a folder",
             Self::Trace => "Save the trace",
         }
@@ -40,12 +43,13 @@ impl PathPurpose {
             Self::Photo | Self::Folder | Self::Reference | Self::ExportFolder => OPEN_EXTENSIONS,
             Self::StepFile { kind, .. } => kind.extensions,
             Self::DisplayProfile => &["icc", "icm"],
+            Self::LensData => &["xml"],
             Self::Trace => &["json"],
         }
     }
 
     pub fn wants_folder(&self) -> bool {
-        matches!(self, Self::Folder | Self::ExportFolder)
+        matches!(self, Self::Folder | Self::LensData | Self::ExportFolder)
     }
 
     /// The name to suggest, if a file is to be written.

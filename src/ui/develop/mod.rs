@@ -4,6 +4,7 @@ mod canvas;
 mod controls;
 mod fields;
 mod histogram;
+mod lens_lookup;
 mod measure;
 mod tools;
 
@@ -11,13 +12,13 @@ use canvas::Canvas;
 pub use canvas::{CanvasView, Pointed};
 pub use controls::{Controls, ControlsView};
 use egui::Context;
+use lens_lookup::{LensChoice, LensLookup, SettingChanged};
 use measure::Measurer;
 pub use tools::Tools;
 
 use super::action::{Change, DevelopAction, MaskChange, PhotoCommand, Target, Tool, roll_off_exposure};
 use super::viewer::Wanted;
-use crate::document::Document;
-use crate::filters::Filter;
+use crate::document::{Document, Resources};
 use crate::filters::color::mixer;
 use crate::filters::color::white_balance;
 use crate::filters::detail::heal;
@@ -25,6 +26,7 @@ use crate::filters::geometry::{crop, orient, straighten};
 use crate::filters::mask::{self, Combine, MaskKind, Part};
 use crate::filters::raw;
 use crate::filters::tone::{curves, exposure};
+use crate::filters::{Filter, Value};
 use crate::pipeline::{Jobs, Overlay};
 use crate::plan::PassId;
 use crate::recipe::{Mask, Recipe, Step, StepId};
@@ -35,6 +37,7 @@ pub struct Develop {
     pub canvas: Canvas,
     pub tools: Tools,
     pub measurer: Measurer,
+    pub lens: LensLookup,
     /// The renderer keeps this step's input, because it is the likeliest to change again.
     last_changed: Option<StepId>,
     /// The recipe as it was when the present gesture began.
@@ -42,12 +45,13 @@ pub struct Develop {
 }
 
 impl Develop {
-    pub fn new(ctx: &Context, jobs: Jobs) -> Self {
+    pub fn new(ctx: &Context, jobs: Jobs, resources: &Resources) -> Self {
         Self {
             controls: Controls::default(),
             canvas: Canvas::new(ctx),
             tools: Tools::default(),
             measurer: Measurer::new(ctx, jobs),
+            lens: LensLookup::new(ctx, resources.lenses().clone()),
             last_changed: None,
             gesture_start: None,
         }
@@ -57,6 +61,7 @@ impl Develop {
         self.last_changed = None;
         self.gesture_start = None;
         self.canvas.split_with = None;
+        self.lens.leave_photo();
     }
 
     /// Makes one entry in the history of the changes since the last call.
@@ -100,6 +105,7 @@ impl Develop {
             DevelopAction::AddMaskPart(step, kind, combine) => self.add_mask_part(document, step, kind, combine)?,
             DevelopAction::PickSpot(target, point) => self.measurer.pick_spot(document, target, point),
             DevelopAction::SpotPicked(color) => self.tools.take_spot_color(color),
+            DevelopAction::ChooseLens(target, title) => self.lens.choose(document, LensChoice { target, title }),
             DevelopAction::PickColor(target, point) => self.measurer.pick_color(document, target, point),
         }
         Ok(())
@@ -138,14 +144,29 @@ impl Develop {
         Ok(())
     }
 
-    /// At the end of the stack.
+    /// Keeps the lens card current, and gives a step the lens that was chosen for it. Call it once a frame.
+    pub fn follow_lens(&mut self, document: &mut Document) -> Result<(), String> {
+        let Some(SettingChanged { choice, problem }) = self.lens.poll(document) else { return Ok(()) };
+        if let Some(LensChoice { target, title }) = choice {
+            let change = title.map_or(Change::Reset, |title| Change::Set("lens".to_owned(), Value::Text(title)));
+            match target {
+                Target::Step(id) => self.change_step(document, id, change)?,
+                Target::Basic(filter) => self.apply(document, DevelopAction::Basic(filter, change))?,
+                Target::MaskPart(..) | Target::Tool => {}
+            }
+            self.end_gesture(document);
+        }
+        problem.map_or(Ok(()), Err)
+    }
+
+    /// At the end of the stack, unless it needs the whole frame.
     pub fn add_step(&mut self, document: &mut Document, mut step: Step) {
         roll_off_exposure(&mut step);
         // A crop and a healing step do nothing until their tools are used.
         self.take_up(Tool::of(&step).filter(|tool| matches!(tool, Tool::Crop { .. } | Tool::Spots(_))));
         self.controls.reveal(step.id);
         self.last_changed = Some(step.id);
-        self.change_recipe(document, |recipe| recipe.steps.push(step));
+        self.change_recipe(document, |recipe| recipe.append(step));
     }
 
     pub fn add_step_sharing_mask(&mut self, document: &mut Document, step: Step, mask_of: StepId) {

@@ -94,7 +94,7 @@ impl App {
         Self {
             ctx: ctx.clone(),
             exports: Exports::new(ctx, user_dirs, &autosave.edits),
-            develop: Develop::new(ctx, viewer.queue.jobs(Priority::Interactive)),
+            develop: Develop::new(ctx, viewer.queue.jobs(Priority::Interactive), autosave.edits.resources()),
             presets: Presets::new(ctx, user_dirs.clone(), startup.resources.clone()),
             kernels: Kernels::new(ctx, user_dirs, startup.resources, viewer.queue.jobs(Priority::Interactive)),
             autosave,
@@ -205,7 +205,7 @@ impl App {
             tool: tools.command_in_hand(),
 
             is_between_photos: self.is_between_photos(),
-            is_measuring: measurer.is_busy() || self.library.answering.is_busy(),
+            is_measuring: measurer.is_busy() || self.develop.lens.is_changing() || self.library.answering.is_busy(),
             is_pasting: bulk_edits.is_pasting(),
             is_exporting: self.exports.is_busy(),
             has_waiting_commands: !self.intent.waiting.is_empty(),

@@ -346,6 +346,7 @@ impl App {
             }
             PathPurpose::Reference => self.match_to(path),
             PathPurpose::DisplayProfile => self.display_loader.load(&self.ctx, Some(path)),
+            PathPurpose::LensData => self.develop.lens.use_folder(path),
             PathPurpose::ExportFolder => {
                 if let Some(Dialog::Export(dialog)) = &mut self.dialog {
                     dialog.choose_folder(&path);

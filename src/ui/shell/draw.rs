@@ -93,6 +93,7 @@ impl App {
                 recipe: document.recipe(),
                 photo: document.picture.size(),
                 sensor: document.picture.source.mosaic.as_ref(),
+                lens: self.develop.lens.facts.as_ref(),
                 tools: &self.develop.tools,
                 histogram: self.viewer.after.layer.as_ref().and_then(|layer| layer.frame.histogram.as_ref()),
                 filters,

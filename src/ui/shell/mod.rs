@@ -280,6 +280,9 @@ impl App {
             self.undo_or_redo(direction);
         }
         if let Some(document) = &mut self.document {
+            if let Err(problem) = self.develop.follow_lens(document) {
+                self.notices.fail(problem);
+            }
             self.library.answering.poll(document, &mut self.notices);
         }
         self.library.open_current_photo();

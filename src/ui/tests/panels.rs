@@ -34,6 +34,7 @@ fn controls(recipe: crate::recipe::Recipe) -> Panel {
             recipe: &recipe,
             photo: Size::new(300, 200),
             sensor: None,
+            lens: None,
             tools: &Tools::default(),
             histogram: None,
             filters: &[(&exposure::FILTER).into(), (&dehaze::FILTER).into()],

@@ -20,7 +20,8 @@ const CHANNELS: [(&str, &str); 4] = [("R", "Red"), ("G", "Green"), ("B", "Blue")
 pub fn show(ui: &mut Ui, target: Target, values: &Values, view: ControlsView<'_>, actions: &mut Vec<Action>) {
     let chosen = tabs(ui, values);
     drag_button::show(ui, target, chosen, view, actions);
-    for (param, value) in values.iter().filter(|(param, _)| param.tab.is_empty() || param.tab == chosen) {
+    let is_on_show = |param: &Param| !param.is_hidden && (param.tab.is_empty() || param.tab == chosen);
+    for (param, value) in values.iter().filter(|(param, _)| is_on_show(param)) {
         if !param.is_only_shown_when_set || *value != param.default() {
             row(ui, target, param, value, view, actions);
         }
@@ -77,6 +78,7 @@ pub fn row(
                 RowsKind::Curve => curve::show(ui, param, rows, view.histogram).map(Value::Rows),
                 RowsKind::Matrix => matrix::show(ui, param, rows).map(Value::Rows),
                 RowsKind::Spots | RowsKind::Strokes => count_row(ui, param, rows),
+                RowsKind::Numbers(_) => None,
             };
             changed.map(|value| Action::set(target, &param.name, value))
         }
@@ -162,7 +164,7 @@ fn text_row(ui: &mut Ui, target: Target, param: &Param, text: &str) -> Option<Ac
                 Some(FileButton::NoFile) => Some(set(kind.none.to_owned())),
                 None => None,
             },
-            (Kind::File(_) | Kind::Number(_) | Kind::Rows { .. }, _) => None,
+            (Kind::File(_) | Kind::Number(_) | Kind::Text { .. } | Kind::Rows { .. }, _) => None,
         };
     });
     if label.double_clicked() { Some(Action::set(target, &param.name, param.default())) } else { action }

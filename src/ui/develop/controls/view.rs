@@ -5,6 +5,7 @@ use crate::io::Mosaic;
 use crate::pipeline::Histogram;
 use crate::plan::Size;
 use crate::recipe::Recipe;
+use crate::ui::develop::lens_lookup::LensFacts;
 use crate::ui::develop::tools::Tools;
 use crate::ui::kernels::KernelProblems;
 
@@ -15,6 +16,8 @@ pub struct ControlsView<'a> {
     pub photo: Size,
     /// Only a RAW photo has one.
     pub sensor: Option<&'a Mosaic>,
+    /// What there is for the photo's lens, once that is known.
+    pub lens: Option<&'a LensFacts>,
     pub tools: &'a Tools,
     pub histogram: Option<&'a Histogram>,
     /// Those that a step can be added for, group by group.

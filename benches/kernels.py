@@ -9,7 +9,7 @@ from pathlib import Path
 
 import photos
 from measure import Bench, row
-from workloads import BLURS, CORE_STACKS, FINISHING_STEPS
+from workloads import BLURS, CORE_STACKS, FINISHING_STEPS, NEWER_STEPS
 
 
 def npp_blur_times(folder: Path) -> dict[int, float]:
@@ -64,6 +64,6 @@ def core(bench: Bench) -> None:
 
 
 def finishing(bench: Bench) -> None:
-    for step in FINISHING_STEPS:
+    for step in FINISHING_STEPS + NEWER_STEPS:
         cost = bench.time_kernels([step], photos.float_tiff(bench.folder))
         row(step, f"{cost.ms:.3f} ms, {cost.copies:.2f} copies")

@@ -34,14 +34,14 @@ CORE_STACKS = {
     "ten point operations": (POINT_STEPS * 4)[:10],
     "ten, changing encoding at each": ["exposure:ev=0.3", "value-invert"] * 5,
 }
+# Release 0.1.0 lacks these, so they are left out where two builds are compared.
+NEWER_STEPS = ["texture:amount=50", "exposure:ev=1,roll-off=100"]
 FINISHING_STEPS = [
     "denoise:luma=0.5,chroma=0.5",
     "white-balance:temperature=5000",
     "tone:shadows=50,highlights=-50,contrast=20",
     "clarity:amount=50",
     "dehaze:amount=50",
-    "texture:amount=50",
-    "exposure:ev=1,roll-off=100",
     "curves:master=0 0;0.3 0.25;1 1",
     "saturation:vibrance=30",
     "mixer:blue-chroma=30",

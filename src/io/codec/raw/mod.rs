@@ -29,34 +29,39 @@ struct SensorData {
 
 pub fn decode(file: &[u8]) -> Result<Decoded> {
     let directories = raw_probe::directories(file);
-    check_structure(file, &directories)?;
     let mut metadata = Metadata::from_file(file);
-    let is_dng = is_dng(&directories);
-    let sensor_data =
-        if is_dng { dng::read(file, &directories, metadata.orientation()) } else { camera::read(file, &mut metadata) };
-    let preview = previews::find(file, &directories, is_dng, &metadata);
-
-    match (sensor_data, preview) {
-        (Ok(SensorData { raster, mosaic, notes, exposures }), preview) => {
-            let decoded = Decoded::new(raster, Tag::Space(ColorSpace::srgb().linear()), metadata);
-            Ok(Decoded { mosaic: Some(mosaic), preview, notes, ..decoded }.first_of(exposures, "exposures"))
-        }
+    let SensorData { raster, mosaic, notes, exposures } = match read_sensor(file, &directories, &mut metadata) {
+        Ok(data) => data,
         // A thumbnail must not stand in for a photo that has been cut off.
-        (Err(_), _) if is_cut_short(file) => Err(Cause::Truncated),
-        (Err(cause @ Cause::Unsupported(_)), Some(preview)) => {
-            let Ok(decoded) = preview.decode_largest() else { return Err(cause) };
-            let (width, height) = preview.size();
-            let notes = vec![format!(
-                "This RAW cannot be developed, because {cause}. Its embedded preview of {width} x {height} pixels is \
-                 used instead."
-            )];
-            Ok(Decoded { metadata, notes, preview: Some(preview), undeveloped: Some(cause.to_string()), ..decoded })
-        }
-        (Err(cause @ Cause::Unsupported(_)), None) => {
-            Err(Cause::other(format_args!("{cause}, and the file has no embedded preview to open instead")))
-        }
-        (Err(cause), _) => Err(cause),
+        Err(Cause::Unsupported(_)) if is_cut_short(file) => return Err(Cause::Truncated),
+        Err(cause @ Cause::Unsupported(_)) => return preview_instead(file, &directories, metadata, &cause),
+        Err(cause) => return Err(cause),
+    };
+    let preview = previews::find(file, &directories, is_dng(&directories), &metadata);
+    let decoded = Decoded::new(raster, Tag::Space(ColorSpace::srgb().linear()), metadata);
+    Ok(Decoded { mosaic: Some(mosaic), preview, notes, ..decoded }.first_of(exposures, "exposures"))
+}
+
+fn read_sensor(file: &[u8], directories: &[Directory], metadata: &mut Metadata) -> Result<SensorData> {
+    check_structure(file, directories)?;
+    if is_dng(directories) {
+        dng::read(file, directories, metadata.orientation())
+    } else {
+        camera::read(file, metadata)
     }
+}
+
+fn preview_instead(file: &[u8], directories: &[Directory], metadata: Metadata, cause: &Cause) -> Result<Decoded> {
+    let metadata = if metadata.exif.is_some() { metadata } else { metadata.or(previews::metadata(file)) };
+    let Some(preview) = previews::find(file, directories, is_dng(directories), &metadata) else {
+        return Err(Cause::other(format_args!("{cause}, and the file has no embedded preview to open instead")));
+    };
+    let decoded = preview.decode_largest().map_err(|_| cause.clone())?;
+    let (width, height) = preview.size();
+    let notes = vec![format!(
+        "This RAW cannot be developed, because {cause}. Its embedded preview of {width} x {height} pixels is used instead."
+    )];
+    Ok(Decoded { metadata, notes, preview: Some(preview), undeveloped: Some(cause.to_string()), ..decoded })
 }
 
 /// From the previews that lie wholly in the first bytes of a file.

@@ -44,6 +44,12 @@ pub fn find(file: &[u8], directories: &[Directory], is_dng: bool, metadata: &Met
     EmbeddedPreview::choose(images, orientation, space(directories, is_dng, metadata))
 }
 
+/// For a format whose own metadata is not known: that of its first JPEG with EXIF.
+pub fn metadata(file: &[u8]) -> Metadata {
+    let start = memchr::memmem::find(file, b"\xFF\xD8\xFF\xE1");
+    start.map(|start| Metadata::from_file(&file[start..])).unwrap_or_default()
+}
+
 fn is_preview(directory: &Directory, is_dng: bool) -> bool {
     const REDUCED: u64 = 1;
     const OTHER_SETTINGS: u64 = 0x10001;

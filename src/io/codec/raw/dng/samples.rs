@@ -10,6 +10,7 @@ use rawler::decompressors::packed::PackedDecompressor;
 use rayon::prelude::*;
 
 use crate::io::codec::jpeg_read;
+use crate::io::codec::jpeg_segment::Segments;
 use crate::io::codec::tiff_read::codes::FLOAT;
 use crate::io::codec::tiff_read::extents;
 use crate::io::error::{Cause, Result};
@@ -200,8 +201,10 @@ impl Chunks<'_> {
     fn decode_16_bits(&self, stored: &[u8], out: &mut [u16]) -> Result<()> {
         match self.coding.compression {
             Compression::None | Compression::Deflate => self.integers(stored, out, |value| value as u16),
-            Compression::LosslessJpeg => lossless_jpeg(stored, out, self.line_len() * self.chunk_height),
-            Compression::LossyJpeg => {
+            Compression::LosslessJpeg if !is_lossy(stored) => {
+                lossless_jpeg(stored, out, self.line_len() * self.chunk_height)
+            }
+            Compression::LosslessJpeg | Compression::LossyJpeg => {
                 let raster = jpeg_read::decode(stored)?.raster;
                 if raster.row_len() != self.line_len() {
                     return Err(wrong_size());
@@ -347,12 +350,17 @@ fn predicted_floats(stored: &[u8], line: &mut [f32], distance: usize, bits: u32)
     decoder.decompress(&floats, 0, line.chunks_exact_mut(len), len).map_err(Cause::damaged)
 }
 
+/// Some cinema cameras file lossy JPEG under the code for lossless. Its frame header tells.
+fn is_lossy(jpeg: &[u8]) -> bool {
+    Segments::parse(jpeg).is_ok_and(|segments| segments.list.iter().any(|(marker, _)| (0xC0..=0xC2).contains(marker)))
+}
+
 /// The JPEG's own width and count of components may be any that give the chunk's samples in their order.
 fn lossless_jpeg(stored: &[u8], out: &mut [u16], chunk_len: usize) -> Result<()> {
-    let decoder = LjpegDecompressor::new(stored).map_err(Cause::damaged)?;
+    let decoder = LjpegDecompressor::new(stored).map_err(lossless_failure)?;
     let width = decoder.width();
     let height = decoder.height();
-    let decode = |out: &mut [u16]| decoder.decode(out, 0, width, width, height, false).map_err(Cause::damaged);
+    let decode = |out: &mut [u16]| decoder.decode(out, 0, width, width, height, false).map_err(lossless_failure);
     if width * height == out.len() {
         return decode(out);
     }
@@ -362,6 +370,14 @@ fn lossless_jpeg(stored: &[u8], out: &mut [u16], chunk_len: usize) -> Result<()>
     let mut whole = vec![0; width * height];
     decode(&mut whole)?;
     fill(out, &whole, |value| value)
+}
+
+fn lossless_failure(detail: String) -> Cause {
+    if detail.to_lowercase().contains("support") {
+        Cause::unsupported(format_args!("this kind of lossless JPEG ({detail})"))
+    } else {
+        Cause::damaged(detail)
+    }
 }
 
 fn fill<A: Copy, B>(out: &mut [B], decoded: &[A], hold: impl Fn(A) -> B) -> Result<()> {

@@ -31,6 +31,7 @@ pub(super) enum Breakdown {
     Hung(Duration),
     /// By the user, or by the system for want of memory.
     #[error("was killed")]
+    #[cfg_attr(windows, expect(dead_code, reason = "there a kill looks like any other exit"))]
     Killed,
 }
 

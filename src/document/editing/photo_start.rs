@@ -5,7 +5,7 @@
 
 use super::answers::answer_all;
 use crate::analysis::camera_look;
-use crate::document::Resources;
+use crate::document::{Resources, lenses};
 use crate::filters::tone::{embedded_preview, look, tone_map};
 use crate::filters::{Value, raw};
 use crate::io::Source;
@@ -33,6 +33,9 @@ pub struct PhotoStart {
 impl PhotoStart {
     pub fn of(subject: &Subject<'_>) -> Result<Self, Error> {
         let mut start = Self::from_file(subject.picture);
+        let (lens_steps, offer) = lenses::starting_steps(subject);
+        start.add(lens_steps);
+        start.notes.extend(offer);
         start.fit_look(subject)?;
         Ok(start)
     }

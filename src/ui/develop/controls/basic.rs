@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use egui::{Button, RichText, Ui};
 
 use super::view::ControlsView;
-use super::{look, mask_card, params, raw_card, tool_settings};
+use super::{lens_card, look, mask_card, params, raw_card, tool_settings};
 use crate::filters::mask::Combine;
 use crate::filters::{Filter, color, detail, geometry, raw, tone};
 use crate::recipe::Recipe;
@@ -48,7 +48,16 @@ static SECTIONS: [Section; 13] = [
         starts_open: false,
         filters: &[&geometry::straighten::FILTER, &geometry::perspective::FILTER],
     },
-    Section { title: "Lens", starts_open: false, filters: &[&geometry::lens::FILTER] },
+    Section {
+        title: "Lens",
+        starts_open: false,
+        filters: &[
+            &geometry::lens_profile::FILTER,
+            &geometry::fringes::FILTER,
+            &detail::defringe::FILTER,
+            &geometry::lens::FILTER,
+        ],
+    },
     Section { title: "Effects", starts_open: false, filters: &[&color::vignette::FILTER, &detail::grain::FILTER] },
 ];
 
@@ -170,11 +179,14 @@ fn controls(ui: &mut Ui, filter: &'static Filter, view: ControlsView<'_>, action
     if filter == &raw::FILTER {
         return raw_card::others(ui, raw_card::development(view), view, actions);
     }
+    if lens_card::show_basic(ui, filter, view, actions) {
+        return;
+    }
     let Some(values) = Target::Basic(filter).values(view.recipe) else { return };
     // `None` until the step has been added.
     let enabled = view.recipe.basic(filter).map(|at| view.recipe.steps[at].enabled);
     ui.push_id(filter.name, |ui| {
-        // The one filter that acts at its defaults, so it needs a switch.
+        // It acts at its defaults, so it needs a switch.
         let mut on = enabled == Some(true);
         if filter == &color::black_white::FILTER && ui.checkbox(&mut on, "Convert to black and white").changed() {
             actions.push(Action::Develop(DevelopAction::Basic(filter, Change::Enabled(on))));

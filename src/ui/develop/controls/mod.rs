@@ -3,6 +3,7 @@
 mod add_step;
 mod basic;
 mod drag_button;
+mod lens_card;
 mod look;
 mod mask_card;
 mod params;

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use egui::{Button, Checkbox, CursorIcon, Label, Rect, Response, RichText, Sense, Stroke, Ui, vec2};
 
 use super::view::ControlsView;
-use super::{mask_card, params, raw_card, tool_settings};
+use super::{lens_card, mask_card, params, raw_card, tool_settings};
+use crate::filters::geometry::lens_profile;
 use crate::recipe::{Step, StepId};
 use crate::ui::action::{Action, Change, Target};
 use crate::ui::kernels;
@@ -127,6 +128,9 @@ fn body(ui: &mut Ui, view: ControlsView<'_>, index: usize, actions: &mut Vec<Act
         raw_card::white_balance(ui, Target::Step(step.id), view, actions);
         raw_card::others(ui, Target::Step(step.id), view, actions);
     } else if let Some(values) = step.values() {
+        if step.is(&lens_profile::FILTER) {
+            lens_card::show(ui, Target::Step(step.id), values, view, actions);
+        }
         params::show(ui, Target::Step(step.id), values, view, actions);
     }
     params::blending(ui, step, view, actions);

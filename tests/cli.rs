@@ -215,8 +215,9 @@ fn a_name_that_is_not_utf8_opens_and_finds_its_sidecar() {
 #[test]
 fn without_opencl_it_says_what_to_install() {
     let folder = Folder::new();
-    let hide =
-        |command: &mut std::process::Command| _ = command.env("OCL_ICD_VENDORS", folder.0.path()).env_remove("OCL_ICD_FILENAMES");
+    let hide = |command: &mut std::process::Command| {
+        _ = command.env("OCL_ICD_VENDORS", folder.0.path()).env_remove("OCL_ICD_FILENAMES")
+    };
     folder.run_with("export in.png -o o.png", hide).fails(1, &["pocl-opencl-icd", "Windows", "macOS"]);
     folder.run_with("filters", hide).succeeds();
 }

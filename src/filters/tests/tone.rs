@@ -93,7 +93,9 @@ fn a_channels_curve_follows_the_master_and_highlights_are_not_cut() {
 fn the_tone_mapper_can_keep_a_highlights_colour_and_still_ends_in_white() {
     let [pale, kept] = [0, 50]
         .map(|share| lit(&format!("tone-map:headroom=4,keep-color={share}"), &[[2.0, 1.2, 0.6], [60.0, 36.0, 18.0]]));
-    assert!(kept[0][2] < 0.8 * pale[0][2] && (kept[0][0] - pale[0][0]).abs() < 1e-5, "{pale:?} {kept:?}");
+    let [top, _, paled] = pale[0];
+    let blue = paled + 0.5 * (1.0 - top.powi(6)) * (0.6 * top / 2.0 - paled);
+    assert!((kept[0][2] - blue).abs() < 1e-5 && (kept[0][0] - top).abs() < 1e-5, "{pale:?} {kept:?}");
     assert!(kept[1].iter().all(|light| (light - 1.0).abs() < 1e-4), "{kept:?}");
 }
 

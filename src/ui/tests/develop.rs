@@ -165,7 +165,7 @@ fn looking_at_a_crop_or_a_test_strip_edits_nothing_until_a_value_is_taken() {
     window.settle();
     let corner = window.harness.get_by_label("Crop top left corner").rect().center();
     window.drag(corner, corner + vec2(60.0, 20.0));
-    assert_eq!(window.recipe(), recipe(&["exposure:ev=1,roll-off=100", "crop:left=60,top=20,width=240,height=180"]));
+    assert_eq!(window.recipe(), recipe(&["crop:left=60,top=20,width=240,height=180", "exposure:ev=1,roll-off=100"]));
 }
 
 #[test]

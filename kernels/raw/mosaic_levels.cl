@@ -26,6 +26,17 @@ INLINE float4 with_channel(float4 v, int color, float light) {
     return (float4)(color == RED ? light : v.x, color == GREEN ? light : v.y, color == BLUE ? light : v.z, 0.0f);
 }
 
+// Single samples saturate as early as this share of white, and would be dark specks in a rebuilt highlight. So a green
+// above it has clipped too where another green beside it has, and a red or a blue.
+#define STRAGGLER 0.72f
+
+INLINE float4 doubts_in(Spot spot, int color, float light, float4 ceiling) {
+    float4 doubts = doubts_of(with_channel(spot.brightest, color, light), ceiling);
+    const float beside = lower(doubts_of(spot.brightest, ceiling).y, higher(doubts.x, doubts.z));
+    if (color == GREEN) doubts.y = higher(doubts.y, beside * saturated(20.0f * (light / ceiling.y - STRAGGLER)));
+    return doubts;
+}
+
 // No light passes `limit`. A `noise_margin` of 0 leaves stuck samples alone.
 KERNEL mosaic_levels(OUTPUT(float), INPUT(STORED, stored), INPUT(float4, colors), SENSOR_PARAMS, float color_scale,
                      int rebuilds, float4 limit, TABLE kin, float noise_margin) {
@@ -35,12 +46,14 @@ KERNEL mosaic_levels(OUTPUT(float), INPUT(STORED, stored), INPUT(float4, colors)
         const int color = color_at(pattern, at.x, at.y);
         float light = light_at(THE_SENSOR, at.x, at.y, color);
         if (noise_margin > 0.0f) light = mended(THE_SENSOR, kin, noise_margin, at.x, at.y, color, light);
-        if (rebuilds && light > TRUSTED * channel(ceiling, color)) {
+        if (rebuilds && light > (color == GREEN ? STRAGGLER : TRUSTED) * channel(ceiling, color)) {
             const Spot spot = spot_around(THE_SENSOR, at.x, at.y);
-            const float4 others = spot.mean + TOWARDS_BRIGHTEST * (spot.brightest - spot.mean);
-            const float4 doubts = doubts_of(with_channel(spot.brightest, color, light), ceiling);
-            const float4 around = bilinear(colors, colors_box, at.x, at.y, color_scale);
-            light = channel(rebuilt(with_channel(others, color, light), doubts, around), color);
+            const float4 doubts = doubts_in(spot, color, light, ceiling);
+            if (channel(doubts, color) > 0.0f) {
+                const float4 others = spot.mean + TOWARDS_BRIGHTEST * (spot.brightest - spot.mean);
+                const float4 around = bilinear(colors, colors_box, at.x, at.y, color_scale);
+                light = channel(rebuilt(with_channel(others, color, light), doubts, around), color);
+            }
         }
         AT(out, x, y) = to_root(lower(light, channel(limit, color)));
     }

@@ -66,7 +66,7 @@ pub static FILTER: Filter = Filter {
             "color-noise",
             "Sensor colour noise",
             Number::AMOUNT,
-            "Removes specks of colour. 50 matches the noise that is measured in the photo.",
+            "Removes specks of colour. It is relative to the noise that is measured in the photo.",
         ),
         Param::new(
             "hot-pixels",
@@ -90,7 +90,7 @@ pub fn starting_values(sensor: &Mosaic) -> Values {
     // Whatever demosaiced a linear DNG has mended its pixels, and has often sharpened it too.
     let detail = [
         ("sharpen", Value::Number(if is_mosaic { 50.0 } else { 25.0 })),
-        ("color-noise", Value::Number(50.0)),
+        ("color-noise", Value::Number(40.0)),
         ("hot-pixels", Value::Text(if is_mosaic { "remove" } else { "keep" }.to_owned())),
     ];
     let mut values = Values::defaults(FILTER.params);

@@ -1,6 +1,7 @@
 //! What becomes of samples that the sensor clipped.
 
-use super::{BAYER, COLOR_SENSORS, Sensor, X_TRANS, edit, flat};
+use super::{BAYER, COLOR_SENSORS, Sensor, X_TRANS, as_linear_srgb, edit, flat};
+use crate::plan::Size;
 use crate::testing::{Pixels, engine, export, to_linear};
 
 /// A scene whose light depends on the distance from its centre.
@@ -76,6 +77,13 @@ fn a_blown_window_takes_no_colour_from_its_dark_frame() {
     let result = export(&mut engine(), &edit(&BAYER.shoot(&window), &["raw"]));
     let [r, g, b, _] = result.at(48, 48);
     assert!((r - g).abs() < 0.02 && (b - g).abs() < 0.02, "{r}, {g}, {b}");
+}
+
+#[test]
+fn a_sample_that_saturates_early_leaves_no_speck() {
+    let sample = |x, y, _| if (x, y) == (7, 6) { 53000 } else { 65535 };
+    let picture = BAYER.record(Size::new(14, 14), sample, as_linear_srgb);
+    export(&mut engine(), &edit(&picture, &["raw"])).assert_close(&flat(14, 14, [2.0; 3]), 5e-5, "blown");
 }
 
 #[test]

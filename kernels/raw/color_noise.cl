@@ -5,32 +5,34 @@
 // neighbours that differ by no more than noise would. The full size only picks among the four nearest halved pixels
 // (joint bilateral upsampling, Kopf and others, 2007), so nearly all the work is done on a quarter of the pixels.
 //
-// A halved pixel holds brightness, red less that, and blue less that. Four neighbours are weighed at a time, one in
-// each lane, which fills a CPU's vectors.
+// A halved pixel holds brightness, red less that, and blue less that. A float4 only carries scalars here, so that a CPU
+// can run pixels side by side.
 
 INLINE float4 opponent(float4 light) {
-    const float4 raised = light + PEDESTAL, root = sqrt(raised > 0.0f ? raised : (float4)0.0f);
-    const float brightness = 0.25f * (root.x + root.z) + 0.5f * root.y;
-    return (float4)(brightness, root.x - brightness, root.z - brightness, 0.0f);
+    const float red = to_root(light.x), blue = to_root(light.z);
+    const float brightness = fma(0.25f, red + blue, 0.5f * to_root(light.y));
+    return (float4)(brightness, red - brightness, blue - brightness, 0.0f);
 }
 
 // What a difference of brightness counts for, beside one of colour.
 #define BRIGHTNESS_SHARE 0.4f
 
-// The weighted sum of how four pixels differ from `own`, with the sum of the weights in its last lane. `tolerance` is
-// one over the square of the difference that halves a weight.
-INLINE float4 pull(float4 own, float4 a, float4 b, float4 c, float4 d, float4 nearness, float tolerance) {
-    const float4 brightness = (float4)(a.x, b.x, c.x, d.x) - own.x;
-    const float4 red = (float4)(a.y, b.y, c.y, d.y) - own.y, blue = (float4)(a.z, b.z, c.z, d.z) - own.z;
-    const float4 apart = (red * red + blue * blue + BRIGHTNESS_SHARE * brightness * brightness) * tolerance;
-    const float4 weights = nearness / (1.0f + apart * apart);
-    const float4 reds = weights * red, blues = weights * blue;
-    const float4 pairs = (float4)(reds.even, blues.even) + (float4)(reds.odd, blues.odd);
-    const float2 sums = pairs.even + pairs.odd, weight_pairs = weights.even + weights.odd;
-    return (float4)(0.0f, sums, weight_pairs.x + weight_pairs.y);
+// Weighted sums of how neighbours differ from a pixel.
+typedef struct {
+    float red, blue, weight;
+} Pull;
+
+// `tolerance` is one over the square of the difference that halves a weight.
+INLINE void add_pull(Pull *pull, float4 own, float4 other, float nearness, float tolerance) {
+    const float brightness = other.x - own.x, red = other.y - own.y, blue = other.z - own.z;
+    const float apart = fma(red, red, fma(blue, blue, BRIGHTNESS_SHARE * brightness * brightness)) * tolerance;
+    const float weight = nearness / fma(apart, apart, 1.0f);
+    pull->red = fma(weight, red, pull->red);
+    pull->blue = fma(weight, blue, pull->blue);
+    pull->weight += weight;
 }
 
-INLINE float4 mean_pull(float4 sums, float own_weight) { return (float4)(sums.xyz / (sums.w + own_weight), 0.0f); }
+#define PIXEL(name, x, y) LOAD4(float, name, x, y, 1.0f)
 
 #if PASS == 0
 
@@ -48,18 +50,19 @@ KERNEL color_noise_halve(OUTPUT(float4), INPUT(float4, image), int is_first) {
 #elif PASS == 1
 
 // The change of colour at this size, plus `coarser_share` of the one at the next, plus `own_share` of the pixel.
-KERNEL color_noise_smooth(OUTPUT(float4), INPUT(float4, image), INPUT(float4, coarser), float tolerance,
+KERNEL color_noise_smooth(OUTPUT(float), INPUT(float, image), INPUT(float, coarser), float tolerance,
                           float coarser_share, float own_share) {
-    EACH_PIXEL_IN_TURN(x, y) {
-        const int left = CLAMP_X(image, x - 1), right = CLAMP_X(image, x + 1);
-        const int above = CLAMP_Y(image, y - 1), below = CLAMP_Y(image, y + 1);
-        const float4 own = AT(image, x, y);
-        const float4 sides = pull(own, AT(image, left, y), AT(image, right, y), AT(image, x, above),
-                                  AT(image, x, below), 1.0f, tolerance);
-        const float4 corners = pull(own, AT(image, left, above), AT(image, right, above), AT(image, left, below),
-                                    AT(image, right, below), 1.0f, tolerance);
-        const float4 change = mean_pull(sides + corners, 1.0f);
-        AT(out, x, y) = own_share * own + (change + coarser_share * bilinear(coarser, coarser_box, x, y, 0.5f));
+    EACH_PIXEL(x, y) {
+        const float4 own = PIXEL(image, x, y);
+        Pull pull = {0.0f, 0.0f, 1.0f};
+        UNROLL for (int k = 0; k < 9; k++) {
+            const int column = CLAMP_X(image, x + k % 3 - 1), row = CLAMP_Y(image, y + k / 3 - 1);
+            if (k != 4) add_pull(&pull, own, PIXEL(image, column, row), 1.0f, tolerance);
+        }
+        const float4 coarse = bilinear(coarser, coarser_box, x, y, 0.5f);
+        const float red = fma(coarser_share, coarse.y, pull.red / pull.weight);
+        const float blue = fma(coarser_share, coarse.z, pull.blue / pull.weight);
+        STORE(x, y, (float4)(own_share * own.x, fma(own_share, own.y, red), fma(own_share, own.z, blue), 0.0f));
     }
 }
 
@@ -68,17 +71,19 @@ KERNEL color_noise_smooth(OUTPUT(float4), INPUT(float4, image), INPUT(float4, co
 // So a pixel keeps its colour only where it is unlike all four.
 #define OWN_WEIGHT 0.03f
 
-KERNEL color_noise_apply(OUTPUT(float4), INPUT(float4, image), INPUT(float4, clean), float tolerance) {
-    EACH_PIXEL_IN_TURN(x, y) {
+KERNEL color_noise_apply(OUTPUT(float), INPUT(float, image), INPUT(float, clean), float tolerance) {
+    EACH_PIXEL(x, y) {
         const int i = x >> 1, j = y >> 1;
         const int next_i = CLAMP_X(clean, i + 2 * (x & 1) - 1), next_j = CLAMP_Y(clean, j + 2 * (y & 1) - 1);
-        const float4 own = opponent(AT(image, x, y));
-        const float4 sums = pull(own, AT(clean, i, j), AT(clean, next_i, j), AT(clean, i, next_j),
-                                 AT(clean, next_i, next_j), (float4)(9.0f, 3.0f, 3.0f, 1.0f) / 16.0f, tolerance);
-        const float4 v = own + mean_pull(sums, OWN_WEIGHT);
-        const float4 root = v.x + (float4)(v.y, -0.5f * (v.y + v.z), v.z, 0.0f);
-        const float4 light = (root > 0.0f ? root : (float4)0.0f) * root - PEDESTAL;
-        AT(out, x, y) = (float4)(light.xyz, 1.0f);
+        const float4 own = opponent(PIXEL(image, x, y));
+        Pull pull = {0.0f, 0.0f, OWN_WEIGHT};
+        add_pull(&pull, own, PIXEL(clean, i, j), 9.0f / 16.0f, tolerance);
+        add_pull(&pull, own, PIXEL(clean, next_i, j), 3.0f / 16.0f, tolerance);
+        add_pull(&pull, own, PIXEL(clean, i, next_j), 3.0f / 16.0f, tolerance);
+        add_pull(&pull, own, PIXEL(clean, next_i, next_j), 1.0f / 16.0f, tolerance);
+        const float share = 1.0f / pull.weight, red = fma(share, pull.red, own.y), blue = fma(share, pull.blue, own.z);
+        const float green = -0.5f * (red + blue);
+        STORE(x, y, (float4)(from_root(own.x + red), from_root(own.x + green), from_root(own.x + blue), 1.0f));
     }
 }
 

@@ -66,20 +66,26 @@ KERNEL demosaic_score(OUTPUT(float4), INPUT(Guesses, guesses)) {
 // Below this, every direction is as smooth as any other.
 #define SMOOTH 1e-4f
 
-INLINE float total(float4 v) { return (v.x + v.y) + (v.z + v.w); }
+// The sum of each one's lanes.
+INLINE float4 totals(float4 a, float4 b, float4 c, float4 d) {
+    const float4 ab = (float4)(a.even, b.even) + (float4)(a.odd, b.odd);
+    const float4 cd = (float4)(c.even, d.even) + (float4)(c.odd, d.odd);
+    return (float4)(ab.even, cd.even) + (float4)(ab.odd, cd.odd);
+}
+
+#define SCORE(i, j) AT(scores, x + INSET + (i), y + INSET + (j))
+#define ROW_OF_SCORES(j) (SCORE(-1, j) + SCORE(0, j) + SCORE(1, j))
 
 KERNEL demosaic_mix(OUTPUT(float4), INPUT(float4, scores), INPUT(Guesses, guesses)) {
     EACH_PIXEL_IN_TURN(x, y) {
-        float4 roughness = SMOOTH;
-        UNROLL for (int j = -1; j <= 1; j++) {
-            UNROLL for (int i = -1; i <= 1; i++) roughness += AT(scores, x + INSET + i, y + INSET + j);
-        }
+        const float4 roughness = (ROW_OF_SCORES(-1) + ROW_OF_SCORES(0)) + (ROW_OF_SCORES(1) + SMOOTH);
         // Weights fall with the fourth power. Taken relative to the best, they cannot overflow.
         const float4 ratio = lower(lower(roughness.x, roughness.y), lower(roughness.z, roughness.w)) / roughness;
-        const float4 weights = (ratio * ratio) * (ratio * ratio), shares = weights / total(weights);
+        const float4 weights = (ratio * ratio) * (ratio * ratio);
         __global const Guesses *here = &AT(guesses, x + 2 * INSET, y + 2 * INSET);
-        AT(out, x, y) = (float4)(from_root(total(shares * here->red)), from_root(total(shares * here->green)),
-                                 from_root(total(shares * here->blue)), 1.0f);
+        const float4 sums = totals(weights * here->red, weights * here->green, weights * here->blue, weights);
+        const float4 roots = sums / sums.w, light = (roots > 0.0f ? roots : (float4)0.0f) * roots - PEDESTAL;
+        AT(out, x, y) = (float4)(light.xyz, 1.0f);
     }
 }
 

@@ -38,7 +38,7 @@ INLINE float4 doubts_in(Spot spot, int color, float light, float4 ceiling) {
 }
 
 // No light passes `limit`. A `noise_margin` of 0 leaves stuck samples alone.
-KERNEL mosaic_levels(OUTPUT(float), INPUT(STORED, stored), INPUT(float4, colors), SENSOR_PARAMS, float color_scale,
+KERNEL mosaic_levels(OUTPUT(float), INPUT(STORED, stored), INPUT(float, colors), SENSOR_PARAMS, float color_scale,
                      int rebuilds, float4 limit, TABLE kin, float noise_margin) {
     EACH_PIXEL_IN_TURN(x, y) {
         int2 at = (int2)(x - MARGIN, y - MARGIN);

@@ -1,5 +1,5 @@
 // Levels and balances a sensor that records every channel at every pixel, and rebuilds what clipped.
-KERNEL pixel_levels(OUTPUT(float4), INPUT(STORED, stored), INPUT(float4, colors), SENSOR_PARAMS, float color_scale,
+KERNEL pixel_levels(OUTPUT(float4), INPUT(STORED, stored), INPUT(float, colors), SENSOR_PARAMS, float color_scale,
                     int rebuilds, float4 limit) {
     EACH_PIXEL_IN_TURN(x, y) {
         float4 light = pixel_at(THE_SENSOR, x, y);

@@ -1,5 +1,5 @@
-// Finds the colour that clipped areas most likely had, on a coarse grid. It is read on their rims, and spread inwards by
-// inverse distance (Shepard, 1968).
+// Finds the colour that clipped areas most likely had, on a coarse grid. It is read on their rims, and spread inwards
+// by inverse distance (Shepard, 1968).
 //
 // Where light fades smoothly into clipping, the rim is the same thing as the highlight, and its colour holds nearby.
 // Across a hard edge it may be anything, such as print on white paper. Those rims count only as far as they agree with

@@ -45,7 +45,7 @@ INLINE float4 profile_table(float4 v, TABLE table, int4 size, float gain) {
                     gain * (fma(span, profile_fall(new_hue, 4.0f), top) + (v.z - c.z)), 1.0f);
 }
 
-// `gains` has `steps` + 1 entries, evenly spaced in the root of the light. The last also holds for all that is brighter.
+// `gains` has `steps` + 1 entries, evenly spaced in the root of the light. The last holds for all brighter light.
 INLINE float profile_toned(float light, TABLE gains, int steps) {
     const float position = sqrt(saturated(light)) * steps;
     const int below = most(least((int)position, steps - 1), 0);

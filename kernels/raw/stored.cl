@@ -28,7 +28,8 @@ INLINE float light_at(SENSOR, int x, int y, int color) {
 // One pixel of a sensor that needs no demosaic. A monochrome one has the same sample in all three colours.
 INLINE float4 pixel_at(SENSOR, int x, int y) {
     const float4 v = STORED_CHANNELS == 1 ? LOAD1(STORED, stored, x, y, 1.0f) : LOAD3(STORED, stored, x, y, 1.0f);
-    return (float4)(levelled(v.x, black.x, gain.x), levelled(v.y, black.y, gain.y), levelled(v.z, black.z, gain.z), 0.0f);
+    return (float4)(levelled(v.x, black.x, gain.x), levelled(v.y, black.y, gain.y), levelled(v.z, black.z, gain.z),
+                    0.0f);
 }
 
 // Three pixels around `i`, moved inside the image. Any 3 x 3 pixels of a mosaic hold all three colours.

@@ -9,7 +9,9 @@ use crate::document::resources::decode;
 use crate::document::sidecar::{self, RecipeForAnyPhoto};
 use crate::document::{Resources, UserDirs, lenses};
 use crate::filters::RAW_START;
+use crate::filters::color::white_balance;
 use crate::filters::detail::{denoise, sharpen};
+use crate::filters::tone::{dehaze, exposure, look, tone_map, tones};
 use crate::pipeline::{Edit, Jobs};
 use crate::plan::Picture;
 use crate::recipe::{Recipe, Sidecar, Step, TypedStep};
@@ -120,7 +122,10 @@ impl Start {
                     typed.apply_to(&mut recipe.steps[index]);
                 }
                 None => {
-                    recipe.append(typed.step.clone());
+                    match starting_look(&recipe) {
+                        Some(index) if needs_scene_light(&typed.step) => recipe.steps.insert(index, typed.step.clone()),
+                        _ => recipe.append(typed.step.clone()),
+                    }
                     // Sharpening that is typed after a resize is meant to act after it.
                     settable.retain(|step| !is_detail(step));
                 }
@@ -143,6 +148,17 @@ impl Start {
         let follows_recipe = matches!(self.base, Base::Recipe(_));
         !follows_recipe && (step.is_from_start() || (is_raw && RAW_START.contains(&filter)))
     }
+}
+
+/// The step of the photo's start that turns its light into a picture, unless a step of the user's follows it.
+fn starting_look(recipe: &Recipe) -> Option<usize> {
+    let index = recipe.basic(&look::FILTER).or(recipe.basic(&tone_map::FILTER))?;
+    recipe.steps[index..].iter().all(Step::is_from_start).then_some(index)
+}
+
+/// After the look, such a step would find the highlights white already, and could only turn them grey.
+fn needs_scene_light(step: &Step) -> bool {
+    [&white_balance::FILTER, &exposure::FILTER, &dehaze::FILTER, &tones::FILTER].iter().any(|filter| step.is(filter))
 }
 
 fn is_detail(step: &Step) -> bool {

@@ -291,6 +291,11 @@ fn stars_store_no_development_for_a_raw_and_naming_its_first_steps_sets_them() {
     opened.steps.retain(|step| !step.is_from_start());
     assert_eq!(opened, recipe(&["raw:warmth=20", "look:contrast=5", "blur", "look"]));
 
+    let start = Start { base: Base::Saved, steps: typed(&["exposure:ev=-2", "tone", "blur", "exposure:ev=1"]) };
+    let steps = start.open(&path, &user_dirs, &Resources::default(), &jobs()).unwrap().edit.recipe.steps;
+    let names: Vec<&str> = steps.iter().map(|step| step.built_in().unwrap().name).collect();
+    assert!(names.ends_with(&["exposure", "tone", "look", "blur", "exposure"]), "{names:?}");
+
     let autosave = Autosave::start(user_dirs.clone(), Resources::default(), || {});
     Bulk::run(String::new(), Instant::now(), vec![path.clone()], &Work::Mark(Mark::Stars(2)), &autosave.edits, &jobs());
     drop(autosave);

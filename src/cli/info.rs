@@ -87,8 +87,13 @@ impl<'a> Findings<'a> {
         let source = match &self.source {
             Ok(source) => source,
             Err(error) => {
-                let error = error.to_string();
-                return json!({"file": file, "error": error, "camera": detail("Camera"), "lens": detail("Lens"), "exif": exif});
+                return json!({
+                    "file": file,
+                    "error": error.to_string(),
+                    "camera": detail("Camera"),
+                    "lens": detail("Lens"),
+                    "exif": exif,
+                });
             }
         };
         let (width, height) = source.size();

@@ -13,6 +13,10 @@ use crate::pipeline::{Edit, Error, Jobs};
 use crate::plan::Picture;
 use crate::recipe::{Recipe, Step};
 
+/// The window offers the same in a bar over the photo.
+const UNLIKE_PREVIEW: &str = "Its development is very unlike the camera's own picture, and may be wrong. To use that \
+                              picture instead, add `-f embedded-preview`.";
+
 /// A photo, with the means to look at it. Whatever takes one may wait for the disk and the device.
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
@@ -93,7 +97,10 @@ impl Subject<'_> {
         if let Some(recipe) = saved {
             return Ok((recipe, Vec::new()));
         }
-        let start = PhotoStart::of(self).map_err(|error| error.to_string())?;
+        let mut start = PhotoStart::of(self).map_err(|error| error.to_string())?;
+        if start.is_unlike_preview() {
+            start.notes.push(UNLIKE_PREVIEW.to_owned());
+        }
         Ok((start.recipe, start.notes))
     }
 

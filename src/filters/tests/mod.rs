@@ -74,8 +74,8 @@ fn statistics(image: &Pixels, columns: std::ops::Range<i32>) -> [f64; 2] {
 fn neutral_settings_change_nothing() {
     let image = Pixels::photo(31, 17, 1).transparent().out_of_range();
     let basics = super::all().into_iter().filter(|filter| super::basics::rank(filter).is_some());
-    // These two are on or off, and exposure passes through linear light.
-    for filter in basics.filter(|filter| !["look", "black-white"].contains(&filter.name)) {
+    // These are on or off, and exposure passes through linear light.
+    for filter in basics.filter(|filter| !["look", "black-white", "defringe"].contains(&filter.name)) {
         edited(&image, &[filter.name]).assert_close(&image, if filter.name == "exposure" { 2e-6 } else { 0.0 }, filter);
     }
 }

@@ -38,7 +38,7 @@ fn open_add_drag_undo_and_export() {
 
     window.press(Modifiers::COMMAND, Key::Z);
     window.settle();
-    assert_eq!(window.recipe(), recipe(&["exposure"]), "one drag is one entry");
+    assert_eq!(window.recipe(), recipe(&["exposure:roll-off=100"]), "one drag is one entry");
     assert_eq!(window.last_frame().of(RowKind::Kernel).count(), 0);
     window.wait_for("cached");
     window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);

@@ -3,7 +3,7 @@
 //! Good photos differ widely, so each figure has a range in which nothing is done. Outside it, a setting grows with the
 //! distance. Tones here are encoded luma.
 
-use crate::filters::tone::{exposure, tones};
+use crate::filters::tone::{exposure, levels, tones};
 use crate::filters::{Filter, Value};
 use crate::pipeline::{Edit, Engine, Error, Watch};
 
@@ -12,28 +12,39 @@ const GAMMA: f64 = 2.2;
 const EXPOSURE_ROUNDS: usize = 3;
 
 /// A value for one of the basic controls.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Setting {
     pub filter: &'static Filter,
     pub key: &'static str,
     pub value: f64,
 }
 
-/// The encoded luma of every visible pixel, rising.
-struct Lumas(Vec<f64>);
+/// Of every visible pixel, each list rising.
+struct Tones {
+    lumas: Vec<f64>,
+    highest_channels: Vec<f64>,
+}
 
-impl Lumas {
+/// The value that this share of them lies below. It is never 0, so that it can be divided by.
+fn quantile(rising: &[f64], share: f64) -> f64 {
+    rising[((rising.len() - 1) as f64 * share) as usize].max(0.01)
+}
+
+impl Tones {
     fn of(pixels: &[[f32; 4]]) -> Option<Self> {
-        let visible = pixels.iter().filter(|pixel| pixel[3] > 0.5);
-        let mut lumas: Vec<f64> =
-            visible.map(|&[r, g, b, _]| f64::from(0.2126 * r + 0.7152 * g + 0.0722 * b)).collect();
-        lumas.sort_by(f64::total_cmp);
-        if lumas.is_empty() { None } else { Some(Self(lumas)) }
+        let rising = |of: fn([f32; 4]) -> f32| {
+            let visible = pixels.iter().filter(|pixel| pixel[3] > 0.5);
+            let mut values: Vec<f64> = visible.map(|&pixel| of(pixel).into()).collect();
+            values.sort_by(f64::total_cmp);
+            values
+        };
+        let lumas = rising(|[r, g, b, _]| 0.2126 * r + 0.7152 * g + 0.0722 * b);
+        let highest_channels = rising(|[r, g, b, _]| r.max(g).max(b));
+        if lumas.is_empty() { None } else { Some(Self { lumas, highest_channels }) }
     }
 
-    /// The luma that this share of the pixels lies below. It is never 0, so that it can be divided by.
     fn at(&self, share: f64) -> f64 {
-        self.0[((self.0.len() - 1) as f64 * share) as usize].max(0.01)
+        quantile(&self.lumas, share)
     }
 
     fn black(&self) -> f64 {
@@ -45,7 +56,8 @@ impl Lumas {
     }
 
     fn white(&self) -> f64 {
-        self.at(0.997)
+        // A vivid colour clips long before its luma is white.
+        self.at(0.997).max(0.95 * quantile(&self.highest_channels, 0.997))
     }
 }
 
@@ -54,8 +66,24 @@ fn need(value: f64, [fine, bad]: [f64; 2]) -> f64 {
     ((value - fine) / (bad - fine)).clamp(0.0, 1.0)
 }
 
+/// For a photo that is veiled or faded beyond the reach of the tone sliders. Any other gets no such settings.
+fn choose_levels(seen: &Tones) -> Vec<Setting> {
+    const MOST_STRETCH: f64 = 3.0;
+    let range = seen.white() - seen.black();
+    let share = need(seen.black(), [0.17, 0.27]) * need(range, [0.65, 0.5]);
+    if share == 0.0 {
+        return Vec::new();
+    }
+    let margin = (0.1 * range).max((MOST_STRETCH.recip() - range) / 2.0);
+    let level = |key, value: f64| Setting { filter: &levels::FILTER, key, value: (100.0 * value).round() / 100.0 };
+    vec![
+        level("black", share * (seen.black() - margin).max(0.0)),
+        level("white", 1.0 - share * (1.0 - seen.white() - margin).max(0.0)),
+    ]
+}
+
 /// What the tones should be multiplied by.
-fn wanted_gain(seen: &Lumas) -> f64 {
+fn wanted_gain(seen: &Tones) -> f64 {
     // A photo that stops well short of white is raised to it, unless that makes it bright.
     let to_white = (0.92 / seen.white()).min(0.5 / seen.middle()).powf(need(seen.white(), [0.82, 0.68]));
     // Lamps reach white in the darkest photo. Night should stay night, so this goes only part of the way.
@@ -69,19 +97,19 @@ fn wanted_gain(seen: &Lumas) -> f64 {
     darker.min(1.0)
 }
 
-fn choose_highlights_and_shadows(seen: &Lumas) -> Vec<Setting> {
+fn choose_highlights_and_shadows(seen: &Tones) -> Vec<Setting> {
     vec![
         tone("highlights", -0.6 * need(seen.at(0.9), [0.86, 1.0])),
-        tone("shadows", 0.5 * need(seen.at(0.3), [0.2, 0.04])),
+        tone("shadows", 0.5 * need(seen.at(0.3), [0.18, 0.04])),
     ]
 }
 
-fn choose_contrast(seen: &Lumas) -> Vec<Setting> {
+fn choose_contrast(seen: &Tones) -> Vec<Setting> {
     vec![tone("contrast", 0.8 * need(seen.white() - seen.black(), [0.72, 0.3]))]
 }
 
-fn choose_whites_and_blacks(seen: &Lumas) -> Vec<Setting> {
-    vec![tone("whites", 0.8 * need(seen.white(), [0.9, 0.7])), tone("blacks", -need(seen.black(), [0.08, 0.26]))]
+fn choose_whites_and_blacks(seen: &Tones) -> Vec<Setting> {
+    vec![tone("whites", 0.8 * need(seen.white(), [0.9, 0.7])), tone("blacks", -need(seen.black(), [0.1, 0.26]))]
 }
 
 /// `share` is of the slider's full strength.
@@ -96,24 +124,28 @@ pub fn auto_tone(engine: &mut Engine, edit: &Edit, watch: &Watch<'_>) -> Result<
         let index = edit.recipe.ensure_basic(filter);
         edit.recipe.steps[index].reset();
     }
-    let mut look = |settings: &[Setting]| {
+    let mut look = |edit: &Edit, settings: &[Setting]| {
+        let mut edit = edit.clone();
         for &Setting { filter, key, value } in settings {
             edit.recipe.set_basic(filter, key, Value::Number(value)).map_err(Error::Recipe)?;
         }
         let nothing = || Error::Recipe("the photo is all but transparent, so there is nothing to go by".to_owned());
-        Lumas::of(&engine.small_picture(&edit, watch)?).ok_or_else(nothing)
+        Tones::of(&engine.small_picture(&edit, watch)?).ok_or_else(nothing)
     };
 
-    let mut seen = look(&[])?;
+    let mut without_levels = edit.clone();
+    without_levels.recipe.steps.retain(|step| !step.is(&levels::FILTER) || step.mask.is_some());
+    let levels = choose_levels(&look(&without_levels, &[])?);
+    let mut seen = look(&edit, &levels)?;
     let wanted_middle = seen.middle() * wanted_gain(&seen);
     let mut stops = 0.0;
     for _ in 0..EXPOSURE_ROUNDS {
         stops = (stops + GAMMA * (wanted_middle / seen.middle()).log2()).clamp(-2.0, 4.0);
-        seen = look(&exposure_settings(stops))?;
+        seen = look(&edit, &[&levels[..], &exposure_settings(stops)].concat())?;
     }
-    let mut settings = exposure_settings(stops);
+    let mut settings = [levels, exposure_settings(stops)].concat();
     for choose in [choose_highlights_and_shadows, choose_contrast, choose_whites_and_blacks] {
-        settings.extend(choose(&look(&settings)?));
+        settings.extend(choose(&look(&edit, &settings)?));
     }
     Ok(settings)
 }
@@ -142,6 +174,19 @@ mod tests {
             settings.retain(|setting| setting.value.abs() > if setting.key == "ev" { 0.0 } else { 5.0 });
             assert_eq!(settings, [Setting { filter: &exposure::FILTER, key: "roll-off", value: 100.0 }], "{bend}");
         }
+    }
+
+    #[test]
+    fn auto_gives_a_faded_photo_its_black_and_its_white_back() {
+        let engine = &mut engine();
+        let grey = |x: i32| 0.33 + 0.0042 * x as f32;
+        let mut edit = Pixels::from_fn(100, 4, |x, _| [grey(x), grey(x), grey(x), 1.0]).edit(&[]);
+        for Setting { filter, key, value } in auto_tone(engine, &edit, &Watch::NONE).unwrap() {
+            edit.recipe.set_basic(filter, key, Value::Number(value)).unwrap();
+        }
+        let result = export(engine, &edit);
+        let [black, white] = [0, 99].map(|x| result.at(x, 0)[0]);
+        assert!((0.0..0.12).contains(&black) && (0.88..1.0).contains(&white), "{black} {white}");
     }
 
     #[test]

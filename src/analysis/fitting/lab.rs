@@ -77,6 +77,7 @@ fn lightness_tolerance(lightness: f64) -> f64 {
 pub fn is_monochrome(pixels: &[[f32; 4]]) -> bool {
     /// A JPEG's own errors stray this far.
     const NOISE: f64 = 2.0;
+    const STRONGEST_TONING: f64 = 30.0;
     const BANDS: usize = 24;
     let mut colors: Vec<Lab> = pixels.iter().filter(|pixel| pixel[3] > 0.5).map(|&pixel| Lab::of(pixel)).collect();
     colors.sort_by(|a, b| a.lightness.total_cmp(&b.lightness));
@@ -84,7 +85,10 @@ pub fn is_monochrome(pixels: &[[f32; 4]]) -> bool {
     for band in colors.chunk_by(|a, b| band_of(*a, BANDS) == band_of(*b, BANDS)) {
         let mean_a = band.iter().map(|color| color.a).sum::<f64>() / band.len() as f64;
         let mean_b = band.iter().map(|color| color.b).sum::<f64>() / band.len() as f64;
-        strays += band.iter().filter(|color| (color.a - mean_a).hypot(color.b - mean_b) > NOISE).count();
+        let toning = mean_a.hypot(mean_b);
+        // Where light and dark pixels were averaged, their mean has less of the toning.
+        let tolerance = if toning > STRONGEST_TONING { 0.0 } else { NOISE + 0.2 * toning };
+        strays += band.iter().filter(|color| (color.a - mean_a).hypot(color.b - mean_b) > tolerance).count();
     }
     strays * 100 <= colors.len()
 }

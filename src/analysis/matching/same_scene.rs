@@ -17,6 +17,8 @@ const CELLS: f64 = 32.0;
 const RESTRAINT: f64 = 0.004;
 /// With a mean miss below this, no further sliders are tried.
 const CLOSE: f64 = 0.3;
+/// With one above this, the basic sliders have been bent to do the work of others, and are no place to go on from.
+const FAR: f64 = 1.2;
 /// A slider stays if it gains this much CIEDE2000.
 const WORTHWHILE: f64 = 0.01;
 const ROUNDS: usize = 5;
@@ -41,17 +43,26 @@ fn basic_controls(is_black_and_white: bool) -> Vec<Control> {
     ]);
     if is_black_and_white {
         controls.extend(["red", "blue"].map(|key| Control::slider(&black_white::FILTER, key, 60.0)));
+        controls.extend(wheels());
     } else {
         controls.extend(["vibrance", "saturation"].map(|key| Control::slider(&saturation::FILTER, key, 100.0)));
     }
     controls
 }
 
-fn further_controls() -> Vec<Control> {
+fn wheels() -> [Control; 3] {
+    ["shadows", "midtones", "highlights"].map(|zone| Control::Wheel { zone })
+}
+
+fn further_controls(is_black_and_white: bool) -> Vec<Control> {
     let curve = |key, waves| Control::Curve { filter: &curves::FILTER, key, waves, most_fade: [0.4; 2] };
-    let mut controls = vec![curve("master", 6), curve("red", 2), curve("green", 2), curve("blue", 2)];
+    let mut controls = vec![curve("master", 6)];
     controls.extend(["black", "white"].map(|key| Control::slider(&levels::FILTER, key, 0.15)));
-    controls.extend(["shadows", "midtones", "highlights"].map(|zone| Control::Wheel { zone }));
+    controls.push(Control::slider(&levels::FILTER, "gamma", 0.5));
+    if !is_black_and_white {
+        controls.extend(["red", "green", "blue"].map(|key| curve(key, 2)));
+        controls.extend(wheels());
+    }
     controls.push(Control::slider(&grading::FILTER, "balance", 60.0));
     controls.extend(["size", "feather", "roundness"].map(|key| Control::slider(&vignette::FILTER, key, 50.0)));
     let bands = mixer::FILTER.params.iter().filter(|param| matches!(param.kind, Kind::Number(_)));
@@ -60,19 +71,22 @@ fn further_controls() -> Vec<Control> {
 }
 
 pub fn controls(is_black_and_white: bool) -> Controls {
-    Controls([first_controls(), basic_controls(is_black_and_white), further_controls()].concat())
+    Controls([first_controls(), basic_controls(is_black_and_white), further_controls(is_black_and_white)].concat())
 }
 
 pub fn fit(photo: &mut Photo<'_>, reference: &Reference, alignment: &Alignment) -> Result<Matched, Error> {
     let base = photo.without(&[controls(false).0, controls(true).0].concat());
-    let in_color = fit_from(photo, &base, false, reference, alignment)?;
     if !reference.is_monochrome || is_monochrome(&photo.guess(base.clone())?.pixels) {
-        return Ok(in_color);
+        return fit_from(photo, &base, false, reference, alignment);
     }
-    // Taking the saturation away gives other greys than a mix of the channels does, so both are tried.
-    let mut converted = base;
+    let mut converted = base.clone();
     converted.ensure_basic(&black_white::FILTER);
     let in_grey = fit_from(photo, &converted, true, reference, alignment)?;
+    if in_grey.difference < Some(2.0 * CLOSE) {
+        return Ok(in_grey);
+    }
+    // Taking the saturation away gives other greys than a mix of the channels does.
+    let in_color = fit_from(photo, &base, false, reference, alignment)?;
     Ok(if in_grey.difference <= in_color.difference { in_grey } else { in_color })
 }
 
@@ -107,6 +121,9 @@ fn fit_from(
         }
         if left < CLOSE {
             break;
+        }
+        if count == basic && left > FAR {
+            values[controls.first(first).len()..].fill(0.0);
         }
     }
 

@@ -267,7 +267,7 @@ mod tests {
         let target =
             with_mask(&[spots, "exposure:ev=-2", "orient:turn=90", "crop:left=5", "tone:shadows=9", "mixer"], 4);
         let expected =
-            with_mask(&[spots, "exposure:ev=1", "orient:turn=90", "crop:left=5", "tone:shadows=9", "grain"], 4);
+            with_mask(&[spots, "orient:turn=90", "crop:left=5", "exposure:ev=1", "tone:shadows=9", "grain"], 4);
         assert_eq!(clip.paste(&target, SIZE, false), expected);
         let on_raw =
             Clip::of_look(&recipe(&["grain"])).paste(&recipe(&["raw:tint=5", "crop:left=5", "look"]), SIZE, true);
@@ -312,7 +312,7 @@ mod tests {
                 SIZE,
                 false
             ),
-            recipe(&["exposure", "orient:turn=90", "crop:top=300,width=200,height=100", "sharpen"])
+            recipe(&["orient:turn=90", "crop:top=300,width=200,height=100", "exposure", "sharpen"])
         );
     }
 

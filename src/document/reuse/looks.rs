@@ -10,13 +10,13 @@ pub enum Look {
     Camera,
     Neutral,
     /// One photo's `look` step for all, so that a series matches.
-    Shared(Step),
+    Shared(Box<Step>),
 }
 
 impl Look {
     /// The look that this edit has, for other photos.
     pub fn of(recipe: &Recipe) -> Option<Self> {
-        Some(Self::Shared(recipe.steps[recipe.basic(&look::FILTER)?].duplicate()))
+        Some(Self::Shared(recipe.steps[recipe.basic(&look::FILTER)?].duplicate().into()))
     }
 
     /// A RAW's edit with this look. Only [`Self::Camera`] reads the photo's `start`.

@@ -125,7 +125,7 @@ mod tests {
         assert!(damaged.clip.as_ref().unwrap_err().contains("damaged.json"));
         assert_eq!(
             fixture.clip.as_ref().unwrap().paste(&Recipe::default(), Size::new(600, 400), false),
-            recipe(&["exposure:ev=0.5", "crop:left=100,width=400,height=400"])
+            recipe(&["crop:left=100,width=400,height=400", "exposure:ev=0.5"])
         );
         assert_eq!((saved.name.as_str(), saved.clip.as_ref()), ("v1.2 柔らか", Ok(&clip)));
     }

@@ -30,8 +30,12 @@ fn real_raws_start_near_their_previews_and_alike_on_every_run() {
         assert_eq!(PhotoStart::of(&subject).unwrap().recipe, edit.recipe);
 
         let preview = Picture::new(crate::io::Source::from_raster(preview));
-        let rows = (16 * preview.size().height / preview.size().width) as u32;
-        let cameras = cells(&export(engine, &resources.edit(preview, Recipe::default())), rows);
+        let preview = export(engine, &resources.edit(preview, Recipe::default()));
+        // A thumbnail may have black bars above and below.
+        let height = (preview.width * picture.size().height / picture.size().width).min(preview.height);
+        let preview = Pixels::from_fn(preview.width, height, |x, y| preview.at(x, y + (preview.height - height) / 2));
+        let rows = (16 * height / preview.width) as u32;
+        let cameras = cells(&preview, rows);
         let ours = cells(&export(engine, &edit), rows);
         let mut differences: Vec<f64> = ours.iter().zip(&cameras).map(|(a, b)| mean_difference(a, b)).collect();
         differences.sort_by(f64::total_cmp);

@@ -289,7 +289,10 @@ fn stars_store_no_development_for_a_raw_and_naming_its_first_steps_sets_them() {
     let start = Start { base: Base::Saved, steps: typed(&["blur", "raw:warmth=20", "look:contrast=5", "look"]) };
     let mut opened = start.open(&path, &user_dirs, &Resources::default(), &jobs()).unwrap().edit.recipe;
     opened.steps.retain(|step| !step.is_from_start());
-    assert_eq!(opened, recipe(&["raw:warmth=20", "look:contrast=5", "blur", "look"]));
+    let mut development = PhotoStart::from_file(&decode(&path).unwrap()).recipe.steps.remove(0);
+    development.set("warmth", Value::Number(20.0)).unwrap();
+    assert_eq!(opened.steps.remove(0), development);
+    assert_eq!(opened, recipe(&["look:contrast=5", "blur", "look"]));
 
     let start = Start { base: Base::Saved, steps: typed(&["exposure:ev=-2", "tone", "blur", "exposure:ev=1"]) };
     let steps = start.open(&path, &user_dirs, &Resources::default(), &jobs()).unwrap().edit.recipe.steps;

@@ -96,7 +96,12 @@ fn build(graph: &mut Graph, mut image: Image, values: &Values, context: &Context
     curves::build(graph, image, &curve, context)
 }
 
-pub fn is_cameras(values: &Values) -> bool {
+/// Whether it differs from the neutral look by values that were fitted to a camera, which are those on tabs.
+pub fn is_fitted(values: &Values) -> bool {
+    is_cameras(values) && values.iter().any(|(param, value)| !param.tab.is_empty() && param.default() != *value)
+}
+
+fn is_cameras(values: &Values) -> bool {
     values.text("style") == "camera"
 }
 

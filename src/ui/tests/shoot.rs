@@ -60,11 +60,11 @@ fn a_bad_file_in_a_folder_is_named_and_passed_and_undo_outlasts_the_trip() {
 
 #[test]
 fn an_edit_is_pasted_to_a_selection_and_one_undo_takes_it_all_back() {
-    let steps = ["exposure:ev=1", "crop:left=150,width=150,height=100"];
+    let steps = ["crop:left=150,width=150,height=100", "exposure:ev=1"];
     let mut window = Window::on_shoot(&["a.png", "b.jpg", "c.png"], &steps);
     image::RgbImage::new(60, 40).save(window.folder.path().join("c.png")).unwrap();
     window.press(CTRL, Key::C);
-    assert_eq!(window.app().copy_paste.copied.as_ref().unwrap().steps(), recipe(&steps[..1]).steps, "the look alone");
+    assert_eq!(window.app().copy_paste.copied.as_ref().unwrap().steps(), recipe(&steps[1..]).steps, "the look alone");
     window.press(CTRL_SHIFT, Key::C);
     window.click("All steps");
     window.click("Copy");
@@ -72,7 +72,7 @@ fn an_edit_is_pasted_to_a_selection_and_one_undo_takes_it_all_back() {
     window.wait_on("b.jpg");
     window.press(CTRL, Key::A);
     window.press(CTRL_SHIFT, Key::V);
-    assert_eq!(window.stored("c.png"), recipe(&["exposure:ev=1", "crop:left=30,width=30,height=20"]));
+    assert_eq!(window.stored("c.png"), recipe(&["crop:left=30,width=30,height=20", "exposure:ev=1"]));
     assert_eq!(window.recipe(), recipe(&steps));
     window.press(CTRL, Key::Z);
     assert_eq!([window.stored("b.jpg"), window.stored("c.png"), window.recipe()], [(); 3].map(|()| recipe(&[])));

@@ -16,7 +16,7 @@ pub fn show(ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
     let step = view.recipe.basic(&look::FILTER).map(|index| &steps[index]).filter(|step| step.enabled);
     let shown = step
         .and_then(Step::values)
-        .map(|values| if look::is_cameras(values) { Command::CameraLook } else { Command::NeutralLook });
+        .map(|values| if look::is_fitted(values) { Command::CameraLook } else { Command::NeutralLook });
     let choices = [
         (Command::NeutralLook, "Neutral", "One plain curve, the same for every photo"),
         (Command::CameraLook, "Camera", "Tones and colours fitted to the camera's own JPEG"),

@@ -18,28 +18,44 @@ INLINE float4 higher4(float4 a, float4 b) { return fmax(a, b); }
 #endif
 
 #if CPU && OPAQUE
+INLINE bool holds_taps(int4 box, int x, int y) { return x >= box.x && x + 4 <= box.z && y >= box.y && y + 4 <= box.w; }
+
 INLINE float16 four_pixels(INPUT(float4, image), int x, int y, bool is_inside) {
     if (is_inside) return vload16(0, (__global const float *)&AT(image, x, y));
     return (float16)(CLAMPED(image, x, y), CLAMPED(image, x + 1, y), CLAMPED(image, x + 2, y), CLAMPED(image, x + 3, y));
 }
 
 // A CPU takes a row of taps in one or two registers, so the rows are summed first.
+INLINE float4 weighted_sum(INPUT(float4, image), int x, int y, const float *columns, const float *rows) {
+    const bool is_inside = holds_taps(image_box, x, y);
+    float16 sums = 0.0f;
+    UNROLL for (int j = 0; j < 4; j++) sums += rows[j] * four_pixels(image, image_box, x, y + j, is_inside);
+    return (columns[0] * sums.lo.lo + columns[1] * sums.lo.hi) + (columns[2] * sums.hi.lo + columns[3] * sums.hi.hi);
+}
+
 INLINE float4 cubic_sum(INPUT(float4, image), int x, int y, const float *columns, const float *rows) {
-    const bool is_inside = x >= image_box.x && x + 4 <= image_box.z && y >= image_box.y && y + 4 <= image_box.w;
-    float16 sums = 0.0f, lows = FLT_MAX, highs = -FLT_MAX;
+    const bool is_inside = holds_taps(image_box, x, y);
+    float16 lows = FLT_MAX, highs = -FLT_MAX;
     UNROLL for (int j = 0; j < 4; j++) {
         const float16 taps = four_pixels(image, image_box, x, y + j, is_inside);
-        sums += rows[j] * taps;
         lows = lows < taps ? lows : taps;
         highs = highs > taps ? highs : taps;
     }
-    const float4 sum = (columns[0] * sums.lo.lo + columns[1] * sums.lo.hi) +
-                       (columns[2] * sums.hi.lo + columns[3] * sums.hi.hi);
     const float4 low = lower4(lower4(lows.lo.lo, lows.lo.hi), lower4(lows.hi.lo, lows.hi.hi));
     const float4 high = higher4(higher4(highs.lo.lo, highs.lo.hi), higher4(highs.hi.lo, highs.hi.hi));
-    return lower4(higher4(sum, low), high);
+    return lower4(higher4(weighted_sum(image, image_box, x, y, columns, rows), low), high);
 }
 #else
+INLINE float4 weighted_sum(INPUT(float4, image), int x, int y, const float *columns, const float *rows) {
+    float4 sum = 0.0f;
+    UNROLL for (int j = 0; j < 4; j++) {
+        float4 line = 0.0f;
+        UNROLL for (int i = 0; i < 4; i++) line = fma((float4)columns[i], CLAMPED(image, x + i, y + j), line);
+        sum = fma((float4)rows[j], line, sum);
+    }
+    return sum;
+}
+
 INLINE float4 cubic_sum(INPUT(float4, image), int x, int y, const float *columns, const float *rows) {
     float4 sum = 0.0f, low = FLT_MAX, high = -FLT_MAX;
     UNROLL for (int j = 0; j < 4; j++) {
@@ -125,6 +141,26 @@ INLINE float stops_at(float x, float y, Rows rows) {
     return bounded(fma(rest.y, log_2(higher(light, 1e-3f)), rest.z * squared), MOST_STOPS);
 }
 
+// Linear interpolation of the image after a (1, 2, 1) blur.
+INLINE float4 smoothed(INPUT(float4, image), float u, float v) {
+    const float across = higher(u + 0.5f, 0.0f), down = higher(v + 0.5f, 0.0f);
+    const int left = (int)across, top = (int)down;
+    const float s = 0.25f * (across - left), t = 0.25f * (down - top);
+    const float columns[4] = {0.25f - s, 0.5f - s, 0.25f + s, s}, rows[4] = {0.25f - t, 0.5f - t, 0.25f + t, t};
+    return weighted_sum(image, image_box, left - 2, top - 2, columns, rows);
+}
+
+// A sensor has too few samples of red and blue for their finest detail, so demosaicing took that from green. It is in
+// its place already, and moving it would turn it into coloured specks. Only the smooth part moves, from `there`.
+INLINE float moved_smoothly(float4 sharp, float4 smooth, float4 there, float4 row) {
+    const float own = matrix_row(sharp, row), moved = matrix_row(there, row), darker = lower(own, moved);
+    // Beside a lamp, the difference could take away more light than there is.
+    return higher(own + (moved - matrix_row(smooth, row)), lower(darker, 0.5f * darker));
+}
+
+// The value of `by_color` for a RAW.
+#define MOVES_SMOOTH_PART 2
+
 // `scales` lead from a draft to full resolution, and back. With `by_color`, each of the sensor's colours is read at its
 // own place: the first matrix leads to those colours, and the second back.
 KERNEL warp(OUTPUT(float4), INPUT(float4, image), TABLE legs, int count, float4 scales, int brightens, int by_color,
@@ -148,7 +184,14 @@ KERNEL warp(OUTPUT(float4), INPUT(float4, image), TABLE legs, int count, float4 
         }
         const float4 u = at.x * scales.z, v = at.y * scales.w;
         float4 result = sampled(image, image_box, u.y, v.y);
-        if (by_color) {
+        if (by_color == MOVES_SMOOTH_PART && OPAQUE) {
+            const float4 smooth = smoothed(image, image_box, u.y, v.y);
+            const float4 sensor = (float4)(moved_smoothly(result, smooth, smoothed(image, image_box, u.x, v.x), to_red),
+                                           matrix_row(result, to_green),
+                                           moved_smoothly(result, smooth, smoothed(image, image_box, u.z, v.z), to_blue),
+                                           result.w);
+            result = primaries(sensor, red, green, blue);
+        } else if (by_color) {
             const float4 sensor = (float4)(matrix_row(sampled(image, image_box, u.x, v.x), to_red),
                                            matrix_row(result, to_green),
                                            matrix_row(sampled(image, image_box, u.z, v.z), to_blue), result.w);

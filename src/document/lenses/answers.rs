@@ -134,10 +134,9 @@ fn store_profile(step: &mut Step, report: &LensReport, picture: &Picture) -> Res
     Ok(())
 }
 
-/// From the photo's own red, green and blue to the working ones. No rows if they are the same.
+/// From a RAW's own red, green and blue to the working ones. Other photos get no rows.
 fn sensor_colors(picture: &Picture) -> Rows {
-    let source = &picture.source;
-    let matrix = source.mosaic.as_ref().map(|mosaic| mosaic.to_srgb).or(source.space.to_srgb);
+    let matrix = picture.source.mosaic.as_ref().map(|mosaic| mosaic.to_srgb);
     let row = |row: [f32; 3]| row.map(|value| rounded((f64::from(value) * 1e4).round() / 1e4)).to_vec();
     matrix.into_iter().flatten().map(row).collect()
 }

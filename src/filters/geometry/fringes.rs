@@ -22,7 +22,7 @@ pub const SENSOR_COLORS: Param = Param::new(
     "sensor-colors",
     "Sensor's colours",
     Kind::Rows { kind: RowsKind::Numbers(&MATRIX), default: "" },
-    "Filled in: the matrix from the red, green and blue that are moved to linear sRGB.",
+    "Filled in for a RAW: the matrix from its sensor's red, green and blue, which are what is moved, to linear sRGB.",
 )
 .hidden();
 

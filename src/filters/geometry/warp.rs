@@ -25,6 +25,8 @@ const LEG_ROWS: usize = 12;
 const PROJECTS: f64 = 0.0;
 const BENDS: f64 = 1.0;
 const BRIGHTENS: f64 = 2.0;
+/// How the kernel moves a sensor's red and blue.
+const MOVES_SMOOTH_PART: i32 = 2;
 
 pub fn warp(graph: &mut Graph, image: Image, leg: Leg) -> Image {
     let image = graph.convert(image, Encoding::Linear);
@@ -118,7 +120,7 @@ fn along_route(graph: &Graph, route: &Route, last: Leg) -> Pass {
         .arg(route.legs.len() as i32)
         .arg([to_full[0], to_full[1], to_level[0], to_level[1]])
         .arg(brightens)
-        .arg(by_color)
+        .arg(if of_sensor.is_some() { MOVES_SMOOTH_PART } else { by_color.into() })
         .matrix(matrix::narrow(matrix::invert(to_working)))
         .matrix(matrix::narrow(to_working));
     // One step may have several legs.

@@ -97,6 +97,16 @@ fn fringes_are_removed_in_the_sensors_colours() {
 }
 
 #[test]
+fn a_raws_finest_detail_stays_grey_when_its_fringes_are_moved() {
+    let fine = grey(400, 9, |x, y| if (x + y) % 2 == 0 { 0.4 } else { 0.6 });
+    for engine in &mut engines() {
+        let step = "fringes:red=150,blue=-100,sensor-colors=1.7 -0.6 -0.1;-0.2 1.5 -0.3;0 -0.5 1.5";
+        let result = export(engine, &fine.edit(&[step]));
+        assert!((4..396).all(|x| (0..3).all(|c| (result.at(x, 4)[c] - fine.at(x, 4)[c]).abs() < 1e-4)));
+    }
+}
+
+#[test]
 fn a_strength_scales_its_correction() {
     let image = grey(61, 41, |_, _| to_encoded(0.2));
     let result = edited(&image, &[&format!("lens-profile:{BARREL},{FRINGES},{GAIN},distortion=0,vignetting=50")]);

@@ -1,7 +1,7 @@
 //! What a photo says about the lens that took it.
 
 use super::exif::Exif;
-use super::text;
+use super::{Metadata, text};
 use crate::io::Source;
 use crate::io::ifd::tag;
 
@@ -10,6 +10,7 @@ const APERTURE_VALUE: u16 = 0x9202;
 const SUBJECT_DISTANCE: u16 = 0x9206;
 const FOCAL_LENGTH: u16 = 0x920A;
 const FOCAL_LENGTH_35: u16 = 0xA405;
+const LENS_MAKE: u16 = 0xA433;
 
 /// The facts by which a lens's profile is found.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -50,8 +51,7 @@ impl Shot {
         Self {
             make: name(tag::MAKE, "tiff:Make"),
             model: name(tag::MODEL, "tiff:Model"),
-            // Some write dashes or zeros for a lens that they do not know.
-            lens: metadata.lens().map(|name| text::for_display(&name)).filter(|name| name.contains(is_telling)),
+            lens: lens_name(metadata),
             focal_length,
             aperture: apertures.into_iter().flatten().find(|number| (0.5..300.0).contains(number)),
             distance: ratio(SUBJECT_DISTANCE).filter(|metres| (0.05..1000.0).contains(metres)),
@@ -62,6 +62,25 @@ impl Shot {
     }
 }
 
+/// With the lens's maker in front, if the photo gives one that is not the camera's and the name lacks it.
+fn lens_name(metadata: &Metadata) -> Option<String> {
+    // Some cameras write dashes or zeros for a lens that they do not know.
+    let name = metadata.lens().filter(|name| name.contains(is_telling))?;
+    let maker = metadata.text(LENS_MAKE, &["exifEX:LensMake"]).unwrap_or_default();
+    let maker = maker.split_whitespace().next().unwrap_or_default();
+    let camera_maker = metadata.text(tag::MAKE, &["tiff:Make"]).unwrap_or_default();
+    let is_said = [&name, &camera_maker].iter().any(|text| text.to_lowercase().contains(&maker.to_lowercase()));
+    Some(text::for_display(&if is_said { name } else { format!("{maker} {name}") }))
+}
+
+#[cfg(feature = "raw")]
+impl Metadata {
+    /// Replaces the lens's name with one that a decoder knows to be fuller.
+    pub(in crate::io) fn rename_lens(&mut self, name: &str) {
+        self.exif.get_or_insert_default().set_lens_model(name);
+    }
+}
+
 fn is_telling(c: char) -> bool {
     c.is_alphanumeric() && !matches!(c, '0' | 'm' | 'f' | 'F')
 }
@@ -69,7 +88,7 @@ fn is_telling(c: char) -> bool {
 #[cfg(test)]
 impl Shot {
     /// The metadata of a photo with this camera, lens, focal length and aperture.
-    pub fn metadata(&self) -> super::Metadata {
+    pub fn metadata(&self) -> Metadata {
         use crate::io::ifd::{Directory, kind};
         let mut main = Directory::default();
         let mut photo = Directory::default();
@@ -81,6 +100,6 @@ impl Shot {
         }
         let mut exif = Exif::from_directories(main, photo, None, false);
         exif.set_lens_model(self.lens.as_deref().unwrap_or_default());
-        super::Metadata { exif: Some(exif), ..Default::default() }
+        Metadata { exif: Some(exif), ..Default::default() }
     }
 }

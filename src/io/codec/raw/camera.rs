@@ -47,6 +47,11 @@ fn decode(file: &[u8], metadata: &mut Metadata) -> Result<(RawImage, usize)> {
     let exif = described.as_ref().and_then(exif_block);
     let xmp = decoder.xpacket(&source, &parameters).ok().flatten();
     *metadata = std::mem::take(metadata).or(Metadata::from_blocks(exif.as_deref(), xmp.as_deref()));
+    // Nikon's SLRs name a lens by its numbers alone. The code in their maker note tells which lens it is.
+    let lens = described.as_ref().and_then(|described| described.lens.as_ref());
+    if let Some(lens) = lens.filter(|lens| lens.identifiers.nikon_id.is_some()) {
+        metadata.rename_lens(&lens.lens_name);
+    }
     Ok((decoder.raw_image(&source, &parameters, false)?, decoder.raw_image_count().unwrap_or(1)))
 }
 

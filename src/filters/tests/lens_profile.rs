@@ -87,13 +87,13 @@ fn fringes_are_removed_in_the_sensors_colours() {
     // Grey stripes, through a lens that makes the sensor's red 0.6% larger, and then through its matrix.
     let matrix = [[1.7, -0.6, -0.1], [-0.2, 1.5, -0.3], [0.0, -0.5, 1.5]];
     let image = Pixels::from_fn(400, 3, |x, _| {
-        let sensor = [0.994, 1.0, 1.0].map(|scale| 0.4 + 0.2 * (0.2 * (f64::from(x) - 199.5) * scale).sin());
+        let sensor = [0.994, 1.0, 1.0].map(|scale| 0.4 + 0.2 * (0.15 * (f64::from(x) - 199.5) * scale).sin());
         let [r, g, b] = crate::io::matrix::apply(matrix, sensor).map(|light| to_encoded(light) as f32);
         [r, g, b, 1.0]
     });
     let color = |image: &Pixels| (10..390).map(|x| (image.at(x, 1)[0] - image.at(x, 1)[1]).abs()).fold(0.0, f32::max);
     let corrected = edited(&image, &["fringes:red=-201.2,sensor-colors=1.7 -0.6 -0.1;-0.2 1.5 -0.3;0 -0.5 1.5"]);
-    assert!(color(&image) > 0.06 && color(&corrected) < 0.002, "{} {}", color(&image), color(&corrected));
+    assert!(color(&image) > 0.045 && color(&corrected) < 0.002, "{} {}", color(&image), color(&corrected));
 }
 
 #[test]

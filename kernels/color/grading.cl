@@ -8,5 +8,5 @@ INLINE float4 grading(float4 v, float4 shadows, float4 midtones, float4 highligh
                 bright = eased((lightness - middle) / (1.0f - middle));
     const float mid = 1.0f - dark - bright;
 #define GRADED(c) fma(lit, fma(dark, shadows.c, fma(mid, midtones.c, bright * highlights.c)), lab.c)
-    return into_gamut(v, lab, (float4)(GRADED(x), GRADED(y), GRADED(z), v.w), limits, limited);
+    return into_gamut(v, lab, (float4)(GRADED(x), GRADED(y), GRADED(z), v.w), 0.0f, limits, limited);
 }

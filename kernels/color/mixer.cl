@@ -3,6 +3,8 @@
 #define TURN 6.2831853f
 // A colour this pure has the whole change of lightness. Greys have none, so their noise is not brought out.
 #define COLOURED 0.12f
+// At its own lightness, a vivid red that is turned to orange would be brown.
+#define TURN_LIFT 0.45f
 
 // From 0 to TURN, within 2e-5. The built-in atan2 does not vectorize on CPU devices.
 INLINE float mixer_hue(float a, float b) {
@@ -41,5 +43,5 @@ INLINE float4 mixer(float4 v, float4 red, float4 orange, float4 yellow, float4 g
     const float s = turn * turn, sine = scale * turn * fma(s, fma(s, 1.0f / 120.0f, -1.0f / 6.0f), 1.0f);
     const float cosine = scale * fma(s, fma(s, fma(s, -1.0f / 720.0f, 1.0f / 24.0f), -0.5f), 1.0f);
     const float a = fma(lab.y, cosine, -lab.z * sine), b = fma(lab.y, sine, lab.z * cosine);
-    return into_gamut(v, lab, (float4)(lab.x * gain, a, b, v.w), limits, limited);
+    return into_gamut(v, lab, (float4)(lab.x * gain, a, b, v.w), TURN_LIFT, limits, limited);
 }

@@ -55,15 +55,17 @@ INLINE float4 under_white(float4 lab, float before, bool limited) {
 }
 
 // The linear colour for `wanted`, which a step made of `before`. `lab` is `before` in Oklab. Without `limited`, it is
-// `wanted` as it is.
-INLINE float4 into_gamut(float4 before, float4 lab, float4 wanted, TABLE limits, int limited) {
+// `wanted` as it is. A vivid colour that is turned to a hue with less room gains lightness, `lift` times the share of
+// room that it loses.
+INLINE float4 into_gamut(float4 before, float4 lab, float4 wanted, float lift, TABLE limits, int limited) {
     const float old_inverse = inverse_purity_limit(lab, limits), inverse = inverse_purity_limit(wanted, limits);
     const float had = exact_purity(lab) * old_inverse;
     // Blue has far more room than its neighbours. A colour that is turned to a tighter hue loses its excess.
     const float ratio = lower(old_inverse / inverse, 1.0f), carried = (ratio * ratio) * (ratio * ratio);
     const float scale = headroom_scale(lower(had, fma(had - 1.0f, carried, 1.0f)), exact_purity(wanted) * inverse);
-    const float kept = limited ? scale : 1.0f;
-    return under_white((float4)(wanted.x, wanted.y * kept, wanted.z * kept, before.w), highest(before), limited);
+    const float gain = limited ? fma(lift * (1.0f - ratio), eased(fma(had, 2.0f, -1.0f)), 1.0f) : 1.0f;
+    const float kept = limited ? scale * gain : 1.0f;
+    return under_white((float4)(wanted.x * gain, wanted.y * kept, wanted.z * kept, before.w), highest(before), limited);
 }
 
 // The same for a step that only multiplies chroma by `gain`.

@@ -55,7 +55,7 @@ fn no_filter_or_blend_mode_turns_round_past_black_or_white() {
             recipes.push(recipe(&[&format!("function:c0={top},c2=0,c3=0,blend={mode}")]));
         }
     }
-    let known = ["black-white:method=rms", "black-white:method=ms"];
+    let known = ["curves:master=0 1;1 0", "black-white:method=rms", "black-white:method=ms"];
     recipes.extend(known.map(|step| recipe(&[step])));
 
     let engine = &mut engine();

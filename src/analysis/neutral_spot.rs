@@ -3,6 +3,7 @@
 use crate::filters::Value;
 use crate::filters::color::white_balance;
 use crate::filters::raw::{self, balance};
+use crate::filters::tone::look;
 use crate::io::{Curve, Depth, Illuminant, Source, matrix, srgb_decode};
 use crate::pipeline::{self, Edit, Engine, Watch};
 use crate::plan::Point;
@@ -41,10 +42,12 @@ impl Spot<'_> {
         white_balance::neutralizing(color.map(srgb_decode)).ok_or(SpotError::Vivid)
     }
 
-    /// The light on a spot of a RAW photo.
+    /// The light to correct a RAW photo for, so that the spot is grey after the edit's look.
     pub fn light(&self, engine: &mut Engine, watch: &Watch<'_>) -> Result<Illuminant, SpotError> {
         let sensor = self.edit.picture.source.mosaic.as_ref().ok_or(SpotError::NotRaw)?;
-        let light = balance::of_grey(sensor, self.as_recorded(engine, watch)?);
+        let color = self.as_recorded(engine, watch)?;
+        let wanted = matrix::apply(matrix::invert(matrix::widen(sensor.to_srgb)), shown_as_grey(&self.edit.recipe));
+        let light = balance::of_grey(sensor, [0, 1, 2].map(|c| color[c] / wanted[c]));
         if light.is_at_limit() { Err(SpotError::Vivid) } else { Ok(light) }
     }
 
@@ -75,6 +78,16 @@ impl Spot<'_> {
     }
 }
 
+/// The colour that comes out of the look as grey. A camera's look may have a slight cast.
+fn shown_as_grey(recipe: &Recipe) -> [f64; 3] {
+    let step = recipe.basic(&look::FILTER).map(|index| &recipe.steps[index]).filter(|step| step.enabled);
+    let colors = step.and_then(Step::values).and_then(look::camera_colors).map(matrix::widen);
+    match colors {
+        Some(colors) if matrix::is_usable(colors) => matrix::apply(matrix::invert(colors), [1.0; 3]),
+        _ => [1.0; 3],
+    }
+}
+
 /// The most light that a file which is not a RAW can hold.
 fn brightest(source: &Source) -> f64 {
     match &source.space.curve {
@@ -89,7 +102,7 @@ mod tests {
     use super::*;
     use crate::io::{Mosaic, Raster, Samples};
     use crate::plan::Picture;
-    use crate::testing::{engine, recipe};
+    use crate::testing::{engine, export, recipe};
 
     /// What the picker makes of the left pixel of two, after steps that hide its level and move it to the right.
     fn picked(engine: &mut Engine, samples: [u8; 3], mosaic: Option<Mosaic>) -> Result<(), SpotError> {
@@ -110,6 +123,19 @@ mod tests {
         assert!(matches!(picked(engine, [255; 3], None), Err(SpotError::Clipped)));
         assert!(matches!(picked(engine, [255, 240, 220], None), Err(SpotError::Clipped)));
         assert!(picked(engine, [244, 236, 220], None).is_ok() && picked(engine, [24, 20, 18], None).is_ok());
+    }
+
+    #[test]
+    fn a_raws_picked_spot_is_grey_even_after_a_look_with_a_cast() {
+        let raster = Raster { width: 1, height: 1, channels: 3, samples: Samples::U8(vec![40, 32, 20]) };
+        let mosaic = Some(Mosaic { white: [255.0; 3], ..Mosaic::default() });
+        let picture = Picture::new(Source { mosaic, ..Source::from_raster(raster) });
+        let (look, engine) = ("look:warmth=20,tint=-15", &mut engine());
+        let edit = Edit::new(picture.clone(), recipe(&["raw", look]));
+        let light = Spot { edit: &edit, point: [0.5; 2], radius: 0 }.light(engine, &Watch::NONE).unwrap();
+        let development = format!("raw:temperature={},tint={}", light.kelvin, light.tint);
+        let [r, g, b, _] = export(engine, &Edit::new(picture, recipe(&[&development, look]))).at(0, 0);
+        assert!((r - g).abs() < 1e-3 && (b - g).abs() < 1e-3, "{r}, {g}, {b}");
     }
 
     #[test]

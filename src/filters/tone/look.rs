@@ -115,7 +115,7 @@ fn steepness(values: &Values) -> f64 {
 }
 
 /// Moves the primaries, which leaves greys alone, and then adds the cast. `None` if that changes nothing.
-fn camera_colors(values: &Values) -> Option<Matrix> {
+pub fn camera_colors(values: &Values) -> Option<Matrix> {
     if !is_cameras(values) || CASTS.iter().chain(&HUES).chain(&SATURATIONS).all(|key| values.number(key) == 0.0) {
         return None;
     }

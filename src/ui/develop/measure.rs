@@ -61,7 +61,13 @@ impl Measurer {
         let Some((recipe, index)) = target.placed_in(document.recipe()) else { return };
         let radius = (PICK_RADIUS * recipe.map_at(0, document.picture.size()).unit()).ceil() as i32;
         let whole = document.recipe().clone();
-        self.start(document, recipe.input_of(index), move |engine, edit, watch| {
+        // A RAW's balance is found from the file itself, and allows for the look that follows.
+        let seen = if recipe.steps[index].develops() && !matches!(target, Target::MaskPart(..)) {
+            recipe
+        } else {
+            recipe.input_of(index)
+        };
+        self.start(document, seen, move |engine, edit, watch| {
             if matches!(target, Target::MaskPart(..)) {
                 let color = engine.color_at(edit, point, radius, watch)?;
                 let digits = color.map(|value| format!("{:02x}", (value * 255.0).round() as u8));

@@ -1,127 +1,147 @@
-// The DNG opcodes that change each sample on its own, as section 7 of the specification defines them. A whole run of
-// them is one pass: `list` holds a record for each, followed by the numbers that the records point to. So one program
-// serves every file, and a phone's four gain maps cost one read and one write.
+// The DNG opcodes that change each sample on its own, as the specification defines them. A whole run of them is one
+// pass: `list` holds a record for each, followed by the numbers that the records point to. So one program serves every
+// file, and a phone's four gain maps cost one read and one write.
 
-// The fields of a record.
-#define KIND 0
-#define LEFT 1
-#define TOP 2
-#define RIGHT 3
-#define BOTTOM 4
-#define COLUMN_PITCH 5
-#define ROW_PITCH 6
-#define FIRST_CHANNEL 7
-#define END_CHANNEL 8
-#define IS_ON_LIGHT 9
-#define LIMIT 10
-#define DATA 11
-// The shape of its numbers. A plain list is one row of one plane.
-#define COLUMNS 12
-#define ROWS 13
-#define PLANES 14
-// Where the first number applies, and how many there are to a pixel, or for a table, to a unit.
-#define FIRST_X 15
-#define FIRST_Y 16
-#define DENSITY_X 17
-#define DENSITY_Y 18
+enum { LOOK_UP, POLYNOMIAL, GAIN_MAP, ADD_TO_ROWS, ADD_TO_COLUMNS, SCALE_ROWS, SCALE_COLUMNS, SUBTRACT_PATTERN };
+
+// In the order of a record's numbers.
+typedef struct {
+    int kind;
+    int left, top, right, bottom, column_pitch, row_pitch, first_channel, end_channel;
+    int is_on_light;
+    float limit;
+    // Where its numbers start, and their shape. A plain list is one row of one plane.
+    int data, columns, rows, planes;
+    // Where the first number applies, and how many there are to a pixel, or for a table, to a unit.
+    float first_x, first_y, density_x, density_y;
+} Opcode;
 #define RECORD 19
 
-#define LOOK_UP 0
-#define POLYNOMIAL 1
-#define GAIN_MAP 2
-#define ADD_TO_ROWS 3
-#define ADD_TO_COLUMNS 4
-#define SCALE_ROWS 5
-#define SCALE_COLUMNS 6
-#define SUBTRACT_PATTERN 7
+INLINE Opcode opcode_at(TABLE list, int index) {
+#define NUMBER(field) list[index * RECORD + field]
+    const Opcode op = {(int)NUMBER(0),  (int)NUMBER(1),  (int)NUMBER(2),  (int)NUMBER(3),  (int)NUMBER(4),
+                       (int)NUMBER(5),  (int)NUMBER(6),  (int)NUMBER(7),  (int)NUMBER(8),  (int)NUMBER(9),
+                       NUMBER(10),      (int)NUMBER(11), (int)NUMBER(12), (int)NUMBER(13), (int)NUMBER(14),
+                       NUMBER(15),      NUMBER(16),      NUMBER(17),      NUMBER(18)};
+    return op;
+}
 
 // Low enough that a product with any number from the file is finite.
 #define MAX_VALUE 1e12f
-#define FIELD(name) list[record + name]
-#define INT_FIELD(name) ((int)list[record + name])
+#define COLORS (CHANNELS == 4 ? 3 : CHANNELS)
 
 // Nearly every pitch is 1 or 2, which need no division.
 INLINE int divided(int offset, int pitch) { return pitch <= 2 ? offset >> (pitch - 1) : offset / pitch; }
 
-INLINE float gain_at(TABLE list, int record, int2 place, int plane) {
-    const int columns = INT_FIELD(COLUMNS), rows = INT_FIELD(ROWS), planes = INT_FIELD(PLANES);
-    const float across = ((float)place.x + 0.5f - FIELD(FIRST_X)) * FIELD(DENSITY_X);
-    const float down = ((float)place.y + 0.5f - FIELD(FIRST_Y)) * FIELD(DENSITY_Y);
-    const float u = lower(higher(across, 0.0f), (float)(columns - 1));
-    const float v = lower(higher(down, 0.0f), (float)(rows - 1));
+// A draft's pixel stands for a block, which always holds some of the lines that a pitch picks.
+INLINE bool is_covered(int line, int first, int end, int pitch, bool is_draft) {
+    return line >= first && line < end && (is_draft || divided(line - first, pitch) * pitch == line - first);
+}
+#define COVERS_COLUMN(op, place, is_draft) is_covered((place).x, op.left, op.right, op.column_pitch, is_draft)
+#define COVERS_ROW(op, place, is_draft) is_covered((place).y, op.top, op.bottom, op.row_pitch, is_draft)
+
+INLINE float gain_at(Opcode op, TABLE list, int2 place, int plane) {
+    const float u = lower(higher(((float)place.x + 0.5f - op.first_x) * op.density_x, 0.0f), (float)(op.columns - 1));
+    const float v = lower(higher(((float)place.y + 0.5f - op.first_y) * op.density_y, 0.0f), (float)(op.rows - 1));
     const int column = (int)u, row = (int)v;
-    const int first = INT_FIELD(DATA) + (row * columns + column) * planes + least(plane, planes - 1);
-    const int right = column + 1 < columns ? planes : 0, below = row + 1 < rows ? columns * planes : 0;
-    const float above_gain = fma(u - (float)column, list[first + right] - list[first], list[first]);
-    const float below_gain =
-        fma(u - (float)column, list[first + below + right] - list[first + below], list[first + below]);
+    const int above = op.data + (row * op.columns + column) * op.planes + least(plane, op.planes - 1);
+    const int below = above + (row + 1 < op.rows ? op.columns * op.planes : 0);
+    const int right = column + 1 < op.columns ? op.planes : 0;
+    const float above_gain = fma(u - (float)column, list[above + right] - list[above], list[above]);
+    const float below_gain = fma(u - (float)column, list[below + right] - list[below], list[below]);
     return fma(v - (float)row, below_gain - above_gain, above_gain);
 }
 
-// Noise lies on both sides of black. A curve is mirrored there, as Adobe's converter expects of the files it writes.
-INLINE float curved(TABLE list, int record, float value) {
-    const int data = INT_FIELD(DATA), last = INT_FIELD(COLUMNS) - 1;
+// Noise lies on both sides of black, so a curve is mirrored there. Cutting it off would lift the shadows.
+INLINE float curved(Opcode op, TABLE list, float value) {
     const float size = fabs(value);
+    const int last = op.columns - 1;
     float result;
-    if (INT_FIELD(KIND) == LOOK_UP) {
-        result = list[data + (int)lower(fma(size, FIELD(DENSITY_X), 0.5f), (float)last)];
+    if (op.kind == LOOK_UP) {
+        result = list[op.data + (int)lower(fma(size, op.density_x, 0.5f), (float)last)];
     } else {
-        result = list[data + last];
-        for (int i = last - 1; i >= 0; i--) result = bounded(fma(result, size, list[data + i]), MAX_VALUE);
+        result = list[op.data + last];
+        for (int i = last - 1; i >= 0; i--) result = bounded(fma(result, size, list[op.data + i]), MAX_VALUE);
     }
-    return value < 0.0f ? 2.0f * list[data] - result : result;
+    return value < 0.0f ? 2.0f * list[op.data] - result : result;
 }
 
-// `column` and `row` count those of the record's region.
-INLINE float changed(TABLE list, int record, float value, int2 place, int column, int row, int channel) {
-    const int kind = INT_FIELD(KIND), data = INT_FIELD(DATA), columns = INT_FIELD(COLUMNS);
-    if (kind == GAIN_MAP) return value * gain_at(list, record, place, channel - INT_FIELD(FIRST_CHANNEL));
-    if (kind == LOOK_UP || kind == POLYNOMIAL) {
-        // A curve ends at white. Where light is kept above that, it goes on in proportion.
+INLINE float changed(Opcode op, TABLE list, float value, int2 place, int channel) {
+    if (op.kind == GAIN_MAP) return value * gain_at(op, list, place, channel - op.first_channel);
+    if (op.kind == LOOK_UP || op.kind == POLYNOMIAL) {
+        // A curve ends at white. Demosaiced colours keep their light above that, and there it goes on in proportion.
         const float above = CHANNELS == 4 ? higher(value, 1.0f) : 1.0f;
-        return curved(list, record, value / above) * above;
+        return curved(op, list, value / above) * above;
     }
-    if (kind == SUBTRACT_PATTERN) {
-        const int planes = INT_FIELD(PLANES), pixel = row % INT_FIELD(ROWS) * columns + column % columns;
-        return value - list[data + pixel * planes + least(channel, planes - 1)];
+    const int column = divided(place.x - op.left, op.column_pitch), row = divided(place.y - op.top, op.row_pitch);
+    if (op.kind == SUBTRACT_PATTERN) {
+        const int pixel = row % op.rows * op.columns + column % op.columns;
+        return value - list[op.data + pixel * op.planes + least(channel, op.planes - 1)];
     }
-    const float number = list[data + least(kind == ADD_TO_ROWS || kind == SCALE_ROWS ? row : column, columns - 1)];
-    return kind == ADD_TO_ROWS || kind == ADD_TO_COLUMNS ? value + number : value * number;
+    const int line = op.kind == ADD_TO_ROWS || op.kind == SCALE_ROWS ? row : column;
+    const float number = list[op.data + least(line, op.columns - 1)];
+    return op.kind == ADD_TO_ROWS || op.kind == ADD_TO_COLUMNS ? value + number : value * number;
 }
 
-// One sample through the whole list. In a draft it stands for a block, of which a pitch changes only a share.
-INLINE float corrected(float stored, TABLE list, int count, int2 place, int channel, float black, float range,
-                       int is_draft) {
-    for (int record = 0; record < count * RECORD; record += RECORD) {
-        const int x = place.x - INT_FIELD(LEFT), y = place.y - INT_FIELD(TOP);
-        const int column_pitch = INT_FIELD(COLUMN_PITCH), row_pitch = INT_FIELD(ROW_PITCH);
-        if (x < 0 || y < 0 || place.x >= INT_FIELD(RIGHT) || place.y >= INT_FIELD(BOTTOM)) continue;
-        const int column = divided(x, column_pitch), row = divided(y, row_pitch);
-        if (!is_draft && (column * column_pitch != x || row * row_pitch != y)) continue;
-        if (channel < INT_FIELD(FIRST_CHANNEL) || channel >= INT_FIELD(END_CHANNEL)) continue;
-
-        const float zero = INT_FIELD(IS_ON_LIGHT) ? black : 0.0f, unit = INT_FIELD(IS_ON_LIGHT) ? range : 1.0f;
-        const float value = bounded(bounded(stored - zero, MAX_VALUE) / unit, MAX_VALUE);
-        const float result = bounded(changed(list, record, value, place, column, row, channel), FIELD(LIMIT));
-        const float whole = bounded(fma(result, unit, zero), MAX_VALUE);
-        stored = is_draft ? stored + (whole - stored) / (FIELD(COLUMN_PITCH) * FIELD(ROW_PITCH)) : whole;
-    }
-    return stored;
+// For a sample in the opcode's region. Of a draft's block, a pitch changes only a share.
+INLINE float corrected(Opcode op, TABLE list, float stored, int2 place, int channel, float black, float range,
+                       bool is_draft) {
+    const float zero = op.is_on_light ? black : 0.0f, unit = op.is_on_light ? range : 1.0f;
+    const float value = bounded((stored - zero) / unit, MAX_VALUE);
+    const float result = bounded(changed(op, list, value, place, channel), op.limit);
+    const float whole = bounded(fma(result, unit, zero), MAX_VALUE);
+    return is_draft ? stored + (whole - stored) / ((float)op.column_pitch * (float)op.row_pitch) : whole;
 }
 
 INLINE float of_color(float4 v, int color) { return color == 0 ? v.x : color == 1 ? v.y : v.z; }
 
-// Each pixel stands for `step` by `step` of the raster's, whose last is `last`.
+// Each pixel stands for `step` by `step` of the raster's, whose last is `last`. Only demosaiced colours have drafts.
+#define IS_DRAFT (CHANNELS == 4 && step > 1)
+#define PLACE(px, py) on_sensor(least(px * step + step / 2, last.x), least(py * step + step / 2, last.y), origin, axes)
+#define COLOR(px, py, channel) (CHANNELS == 1 ? filter_color(pattern, px, py) : channel)
+#define RESULT(px, py, channel) out[INDEX(out, px, py) * CHANNELS + channel]
+
 KERNEL opcodes(OUTPUT(float), INPUT(STORED, samples), TABLE list, int count, int2 origin, int4 axes, TABLE pattern,
                float4 black, float4 range, int step, int2 last) {
-    EACH_SAMPLE(x, y) {
-        const int2 place = on_sensor(least(x * step + step / 2, last.x), least(y * step + step / 2, last.y), origin, axes);
-        for (int channel = 0; channel < least(CHANNELS, 3); channel++) {
-            const int color = CHANNELS == 1 ? filter_color(pattern, x, y) : channel;
-            out[INDEX(out, x, y) * CHANNELS + channel] =
-                corrected(PART(samples, x, y, CHANNELS, channel), list, count, place, channel, of_color(black, color),
-                          of_color(range, color), step > 1);
+#if CPU
+    // A row at a time through each opcode, which is then read once, and skips the rows that it does not cover.
+    const int x_end = least(TILE_X + TILE_W, work.z), y_end = least(TILE_Y + TILE_H, work.w);
+    for (int y = TILE_Y; y < y_end; y++) {
+        for (int x = TILE_X; x < x_end; x++) {
+            for (int channel = 0; channel < CHANNELS; channel++)
+                RESULT(x, y, channel) = PART(samples, x, y, CHANNELS, channel);
         }
-        if (CHANNELS == 4) out[INDEX(out, x, y) * CHANNELS + 3] = 1.0f;
+        for (int index = 0; index < count; index++) {
+            const Opcode op = opcode_at(list, index);
+            const bool is_sensors_row = axes.x != 0;
+            const int2 start = PLACE(TILE_X, y);
+            if (!(is_sensors_row ? COVERS_ROW(op, start, IS_DRAFT) : COVERS_COLUMN(op, start, IS_DRAFT))) continue;
+            for (int x = TILE_X; x < x_end; x++) {
+                const int2 place = PLACE(x, y);
+                if (!(is_sensors_row ? COVERS_COLUMN(op, place, IS_DRAFT) : COVERS_ROW(op, place, IS_DRAFT))) continue;
+                for (int channel = op.first_channel; channel < least(op.end_channel, COLORS); channel++) {
+                    const int color = COLOR(x, y, channel);
+                    RESULT(x, y, channel) = corrected(op, list, RESULT(x, y, channel), place, channel,
+                                                      of_color(black, color), of_color(range, color), IS_DRAFT);
+                }
+            }
+        }
     }
+#else
+    EACH_PIXEL(x, y) {
+        const int2 place = PLACE(x, y);
+        for (int channel = 0; channel < CHANNELS; channel++) {
+            const int color = COLOR(x, y, channel);
+            float value = PART(samples, x, y, CHANNELS, channel);
+            for (int index = 0; index < count; index++) {
+                const Opcode op = opcode_at(list, index);
+                if (channel < op.first_channel || channel >= least(op.end_channel, COLORS)) continue;
+                if (!COVERS_ROW(op, place, IS_DRAFT) || !COVERS_COLUMN(op, place, IS_DRAFT)) continue;
+                value = corrected(op, list, value, place, channel, of_color(black, color), of_color(range, color),
+                                  IS_DRAFT);
+            }
+            RESULT(x, y, channel) = value;
+        }
+    }
+#endif
 }

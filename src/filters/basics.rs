@@ -5,6 +5,7 @@ use super::{Filter, color, detail, geometry, raw, tone};
 /// Noise is simplest before anything has stretched it, and sharpness and grain belong to the finished picture.
 /// The warps stand together, so that they are resampled once, and before the sliders that are dragged most.
 static ORDER: &[&Filter] = &[
+    &tone::embedded_preview::FILTER,
     &raw::FILTER,
     &detail::denoise::FILTER,
     &detail::heal::FILTER,

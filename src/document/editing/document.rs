@@ -185,9 +185,12 @@ impl Document {
         let used_preview = self.recipe().uses_preview();
         self.travel(|history| history.change(change));
         // The step that stores the choice can be added, removed and switched like any other.
-        if self.recipe().uses_preview() != used_preview && self.file.is_raw() {
+        if self.recipe().uses_preview() != used_preview {
             let mut recipe = self.recipe().clone();
-            preview_choice::follow_choice(&mut recipe, &self.file, &self.start.recipe);
+            if self.file.is_raw() {
+                preview_choice::follow_choice(&mut recipe, &self.file, &self.start.recipe);
+            }
+            let recipe = preview_choice::usable(recipe, &self.file);
             self.travel(|history| history.change(|current| *current = recipe));
         }
     }
@@ -195,7 +198,7 @@ impl Document {
     /// Replaces the steps, as one entry with this name.
     pub fn replace(&mut self, steps: Vec<Step>, label: String) {
         self.commit();
-        let replacement = Recipe::new(steps);
+        let replacement = preview_choice::usable(Recipe::new(steps), &self.file);
         // Equal steps have other ids, which the next entry would take for a change.
         if replacement == *self.recipe() {
             return;

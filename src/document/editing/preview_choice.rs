@@ -55,12 +55,17 @@ pub fn follow_choice(recipe: &mut Recipe, file: &Picture, start: &Recipe) {
     }
 }
 
-/// The edit on the file's preview, if it is not on that already. The edit of a RAW that cannot be developed always
-/// states this choice, so that a later build, which can develop the file, shows the same picture.
+/// The edit on the file's preview, if it is not on that already.
 pub fn on_preview(mut recipe: Recipe, file: &Picture) -> Recipe {
     if !recipe.uses_preview() {
         choose(&mut recipe, true);
         follow_choice(&mut recipe, file, &Recipe::default());
     }
     recipe
+}
+
+/// The edit of a RAW that cannot be developed always states the choice, so that a later build, which can develop the
+/// file, shows the same picture.
+pub fn usable(recipe: Recipe, file: &Picture) -> Recipe {
+    if file.source.undeveloped.is_some() { on_preview(recipe, file) } else { recipe }
 }

@@ -54,6 +54,7 @@ fn an_edit_of_a_preview_is_the_same_once_the_raw_can_be_developed() {
     let folder = tempfile::tempdir().unwrap();
     let photo = write(folder.path(), &raw(folder.path()).with(COMPRESSION, &[4711]));
     let mut window = Window::open(&photo, &UserDirs::default());
+    window.document.change(|recipe| recipe.steps.clear());
     add(&mut window.document, "crop:width=100");
     window.saved();
     let made_on = window.document.picture.source.raster.clone();

@@ -6,7 +6,9 @@
 use crate::io::dng_fixtures::*;
 use crate::pipeline::{Edit, Engine, RowKind, Settings, Zoom};
 use crate::plan::{OutputTarget, Picture};
-use crate::testing::{Pixels, device, engine, export, export_as, recipe, request, show, to_encoded, to_linear};
+use crate::testing::{
+    Pixels, device, engine, engines, export, export_as, recipe, request, show, to_encoded, to_linear,
+};
 
 const BAYER: [u8; 4] = [0, 1, 1, 2];
 const WIDTH: u32 = 60;
@@ -244,6 +246,16 @@ fn corrections_are_the_same_in_tiles() {
     for dng in [shaded(6).0.with_opcodes(3, &after), defective(3).0.with(DEFAULT_SCALE, &[2, 1])] {
         let edit = edit(&dng);
         export(&mut tight, &edit).assert_close(&export(&mut roomy, &edit), 0.0, "tiles");
+    }
+}
+
+#[test]
+fn a_gpus_kernels_correct_as_a_cpus_do() {
+    let [mut cpu, mut gpu, _] = engines();
+    let after = [Region([0, 0, 40, 54, 1, 2, 2, 3]).gain_map(2)];
+    for dng in [shaded(6).0.with_opcodes(3, &after), defective(2).0] {
+        let edit = edit(&dng);
+        export(&mut gpu, &edit).assert_close(&export(&mut cpu, &edit), 1e-5, "shapes");
     }
 }
 

@@ -18,6 +18,9 @@ type Extra = serde_json::Map<String, serde_json::Value>;
 pub struct Preferences {
     /// An ICC file. Without one, the display is taken to be sRGB.
     pub display_profile: Option<PathBuf>,
+    /// The ICC file that was last used for soft proofing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proof_profile: Option<PathBuf>,
     /// Photos and folders, the last opened first.
     pub recent: Vec<PathBuf>,
     pub window: Window,
@@ -62,6 +65,9 @@ pub struct ExportPreferences {
     pub name: Option<String>,
     format: String,
     depth: Option<u32>,
+    /// Only stored while it is off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dither: Option<bool>,
     quality: Option<u32>,
     lossless: bool,
     subsampling: String,
@@ -82,6 +88,7 @@ impl ExportPreferences {
         let defaults = Options::new(Format::from_extension(&self.format).unwrap_or(Format::Jpeg));
         Options {
             depth: [Depth::U8, Depth::U16, Depth::F32].into_iter().find(|depth| Some(depth.bits()) == self.depth),
+            dither: self.dithers(),
             quality: self.quality.map_or(defaults.quality, |quality| quality.clamp(1, 100) as u8),
             lossless: self.lossless,
             subsampling: named(&Subsampling::ALL, Subsampling::name, &self.subsampling),
@@ -94,12 +101,18 @@ impl ExportPreferences {
         }
     }
 
+    /// The canvas does the same, so that it shows what an export holds.
+    pub fn dithers(&self) -> bool {
+        self.dither.unwrap_or(true)
+    }
+
     /// All but leave to overwrite, which is asked for each time.
     pub fn remember(&mut self, options: &Options) {
         let [r, g, b] = options.background;
         *self = Self {
             format: options.format.extension().to_owned(),
             depth: options.depth.map(Depth::bits),
+            dither: (!options.dither).then_some(false),
             quality: Some(options.quality.into()),
             lossless: options.lossless,
             subsampling: options.subsampling.name().to_owned(),

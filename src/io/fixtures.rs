@@ -98,3 +98,43 @@ pub(super) fn ramps(width: u32, height: u32, channels: u8, depth: Depth) -> Rast
     });
     raster
 }
+
+/// The ICC profile of a press that prints L* from 20 to 100, and a* and b* from -16 to 16. Cyan sets the first, and
+/// magenta and yellow the others. Its perceptual tables squeeze all colours into those ranges.
+pub fn dull_press() -> Vec<u8> {
+    use moxcms::{ColorProfile, DataColorSpace, LutDataType, LutStore, LutType, LutWarehouse, Matrix3d, ProfileClass};
+    // Version 2 stores an L* of 100 as 0xFF00, and an a* of 0 as 0x8000.
+    const RANGES: [[u16; 2]; 3] = [[0x3300, 0xFF00], [0x7000, 0x9000], [0x7000, 0x9000]];
+    let table = |inputs: u8, outputs: u8, input_table: Vec<u16>, corners: Vec<u16>| {
+        Some(LutWarehouse::Lut(LutDataType {
+            num_input_channels: inputs,
+            num_output_channels: outputs,
+            num_clut_grid_points: 2,
+            matrix: Matrix3d::IDENTITY,
+            num_input_table_entries: (input_table.len() / usize::from(inputs)) as u16,
+            num_output_table_entries: 2,
+            input_table: LutStore::Store16(input_table),
+            clut_table: LutStore::Store16(corners),
+            output_table: LutStore::Store16([0, u16::MAX].repeat(outputs.into())),
+            lut_type: LutType::Lut16,
+        }))
+    };
+    let colors = (0..16).flat_map(|corner| [0, 1, 2].map(|axis| RANGES[axis][corner >> (3 - axis) & 1]));
+    let inks: Vec<u16> =
+        (0..8).flat_map(|corner| [corner >> 2, corner >> 1 & 1, corner & 1, 0].map(|ink| ink * u16::MAX)).collect();
+    let clipping = RANGES.map(|range| range.map(f32::from)).into_iter().flat_map(|[low, high]| {
+        (0..=255u16).map(move |entry| (65535.0 * (f32::from(entry * 257) - low) / (high - low)) as u16)
+    });
+
+    let mut profile = ColorProfile::default();
+    profile.profile_class = ProfileClass::OutputDevice;
+    profile.color_space = DataColorSpace::Cmyk;
+    profile.pcs = DataColorSpace::Lab;
+    profile.media_white_point = Some(moxcms::Xyzd { x: 0.9 * 0.9642, y: 0.9, z: 0.9 * 0.8249 });
+    profile.lut_a_to_b_colorimetric = table(4, 3, [0, u16::MAX].repeat(4), colors.collect());
+    profile.lut_b_to_a_colorimetric = table(3, 4, clipping.collect(), inks.clone());
+    profile.lut_b_to_a_perceptual = table(3, 4, [0, u16::MAX].repeat(3), inks);
+    let mut icc = profile.encode().unwrap();
+    icc[8..10].copy_from_slice(&[2, 0x10]);
+    icc
+}

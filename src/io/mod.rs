@@ -35,7 +35,10 @@ mod tests;
 mod unwind;
 mod write;
 
-pub use color::{CURVE_LEN, ColorSpace, Curve, Matrix, matrix, srgb_decode, srgb_encode};
+pub use color::{
+    CURVE_LEN, ColorSpace, Curve, DeviceGamut, Intent, Matrix, PROOF_GRID, ProofOptions, matrix, srgb_decode,
+    srgb_encode,
+};
 pub use cube::{Cube, Lookup};
 pub use error::Error;
 pub use file_options::{FileOptions, Format, GainMapChoice, MetadataChoice, OutputSpace, Subsampling};

@@ -77,6 +77,9 @@ impl Render<'_> {
         Ok(match self.output {
             Output::File(target) => graph.into_file(image, target),
             Output::View(size, color, overlay) => {
+                if let Some(proof) = &color.proof {
+                    image = graph.proof(image, proof);
+                }
                 if let Some((pass, gain)) = overlay.pass {
                     image = graph.inspect(pass, gain, image).unwrap_or(image);
                 }

@@ -1,6 +1,7 @@
 //! The passes that end a graph: into a file's samples, or into the view's.
 
-use super::{Encoding, Graph, Image, Pass, PixelFormat, Plan, Size, Table, code};
+use super::pass::{Op, Scalar};
+use super::{Encoding, Graph, Image, Node, Pass, PixelFormat, Plan, Proof, Size, Table, code};
 use crate::io::{CURVE_LEN, ColorSpace, Curve, Depth, Matrix};
 
 /// Entries for each channel in an inverted curve. `ENCODE_STEPS` in the kernel is one less.
@@ -11,6 +12,10 @@ const ENCODE_LEN: usize = 16385;
 pub struct OutputColor {
     matrix: Option<Matrix>,
     curve: OutputCurve,
+    /// Rounding to 8 bits is dithered.
+    pub dither: bool,
+    /// A view shows the picture as another device would. A file never does.
+    pub proof: Option<Proof>,
 }
 
 #[derive(Clone, Default)]
@@ -30,7 +35,7 @@ impl OutputColor {
                 OutputCurve::Table(Table::new(values.chunks(CURVE_LEN).flat_map(inverted).collect::<Vec<_>>()))
             }
         };
-        Self { matrix: space.working_to_own(), curve }
+        Self { matrix: space.working_to_own(), curve, dither: false, proof: None }
     }
 }
 
@@ -107,11 +112,22 @@ impl Graph {
                 self.add(pass.input(image))
             }
         };
+        let dithers = color.dither && format.scalar == Scalar::U8 && !self.is_unedited_8_bit(node);
         let pass = match format.full_scale() {
+            _ if dithers => Pass::point("dither", code!("plan/dither"), "quantize_dithered").positioned(),
             1.0 => Pass::point("store", code!("shared/color"), "unchanged"),
             scale => Pass::point("quantize", code!("shared/color"), "quantize").arg(scale),
         };
         let output = self.add(Pass { viewing, ..pass.input(node).format(format).cost(0.5) });
         self.finish(output)
+    }
+
+    /// Whether no step stands between an 8-bit file and this pass. It then has no finer values for dithering to keep.
+    fn is_unedited_8_bit(&self, node: Node) -> bool {
+        let entry = &self.entries[node.0];
+        match entry.pass.op {
+            Op::Upload(_) => entry.pass.format.scalar == Scalar::U8,
+            _ => entry.step == 0 && entry.pass.inputs.first().is_some_and(|&(input, _)| self.is_unedited_8_bit(input)),
+        }
     }
 }

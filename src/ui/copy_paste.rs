@@ -123,10 +123,12 @@ fn pasted_path(line: &str) -> Option<PathBuf> {
 }
 
 /// The full-size export, in 8-bit sRGB. It bypasses egui, which would encode the picture on the window's thread.
-pub fn copy_picture(edit: Edit, jobs: &Jobs) -> Result<String, String> {
+pub fn copy_picture(edit: Edit, dither: bool, jobs: &Jobs) -> Result<String, String> {
     let failed = |problem: &dyn std::fmt::Display| format!("cannot copy the picture: {problem}");
     let size = edit.outcome().map_err(|error| failed(&error))?.full;
-    let export = Export::new(edit, OutputTarget::rgba(Depth::U8), size).map_err(|error| failed(&error))?;
+    let mut target = OutputTarget::rgba(Depth::U8);
+    target.color.dither = dither;
+    let export = Export::new(edit, target, size).map_err(|error| failed(&error))?;
     let export = jobs.export(export, Default::default(), |_| {}).map_err(|error| failed(&error))?;
     let (raster, _) = export.finish();
     let image = arboard::ImageData {

@@ -11,7 +11,7 @@ use crate::gpu::Device;
 use crate::pipeline::{
     Error, Frame, Message, Overlay, RenderQueue, RowKind, Settings, Shown, Timings, View, ViewRequest,
 };
-use crate::plan::{OutputColor, Size};
+use crate::plan::{OutputColor, Proof, Size};
 use crate::recipe::Recipe;
 
 /// A frame, ready to be painted.
@@ -172,8 +172,20 @@ impl Viewer {
         &self.display
     }
 
-    pub fn use_display(&mut self, display: OutputColor) {
+    pub fn use_display(&mut self, mut display: OutputColor) {
+        display.dither = self.display.dither;
+        display.proof = self.display.proof.take();
         self.display = display;
+        self.refresh();
+    }
+
+    pub fn set_dither(&mut self, dither: bool) {
+        self.display.dither = dither;
+        self.refresh();
+    }
+
+    pub fn set_proof(&mut self, proof: Option<Proof>) {
+        self.display.proof = proof;
         self.refresh();
     }
 

@@ -37,6 +37,9 @@ pub struct Arguments {
     /// Bits for each sample [default: the source's, where the format has it]
     #[arg(long, value_parser = one_of([Depth::U8, Depth::U16, Depth::F32], depth_name))]
     depth: Option<Depth>,
+    /// Dither when reducing to 8 bits, so that gradients show no bands. An unedited 8-bit photo stays as it is
+    #[arg(long)]
+    dither: bool,
     /// For JPEG, WebP and AVIF: 1 to 100
     #[arg(long, value_name = "N", default_value_t = DEFAULT_QUALITY, value_parser = parse_quality)]
     quality: u8,
@@ -165,6 +168,7 @@ impl Arguments {
         Ok(Options {
             format,
             depth,
+            dither: self.dither,
             quality,
             lossless,
             subsampling,

@@ -20,6 +20,8 @@ pub struct Options {
     pub format: Format,
     /// `None` is the source's, where the format has it.
     pub depth: Option<Depth>,
+    /// When reducing to 8 bits.
+    pub dither: bool,
     pub quality: u8,
     pub lossless: bool,
     pub subsampling: Subsampling,
@@ -38,6 +40,7 @@ impl Options {
         Self {
             format,
             depth: None,
+            dither: false,
             quality: DEFAULT_QUALITY,
             lossless: false,
             subsampling: Subsampling::Auto,
@@ -161,7 +164,8 @@ impl ExportJob {
         let encoding = options.encoding(&source);
         let has_alpha = options.format.has_alpha() && (!outcome.opaque || source.raster.channels.is_multiple_of(2));
         let [r, g, b] = options.background.map(|level| f32::from(level) / 255.0);
-        let color = OutputColor::new(&encoding.color_space(&source));
+        let mut color = OutputColor::new(&encoding.color_space(&source));
+        color.dither = options.dither;
         let target = OutputTarget { color, depth: encoding.depth, background: (!has_alpha).then_some([r, g, b, 1.0]) };
         let framing = if edit.recipe.reframes(edit.picture.size()) { io::Framing::Changed } else { io::Framing::Whole };
         let mut export = Export::new(edit, target, outcome.full).map_err(not_rendered)?;

@@ -10,6 +10,9 @@ use super::transfer::{self, CURVE_LEN, Curve};
 use crate::io::raster::{BATCH, Depth, Raster, Sample, Samples, each_depth};
 use crate::io::unwind;
 
+/// The luminance of L* = 50. A lighter black is a fault in the profile.
+pub const LIGHTEST_BLACK: f64 = 0.184;
+
 /// Converted photos have 16 bits and ProPhoto's primaries, which hold every colour that a press or a scanner makes.
 fn converted_space(name: &str) -> ColorSpace {
     ColorSpace::new(name, Curve::Srgb, from_primaries(matrix::PROPHOTO), Origin::Converted)
@@ -19,7 +22,7 @@ fn converted_profile() -> ColorProfile {
     icc::build("", from_primaries(matrix::PROPHOTO), icc::SRGB_PARAMETERS.to_vec())
 }
 
-fn options(rendering_intent: RenderingIntent) -> TransformOptions {
+pub fn options(rendering_intent: RenderingIntent) -> TransformOptions {
     TransformOptions { rendering_intent, prefer_fixed_point: false, ..Default::default() }
 }
 
@@ -101,11 +104,9 @@ fn darkest_inks(profile: &ColorProfile) -> [u16; 4] {
 
 /// A table of converted values that takes the lightness of `black` to 0, and leaves white (ISO 18619).
 fn black_point_compensation(black: [u16; 3]) -> Vec<u16> {
-    /// The luminance of L* = 50. A lighter black is a fault in the profile.
-    const LIGHTEST: f64 = 0.184;
     let light = |value: u16| transfer::srgb_decode(value.to_unit().into());
     let [_, luminance, _] = matrix::apply(matrix::to_xyz(matrix::PROPHOTO), black.map(light));
-    let floor = luminance.min(LIGHTEST);
+    let floor = luminance.min(LIGHTEST_BLACK);
     let compensate = |value| transfer::srgb_encode((light(value) - floor) / (1.0 - floor));
     (0..=u16::MAX).map(|value| u16::from_unit(compensate(value) as f32)).collect()
 }

@@ -16,13 +16,19 @@ impl ColorSpace {
     /// Reads a display's profile.
     pub fn from_icc_file(path: &Path) -> Result<Self, Error> {
         let read = || {
-            let bytes = read_limited(path, MAX_PROFILE_LEN)?;
-            let profile = icc::parse(&bytes).ok_or(Cause::other("it is not an ICC profile, or it is damaged"))?;
+            let (profile, bytes) = read_file(path)?;
             rgb_space(&profile, &bytes)
                 .ok_or(Cause::other("a display profile must be RGB, with a matrix and tone curves"))
         };
         read().map_err(|cause| Error::reading(path, cause))
     }
+}
+
+/// The profile in a file, and its bytes.
+pub fn read_file(path: &Path) -> Result<(ColorProfile, Vec<u8>), Cause> {
+    let bytes = read_limited(path, MAX_PROFILE_LEN)?;
+    let profile = icc::parse(&bytes).ok_or(Cause::other("it is not an ICC profile, or it is damaged"))?;
+    Ok((profile, bytes))
 }
 
 /// PQ and HLG, which a profile can name but its curves can only approximate.

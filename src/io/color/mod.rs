@@ -5,6 +5,7 @@ mod from_profile;
 mod icc;
 pub mod matrix;
 mod peak;
+mod proof;
 mod space;
 mod transfer;
 
@@ -13,6 +14,7 @@ use moxcms::DataColorSpace;
 pub(super) use convert::{from_linear_srgb, to_srgb_bytes};
 pub(super) use icc::is_ours as is_our_profile;
 pub use matrix::Matrix;
+pub use proof::{DeviceGamut, Intent, PROOF_GRID, ProofOptions};
 pub use space::ColorSpace;
 pub(super) use transfer::WHITE_NITS;
 pub use transfer::{CURVE_LEN, Curve, srgb_decode, srgb_encode};

@@ -49,6 +49,8 @@ pub struct Case {
 pub enum Outcome {
     File(OutputTarget),
     View(Size, Overlay),
+    /// A view with nothing over it, on this display.
+    OnDisplay(Size, OutputColor),
     /// Of a view of this size.
     Histogram(Size),
     Gain(GainOrigin),
@@ -73,6 +75,7 @@ impl Case {
         let output = match &self.result {
             Outcome::File(target) => Output::File(target),
             Outcome::View(size, overlay) => Output::View(*size, &display, *overlay),
+            Outcome::OnDisplay(size, display) => Output::View(*size, display, Overlay::default()),
             Outcome::Histogram(size) => Output::Histogram(*size),
             Outcome::Gain(origin) => Output::Gain(origin),
         };

@@ -12,11 +12,11 @@ use super::known::{BAYER, each_pixel, known_step, photographed, step};
 use crate::filters::mask::{self, Part};
 use crate::filters::{self, FileContent, Filter, Input, Kind, Lut, Param, Role, Value};
 use crate::io::{
-    Calibration, CalibrationLight, Change, Correction, Corrections, Cube, Defects, Depth, HsvTable, Lookup, Mosaic,
-    Placement, Raster, Samples, Source, matrix,
+    Calibration, CalibrationLight, Change, Correction, Corrections, Cube, Defects, Depth, DeviceGamut, HsvTable,
+    Lookup, Mosaic, Placement, Raster, Samples, Source, matrix,
 };
 use crate::pipeline::{Edit, Overlay};
-use crate::plan::{Function, Fusion, GainPicture, OutputTarget, Picture, Shapes, Size, lower};
+use crate::plan::{Function, Fusion, GainPicture, OutputColor, OutputTarget, Picture, Proof, Shapes, Size, lower};
 use crate::recipe::{GainOrigin, Mask, Recipe, Step};
 
 const SIZE: Size = Size::new(72, 48);
@@ -185,6 +185,17 @@ fn around_steps(picture: &Picture, shapes: Shapes) -> Vec<Case> {
             .map(|stage| (stage.pass, 1.0));
         cases.push(Case { result: Outcome::View(SIZE, Overlay { pass, ..Overlay::default() }), ..shown });
     }
+    if let Ok(blur) = step("blur") {
+        let mut masked = case("a masked blur", picture, blur);
+        masked.edit.recipe.change_mask(0, |mask| mask.parts = vec![Part::new(&mask::LINEAR)]);
+        cases.push(masked);
+    }
+    let mut proof = Proof::new(DeviceGamut::Primaries { to_srgb: DeviceGamut::table_to_srgb() });
+    proof.warns = true;
+    let mut display = OutputColor::default();
+    display.dither = true;
+    display.proof = Some(proof);
+    cases.push(Case { result: Outcome::OnDisplay(SIZE, display), ..case("a dithered proof", picture, plain.clone()) });
     let flattened = OutputTarget { background: Some([1.0; 4]), ..OutputTarget::rgba(Depth::U16) };
     cases.push(Case { result: Outcome::File(flattened), ..case("a file without alpha", picture, plain) });
     cases

@@ -1,7 +1,7 @@
 use super::*;
 use crate::document::export::Options;
-use crate::io::{Depth, Format, OutputSpace, Raster, Samples, Source};
-use crate::plan::{OutputTarget, Picture};
+use crate::io::{Depth, DeviceGamut, Format, Intent, OutputSpace, ProofOptions, Raster, Samples, Source};
+use crate::plan::{OutputTarget, Picture, Proof};
 use crate::testing::{Pixels, engine, export, export_as, recipe, to_encoded};
 
 /// Every value of the depth, in every channel.
@@ -95,4 +95,80 @@ fn a_grey_linear_source_with_alpha_is_expanded() {
         values: vec![[grey as f32, grey as f32, grey as f32, 1.0], [1.0, 1.0, 1.0, 0.0]],
     };
     export(&mut engine(), &Edit::new(Picture::new(source), recipe(&[]))).assert_close(&expected, 1e-6, "grey");
+}
+
+fn dithered(mut target: OutputTarget) -> OutputTarget {
+    target.color.dither = true;
+    target
+}
+
+#[test]
+fn dithering_leaves_no_bands_in_a_gradient_and_no_specks_in_black_white_or_grey() {
+    let level = |x: i32| [0.0, 255.0].get(x as usize).copied().unwrap_or(100.0 + x as f32 / 50.0);
+    let ramp = Pixels::from_fn(200, 64, |x, _| [level(x), level(x), level(x), 255.0].map(|level| level / 255.0));
+    let (file, _) = export_as(&mut engine(), &ramp.edit(&[]), dithered(OutputTarget::rgba(Depth::U8))).unwrap();
+    let (pixels, _) = file.samples.bytes().as_chunks::<4>();
+    assert!(pixels.iter().all(|&[r, g, b, a]| r == g && g == b && a == 255));
+    for x in 0..200 {
+        let mean = pixels.iter().skip(x as usize).step_by(200).map(|pixel| f32::from(pixel[0])).sum::<f32>() / 64.0;
+        assert!((mean - level(x)).abs() <= if x < 2 { 0.0 } else { 0.08 }, "column {x}: {mean}");
+    }
+}
+
+#[test]
+fn dithering_changes_no_8_bit_value_that_the_edit_does_not() {
+    let engine = &mut engine();
+    for (own, steps) in [(OutputSpace::AdobeRgb, &[][..]), (OutputSpace::Srgb, &["exposure:ev=0"])] {
+        let source = Source { space: space(own), ..all_values(Depth::U8) };
+        let target = OutputTarget { color: OutputColor::new(&source.space), ..OutputTarget::rgba(Depth::U8) };
+        let edit = Edit::new(Picture::new(source), recipe(steps));
+        let (file, _) = export_as(engine, &edit, dithered(target)).unwrap();
+        assert!(file.samples.bytes() == edit.picture.source.raster.samples.bytes(), "{own:?}");
+    }
+}
+
+const WARNING: [u8; 3] = [255, 0, 255];
+
+/// How the canvas shows these levels of sRGB through the profile.
+fn proofed(engine: &mut Engine, icc: &[u8], options: ProofOptions, warns: bool, colors: &[[i16; 3]]) -> Vec<[u8; 3]> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, icc).unwrap();
+    let mut proof = Proof::new(DeviceGamut::read(file.path(), options).unwrap().1);
+    proof.warns = warns;
+    let image = Pixels::from_fn(colors.len() as i32, 1, |x, _| {
+        let [r, g, b] = colors[x as usize].map(|level| f32::from(level) / 255.0);
+        [r, g, b, 1.0]
+    });
+    let mut request = request(&image.edit(&[]), 50, 50, Zoom::Fit);
+    request.display.proof = Some(proof);
+    show(engine, &request, 0).1.chunks(4).map(|pixel| [pixel[0], pixel[1], pixel[2]]).collect()
+}
+
+#[test]
+fn a_proof_for_a_colour_space_warns_of_just_the_colours_outside_it() {
+    let srgb = moxcms::ColorProfile::new_srgb().encode().unwrap();
+    let colors = [[255, 0, 0], [3, 200, 90], [400, 400, 400], [-90, 200, 60]];
+    let shown = proofed(&mut engine(), &srgb, ProofOptions::default(), true, &colors);
+    assert_eq!(shown, [[255, 0, 0], [3, 200, 90], [255; 3], WARNING]);
+}
+
+#[test]
+fn a_proof_for_a_press_follows_its_tables_its_intent_and_its_paper() {
+    let engine = &mut engine();
+    let press = crate::io::fixtures::dull_press();
+    // Black, white, a colour that it can print, and an L*a*b* of 50, 60, 40 that it cannot.
+    let colors = [[0; 3], [255; 3], [150, 135, 125], [214, 60, 55]];
+    let mut check = |options, warns, expected: &[[u8; 3]]| {
+        let shown = proofed(engine, &press, options, warns, &colors);
+        let is_near = shown.as_flattened().iter().zip(expected.as_flattened()).all(|(a, b)| a.abs_diff(*b) <= 4);
+        assert!(is_near, "{options:?}: {shown:?}, not {expected:?}");
+    };
+    let relative = ProofOptions::default();
+    check(relative, true, &[[0; 3], [255; 3], [150, 135, 125], WARNING]);
+    // Its a* and b* are cut to 16.
+    check(relative, false, &[[0; 3], [255; 3], [150, 135, 125], [152, 108, 91]]);
+    // An L* of 57 becomes 66, and chroma an eighth.
+    check(ProofOptions { intent: Intent::Perceptual, ..relative }, false, &[[0; 3], [255; 3], [155, 153, 151]]);
+    // An L* of 20, and 90% of white's light.
+    check(ProofOptions { simulates_paper: true, ..relative }, false, &[[46; 3], [243; 3]]);
 }

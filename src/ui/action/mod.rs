@@ -24,6 +24,7 @@ use crate::document::presets::Preset;
 use crate::document::{Clip, Pick, preferences};
 use crate::filters::mask::{Combine, MaskKind};
 use crate::filters::{Filter, Value};
+use crate::io::ProofOptions;
 use crate::plan::Point;
 use crate::recipe::{Recipe, Step, StepId};
 
@@ -75,6 +76,7 @@ pub enum Action {
     /// Cancel the running export that has this index.
     CancelExport(usize),
 
+    SetProofOptions(ProofOptions),
     UseDevice(usize),
     SetFusion(bool),
     /// Show this message as a failure.

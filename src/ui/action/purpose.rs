@@ -17,6 +17,7 @@ pub enum PathPurpose {
     /// A picture to match photos to.
     Reference,
     DisplayProfile,
+    ProofProfile,
     /// The folder of Lensfun's files.
     LensData,
     ExportFolder,
@@ -32,6 +33,7 @@ impl PathPurpose {
             Self::Reference => "Choose the picture to match",
             Self::DisplayProfile => "Choose the display's ICC profile",
             Self::LensData => "Choose the folder of Lensfun's data",
+            Self::ProofProfile => "Choose the ICC profile to proof for",
             Self::ExportFolder => "Choose a folder",
             Self::Trace => "Save the trace",
         }
@@ -42,7 +44,7 @@ impl PathPurpose {
         match self {
             Self::Photo | Self::Folder | Self::Reference | Self::ExportFolder => OPEN_EXTENSIONS,
             Self::StepFile { kind, .. } => kind.extensions,
-            Self::DisplayProfile => &["icc", "icm"],
+            Self::DisplayProfile | Self::ProofProfile => &["icc", "icm"],
             Self::LensData => &["xml"],
             Self::Trace => &["json"],
         }

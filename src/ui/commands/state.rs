@@ -43,6 +43,8 @@ pub struct CommandState {
     pub shows_split: bool,
     pub shows_mask: bool,
     pub shows_clipping: bool,
+    pub shows_proof: bool,
+    pub shows_gamut_warning: bool,
     /// The command of the tool in hand.
     pub tool: Option<PhotoCommand>,
 
@@ -86,6 +88,7 @@ impl CommandState {
             TestStrip => !self.in_grid && self.has_slider,
             CompareSnapshots => !self.in_grid && self.has_snapshots,
             EmbeddedPreview => self.is_developing && self.can_switch_preview,
+            SoftProof | GamutWarning | ProofProfile => self.has_document && !self.in_grid,
             SelfTest => self.has_device,
             SaveTrace => self.has_frames,
             Photo(_) | AddStep | NewKernel | Fit | ActualSize | ZoomIn | ZoomOut | Before | Split => self.is_developing,
@@ -117,6 +120,8 @@ impl CommandState {
             Photo(PhotoCommand::ShowMask) => self.shows_mask,
             Photo(command) => self.tool == Some(command),
             EmbeddedPreview => self.shows_preview,
+            SoftProof => self.shows_proof,
+            GamutWarning => self.shows_gamut_warning,
             Before => self.shows_before,
             Split => self.shows_split,
             Side(tab) => self.side_tab == Some(tab),

@@ -56,6 +56,7 @@ pub const MENUS: [Menu; 7] = [
             &[Fit, ActualSize, ZoomIn, ZoomOut],
             &[Before, Split],
             &[Side(SideTab::Presets), Side(SideTab::History), Side(SideTab::Info), Side(SideTab::Profiler), Filmstrip],
+            &[SoftProof, GamutWarning, ProofProfile],
             &[DisplayProfile, SrgbDisplay],
         ],
     },

@@ -36,6 +36,11 @@ pub fn encoding(ui: &mut Ui, options: &mut Options, photo_depth: Option<Depth>) 
     if format.depths().len() > 1 && choice(ui, "Depth", &mut depth, &depths, depth_name) {
         options.depth = depth;
     }
+    if format.nearest_depth(depth.unwrap_or(Depth::U8)) == Depth::U8 {
+        ui.label("Gradients");
+        ui.checkbox(&mut options.dither, "Dither").on_hover_text("Keeps bands out of skies. The canvas does the same.");
+        ui.end_row();
+    }
     if format == Format::WebP {
         choice(
             ui,

@@ -22,7 +22,7 @@ use crate::ui::kernels::Kernels;
 use crate::ui::library::{Direction, Library};
 use crate::ui::notices::Notices;
 use crate::ui::profiler::Profiler;
-use crate::ui::settings::{DisplayLoader, SettingsFile};
+use crate::ui::settings::{DisplayLoader, SettingsFile, SoftProof};
 use crate::ui::side::Trial;
 use crate::ui::side::presets::Presets;
 use crate::ui::viewer::Viewer;
@@ -59,6 +59,7 @@ pub struct App {
     pub comparison: Option<Comparison>,
     pub viewer: Viewer,
     pub display_loader: DisplayLoader,
+    pub soft_proof: SoftProof,
     pub library: Library,
     pub develop: Develop,
     pub trial: Trial,
@@ -78,7 +79,7 @@ pub struct App {
 impl App {
     pub fn new(ctx: &Context, startup: Startup, user_dirs: &UserDirs, settings: SettingsFile) -> Self {
         theme::apply(ctx);
-        let viewer = Viewer::new(ctx, startup.settings);
+        let mut viewer = Viewer::new(ctx, startup.settings);
         let window = ctx.clone();
         let autosave = Autosave::start(user_dirs.clone(), startup.resources.clone(), move || window.request_repaint());
         let window = ctx.clone();
@@ -87,6 +88,7 @@ impl App {
         if !startup.paths.is_empty() {
             library.loader.open_paths(startup.paths);
         }
+        viewer.set_dither(settings.preferences.export.dithers());
         let mut display_loader = DisplayLoader::default();
         if let Some(profile) = &settings.preferences.display_profile {
             display_loader.load(ctx, Some(profile.clone()));
@@ -101,6 +103,7 @@ impl App {
             settings,
             viewer,
             display_loader,
+            soft_proof: SoftProof::default(),
             library,
             document: None,
             comparison: None,
@@ -202,6 +205,8 @@ impl App {
             shows_split: canvas.split.is_some(),
             shows_mask: tools.shown_mask().is_some(),
             shows_clipping: tools.shows_clipping,
+            shows_proof: self.soft_proof.is_on(),
+            shows_gamut_warning: self.soft_proof.warns(),
             tool: tools.command_in_hand(),
 
             is_between_photos: self.is_between_photos(),

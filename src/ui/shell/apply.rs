@@ -96,9 +96,13 @@ impl App {
                     self.viewer.queue.jobs(Priority::Interactive),
                 );
             }
-            Action::RememberExport(settings) => self.settings.preferences.export = settings,
+            Action::RememberExport(settings) => {
+                self.viewer.set_dither(settings.dithers());
+                self.settings.preferences.export = settings;
+            }
             Action::CancelExport(index) => self.exports.cancel(index),
 
+            Action::SetProofOptions(options) => self.soft_proof.set_options(&self.ctx, options),
             Action::UseDevice(index) => self.viewer.queue.use_device(index),
             Action::SetFusion(on) => self.viewer.set_fusion(on),
             Action::Fail(problem) => return Err(problem),
@@ -200,6 +204,12 @@ impl App {
                 self.settings.preferences.panels.tab = tab.name().to_owned();
             }
             Command::Filmstrip => self.settings.preferences.panels.hide_filmstrip = is_on,
+            Command::SoftProof => self.show_proof(!is_on),
+            Command::GamutWarning => {
+                self.soft_proof.set_warning(!is_on);
+                self.show_proof(true);
+            }
+            Command::ProofProfile => self.ask_for_path(PathPurpose::ProofProfile),
             Command::DisplayProfile => self.ask_for_path(PathPurpose::DisplayProfile),
             Command::SrgbDisplay => self.display_loader.load(&self.ctx, None),
 
@@ -256,6 +266,19 @@ impl App {
         self.comparison = None;
     }
 
+    /// Starts with the profile that was used last, or else asks for one.
+    fn show_proof(&mut self, on: bool) {
+        if !on {
+            self.soft_proof.stop();
+        } else if !self.soft_proof.is_on() {
+            match self.settings.preferences.proof_profile.clone() {
+                Some(file) => self.soft_proof.start(&self.ctx, file),
+                None => self.ask_for_path(PathPurpose::ProofProfile),
+            }
+        }
+        self.viewer.set_proof(self.soft_proof.proof());
+    }
+
     fn mark(&mut self, mark: Mark) {
         self.library.bulk_edits.mark(mark, &mut self.library.shoot, &mut self.notices);
     }
@@ -304,7 +327,8 @@ impl App {
         let Some(edit) = self.document.as_ref().map(Document::edit) else { return };
         let jobs = self.viewer.queue.jobs(Priority::Interactive);
         self.notices.tell("Copying the picture…".to_owned());
-        self.notices.when_done(&self.ctx, move || copy_picture(edit.wait(), &jobs));
+        let dither = self.settings.preferences.export.dithers();
+        self.notices.when_done(&self.ctx, move || copy_picture(edit.wait(), dither, &jobs));
     }
 
     fn ask_how_to_export_selection(&mut self) {
@@ -347,6 +371,7 @@ impl App {
             PathPurpose::Reference => self.match_to(path),
             PathPurpose::DisplayProfile => self.display_loader.load(&self.ctx, Some(path)),
             PathPurpose::LensData => self.develop.lens.use_folder(path),
+            PathPurpose::ProofProfile => self.soft_proof.start(&self.ctx, path),
             PathPurpose::ExportFolder => {
                 if let Some(Dialog::Export(dialog)) = &mut self.dialog {
                     dialog.choose_folder(&path);

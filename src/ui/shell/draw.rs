@@ -207,6 +207,7 @@ impl App {
 
     fn draw_photo(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
         let Some(document) = &self.document else { return };
+        self.soft_proof.show_bar(ui, actions);
         let photo = document.picture.size();
         let viewer = &self.viewer;
         if let Some(comparison) = &mut self.comparison {

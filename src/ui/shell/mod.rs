@@ -102,6 +102,7 @@ impl App {
         }
         self.run_waiting_commands();
         self.take_display_profile();
+        self.take_proof_profile();
         for report in self.viewer.receive(&self.ctx) {
             match report {
                 Report::Frame { timings, recipe, latency } => self.profiler.log.record(timings, recipe, latency),
@@ -205,6 +206,17 @@ impl App {
                 self.settings.preferences.display_profile = profile.file.clone().filter(|file| file.to_str().is_some());
                 self.library.thumbnails.use_display(profile.file, profile.color.clone());
                 self.viewer.use_display(profile.color);
+            }
+            Some(Err(problem)) => self.notices.fail(problem),
+            None => {}
+        }
+    }
+
+    fn take_proof_profile(&mut self) {
+        match self.soft_proof.poll() {
+            Some(Ok(file)) => {
+                self.settings.preferences.proof_profile = file.to_str().map(PathBuf::from);
+                self.viewer.set_proof(self.soft_proof.proof());
             }
             Some(Err(problem)) => self.notices.fail(problem),
             None => {}

@@ -15,6 +15,7 @@ mod leaving;
 mod light;
 mod looks;
 mod panels;
+mod proof;
 #[cfg(feature = "raw")]
 mod raw_balance;
 #[cfg(feature = "raw")]

@@ -4,7 +4,7 @@ use super::*;
 use crate::ui::action::{Action, PathPurpose};
 
 fn canvas(window: &Window) -> Vec<[u8; 3]> {
-    let pixels = &window.app().viewer.after.layer.as_ref().unwrap().image.pixels;
+    let pixels = window.app().viewer.after.layer.as_ref().unwrap().image.pixels();
     pixels.iter().map(|pixel| [pixel.r(), pixel.g(), pixel.b()]).collect()
 }
 

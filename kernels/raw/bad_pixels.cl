@@ -19,10 +19,10 @@ INLINE bool is_bad(float value, int2 place, TABLE runs, int rows, float marked) 
 
 KERNEL bad_pixels(OUTPUT(float), INPUT(STORED, samples), TABLE runs, int rows, float marked, int2 origin, int4 axes,
                   TABLE pattern, int2 size) {
-    EACH_SAMPLE(x, y) {
+    EACH_PIXEL_IN_TURN(x, y) {
         float value = AT(samples, x, y);
         if (is_bad(value, on_sensor(x, y, origin, axes), runs, rows, marked)) {
-            const int color = filter_color(pattern, x, y);
+            const int color = color_at(pattern, x, y);
             // Guesses from both sides, and the good samples on their own for where no line has two.
             float sum = 0.0f, weights = 0.0f, lone_sum = 0.0f, lone_weights = 0.0f;
             for (int line = 0; line < 4; line++) {
@@ -32,7 +32,7 @@ KERNEL bad_pixels(OUTPUT(float), INPUT(STORED, samples), TABLE runs, int rows, f
                 for (int n = 2 * REACH + 1; n >= 2; n--) {
                     const int steps = n / 2, signed_steps = n % 2 ? -steps : steps;
                     const int i = x + signed_steps * dx, j = y + signed_steps * dy;
-                    if (i < 0 || j < 0 || i >= size.x || j >= size.y || filter_color(pattern, i, j) != color) continue;
+                    if (i < 0 || j < 0 || i >= size.x || j >= size.y || color_at(pattern, i, j) != color) continue;
                     const float other = bounded(AT(samples, i, j), 1e12f);
                     if (is_bad(other, on_sensor(i, j, origin, axes), runs, rows, marked)) continue;
                     const float distance = (float)steps * (line < 2 ? 1.0f : M_SQRT2_F);

@@ -98,7 +98,7 @@ INLINE float of_color(float4 v, int color) { return color == 0 ? v.x : color == 
 // Each pixel stands for `step` by `step` of the raster's, whose last is `last`. Only demosaiced colours have drafts.
 #define IS_DRAFT (CHANNELS == 4 && step > 1)
 #define PLACE(px, py) on_sensor(least(px * step + step / 2, last.x), least(py * step + step / 2, last.y), origin, axes)
-#define COLOR(px, py, channel) (CHANNELS == 1 ? filter_color(pattern, px, py) : channel)
+#define COLOR(px, py, channel) (CHANNELS == 1 ? color_at(pattern, px, py) : channel)
 #define RESULT(px, py, channel) out[INDEX(out, px, py) * CHANNELS + channel]
 
 KERNEL opcodes(OUTPUT(float), INPUT(STORED, samples), TABLE list, int count, int2 origin, int4 axes, TABLE pattern,

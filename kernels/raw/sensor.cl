@@ -11,16 +11,3 @@
 INLINE int2 on_sensor(int x, int y, int2 origin, int4 axes) {
     return (int2)(origin.x + x * axes.x + y * axes.z, origin.y + x * axes.y + y * axes.w);
 }
-
-// `pattern` has SIDE rows of SIDE colours, which is a whole number of periods of any sensor.
-INLINE int filter_color(TABLE pattern, int x, int y) { return (int)pattern[(uint)y % SIDE * SIDE + (uint)x % SIDE]; }
-
-// `EACH_PIXEL` for bodies that branch and loop, which a CPU's compiler cannot run side by side.
-#if CPU
-#define EACH_SAMPLE(px, py)                                                                                       \
-    for (int py = TILE_Y, x_end = least(TILE_X + TILE_W, work.z), y_end = least(py + TILE_H, work.w); py < y_end; \
-         py++)                                                                                                    \
-        for (int px = TILE_X; px < x_end; px++)
-#else
-#define EACH_SAMPLE EACH_PIXEL
-#endif

@@ -39,8 +39,10 @@ pub fn without_color_noise(graph: &mut Graph, image: Image, noise: f64) -> Image
     for level in (1..TOLERANCES.len()).rev() {
         let pass = Pass::kernel("smooth colours", smooth.clone()).reading(sizes[level], Reach::halo(1, 1));
         // The coarsest has nothing to add, and names itself to fill the place.
-        let pass =
-            pass.reading(coarser.unwrap_or(sizes[level]), coarser.map_or(Reach::POINT, |_| from_coarser.clone()));
+        let pass = match coarser {
+            Some(coarser) => pass.reading(coarser, from_coarser.clone()),
+            None => pass.reading(sizes[level], Reach::POINT),
+        };
         let pass = pass.arg(tolerance(level)).arg(f32::from(coarser.is_some())).arg(f32::from(level == 1));
         coarser = Some(graph.add(pass.cost(3.0).scratch()));
     }

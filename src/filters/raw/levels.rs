@@ -2,17 +2,16 @@
 
 use super::kriging::{PERIOD, Pattern};
 use super::sensor::{self, SensorSamples};
-use super::{balance, highlights};
+use super::{balance, highlights, mosaic};
 use crate::filters::Values;
 use crate::io::Mosaic;
-use crate::plan::{Code, Graph, Kernel, Node, Pass, Picture, Reach, Table, code};
+use crate::plan::{Code, Graph, Kernel, Node, Pass, Picture, Reach, code};
 
 /// As in `stored.cl`.
 const MAX_LIGHT: f32 = 1e6;
 
 pub struct Levels {
     pub samples: SensorSamples,
-    /// The sensor's own, repeated to fill the kernels' period. All red where it has none.
     pub pattern: Pattern,
     pub is_mosaic: bool,
     black: [f32; 3],
@@ -26,13 +25,9 @@ pub struct Levels {
 impl Levels {
     pub fn new(graph: &mut Graph, picture: &Picture, sensor: &Mosaic, values: &Values) -> Self {
         let ceiling = sensor.ceilings();
-        let pattern = std::array::from_fn(|index| match sensor.period as usize {
-            0 => 0,
-            own => sensor.pattern[index / PERIOD as usize % own * own + index % PERIOD as usize % own],
-        });
         Self {
             samples: sensor::samples(graph, picture),
-            pattern,
+            pattern: mosaic::pattern_of(sensor),
             is_mosaic: sensor.period > 0,
             black: sensor.black,
             gain: std::array::from_fn(|c| ceiling[c] / (sensor.white[c] - sensor.black[c])),
@@ -44,10 +39,6 @@ impl Levels {
     /// The deviation of a root after the balance, in the mean of the channels, from that of a stored sample.
     pub fn balanced_noise(&self, deviation: f64) -> f64 {
         deviation * f64::from(self.ceiling.iter().sum::<f32>() / 3.0).sqrt()
-    }
-
-    pub fn colors(&self) -> Table {
-        Table::new(self.pattern.map(f32::from))
     }
 
     /// A kernel that may use `stored.cl`, after these further files.
@@ -64,7 +55,7 @@ impl Levels {
     /// A pass of such a kernel, with the samples as its first input and `SENSOR_PARAMS` as its first arguments.
     pub fn pass(&self, name: &'static str, kernel: Kernel, reach: Reach) -> Pass {
         let pass = Pass::kernel(name, kernel).reading(self.samples.node, reach);
-        let pass = pass.arg(self.colors()).arg(self.samples.size);
+        let pass = pass.arg(mosaic::colors(self.pattern)).arg(self.samples.size);
         pass.arg(lanes(self.black)).arg(lanes(self.gain)).arg(lanes(self.ceiling)).conversion()
     }
 

@@ -2,6 +2,7 @@
 
 use super::kriging::{self, PERIOD, Pattern, RADIUS, RADIUS_SQUARED};
 use super::{Levels, inset};
+use crate::io::Mosaic;
 use crate::plan::{Code, Graph, Kernel, Node, Pass, PixelFormat, Reach, Size, Span, Table, code};
 
 /// Pixels added around the levelled mosaic: a whole period, and no fewer than the later passes read.
@@ -85,7 +86,16 @@ fn kin(pattern: Pattern) -> Table {
     Table::new(table)
 }
 
-fn colors(pattern: Pattern) -> Table {
+/// The sensor's own, repeated to fill the kernels' period. All red where it has none.
+pub fn pattern_of(sensor: &Mosaic) -> Pattern {
+    let side = PERIOD as usize;
+    std::array::from_fn(|index| match sensor.period as usize {
+        0 => 0,
+        period => sensor.pattern[index / side % period * period + index % side % period],
+    })
+}
+
+pub fn colors(pattern: Pattern) -> Table {
     Table::new(pattern.map(f32::from))
 }
 

@@ -2,16 +2,14 @@
 
 use std::sync::Arc;
 
+use super::kriging::PERIOD;
+use super::mosaic;
 use super::opcode_list::{OpcodeList, Repair};
 use crate::filters::geometry::resize;
 use crate::filters::recent::Recent;
 use crate::io::{Change, Correction, Mosaic, Placement};
-use crate::plan::{
-    Code, Encoding, Graph, Image, Kernel, Key, Node, Pass, Picture, PixelFormat, Reach, Size, Table, code,
-};
+use crate::plan::{Code, Encoding, Graph, Image, Kernel, Key, Node, Pass, Picture, PixelFormat, Reach, Size, code};
 
-/// The kernels' pattern of colours has this side, which is a whole number of any sensor's periods.
-const SIDE: usize = 6;
 /// How far from a bad pixel good ones are looked for.
 const REPAIR_REACH: i32 = 16;
 
@@ -28,10 +26,10 @@ pub fn samples(graph: &mut Graph, picture: &Picture) -> SensorSamples {
     let mut node = graph.upload(picture);
     if let Some(sensor) = &picture.source.mosaic {
         let range = std::array::from_fn(|color| sensor.white[color] - sensor.black[color]);
-        let levels = Levels { black: sensor.black, range };
+        let scale = LightScale { black: sensor.black, range };
         for run in &runs_of(picture, sensor).on_samples {
             let pass = match run {
-                Run::Opcodes(list) => opcodes(graph, node, list, sensor, levels).arg(1).arg(last_pixel(size)),
+                Run::Opcodes(list) => opcodes(graph, node, list, sensor, scale).arg(1).arg(last_pixel(size)),
                 Run::Repair(defects) => repair(graph, node, defects, sensor),
             };
             node = graph.add(pass.format(PixelFormat::floats(picture.format().channels)).scratch().conversion());
@@ -47,7 +45,7 @@ pub fn finish(graph: &mut Graph, picture: &Picture, mut node: Node, level: u32, 
     if let Some(sensor) = &picture.source.mosaic
         && let Some(list) = &runs_of(picture, sensor).on_colors
     {
-        let pass = opcodes(graph, node, list, sensor, Levels { black: [0.0; 3], range: white });
+        let pass = opcodes(graph, node, list, sensor, LightScale { black: [0.0; 3], range: white });
         node = graph.add(pass.arg(1 << level).arg(last_pixel(full)).conversion());
     }
     let image = graph.reduce(Image { node, full, encoding: Encoding::Linear, opaque: true }, level);
@@ -58,9 +56,9 @@ pub fn finish(graph: &mut Graph, picture: &Picture, mut node: Node, level: u32, 
     graph.settled(|graph| resize::resized(graph, image, picture.size(), "mitchell"))
 }
 
-/// What light is measured by, for each colour.
+/// For each colour, the value that stands for no light, and how far above it white lies.
 #[derive(Clone, Copy)]
-struct Levels {
+struct LightScale {
     black: [f32; 3],
     range: [f32; 3],
 }
@@ -95,10 +93,10 @@ fn runs_of(picture: &Picture, sensor: &Mosaic) -> Arc<Runs> {
 }
 
 /// Lacks its last two arguments, which say what a pixel stands for.
-fn opcodes(graph: &Graph, input: Node, list: &OpcodeList, sensor: &Mosaic, levels: Levels) -> Pass {
+fn opcodes(graph: &Graph, input: Node, list: &OpcodeList, sensor: &Mosaic, scale: LightScale) -> Pass {
     let kernel = kernel(graph, input, code!("raw/opcodes"), "opcodes");
     let pass = Pass::kernel(list.name, kernel).input(input).arg(list.table.clone()).arg(list.count);
-    let [black, range] = [levels.black, levels.range].map(|[red, green, blue]| [red, green, blue, 0.0]);
+    let [black, range] = [scale.black, scale.range].map(|[red, green, blue]| [red, green, blue, 0.0]);
     placed(pass, sensor).arg(black).arg(range).cost(1.0 + list.count as f32)
 }
 
@@ -112,17 +110,15 @@ fn kernel(graph: &Graph, input: Node, code: Code, entry: &'static str) -> Kernel
     let format = graph.format(input);
     let stored_bytes = format.bytes() as i32 / i32::from(format.channels);
     let kernel = Kernel::new(code, entry, graph.shapes.each_pixel()).including(code!("raw/sensor"));
-    kernel.define("STORED_BYTES", stored_bytes).define("SIDE", SIDE as i32)
+    let kernel = kernel.including(code!("raw/mosaic")).including(code!("raw/roots"));
+    kernel.define("STORED_BYTES", stored_bytes).define("PERIOD", PERIOD)
 }
 
 /// Adds where each pixel lies on the sensor, and which colour it has.
 fn placed(pass: Pass, sensor: &Mosaic) -> Pass {
     let Placement { origin, right, down } = sensor.corrections.placement;
-    let colors: [f32; SIDE * SIDE] = std::array::from_fn(|index| match sensor.period as usize {
-        0 => 0.0,
-        period => sensor.pattern[index / SIDE % period * period + index % SIDE % period].into(),
-    });
-    pass.arg(origin).arg([right[0], right[1], down[0], down[1]]).arg(Table::new(colors))
+    let colors = mosaic::colors(mosaic::pattern_of(sensor));
+    pass.arg(origin).arg([right[0], right[1], down[0], down[1]]).arg(colors)
 }
 
 fn last_pixel(size: Size) -> [i32; 2] {

@@ -17,7 +17,7 @@ pub const OPEN_EXTENSIONS: &[&str] = &[
     "jp2", "jpf", "jpx", "j2k", "j2c", "jpc", "psd", "psb", "pnm", "pbm", "pgm", "ppm", "pam", "tga",
     // Camera RAW.
     "dng", "3fr", "ari", "arw", "cr2", "cr3", "crw", "dcr", "dcs", "erf", "fff", "gpr", "iiq", "kdc", "mef",
-    "mos", "mrw", "nef", "nrw", "orf", "ori", "pef", "raf", "raw", "rw2", "rwl", "sr2", "srf", "srw", "x3f",
+    "mos", "mrw", "nef", "nrw", "orf", "ori", "pef", "qtk", "raf", "raw", "rw2", "rwl", "sr2", "srf", "srw", "x3f",
 ];
 
 /// Enough to tell the format, so that a video is refused without being read.

@@ -325,6 +325,17 @@ fn what_is_not_applied_is_named_and_only_what_is_required_is_warned_of() {
 }
 
 #[test]
+fn a_lenss_opcode_that_is_not_valid_leaves_the_rest_of_its_list() {
+    // A phone that has no calibration for its lens may write zeros.
+    let warp = Opcode::new(1).optional().longs([1]).doubles([0.0; 8]);
+    let opcodes = [Region([0, 0, 40, 54, 0, 3, 1, 1]).gain_map(3), warp];
+    let source = Readout::scene(1, 65535.0).dng(1).with_opcodes(3, &opcodes).open();
+    let mosaic = source.mosaic.unwrap();
+    assert_eq!((source.notes.len(), mosaic.corrections.on_colors.len(), mosaic.lens.warp), (0, 1, None));
+    assert_eq!(mosaic.not_applied, ["WarpRectilinear in opcode list 3, which is optional"]);
+}
+
+#[test]
 fn a_damaged_list_gets_a_message_or_a_finite_picture() {
     let region = Region([1, 1, 40, 54, 0, 1, 2, 2]);
     let list = Opcode::list(&[

@@ -12,7 +12,8 @@ pub const MAX_DIRECTORIES: usize = 16;
 /// The formats that say what they are in their first bytes.
 pub fn has_signature(head: &[u8]) -> bool {
     let at = |offset: usize, signature: &[u8]| head.get(offset..).is_some_and(|rest| rest.starts_with(signature));
-    let starts: [&[u8]; 8] = [b"FUJIFILM", b"IIRO", b"IIRS", b"MMOR", b"IIU\0", b"\0MRM", b"FOVb", b"ARRI"];
+    let starts: [&[u8]; 10] =
+        [b"FUJIFILM", b"IIRO", b"IIRS", b"MMOR", b"IIU\0", b"\0MRM", b"FOVb", b"ARRI", b"qktk", b"qktn"];
     let is_tiff = at(0, b"II*\0") || at(0, b"MM\0*");
     starts.into_iter().any(|start| at(0, start))
         || at(4, b"ftypcrx ")
@@ -24,19 +25,20 @@ pub fn has_signature(head: &[u8]) -> bool {
 pub fn is_raw_tiff(file: &[u8]) -> bool {
     let directories = directories(file);
     let Some(main) = directories.first() else { return false };
-    let holds_sensor_data = |directory: &Directory| {
-        matches!(directory.number(tag::PHOTOMETRIC), Some(32803 | 34892))
-            || matches!(
-                directory.number(tag::COMPRESSION),
-                Some(32767 | 32769 | 32770 | 32772 | 32867 | 34713 | 65000 | 65535)
-            )
-    };
     let starts_with_preview = main.number(tag::SUBFILE_TYPE) == Some(1) || main.number(tag::WIDTH).is_none();
     let from_camera =
         [tag::MAKE, KODAK_PRIVATE, LEAF_PRIVATE, CFA_PATTERN].iter().any(|tag| main.fields.contains_key(tag));
     main.fields.contains_key(&DNG_VERSION)
         || directories.iter().any(holds_sensor_data)
         || (from_camera && starts_with_preview && !holds_developed_photo(&directories))
+}
+
+pub fn holds_sensor_data(directory: &Directory) -> bool {
+    matches!(directory.number(tag::PHOTOMETRIC), Some(32803 | 34892))
+        || matches!(
+            directory.number(tag::COMPRESSION),
+            Some(32767 | 32769 | 32770 | 32772 | 32867 | 34713 | 65000 | 65535)
+        )
 }
 
 /// A scanner's or a converter's TIFF may start with a thumbnail too, and then has a photo marked as the main image.

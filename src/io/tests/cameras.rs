@@ -143,6 +143,16 @@ fn a_coding_that_is_not_known_is_named_and_never_called_damaged() {
 }
 
 #[test]
+fn a_whole_file_whose_data_runs_out_in_the_decoder_opens_its_preview() {
+    // With 256 rows more, its strip is too short for plain samples, as it is with a compression that is not known.
+    let mut file = generated("generated.arw");
+    let height = position(&file, &[1, 1, 4, 0, 1, 0, 0, 0, 96, 0, 0, 0]);
+    file[height + 9] = 1;
+    let source = decode(&file);
+    assert!(source.undeveloped.unwrap().contains("this variant") && !source.notes[0].contains("damaged"));
+}
+
+#[test]
 fn a_file_that_is_cut_short_is_not_replaced_by_its_preview() {
     for name in readings().keys() {
         let file = generated(name);
@@ -172,9 +182,26 @@ fn real_cameras_give_their_size_and_exposure() {
 }
 
 #[test]
+fn a_quicktakes_file_is_developed() {
+    let mut file = b"qktk".to_vec();
+    file.resize(544, 0);
+    file.extend([480u16, 640].map(u16::to_be_bytes).as_flattened());
+    file.resize(736 + 640 * 480 * 3 / 8, 0);
+    let source = decode(&file);
+    assert_eq!((source.size(), source.mosaic.map(|mosaic| mosaic.period)), ((640, 480), Some(2)));
+}
+
+/// What `make_dngs.py` stores.
+fn dng_samples() -> impl Iterator<Item = u16> {
+    (0..37 * 26).map(|i| (i % 37 * 37 + i / 37 * 101) % 2000)
+}
+
+#[test]
 fn a_dng_has_the_same_samples_in_every_coding() {
-    let expected: Vec<f32> = (0..37 * 26).map(|i| ((i % 37 * 37 + i / 37 * 101) % 2000) as f32).collect();
-    for name in ["packed-12", "lossless-tiles", "table", "float-32", "float-16", "deflate-strips", "interleaved"] {
+    let expected: Vec<f32> = dng_samples().map(f32::from).collect();
+    let integers = ["packed-12", "table", "deflate-strips", "interleaved"];
+    let jpegs = ["lossless-tiles", "lossless-restarts", "jpeg-xl"];
+    for name in integers.into_iter().chain(jpegs).chain(["float-32", "float-16"]) {
         let samples = match decode(&generated(&format!("{name}.dng"))).raster.samples {
             Samples::U16(values) => values.into_iter().map(f32::from).collect(),
             Samples::F32(values) => values,
@@ -182,4 +209,14 @@ fn a_dng_has_the_same_samples_in_every_coding() {
         };
         assert!(samples == expected, "{name}");
     }
+    let shallow = decode(&generated("lossless-8.dng")).raster.samples;
+    assert!(shallow == Samples::U16(dng_samples().map(|sample| sample / 8).collect()));
+}
+
+#[test]
+fn a_lossless_jpeg_that_lacks_a_restart_is_refused() {
+    let mut file = generated("lossless-restarts.dng");
+    let marker = position(&file, b"\xFF\xD2");
+    file[marker + 1] = 0;
+    assert!(refusal(&file).contains("ends too soon"));
 }

@@ -1,6 +1,7 @@
 //! What a RAW file hands to the development kernels.
 
 use super::*;
+use crate::io::dng_fixtures::{BLACK_BY_ROW, Dng};
 use crate::io::fixtures::{dng, dng_with};
 use crate::io::ifd::{kind, tag};
 
@@ -76,6 +77,19 @@ fn directories_that_would_exhaust_the_decoder_are_refused() {
     for file in [endless, looped] {
         assert!(refusal(&file).contains("its directories are not valid"));
     }
+}
+
+#[test]
+fn a_pattern_with_x_trans_counts_but_its_colours_in_clumps_is_refused() {
+    let mut clumped = X_TRANS;
+    clumped.sort_unstable();
+    assert!(refusal(&dng(12, 12, 6, &clumped, &[0; 144])).contains("other than Bayer or X-Trans"));
+}
+
+#[test]
+fn black_deltas_past_the_last_row_are_ignored() {
+    let dng = Dng::new(2, 2, &BAYER, vec![0; 4]).with_fractions(BLACK_BY_ROW, &[1.0, 2.0, 9000.0]);
+    assert_eq!(dng.open().mosaic.unwrap().white, [65533.0; 3]);
 }
 
 #[test]

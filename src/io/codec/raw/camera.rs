@@ -45,7 +45,7 @@ fn decode(file: &[u8], metadata: &mut Metadata) -> Result<(RawImage, usize)> {
     // A maker note that cannot be understood costs only what it would have said.
     let described = unwind::catch(|| decoder.raw_metadata(&source, &parameters).ok()).ok().flatten();
     let exif = described.as_ref().and_then(exif_block);
-    let xmp = decoder.xpacket(&source, &parameters).ok().flatten();
+    let xmp = unwind::catch(|| decoder.xpacket(&source, &parameters).ok()?).ok().flatten();
     *metadata = std::mem::take(metadata).or(Metadata::from_blocks(exif.as_deref(), xmp.as_deref()));
     // Nikon's SLRs name a lens by its numbers alone. The code in their maker note tells which lens it is.
     let lens = described.as_ref().and_then(|described| described.lens.as_ref());
@@ -196,9 +196,13 @@ fn failure(detail: &str) -> Cause {
     } else if RAN_OUT.iter().any(|sign| words.contains(sign)) {
         Cause::damaged(detail)
     } else {
-        let first_line = detail.lines().next().unwrap_or_default();
-        Cause::unsupported(format_args!("this variant of the camera's RAW format ({first_line})"))
+        unknown_variant(detail)
     }
+}
+
+pub fn unknown_variant(detail: &str) -> Cause {
+    let first_line = detail.lines().next().unwrap_or_default();
+    Cause::unsupported(format_args!("this variant of the camera's RAW format ({first_line})"))
 }
 
 #[cfg(test)]

@@ -17,10 +17,15 @@ const D65: u16 = 21;
 /// D65, D55, D75, daylight, flash and D50.
 const DAYLIGHTS: [u16; 6] = [D65, 20, 22, 1, 4, 23];
 
+/// Over green's. No light needs more, and rawler gives 60 for the red of a Kodak Z981.
+const MOST_GAIN: f64 = 20.0;
+
 /// `main` is the first directory.
 pub fn from_dng(main: &Directory, notes: &mut Vec<String>) -> Calibration {
     let (profile, damaged) = Calibration::from_profile_tags(main);
-    notes.extend(damaged.iter().map(|part| format!("The {part} of this file's profile is damaged, and is left out.")));
+    notes.extend(
+        damaged.iter().map(|part| format!("The {part} of this file's profile is not usable, and is left out.")),
+    );
     let as_shot = match (&main.reals(AS_SHOT_NEUTRAL)[..], &main.reals(AS_SHOT_WHITE_XY)[..]) {
         (&[red, green, blue], _) => neutral([red, green, blue]),
         (_, &[x, y]) if x > 0.0 && y > 0.0 && x + y < 1.0 => AsShot::WhiteXy([x, y]),
@@ -39,10 +44,23 @@ pub fn from_camera(image: &RawImage) -> Calibration {
     let [red, green, blue, _] = image.wb_coeffs.map(f64::from);
     // The Nikon D1 balances its samples before it stores them, and states the gains all the same.
     if image.model == "NIKON D1" {
-        let analog_balance = balance([red, green, blue]).unwrap_or([1.0; 3]);
-        return Calibration { lights, analog_balance, as_shot: AsShot::Neutral([1.0; 3]), ..Calibration::default() };
+        return balanced_already(lights, [red, green, blue]);
     }
-    Calibration { lights, as_shot: neutral([red, green, blue].map(f64::recip)), ..Calibration::default() }
+    // Sony's smaller RAW sizes are balanced too, and rawler does not say by which gains.
+    if image.cpp == 3 && [red, green, blue] == [1.0; 3] {
+        let daylight = lights.iter().find(|light| light.illuminant == D65);
+        let grey = daylight.map_or([1.0; 3], |light| matrix::apply(light.color_matrix, matrix::xyz(matrix::D65)));
+        return balanced_already(lights, grey.map(f64::recip));
+    }
+    let is_misread = red.max(blue) > MOST_GAIN * green;
+    let as_shot = if is_misread { AsShot::Unknown } else { neutral([red, green, blue].map(f64::recip)) };
+    Calibration { lights, as_shot, ..Calibration::default() }
+}
+
+/// For samples that the camera has multiplied by these gains.
+fn balanced_already(lights: Vec<CalibrationLight>, gains: [f64; 3]) -> Calibration {
+    let analog_balance = balance(gains).unwrap_or([1.0; 3]);
+    Calibration { lights, analog_balance, as_shot: AsShot::Neutral([1.0; 3]), ..Calibration::default() }
 }
 
 pub fn lights_of(camera: &rawler::decoders::Camera) -> Vec<CalibrationLight> {
@@ -99,4 +117,42 @@ fn neutral(grey: [f64; 3]) -> AsShot {
 fn balance(gains: [f64; 3]) -> Option<[f64; 3]> {
     let gains = gains.map(|gain| gain / gains[1]);
     gains.iter().all(|gain| (0.01..100.0).contains(gain)).then_some(gains)
+}
+
+#[cfg(test)]
+mod tests {
+    use rawler::pixarray::PixU16;
+    use rawler::rawimage::{RawPhotometricInterpretation, WhiteLevel};
+
+    use super::*;
+    use crate::io::Illuminant;
+
+    /// With three channels.
+    fn sony_with_gains([red, green, blue]: [f32; 3]) -> Mosaic {
+        let mut cameras = rawler::global_loader().get_cameras().values();
+        let camera = cameras.find(|camera| camera.model == "ILCE-7M4").unwrap().clone();
+        let camera = rawler::decoders::Camera { active_area: None, crop_area: None, ..camera };
+        let photometric = RawPhotometricInterpretation::LinearRaw;
+        let white = Some(WhiteLevel::new([15360; 3]));
+        let gains = [red, green, blue, f32::NAN];
+        let image = RawImage::new(camera, PixU16::new(3, 1), 3, gains, photometric, None, white, false);
+        let mut mosaic = Mosaic::default();
+        calibrate(&mut mosaic, from_camera(&image), &mut Vec::new());
+        mosaic
+    }
+
+    #[test]
+    fn samples_that_are_balanced_already_get_the_matrix_and_the_temperature_of_daylight() {
+        let mosaic = sony_with_gains([1.0; 3]);
+        let camera = CameraModel::of(&mosaic);
+        let Illuminant { kelvin, tint } = camera.light_of([1.0; 3]);
+        assert!((kelvin - 6504.0).abs() < 20.0 && (tint - 9.6).abs() < 0.5, "{kelvin} K and {tint}");
+        assert!(matrix::is_close(camera.to_srgb([1.0; 3]).unwrap(), matrix::widen(mosaic.to_srgb)));
+    }
+
+    #[test]
+    fn gains_that_no_light_needs_give_way_to_daylight() {
+        assert_eq!(sony_with_gains([60.6, 1.0, 15.7]).calibration.as_shot, AsShot::Unknown);
+        assert_eq!(sony_with_gains([1.0, 1.0, 8.0]).white_balance, [1.0, 1.0, 8.0]);
+    }
 }

@@ -15,7 +15,7 @@ use crate::io::content::Content;
 use crate::io::error::{Cause, Result};
 use crate::io::ifd::{Directory, Reader, tag};
 use crate::io::metadata::container::boxes::boxes;
-use crate::io::raster::check_dimensions;
+use crate::io::raster::{check_dimensions, check_inflation};
 use crate::io::{ColorSpace, Metadata, Mosaic, Raster};
 
 /// A sensor's data, cropped but not yet turned.
@@ -45,10 +45,20 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
 fn read_sensor(file: &[u8], directories: &[Directory], metadata: &mut Metadata) -> Result<SensorData> {
     check_structure(file, directories)?;
     if is_dng(directories) {
-        dng::read(file, directories, metadata.orientation())
-    } else {
-        camera::read(file, metadata)
+        return dng::read(file, directories, metadata.orientation());
     }
+    camera::read(file, metadata).map_err(|cause| match cause {
+        // All of the data is there, so a decoder that runs out of it has taken it for another coding.
+        Cause::Damaged(detail) if states_its_length(file, directories) => camera::unknown_variant(&detail),
+        other => other,
+    })
+}
+
+/// Whether a file of this format that ends within its sensor's data is known by its structure alone.
+fn states_its_length(file: &[u8], directories: &[Directory]) -> bool {
+    let is_measured =
+        |directory: &Directory| raw_probe::holds_sensor_data(directory) && !tiff_read::extents(directory).1.is_empty();
+    file.starts_with(b"FUJIFILM") || file.get(4..8) == Some(b"ftyp") || directories.iter().any(is_measured)
 }
 
 fn preview_instead(file: &[u8], directories: &[Directory], metadata: Metadata, cause: &Cause) -> Result<Decoded> {
@@ -108,11 +118,12 @@ fn check_structure(file: &[u8], directories: &[Directory]) -> Result<()> {
     }
     for directory in directories {
         if let (Some(width @ 1..), Some(height @ 1..)) = (directory.number(tag::WIDTH), directory.number(tag::HEIGHT)) {
-            check_dimensions(width, height)?;
+            let (width, height) = check_dimensions(width, height)?;
             if directory.number(tag::SAMPLES_PER_PIXEL).is_some_and(|samples| samples > 4) {
                 return Err(Cause::unsupported("RAW with more than four channels"));
             }
             tiff_read::check_extents(directory, file.len() as u64)?;
+            check_inflation(width, height, file.len())?;
         }
     }
     if file.starts_with(b"FUJIFILM") {

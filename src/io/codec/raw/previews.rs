@@ -4,8 +4,6 @@
 //! preview is needed. So they are found by their own markers. A DNG's directories must be asked instead, because its
 //! sensor's data may be JPEG too.
 
-use std::ops::Range;
-
 use crate::io::codec::tiff_read::codes::{BLACK_IS_ZERO, RGB, YCBCR};
 use crate::io::codec::tiff_read::{self, extents};
 use crate::io::ifd::{Directory, tag};
@@ -16,19 +14,22 @@ use crate::io::{ColorSpace, Metadata, unwind};
 
 const JPEG_START: u16 = 513;
 const PREVIEW_COLOR_SPACE: u16 = 50970;
+const JPEG_END: &[u8] = b"\xFF\xD9";
 /// More than any camera writes. It bounds the work on a file that is made of nothing else.
 const MAX_JPEGS: usize = 16;
 const MAX_SEGMENTS: usize = 256;
 
 pub fn find(file: &[u8], directories: &[Directory], is_dng: bool, metadata: &Metadata) -> Option<EmbeddedPreview> {
     let listed: Vec<&Directory> = directories.iter().filter(|directory| is_preview(directory, is_dng)).collect();
+    // Past the last end marker, every JPEG that starts would search the rest of the file in vain.
+    let jpegs = &file[..memchr::memmem::rfind(file, JPEG_END).map_or(0, |last| last + JPEG_END.len())];
     let starts: Box<dyn Iterator<Item = usize>> = if is_dng {
         Box::new(listed.iter().filter_map(|directory| jpeg_start(directory)))
     } else {
         // Minolta overwrites a preview's first byte.
-        Box::new(memchr::memmem::find_iter(file, b"\xD8\xFF").filter_map(|second| second.checked_sub(1)))
+        Box::new(memchr::memmem::find_iter(jpegs, b"\xD8\xFF").filter_map(|second| second.checked_sub(1)))
     };
-    let mut images: Vec<PreviewImage> = starts.filter_map(|start| jpeg_at(file, start)).take(MAX_JPEGS).collect();
+    let mut images: Vec<PreviewImage> = starts.filter_map(|start| jpeg_at(jpegs, start)).take(MAX_JPEGS).collect();
 
     for directory in listed {
         let long_edge = directory.number(tag::WIDTH).max(directory.number(tag::HEIGHT)).unwrap_or(0);
@@ -72,8 +73,8 @@ fn jpeg_start(directory: &Directory) -> Option<usize> {
 }
 
 fn jpeg_at(file: &[u8], start: usize) -> Option<PreviewImage> {
-    let Frame { width, height, data } = frame(file.get(start..)?)?;
-    let mut bytes = file[start..start + data.end].to_vec();
+    let Frame { width, height, len } = frame(file.get(start..)?)?;
+    let mut bytes = file[start..start + len].to_vec();
     bytes[0] = 0xFF;
     Some(PreviewImage { width, height, stored: Stored::Jpeg(bytes) })
 }
@@ -81,8 +82,8 @@ fn jpeg_at(file: &[u8], start: usize) -> Option<PreviewImage> {
 struct Frame {
     width: u32,
     height: u32,
-    /// From the first scan to the end marker.
-    data: Range<usize>,
+    /// In bytes, with the end marker.
+    len: usize,
 }
 
 /// Follows the segments of an ordinary 8-bit JPEG. Sensor data that happens to start like one does not get far, and
@@ -104,8 +105,8 @@ fn frame(jpeg: &[u8]) -> Option<Frame> {
             (0xC4 | 0xDB | 0xDD | 0xE0..=0xEF | 0xFE, _) => {}
             (0xDA, _) => {
                 let (width @ 1.., height @ 1..) = size? else { return None };
-                let len = memchr::memmem::find(&jpeg[end..], b"\xFF\xD9")? + 2;
-                return Some(Frame { width: width.into(), height: height.into(), data: end..end + len });
+                let len = end + memchr::memmem::find(&jpeg[end..], JPEG_END)? + JPEG_END.len();
+                return Some(Frame { width: width.into(), height: height.into(), len });
             }
             _ => return None,
         }

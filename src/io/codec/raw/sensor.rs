@@ -230,9 +230,12 @@ fn period_of(filter: &Repeat<u8>) -> Result<usize> {
     };
     let is_bayer = matches!(square(2)[..], [0, 1, 1, 2] | [2, 1, 1, 0] | [1, 0, 2, 1] | [1, 2, 0, 1]);
     let counts = [0, 1, 2].map(|color| square(6).into_iter().filter(|&other| other == color).count());
+    // The kernels count on finding each colour that near.
+    let has_all_colors = |x, y| (0..3).all(|color| (0..9).any(|i| filter.at(x + i % 3, y + i / 3, 0) == color));
+    let is_well_mixed = (0..6).all(|y| (0..6).all(|x| has_all_colors(x, y)));
     if repeats_after(2) && is_bayer {
         Ok(2)
-    } else if repeats_after(6) && counts == [8, 20, 8] {
+    } else if repeats_after(6) && counts == [8, 20, 8] && is_well_mixed {
         Ok(6)
     } else {
         Err(Cause::unsupported("a colour filter other than Bayer or X-Trans"))

@@ -3,6 +3,7 @@
 //! Samples go through opcode list 1, the linearization table, the black levels and list 2, then the demosaic and
 //! list 3. What is not a plain table or pattern is handed on as [`Corrections`], for the kernels.
 
+mod lossless_jpeg;
 mod opcodes;
 mod samples;
 
@@ -38,8 +39,8 @@ const GAIN_TABLE_MAPS: [u16; 2] = [52525, 52544];
 const COLOR_FILTER_ARRAY: u64 = 32803;
 const LINEAR_RAW: u64 = 34892;
 
-/// No side of an area, and no offset, counts as longer. Sums of a few of them then fit in 32 bits.
-const MAX_LENGTH: i32 = 1 << 24;
+/// No side of an area, and no offset, counts as longer. Sums of a few of them are then exact in a float.
+const MAX_LENGTH: i32 = 1 << 20;
 
 pub fn read(file: &[u8], directories: &[Directory], orientation: Orientation) -> Result<SensorData> {
     let main = &directories[0];
@@ -52,7 +53,7 @@ pub fn read(file: &[u8], directories: &[Directory], orientation: Orientation) ->
     let side = |tag| image.number(tag).unwrap_or(0);
     let (width, height) = check_dimensions(side(tag::WIDTH), side(tag::HEIGHT))?;
     if width.max(height) > MAX_LENGTH as u32 {
-        return Err(Cause::TooLarge(width.into(), height.into()));
+        return Err(Cause::unsupported(format_args!("a sensor of {width} x {height} pixels")));
     }
     let readout = Area { left: 0, top: 0, width: width as i32, height: height as i32 };
     let is_mosaic = image.number(tag::PHOTOMETRIC) == Some(COLOR_FILTER_ARRAY);
@@ -152,12 +153,13 @@ fn black_levels(image: &Directory, active: Area) -> Repeat<f32> {
 }
 
 fn black_deltas(image: &Directory, active: Area) -> Vec<Correction> {
-    let correction = |tag, name, change: fn(Vec<f32>) -> Change| {
-        let offsets: Vec<f32> = image.reals(tag).into_iter().map(|delta| -delta.clamp(-1e10, 1e10) as f32).collect();
+    let correction = |tag, name, lines: i32, change: fn(Vec<f32>) -> Change| {
+        let deltas = image.reals(tag).into_iter().take(lines as usize);
+        let offsets: Vec<f32> = deltas.map(|delta| -delta.clamp(-1e10, 1e10) as f32).collect();
         offsets.iter().any(|&offset| offset != 0.0).then(|| on_stored(name, active, change(offsets)))
     };
-    let by_column = correction(BLACK_BY_COLUMN, "BlackLevelDeltaH", Change::AddToColumns);
-    let by_row = correction(BLACK_BY_ROW, "BlackLevelDeltaV", Change::AddToRows);
+    let by_column = correction(BLACK_BY_COLUMN, "BlackLevelDeltaH", active.width, Change::AddToColumns);
+    let by_row = correction(BLACK_BY_ROW, "BlackLevelDeltaV", active.height, Change::AddToRows);
     by_column.into_iter().chain(by_row).collect()
 }
 

@@ -1,7 +1,7 @@
 //! A DNG's three opcode lists, checked and placed on the sensor.
 //!
-//! A list that is not valid is left out whole, and the user is told. So is an opcode that is not known, unless the file
-//! marks it as optional.
+//! A list that is not valid is left out whole, and the user is told. An opcode that is not known, or a lens's that
+//! is not valid, is left out alone, and the user is told unless the file marks it as optional.
 
 use std::ops::Range;
 
@@ -19,8 +19,8 @@ const MAX_NUMBER: f64 = 1e12;
 const MAX_OPCODES: usize = 128;
 /// Each is a pass of its own.
 const MAX_REPAIRS: usize = 4;
-/// The kernels' tables then hold few enough numbers that a float can index them.
-const MAX_LIST_BYTES: usize = 12_000_000;
+/// A kernel's table may join all three lists and the black levels, and a float must be able to index it.
+const MAX_LIST_BYTES: usize = 8_000_000;
 /// Of bad pixels, counting each row of a rectangle.
 const MAX_RUNS: usize = 1 << 20;
 const MAX_DEGREE: usize = 8;
@@ -60,7 +60,7 @@ enum Invalid {
     Short,
     #[error("it holds a number that is out of range")]
     Number,
-    #[error("it is longer than the limit of {MAX_OPCODES} opcodes, 12 MB and a million bad pixels")]
+    #[error("it is longer than the limit of {MAX_OPCODES} opcodes, 8 MB and a million bad pixels")]
     TooLong,
 }
 
@@ -144,15 +144,13 @@ impl Opcodes {
         let can_repair = self.is_mosaic && stage != Stage::Demosaiced && self.repairs() < MAX_REPAIRS;
         let (region, change) = match name {
             "WarpRectilinear" if self.warp.is_none() => {
-                let planes = fields.warp_planes()?;
-                self.warp = Some((fields.axis(*frame)?, planes));
-                return Ok(true);
+                self.warp = fields.warp(*frame).ok();
+                return Ok(self.warp.is_some());
             }
             "FixVignetteRadial" if self.vignette.is_none() => {
-                let gains = fields.doubles()?;
-                self.vignette = Some((fields.axis(*frame)?, gains));
+                self.vignette = fields.vignette(*frame).ok();
                 self.is_vignette_after_warp = self.warp.is_some();
-                return Ok(true);
+                return Ok(self.vignette.is_some());
             }
             "TrimBounds" => {
                 *frame = fields.area()?.moved_into(*frame).within(*frame).ok_or(Invalid::Number)?;
@@ -346,9 +344,6 @@ impl<'a> Fields<'a> {
         let _bayer_phase = self.long()?;
         let points = self.count()?;
         let rectangles = self.count()?;
-        if frame.bottom() as usize > MAX_RUNS {
-            return Err(Invalid::TooLong);
-        }
         let mut rows: Vec<Vec<Range<i32>>> = vec![Vec::new(); frame.bottom() as usize];
         let mut runs = 0;
         for index in 0..points.saturating_add(rectangles) {
@@ -370,14 +365,19 @@ impl<'a> Fields<'a> {
         Ok(Defects::Listed(rows.into_iter().map(merged).collect()))
     }
 
-    fn warp_planes(&mut self) -> Parsed<[WarpPlane; 3]> {
+    fn warp(&mut self, frame: Area) -> Parsed<(Axis, [WarpPlane; 3])> {
         let count = self.count_from_one()?;
         let plane = |_| Ok(WarpPlane { radial: self.doubles()?, tangential: self.doubles()? });
         let planes = (0..count).map(plane).collect::<Parsed<Vec<_>>>()?;
         if planes.iter().any(|plane| !(0.1..10.0).contains(&plane.radial[0])) {
             return Err(Invalid::Number);
         }
-        Ok([0, 1, 2].map(|color| planes[color.min(count - 1)]))
+        Ok((self.axis(frame)?, [0, 1, 2].map(|color| planes[color.min(count - 1)])))
+    }
+
+    fn vignette(&mut self, frame: Area) -> Parsed<(Axis, [f64; 5])> {
+        let gains = self.doubles()?;
+        Ok((self.axis(frame)?, gains))
     }
 
     fn axis(&mut self, frame: Area) -> Parsed<Axis> {

@@ -5,12 +5,11 @@ use std::io::Read;
 
 use rawler::bits::Endian;
 use rawler::decompressors::Decompressor;
-use rawler::decompressors::ljpeg::LjpegDecompressor;
 use rawler::decompressors::packed::PackedDecompressor;
 use rayon::prelude::*;
 
+use super::lossless_jpeg::LosslessJpeg;
 use crate::io::codec::jpeg_read;
-use crate::io::codec::jpeg_segment::Segments;
 use crate::io::codec::tiff_read::codes::FLOAT;
 use crate::io::codec::tiff_read::extents;
 use crate::io::error::{Cause, Result};
@@ -89,7 +88,6 @@ pub fn read(file: &[u8], image: &Directory, coding: &Coding) -> Result<Samples> 
     let side = |tag| image.number(tag).unwrap_or(0) as usize;
     let width = side(tag::WIDTH);
     let height = side(tag::HEIGHT);
-    check_inflation(width as u32, height as u32, file.len())?;
     let is_planar = image.number(tag::PLANAR) == Some(SEPARATE_PLANES);
     let (chunk_width, chunk_height) = match (side(TILE_WIDTH), side(TILE_HEIGHT), side(tag::ROWS_PER_STRIP)) {
         (tile_width @ 1.., tile_height @ 1.., _) => (tile_width, tile_height),
@@ -201,16 +199,11 @@ impl Chunks<'_> {
     fn decode_16_bits(&self, stored: &[u8], out: &mut [u16]) -> Result<()> {
         match self.coding.compression {
             Compression::None | Compression::Deflate => self.integers(stored, out, |value| value as u16),
-            Compression::LosslessJpeg if !is_lossy(stored) => {
-                lossless_jpeg(stored, out, self.line_len() * self.chunk_height)
-            }
-            Compression::LosslessJpeg | Compression::LossyJpeg => {
-                let raster = jpeg_read::decode(stored)?.raster;
-                if raster.row_len() != self.line_len() {
-                    return Err(wrong_size());
-                }
-                fill(out, raster.samples.bytes(), u16::from)
-            }
+            Compression::LosslessJpeg => match LosslessJpeg::parse(stored)? {
+                Some(jpeg) => self.lossless_jpeg(&jpeg, out),
+                None => self.lossy_jpeg(stored, out),
+            },
+            Compression::LossyJpeg => self.lossy_jpeg(stored, out),
             Compression::JpegXl => {
                 // The decoder gives shares of the full scale, which is 16 bits for all that is deeper than 8.
                 let full_scale = if self.coding.bits <= 8 { 255.0 } else { 65535.0 };
@@ -285,6 +278,23 @@ impl Chunks<'_> {
         Ok(())
     }
 
+    fn lossless_jpeg(&self, jpeg: &LosslessJpeg, out: &mut [u16]) -> Result<()> {
+        // A last strip may be padded.
+        let most = 4 * self.line_len() * self.chunk_height;
+        if !(out.len()..=most).contains(&jpeg.sample_count()) {
+            return Err(wrong_size());
+        }
+        jpeg.decode(out)
+    }
+
+    fn lossy_jpeg(&self, stored: &[u8], out: &mut [u16]) -> Result<()> {
+        let raster = jpeg_read::decode(stored)?.raster;
+        if raster.row_len() != self.line_len() {
+            return Err(wrong_size());
+        }
+        fill(out, raster.samples.bytes(), u16::from)
+    }
+
     fn jpeg_xl<T>(&self, stored: &[u8], out: &mut [T], hold: impl Fn(f32) -> T) -> Result<()> {
         let budget = jxl_oxide::AllocTracker::with_limit(usize::try_from(MAX_PIXELS * 16).unwrap_or(usize::MAX));
         let image = jxl_oxide::JxlImage::builder().alloc_tracker(budget).read(stored).map_err(Cause::damaged)?;
@@ -348,36 +358,6 @@ fn predicted_floats(stored: &[u8], line: &mut [f32], distance: usize, bits: u32)
     }
     let decoder = PackedDecompressor::new(bits, Endian::Big);
     decoder.decompress(&floats, 0, line.chunks_exact_mut(len), len).map_err(Cause::damaged)
-}
-
-/// Some cinema cameras file lossy JPEG under the code for lossless. Its frame header tells.
-fn is_lossy(jpeg: &[u8]) -> bool {
-    Segments::parse(jpeg).is_ok_and(|segments| segments.list.iter().any(|(marker, _)| (0xC0..=0xC2).contains(marker)))
-}
-
-/// The JPEG's own width and count of components may be any that give the chunk's samples in their order.
-fn lossless_jpeg(stored: &[u8], out: &mut [u16], chunk_len: usize) -> Result<()> {
-    let decoder = LjpegDecompressor::new(stored).map_err(lossless_failure)?;
-    let width = decoder.width();
-    let height = decoder.height();
-    let decode = |out: &mut [u16]| decoder.decode(out, 0, width, width, height, false).map_err(lossless_failure);
-    if width * height == out.len() {
-        return decode(out);
-    }
-    if width * height > 4 * chunk_len {
-        return Err(wrong_size());
-    }
-    let mut whole = vec![0; width * height];
-    decode(&mut whole)?;
-    fill(out, &whole, |value| value)
-}
-
-fn lossless_failure(detail: String) -> Cause {
-    if detail.to_lowercase().contains("support") {
-        Cause::unsupported(format_args!("this kind of lossless JPEG ({detail})"))
-    } else {
-        Cause::damaged(detail)
-    }
 }
 
 fn fill<A: Copy, B>(out: &mut [B], decoded: &[A], hold: impl Fn(A) -> B) -> Result<()> {

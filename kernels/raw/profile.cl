@@ -55,3 +55,29 @@ INLINE float profile_toned(float light, TABLE gains, int steps) {
 INLINE float4 profile_curve(float4 v, TABLE gains, int steps) {
     return spanning(v, profile_toned(lowest(v), gains, steps), profile_toned(highest(v), gains, steps));
 }
+
+// The gain of the table at a point of the grid, for a `level` that counts its entries.
+INLINE float profile_gain(TABLE gains, int4 size, int column, int row, float level) {
+    const int start = (most(least(row, size.y - 1), 0) * size.x + most(least(column, size.x - 1), 0)) * size.z;
+    const int below = most(least((int)level, size.z - 1), 0), above = most(least(below + 1, size.z - 1), 0);
+    return fma(level - below, gains[start + above] - gains[start + below], gains[start + below]);
+}
+
+// Local tone mapping. `size` is the grid's columns and rows, and the entries of each table. `across` and `down` lead
+// from a pixel to the grid. `weights` are those of red, green, blue and the lowest of them.
+INLINE float4 profile_gain_tables(float4 v, int x, int y, TABLE gains, int4 size, float4 across, float4 down,
+                                  float4 weights, float highest_weight) {
+    const float u = lower(higher(fma(x + 0.5f, across.x, fma(y + 0.5f, across.y, across.z)), 0.0f), size.x - 1);
+    const float w = lower(higher(fma(x + 0.5f, down.x, fma(y + 0.5f, down.y, down.z)), 0.0f), size.y - 1);
+    const int column = (int)u, row = (int)w;
+    const float extremes = fma(lowest(v), weights.w, highest(v) * highest_weight);
+    const float level = saturated(matrix_row(v, weights) + extremes) * size.z;
+
+#define GAIN(i, j) profile_gain(gains, size, column + i, row + j, level)
+    const float top = fma(u - column, GAIN(1, 0) - GAIN(0, 0), GAIN(0, 0));
+    const float bottom = fma(u - column, GAIN(1, 1) - GAIN(0, 1), GAIN(0, 1));
+#undef GAIN
+    const float gain = fma(w - row, bottom - top, top);
+    return (float4)(bounded(gain * v.x, MAX_LINEAR), bounded(gain * v.y, MAX_LINEAR), bounded(gain * v.z, MAX_LINEAR),
+                    1.0f);
+}

@@ -15,6 +15,8 @@ pub const DEFAULT_SCALE: u16 = 50718;
 pub const CROP_ORIGIN: u16 = 50719;
 pub const CROP_SIZE: u16 = 50720;
 pub const ACTIVE_AREA: u16 = 50829;
+pub const BASELINE_EXPOSURE: u16 = 50730;
+pub const GAIN_TABLES: u16 = 52525;
 const OPCODE_LISTS: [u16; 3] = [51008, 51009, 51022];
 const JPEG_START: u16 = 513;
 
@@ -53,8 +55,12 @@ impl Dng {
         self.with_list_bytes(list, Opcode::list(opcodes))
     }
 
-    pub fn with_list_bytes(mut self, list: usize, bytes: Vec<u8>) -> Self {
-        self.fields.push((OPCODE_LISTS[list - 1], Field { kind: kind::UNDEFINED, bytes }));
+    pub fn with_list_bytes(self, list: usize, bytes: Vec<u8>) -> Self {
+        self.with_bytes(OPCODE_LISTS[list - 1], bytes)
+    }
+
+    pub fn with_bytes(mut self, tag: u16, bytes: Vec<u8>) -> Self {
+        self.fields.push((tag, Field { kind: kind::UNDEFINED, bytes }));
         self
     }
 

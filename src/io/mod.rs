@@ -51,8 +51,8 @@ pub use own_export::is_own_export;
 pub use raster::{Depth, MAX_PIXELS, Raster, Samples};
 pub use raw::{
     AsShot, Calibration, CalibrationLight, CameraModel, Change, Correction, Corrections, Defects, EmbeddedPreview,
-    HsvTable, Illuminant, LensOpcodes, Placement, RadialVignette, RectilinearWarp, Units, WarpPlane, black_body_uv,
-    relative_to_green,
+    GainTables, HsvTable, Illuminant, LensOpcodes, Placement, RadialVignette, RectilinearWarp, Units, WarpPlane,
+    black_body_uv, relative_to_green,
 };
 pub use save::{Rendered, save};
 pub use signals::{cancel_on_signal, end_by_signal};

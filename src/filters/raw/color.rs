@@ -4,8 +4,8 @@ use super::balance;
 use super::tone_curve;
 use crate::filters::Values;
 use crate::io::matrix::{self, Matrix64, PROPHOTO, diagonal};
-use crate::io::{Calibration, CameraModel, HsvTable, Mosaic};
-use crate::plan::{Encoding, Graph, Image, Pass, Table, code};
+use crate::io::{Calibration, CameraModel, GainTables, HsvTable, Mosaic};
+use crate::plan::{Encoding, Graph, Image, Pass, Size, Table, code};
 
 /// `image` is balanced as shot. `profile` is the user's, which takes the place of the file's own.
 pub fn to_working(
@@ -33,6 +33,7 @@ pub fn to_working(
     let to_srgb = matrix::multiply(to_srgb, diagonal(gains.map(|gain| gain * gain_before_tables)));
     let mut passes = Vec::new();
     passes.extend(hue_map.map(|map| table("hue and saturation map", &map, exposure)));
+    passes.extend(look.gain_tables.as_ref().map(|tables| local_tones(tables, graph.size(image))));
     passes.extend(look.table.as_ref().map(|look| table("look table", look, 1.0)));
     passes.extend(tone_curve::pass(&look.tone_curve));
     if passes.is_empty() {
@@ -59,4 +60,15 @@ fn table(name: &'static str, table: &HsvTable, gain: f64) -> Pass {
     let size = [table.hues, table.saturations, table.values, table.is_encoded.into()].map(|count| count as i32);
     let pass = Pass::point(name, code!("raw/profile"), "profile_table").arg(Table::new(table.entries.clone()));
     pass.arg(size).arg(gain).cost(3.0)
+}
+
+/// For an image of this size.
+fn local_tones(tables: &GainTables, size: Size) -> Pass {
+    let [width, height] = size.sides();
+    let [across, down] = tables.to_grid.map(|[by_x, by_y, constant]| [by_x / width, by_y / height, constant, 0.0]);
+    let counts = [tables.columns, tables.rows, tables.levels, 0].map(|count| count as i32);
+    let [red, green, blue, lowest, highest] = tables.weights;
+    let pass = Pass::point("ProfileGainTableMap", code!("raw/profile"), "profile_gain_tables").positioned();
+    let pass = pass.arg(Table::new(tables.gains.clone())).arg(counts).arg(across).arg(down);
+    pass.arg([red, green, blue, lowest]).arg(highest).cost(3.0)
 }

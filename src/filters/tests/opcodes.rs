@@ -4,6 +4,7 @@
 //! asks for them does.
 
 use crate::io::dng_fixtures::*;
+use crate::io::matrix;
 use crate::pipeline::{Edit, Engine, RowKind, Settings, Zoom};
 use crate::plan::{OutputTarget, Picture};
 use crate::testing::{
@@ -214,6 +215,50 @@ fn the_third_list_acts_on_a_mosaics_demosaiced_colours() {
     });
     // The fixture's camera sees sRGB only as nearly as four decimals state it.
     export(engine, &edit(&plain.with_opcodes(3, &opcodes))).assert_close(&expected, 1e-3, "list 3");
+}
+
+/// The grid of [`Region::gain_map`], with tables of four entries whose gain falls by a fifth with each.
+fn gain_tables() -> Vec<u8> {
+    let mut bytes = [2u32, 3].map(u32::to_le_bytes).concat();
+    bytes.extend([0.7, 0.4, 0.2, 0.1].map(f64::to_le_bytes).as_flattened());
+    bytes.extend(4u32.to_le_bytes());
+    bytes.extend([0.1, 0.3, 0.05, 0.15, 0.2].map(f32::to_le_bytes).as_flattened());
+    let gain = |i: u32| grid_gain(i / 4 % 3, i / 12, 0) * (1.0 - 0.2 * f64::from(i % 4));
+    bytes.extend((0..24).flat_map(|i| (gain(i) as f32).to_le_bytes()));
+    bytes
+}
+
+#[test]
+fn gain_tables_go_by_the_place_on_the_sensor_and_the_exposed_level() {
+    let engine = &mut engine();
+    let to_prophoto = matrix::invert(matrix::to_srgb(matrix::to_xyz(matrix::PROPHOTO)));
+    for orientation in [1, 6] {
+        let plain = Readout::scene(3, 65535.0).dng(orientation).with_fractions(BASELINE_EXPOSURE, &[1.0]);
+        let expected = export(engine, &edit(&plain)).map(|x, y, pixel| {
+            let [column, row] = if orientation == 1 { [x, y] } else { [y, 36 - x] }.map(f64::from);
+            let at = Place { across: (column + 3.5) / 54.0, down: (row + 1.5) / 40.0, row: 0, column: 0, plane: 0 };
+            let light = [0, 1, 2].map(|c| to_linear(pixel[c].into()));
+            let [r, g, b] = matrix::apply(to_prophoto, light);
+            let level = 0.1 * r + 0.3 * g + 0.05 * b + 0.15 * r.min(g).min(b) + 0.2 * r.max(g).max(b);
+            let gain = gain_at(&at, 1) * (1.0 - 0.2 * (4.0 * level).min(3.0));
+            let [red, green, blue] = light.map(|light| to_encoded(light * gain) as f32);
+            [red, green, blue, 1.0]
+        });
+        let mapped = plain.with_bytes(GAIN_TABLES, gain_tables());
+        export(engine, &edit(&mapped)).assert_close(&expected, 1e-4, orientation);
+    }
+}
+
+#[test]
+fn gain_tables_that_are_not_valid_are_named_and_left_out() {
+    let whole = gain_tables();
+    let with_word = |start: usize, word: u32| [&whole[..start], &word.to_le_bytes(), &whole[start + 4..]].concat();
+    // Cut short, with no rows, with too many, with no spacing, and with a gain that is no number.
+    let cut = whole[..whole.len() - 1].to_vec();
+    for bytes in [cut, with_word(0, 0), with_word(0, u32::MAX), with_word(12, 0), with_word(64, u32::MAX)] {
+        let mosaic = Readout::scene(3, 65535.0).dng(1).with_bytes(GAIN_TABLES, bytes).open().mosaic.unwrap();
+        assert!(mosaic.calibration.look.gain_tables.is_none() && mosaic.not_applied[0].contains("not valid"));
+    }
 }
 
 /// A clean file, and one with marked pixels, listed pixels and a listed column.

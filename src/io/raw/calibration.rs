@@ -38,6 +38,7 @@ impl std::fmt::Display for Calibration {
         }
         let parts = [
             (self.lights.iter().any(|light| light.hue_map.is_some()), "a hue and saturation map"),
+            (self.look.gain_tables.is_some(), "local tone mapping"),
             (self.look.table.is_some(), "a look table"),
             (!self.look.tone_curve.is_empty(), "a tone curve"),
         ];

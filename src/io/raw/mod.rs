@@ -22,5 +22,5 @@ pub use preview::EmbeddedPreview;
 pub(super) use preview::{PreviewImage, Stored};
 #[cfg(feature = "raw")]
 pub(super) use profile::usable_matrix;
-pub use profile::{HsvTable, ProfileLook};
+pub use profile::{GainTables, HsvTable, ProfileLook};
 pub use temperature::{Illuminant, black_body_uv};

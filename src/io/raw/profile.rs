@@ -51,9 +51,26 @@ pub struct HsvTable {
     pub entries: Arc<[f32]>,
 }
 
+/// A grid over the photo, with a table at each point that gives a gain for each level of linear ProPhoto RGB.
+#[derive(Clone, PartialEq, Debug)]
+pub struct GainTables {
+    pub columns: usize,
+    pub rows: usize,
+    /// The entries of each table. Entry `i` is for the level `i / levels`.
+    pub levels: usize,
+    /// A colour's level is the sum of its red, green, blue, lowest and highest, each multiplied by its weight.
+    pub weights: [f32; 5],
+    /// A place's column and its row are each `a x + b y + c`, with x and y in shares of the upright photo.
+    pub to_grid: [[f64; 3]; 2],
+    /// For each row, each column and each level.
+    pub gains: Arc<[f32]>,
+}
+
 /// What a profile adds for taste, under any light.
 #[derive(Clone, PartialEq, Debug, Default)]
 pub struct ProfileLook {
+    /// They are made for one photo, so only its own file has them.
+    pub gain_tables: Option<GainTables>,
     pub table: Option<HsvTable>,
     /// From linear light to linear light, with inputs that rise within 0 to 1. Empty for none.
     pub tone_curve: Vec<[f64; 2]>,
@@ -102,6 +119,7 @@ impl Calibration {
         let mut reader = ProfileReader { tags, damaged: Vec::new() };
         let lights = LIGHTS.iter().filter_map(|light| reader.light(light)).collect();
         let look = ProfileLook {
+            gain_tables: None,
             table: reader.table(&LOOK_TABLE),
             tone_curve: reader.part("tone curve", TONE_CURVE, tone_curve).unwrap_or_default(),
             exposure_offset: reader.part("exposure offset", EXPOSURE_OFFSET, stops).unwrap_or(0.0),

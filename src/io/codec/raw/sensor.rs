@@ -140,6 +140,20 @@ impl Sensor {
         [f64::from(width) / f64::from(crop.width), f64::from(height) / f64::from(crop.height)]
     }
 
+    /// Where a place in the upright photo lies across `frame` and down it. Each is `a x + b y + c`, all in shares.
+    pub fn shares_in(&self, frame: Area) -> [[f64; 3]; 2] {
+        let Placement { right, down, .. } = self.placement();
+        let crop = self.stated.crop;
+        let spans =
+            [(crop.left - frame.left, crop.width, frame.width), (crop.top - frame.top, crop.height, frame.height)];
+        [0, 1].map(|axis| {
+            let (start, length, whole) = spans[axis];
+            let runs_backwards = right[axis] + down[axis] < 0;
+            let corner = if runs_backwards { start + length } else { start };
+            [right[axis] * length, down[axis] * length, corner].map(|pixels| f64::from(pixels) / f64::from(whole))
+        })
+    }
+
     pub fn crop_area(&self) -> Area {
         self.stated.crop
     }

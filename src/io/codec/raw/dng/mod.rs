@@ -3,6 +3,7 @@
 //! Samples go through opcode list 1, the linearization table, the black levels and list 2, then the demosaic and
 //! list 3. What is not a plain table or pattern is handed on as [`Corrections`], for the kernels.
 
+mod gain_tables;
 mod lossless_jpeg;
 mod opcodes;
 mod samples;
@@ -33,7 +34,8 @@ const CROP_ORIGIN: u16 = 50719;
 const CROP_SIZE: u16 = 50720;
 const ACTIVE_AREA: u16 = 50829;
 const USER_CROP: u16 = 51125;
-const GAIN_TABLE_MAPS: [u16; 2] = [52525, 52544];
+const RGB_TABLES: u16 = 52543;
+const NEWER_GAIN_TABLES: u16 = 52544;
 
 /// Photometric interpretations.
 const COLOR_FILTER_ARRAY: u64 = 32803;
@@ -86,7 +88,13 @@ pub fn read(file: &[u8], directories: &[Directory], orientation: Orientation) ->
         ..sensor.mosaic()
     };
     if !sensor.is_monochrome() {
-        let calibration = color::from_dng(main, &mut notes);
+        let mut calibration = color::from_dng(main, &mut notes);
+        if let Some(bytes) = image.bytes(gain_tables::TAG).or(main.bytes(gain_tables::TAG)) {
+            calibration.look.gain_tables = gain_tables::read(bytes, file.starts_with(b"MM"), active, &sensor);
+            if calibration.look.gain_tables.is_none() {
+                mosaic.not_applied.push("ProfileGainTableMap, because it is not valid".to_owned());
+            }
+        }
         color::calibrate(&mut mosaic, calibration, &mut notes);
     }
 
@@ -205,8 +213,12 @@ fn on_stored(name: &'static str, area: Area, change: Change) -> Correction {
 
 fn tags_not_applied(main: &Directory, image: &Directory) -> Vec<String> {
     let mut names = Vec::new();
-    if GAIN_TABLE_MAPS.iter().any(|tag| main.fields.contains_key(tag) || image.fields.contains_key(tag)) {
-        names.push("ProfileGainTableMap, the phone's local tone mapping".to_owned());
+    let is_there = |tag| main.fields.contains_key(&tag) || image.fields.contains_key(&tag);
+    if is_there(NEWER_GAIN_TABLES) {
+        names.push("ProfileGainTableMap2, a newer form of local tone mapping".to_owned());
+    }
+    if is_there(RGB_TABLES) {
+        names.push("RGBTables, the colours that it asks for in masked areas".to_owned());
     }
     if !matches!(image.reals(USER_CROP)[..], [] | [0.0, 0.0, 1.0, 1.0]) {
         names.push("DefaultUserCrop, the crop that was chosen in the camera".to_owned());

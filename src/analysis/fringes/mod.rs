@@ -6,7 +6,7 @@
 
 mod patch;
 
-use patch::{Photo, Shift};
+use patch::{PatchReader, Shift};
 use rayon::prelude::*;
 
 use crate::io::Source;
@@ -32,12 +32,12 @@ pub struct Fringe {
 
 /// Red's and blue's. A colour whose fringe is too small or too uncertain gets none.
 pub fn measure_fringes(source: &Source) -> [Fringe; 2] {
-    let Some(photo) = Photo::new(source) else { return [Fringe::default(); 2] };
-    let in_cell = |cell: usize| photo.shifts_in([cell % CELLS, cell / CELLS], CELLS);
+    let Some(reader) = PatchReader::new(source) else { return [Fringe::default(); 2] };
+    let in_cell = |cell: usize| reader.shifts_in([cell % CELLS, cell / CELLS], CELLS);
     let patches: Vec<[Option<Shift>; 2]> = (0..CELLS * CELLS).into_par_iter().filter_map(in_cell).collect();
     [0, 1].map(|color| {
         let shifts: Vec<Shift> = patches.iter().filter_map(|patch| patch[color]).collect();
-        let [scale, corners] = fit(&shifts).unwrap_or_default().map(|pixels| pixels / photo.radius);
+        let [scale, corners] = fit(&shifts).unwrap_or_default().map(|pixels| pixels / reader.radius);
         Fringe { scale, corners }
     })
 }

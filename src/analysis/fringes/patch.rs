@@ -33,8 +33,8 @@ pub struct Shift {
     pub variance: f64,
 }
 
-/// A file's samples, as light.
-pub struct Photo<'a> {
+/// Reads patches of a file's samples, as light.
+pub struct PatchReader<'a> {
     source: &'a Source,
     size: [usize; 2],
     /// From the middle to a corner, in pixels.
@@ -43,7 +43,7 @@ pub struct Photo<'a> {
     coverage: [Plane; 3],
 }
 
-impl<'a> Photo<'a> {
+impl<'a> PatchReader<'a> {
     /// `None` for a photo that has no colours, or is too small.
     pub fn new(source: &'a Source) -> Option<Self> {
         let size = [source.raster.width as usize, source.raster.height as usize];
@@ -53,11 +53,11 @@ impl<'a> Photo<'a> {
             return None;
         }
         let radius = (size[0] as f64 - 1.0).hypot(size[1] as f64 - 1.0) / 2.0;
-        let mut photo = Self { source, size, radius, coverage: [[0.0; SIDE * SIDE]; 3] };
-        photo.coverage = [0, 1, 2].map(|color| {
-            blurred(&std::array::from_fn(|at| f32::from(photo.colors_at(at % SIDE, at / SIDE).contains(&color))))
+        let mut reader = Self { source, size, radius, coverage: [[0.0; SIDE * SIDE]; 3] };
+        reader.coverage = [0, 1, 2].map(|color| {
+            blurred(&std::array::from_fn(|at| f32::from(reader.colors_at(at % SIDE, at / SIDE).contains(&color))))
         });
-        Some(photo)
+        Some(reader)
     }
 
     /// Red's and blue's, from the best of a few seeded places in one cell of a grid.

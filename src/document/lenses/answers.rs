@@ -4,7 +4,7 @@
 //! filled in anew when it comes to another.
 
 use super::LensRequest;
-use super::profile::rounded;
+use super::coefficients::rounded;
 use super::report::{LensReport, own_corrections};
 use crate::analysis::measure_fringes;
 use crate::document::Subject;
@@ -48,6 +48,9 @@ fn not_corrected(report: &LensReport) -> String {
     format!("The lens is not corrected. {}{}", report.notes.join(" "), how.unwrap_or_default())
 }
 
+/// A `found-for` that is no photo's, so that the step is filled in again though it has coefficients.
+pub const OUTDATED: &str = "an earlier search";
+
 /// Makes a `lens-profile` step that found nothing look again, since the data or a choice may have come since.
 pub fn look_again(step: &mut Step) {
     if step.is(&lens_profile::FILTER) && step.values().is_some_and(|values| values.text("profile").is_empty()) {
@@ -55,21 +58,26 @@ pub fn look_again(step: &mut Step) {
     }
 }
 
-/// All that decides a photo's profile. The lens's name comes first, and the request last.
-fn occasion(picture: &Picture, request: &LensRequest) -> String {
+/// The step's `found-for`: all that decides a photo's profile. It starts with [`lens_part`] and ends with
+/// [`request_part`], so that each can be compared alone.
+fn found_for(picture: &Picture, request: &LensRequest) -> String {
     let shot = Shot::of(&picture.source);
     let [focal, aperture, distance, crop] =
-        [shot.focal_length, shot.aperture, shot.distance, shot.crop_factor].map(text);
+        [shot.focal_length, shot.aperture, shot.distance, shot.crop_factor].map(number_text);
     let kind = match own_corrections(picture) {
-        Some(opcodes) => format!("DNG {:.8}", Key::of(format!("{opcodes:?}")).hex()),
+        Some(opcodes) => format!("DNG {:.8}", Key::of_bytes(format!("{opcodes:?}").as_bytes()).hex()),
         None => if shot.is_raw { "RAW" } else { "developed" }.to_owned(),
     };
     let setting = format!("{focal} mm, f/{aperture}, {distance} m, crop {crop}, {:.2}:1", shot.aspect);
     format!("{}{}; {setting}; {kind}{}", lens_part(&shot), shot.model, request_part(request))
 }
 
+/// A lens without a name may be built in, so on another camera it counts as another lens.
 fn lens_part(shot: &Shot) -> String {
-    format!("{}; ", shot.lens.as_deref().unwrap_or("no name"))
+    match &shot.lens {
+        Some(name) => format!("{name}; "),
+        None => format!("no name on {}; ", shot.model),
+    }
 }
 
 fn request_part(request: &LensRequest) -> String {
@@ -77,10 +85,10 @@ fn request_part(request: &LensRequest) -> String {
         return String::new();
     }
     let lens = request.lens.as_deref().unwrap_or(lens_profile::AUTO);
-    format!("; as {lens}, {} mm, f/{}", text(request.focal_length), text(request.aperture))
+    format!("; as {lens}, {} mm, f/{}", number_text(request.focal_length), number_text(request.aperture))
 }
 
-fn text(number: Option<f64>) -> String {
+fn number_text(number: Option<f64>) -> String {
     number.map_or("?".to_owned(), |number| ((number * 100.0).round() / 100.0).to_string())
 }
 
@@ -88,16 +96,15 @@ fn lacks_profile(step: &Step, picture: &Picture) -> bool {
     step.values().is_some_and(|values| match values.text("found-for") {
         // Coefficients that were typed are meant for any photo.
         "" => ["bends", "color-bends", "gain"].into_iter().all(|key| values.rows(key).is_empty()),
-        found_for => found_for != occasion(picture, &LensRequest::of(values)),
+        stored => stored != found_for(picture, &LensRequest::of(values)),
     })
 }
 
 /// Whether the step's lens, focal length or aperture were chosen for a photo that names another lens.
 fn was_chosen_for_another(values: &Values, picture: &Picture) -> bool {
-    let found_for = values.text("found-for");
-    !found_for.is_empty()
-        && found_for.ends_with(&request_part(&LensRequest::of(values)))
-        && !found_for.starts_with(&lens_part(&Shot::of(&picture.source)))
+    let stored = values.text("found-for");
+    let is_newly_typed = stored.is_empty() || !stored.ends_with(&request_part(&LensRequest::of(values)));
+    !is_newly_typed && !stored.starts_with(&lens_part(&Shot::of(&picture.source)))
 }
 
 fn find_profile(step: &mut Step, subject: &Subject<'_>) -> Finding {
@@ -121,14 +128,11 @@ fn find_profile(step: &mut Step, subject: &Subject<'_>) -> Finding {
 
 fn store_profile(step: &mut Step, report: &LensReport, picture: &Picture) -> Result<(), String> {
     let request = step.values().map(LensRequest::of).unwrap_or_default();
-    let profile = &report.coefficients;
-    let colors = if profile.corrects_fringes() { sensor_colors(picture) } else { Rows::default() };
+    let colors = if report.coefficients.corrects_fringes() { sensor_colors(picture) } else { Rows::default() };
     let mut filled = step.clone();
-    filled.set("found-for", Value::Text(occasion(picture, &request)))?;
+    filled.set("found-for", Value::Text(found_for(picture, &request)))?;
     filled.set("profile", Value::Text(report.profile.clone().unwrap_or_default()))?;
-    filled.set("bends", Value::Rows(profile.bends.clone()))?;
-    filled.set("color-bends", Value::Rows(profile.color_bends.clone()))?;
-    filled.set("gain", Value::Rows(profile.gain.clone()))?;
+    report.coefficients.store_in(&mut filled)?;
     filled.set("sensor-colors", Value::Rows(colors))?;
     *step = filled;
     Ok(())
@@ -142,17 +146,17 @@ fn sensor_colors(picture: &Picture) -> Rows {
 }
 
 /// Tells photos apart by a few of their samples, quickly enough to be asked at every frame.
-fn mark(picture: &Picture) -> String {
+fn fingerprint(picture: &Picture) -> String {
     let bytes = picture.source.raster.samples.bytes();
     let some: Vec<u8> = bytes.iter().copied().step_by((bytes.len() / 256) | 1).collect();
-    format!("{:.12}", Key::of((some, picture.size())).hex())
+    format!("{:.12}", Key::of_bytes(&some).hex())
 }
 
 fn lacks_fringes(step: &Step, picture: &Picture) -> bool {
     step.values().is_some_and(|values| match values.text("measured-on") {
         // Values that were typed are meant for any photo.
         "" => fringes::KEYS.as_flattened().iter().all(|key| values.number(key) == 0.0),
-        measured_on => measured_on != mark(picture),
+        measured_on => measured_on != fingerprint(picture),
     })
 }
 
@@ -166,6 +170,6 @@ fn find_fringes(step: &mut Step, subject: &Subject<'_>) -> Finding {
         }
     }
     step.set("sensor-colors", Value::Rows(sensor_colors(picture)))?;
-    step.set("measured-on", Value::Text(mark(picture)))?;
+    step.set("measured-on", Value::Text(fingerprint(picture)))?;
     Ok(None)
 }

@@ -4,16 +4,16 @@
 //! and `answers` stores that in its steps.
 
 mod answers;
-mod profile;
+mod coefficients;
 mod report;
 mod settings;
 #[cfg(test)]
 mod tests;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-pub use answers::{FRINGES, PROFILE, look_again, starting_steps};
+pub use answers::{FRINGES, OUTDATED, PROFILE, look_again, starting_steps};
 pub use report::{LensReport, LensRequest};
 use settings::LensSettings;
 
@@ -145,12 +145,12 @@ impl State {
     }
 }
 
-fn format_folder(folder: &std::path::Path) -> Option<PathBuf> {
+fn format_folder(folder: &Path) -> Option<PathBuf> {
     FORMAT_FOLDERS.into_iter().map(|format| folder.join(format)).find(|folder| folder.is_dir())
 }
 
 /// A folder that the user named may hold the files, or be the one above them, or be a copy of Lensfun's repository.
-fn with_formats(folder: &std::path::Path) -> Vec<PathBuf> {
+fn with_formats(folder: &Path) -> Vec<PathBuf> {
     let in_repository = Some(folder.join("data").join("db")).filter(|folder| folder.is_dir());
     [folder.to_owned()].into_iter().chain(format_folder(folder)).chain(in_repository).collect()
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Lenses;
-use super::profile::Profile;
+use super::coefficients::Coefficients;
 use crate::filters::Values;
 use crate::filters::geometry::lens_profile::AUTO;
 use crate::io::lensfun::{Database, Lens, Match, Setting};
@@ -53,7 +53,7 @@ pub struct LensReport {
     /// Whether the user's choice for this lens's name was followed.
     pub is_remembered: bool,
     #[serde(skip)]
-    pub(super) coefficients: Profile,
+    pub(super) coefficients: Coefficients,
 }
 
 impl fmt::Display for LensReport {
@@ -76,8 +76,11 @@ impl Lenses {
         if let Some(opcodes) = own_corrections(picture)
             && request.lens.is_none()
         {
-            let profile = Profile::from_opcodes(opcodes, picture.size());
-            return LensReport::found(OWN_CORRECTIONS, "file", profile);
+            let coefficients = Coefficients::from_opcodes(opcodes, picture.size());
+            if !coefficients.are_in_range() {
+                return LensReport::none(format!("{OWN_CORRECTIONS} are damaged."));
+            }
+            return LensReport::found(OWN_CORRECTIONS, "file", coefficients);
         }
         let mut shot = Shot::of(&picture.source);
         shot.focal_length = request.focal_length.or(shot.focal_length);
@@ -89,7 +92,7 @@ impl Lenses {
         if database.lenses.is_empty() {
             return LensReport { lacks_data: true, ..LensReport::none(self.how_to_get_data(&database)) };
         }
-        let mut report = self.look_up(&database, &shot, request, has_gain_map(picture));
+        let mut report = self.look_up(&database, &shot, request, corrects_own_vignetting(picture));
         // What could not be read may have held the answer.
         if report.profile.is_none() {
             let problems = database.problems.iter().cloned().chain(self.state().settings_problem.clone());
@@ -98,17 +101,17 @@ impl Lenses {
         report
     }
 
-    fn look_up(&self, database: &Database, shot: &Shot, request: &LensRequest, is_even: bool) -> LensReport {
-        let measure = |lens| measure(database, lens, shot, is_even);
+    fn look_up(&self, database: &Database, shot: &Shot, request: &LensRequest, skips_vignetting: bool) -> LensReport {
+        let report_on = |lens| report_on(database, lens, shot, skips_vignetting);
         if let Some(name) = &request.lens {
-            return database.chosen(name, shot).map_or_else(|| unknown_name(database, name), measure);
+            return database.chosen(name, shot).map_or_else(|| unknown_name(database, name), report_on);
         }
         let remembered = shot.lens.as_ref().and_then(|written| self.state().settings.choices.get(written).cloned());
         if let Some(lens) = remembered.and_then(|title| database.chosen(&title, shot)) {
-            return LensReport { is_remembered: true, ..measure(lens) };
+            return LensReport { is_remembered: true, ..report_on(lens) };
         }
         match (database.identify(shot), &shot.lens) {
-            (Match::Certain(lens), _) => measure(lens),
+            (Match::Certain(lens), _) => report_on(lens),
             (Match::Doubtful { offers, reason }, _) => {
                 let note = format!("“{}” may be the lens, but is not applied, because {reason}.", offers[0].title);
                 LensReport { offers: offers.iter().map(|lens| lens.title.clone()).collect(), ..LensReport::none(note) }
@@ -135,7 +138,7 @@ impl Lenses {
 }
 
 impl LensReport {
-    fn found(name: &str, source: &'static str, coefficients: Profile) -> Self {
+    fn found(name: &str, source: &'static str, coefficients: Coefficients) -> Self {
         let corrects = coefficients.corrections();
         Self { profile: Some(name.to_owned()), source: Some(source), corrects, coefficients, ..Self::default() }
     }
@@ -151,14 +154,14 @@ pub(super) fn own_corrections(picture: &Picture) -> Option<&LensOpcodes> {
 }
 
 /// A phone's DNG evens out its light with a gain map, which the development applies.
-fn has_gain_map(picture: &Picture) -> bool {
+fn corrects_own_vignetting(picture: &Picture) -> bool {
     let Some(mosaic) = &picture.source.mosaic else { return false };
     let mut corrections = mosaic.corrections.on_samples.iter().chain(&mosaic.corrections.on_colors);
     corrections.any(|correction| matches!(correction.change, Change::GainMap(_)))
 }
 
-/// With `is_even`, the photo's vignetting has been corrected already.
-fn measure(database: &Database, lens: &Lens, shot: &Shot, is_even: bool) -> LensReport {
+/// The lens's profile at the photo's settings.
+fn report_on(database: &Database, lens: &Lens, shot: &Shot, skips_vignetting: bool) -> LensReport {
     let of_prime = || lens.focal_range().filter(|[shortest, longest]| shortest == longest).map(|[only, _]| only);
     let Some(focal_length) = shot.focal_length.or_else(of_prime) else {
         return LensReport::none(format!("“{}” needs the focal length, which the photo does not give.", lens.title));
@@ -171,15 +174,21 @@ fn measure(database: &Database, lens: &Lens, shot: &Shot, is_even: bool) -> Lens
         crop_factor: crop_factor.unwrap_or(lens.crop_factor),
         aspect: shot.aspect,
     });
-    if is_even {
+    if skips_vignetting {
         measured.vignetting = None;
     }
-    let profile = Profile::from_lensfun(&measured);
-    if profile.corrections().is_empty() {
-        return LensReport::none(format!("The profile of “{}” has nothing for this photo's settings.", lens.title));
+    let coefficients = Coefficients::from_lensfun(&measured);
+    if !coefficients.are_in_range() {
+        return LensReport::none(format!("The profile of “{}” is damaged.", lens.title));
+    }
+    if coefficients.corrections().is_empty() {
+        return LensReport::none(format!(
+            "The profile of “{}” has no measurements for this photo's settings.",
+            lens.title
+        ));
     }
     let mut report =
-        LensReport { model: Some(lens.model.clone()), ..LensReport::found(&lens.title, "lensfun", profile) };
+        LensReport { model: Some(lens.model.clone()), ..LensReport::found(&lens.title, "lensfun", coefficients) };
     if crop_factor.is_none() {
         let assumed = lens.crop_factor;
         report.notes.push(format!("The size of the sensor is unknown, so its crop factor is taken to be {assumed}."));

@@ -8,6 +8,7 @@ use crate::plan::{Picture, Size};
 use crate::recipe::Recipe;
 use crate::testing::{Pixels, engine, export, recipe, to_encoded, to_linear};
 
+const LENS_DATA: &str = include_str!("../../../tests/fixtures/lenses.xml");
 const ZOOM: &str = "EF21-77mm f/2.8L II USM";
 const KIT: &str = "EF-S19-44mm f/3.5-5.6 IS";
 const SIZE: Size = Size::new(240, 160);
@@ -22,7 +23,7 @@ struct User {
 impl User {
     fn new() -> Self {
         let home = tempfile::tempdir().unwrap();
-        std::fs::write(home.path().join("lenses.xml"), include_str!("../../../tests/fixtures/lenses.xml")).unwrap();
+        std::fs::write(home.path().join("lenses.xml"), LENS_DATA).unwrap();
         Self { resources: started(home.path(), home.path()), home, jobs: Jobs::on(engine()) }
     }
 
@@ -194,6 +195,29 @@ fn a_lens_that_was_chosen_for_one_name_does_not_follow_a_paste_to_another() {
 
     let problem = answer_all(&mut recipe(&["lens-profile:lens=EF 21-77 USM"]), &user.subject(&unknown)).unwrap_err();
     assert!(problem.contains("Did you mean “Canon EF 21-77mm f/2.8L II USM”?"), "{problem}");
+}
+
+#[test]
+fn a_lens_without_a_name_follows_a_paste_only_on_its_own_camera() {
+    let user = User::new();
+    let manual = |aperture| plain(&shot("Canon EOS Small", "", 30.0, aperture));
+    let (chosen, _) = user.answered(recipe(&[&format!("lens-profile:lens={ZOOM}")]), &manual(4.0));
+    assert_eq!(profile_of(&user.answered(chosen.clone(), &manual(8.0)).0), "Canon EF 21-77mm f/2.8L II USM");
+    let (on_compact, _) = user.answered(chosen, &plain(&shot("Canon Pocket", "", 7.0, 4.0)));
+    assert_eq!(profile_of(&on_compact), "Canon Pocket & compatibles (Standard)");
+}
+
+#[test]
+fn damaged_measurements_are_not_applied_and_the_export_goes_ahead() {
+    let mut user = User::new();
+    let picture = plain(&shot("Canon Pocket", "", 6.0, 4.0));
+    for (damaged, why) in [("1e9", "is damaged"), ("0,05", "has no measurements")] {
+        let data = LENS_DATA.replace("k1=\"-0.05\"", &format!("k1=\"{damaged}\"")).replace("0.004", damaged);
+        std::fs::write(user.home.path().join("lenses.xml"), data).unwrap();
+        user.resources = started(user.home.path(), user.home.path());
+        let (steps, notes) = user.answered(recipe(&["lens-profile"]), &picture);
+        assert!(profile_of(&steps).is_empty() && notes.contains(why), "{notes}");
+    }
 }
 
 #[test]

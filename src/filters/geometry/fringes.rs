@@ -1,7 +1,7 @@
 //! Removes lateral colour fringes, by scaling red and blue until they lie on green. `analysis` measures by how much.
 
 use super::lens::FRINGE;
-use super::lens_profile::Frame;
+use super::lens_profile::PhotoCircle;
 use super::warp::warp;
 use crate::filters::{Filter, Kind, KnownAnswer, Number, NumbersShape, Param, Role, RowsKind, Values, grey};
 use crate::io::matrix::{self, Matrix64};
@@ -44,7 +44,7 @@ pub static FILTER: Filter = Filter {
         .hidden(),
         SENSOR_COLORS,
     ],
-    role: Role::Geometry { layout, build, backdrop: build, known: KNOWN },
+    role: Role::Geometry { layout, build, backdrop, known: KNOWN },
 };
 
 const KNOWN: KnownAnswer = KnownAnswer {
@@ -74,9 +74,14 @@ fn layout(_: &Values, size: Size) -> Layout {
     Layout { size, link: Link::scale([1.0; 2], [0.0; 2]) }
 }
 
+/// Green stays where it is, so masks and a gain map do too.
+fn backdrop(_: &mut Graph, image: Image, _: &Values) -> Result<Image, String> {
+    Ok(image)
+}
+
 fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
-    let frame = Frame::of(image.full);
-    let bend = |[scale, corners]: [f64; 2]| Bend::new(frame.middle, frame.radius, &[1.0 - scale, 0.0, -corners]);
+    let photo = PhotoCircle::of(image.full);
+    let bend = |[scale, corners]: [f64; 2]| Bend::new(photo.middle, photo.radius, &[1.0 - scale, 0.0, -corners]);
     let [red, blue] = KEYS.map(|keys| bend(keys.map(|key| FRINGE * values.share(key))));
     if red.moves_nothing() && blue.moves_nothing() {
         return Ok(image);

@@ -106,19 +106,19 @@ const POINTS_A_SIDE: usize = 32;
 
 /// The photo's middle and half its diagonal, in pixels. As in Lensfun and DNG, that runs between pixels' centres.
 #[derive(Clone, Copy)]
-pub struct Frame {
+pub struct PhotoCircle {
     pub middle: Point,
     pub radius: f64,
 }
 
-impl Frame {
+impl PhotoCircle {
     pub fn of(size: Size) -> Self {
         let [x, y] = size.sides().map(|side| side / 2.0);
         Self { middle: [x, y], radius: (x - 0.5).hypot(y - 0.5).max(0.5) }
     }
 
     /// The centre and the unit, in pixels, from the first three numbers of a row.
-    fn circle(self, row: &[f64]) -> (Point, f64) {
+    fn in_pixels(self, row: &[f64]) -> (Point, f64) {
         ([0, 1].map(|axis| self.middle[axis] + row[axis] * self.radius), row[2].max(0.01) * self.radius)
     }
 }
@@ -128,7 +128,7 @@ impl Frame {
 fn bends(values: &Values, key: &str, size: Size, common: f64, apart: f64) -> Option<[Bend; 3]> {
     let rows = values.rows(key);
     let green = rows.get(rows.len() / 2)?;
-    let (centre, unit) = Frame::of(size).circle(green);
+    let (centre, unit) = PhotoCircle::of(size).in_pixels(green);
     Some([0, 1, 2].map(|color| {
         let own = rows.get(color).unwrap_or(green);
         let terms: [f64; RADIAL_TERMS + 2] = std::array::from_fn(|term| {
@@ -190,15 +190,15 @@ fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, Stri
     let strength = values.share("vignetting");
     let row = match values.rows("gain").first() {
         Some(row) if strength > 0.0 => row,
-        _ => return backdrop(graph, image, values),
+        _ => return bent(graph, image, values),
     };
-    let (centre, unit) = Frame::of(image.full).circle(row);
+    let (centre, unit) = PhotoCircle::of(image.full).in_pixels(row);
     let terms = std::array::from_fn(|term| row[3 + term]);
     let mut brightening = Brightening { centre, unit, terms, power: strength * row[8], stops: 0.0 };
     let follows_distortion = row[9] != 0.0;
     if !follows_distortion {
         let image = brightened(graph, PASS_NAME, image, brightening);
-        return backdrop(graph, image, values);
+        return bent(graph, image, values);
     }
     // It was measured on the corrected picture before that was scaled.
     if let Some([_, green, _]) = bends(values, "bends", image.full, values.share("distortion"), 0.0) {
@@ -206,15 +206,31 @@ fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, Stri
         brightening.centre = [0, 1].map(|axis| green.centre[axis] + (centre[axis] - green.centre[axis]) / share);
         brightening.unit /= share;
     }
-    let image = backdrop(graph, image, values)?;
+    let image = bent(graph, image, values)?;
     Ok(brightened(graph, PASS_NAME, image, brightening))
 }
 
-fn backdrop(graph: &mut Graph, mut image: Image, values: &Values) -> Result<Image, String> {
+/// Green's way for all colours. Masks and a gain map have no fringes to correct.
+fn backdrop(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
     let size = image.full;
-    // Masks follow the distortion alone, so green stays where it is in the other.
-    let parts = [bends(values, "color-bends", size, 0.0, values.share("fringes")), distortion(values, size)];
-    for [red, green, blue] in parts.into_iter().flatten().filter(|bends| !bends.iter().all(Bend::moves_nothing)) {
+    match distortion(values, size) {
+        Some([_, green, _]) if !green.moves_nothing() => {
+            let leg = Leg::new(graph, PASS_NAME, image, Layout { size, link: Link::Bend(green) });
+            Ok(warp(graph, image, leg))
+        }
+        _ => Ok(image),
+    }
+}
+
+/// Corrects the fringes and the distortion.
+fn bent(graph: &mut Graph, mut image: Image, values: &Values) -> Result<Image, String> {
+    let size = image.full;
+    // The layout knows only the distortion, so the fringes must leave green where it is.
+    let fringes = bends(values, "color-bends", size, 0.0, values.share("fringes"));
+    for [red, green, blue] in [fringes, distortion(values, size)].into_iter().flatten() {
+        if [red, green, blue].iter().all(Bend::moves_nothing) {
+            continue;
+        }
         let mut leg = Leg::new(graph, PASS_NAME, image, Layout { size, link: Link::Bend(green) });
         if red != green || blue != green {
             let to_working = sensor_to_working(values)?;

@@ -117,6 +117,14 @@ fn a_strength_scales_its_correction() {
 }
 
 #[test]
+fn an_opacity_of_0_leaves_only_the_distortion() {
+    let photo = Pixels::photo(61, 41, 1);
+    edited(&photo, &["fringes:red=500,opacity=0"]).assert_close(&photo, 0.0, "fringes");
+    let faded = edited(&photo, &[&format!("lens-profile:{BARREL},{FRINGES},{GAIN},opacity=0")]);
+    faded.assert_close(&edited(&photo, &[&format!("lens-profile:{BARREL}")]), 0.0, "the profile");
+}
+
+#[test]
 fn defringe_greys_a_rim_at_a_bright_edge_and_leaves_things_alone() {
     const PURPLE: [f32; 4] = [0.5, 0.25, 0.7, 1.0];
     const RED: [f32; 4] = [0.8, 0.2, 0.2, 1.0];

@@ -68,8 +68,10 @@ impl Lens {
     }
 
     fn measurements(&self) -> Element {
-        // A damaged part has no measurements, which is then what the user is told.
-        xml::parse(&self.calibration).unwrap_or_default()
+        // What is damaged is left out. If nothing remains, the user is told that there are no measurements.
+        let mut measurements = xml::parse(&self.calibration).unwrap_or_default();
+        measurements.children.retain(Element::has_only_numbers);
+        measurements
     }
 
     fn vignetting(&self, measurements: &Element, setting: Setting) -> Option<[f64; 3]> {

@@ -26,6 +26,11 @@ impl Element {
         number(self.attribute(attribute)?)
     }
 
+    /// Whether each attribute but `model` is a number, as those of a measurement are.
+    pub fn has_only_numbers(&self) -> bool {
+        self.attributes.iter().all(|(key, value)| key == "model" || number(value).is_some())
+    }
+
     pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Element> {
         self.children.iter().filter(move |child| child.name == name)
     }
@@ -62,8 +67,9 @@ pub fn parse(text: &str) -> Result<Element, String> {
     loop {
         match reader.read_event().map_err(|error| error.to_string())? {
             Event::Start(tag) if tag.name().as_ref() == UNPARSED.as_bytes() => {
-                let (inside, after) = rest[reader.buffer_position() as usize..]
-                    .split_once(UNPARSED_END)
+                let (inside, after) = rest
+                    .get(reader.buffer_position() as usize..)
+                    .and_then(|unread| unread.split_once(UNPARSED_END))
                     .ok_or_else(|| format!("it ends inside <{UNPARSED}>"))?;
                 current.children.push(Element { text: inside.to_owned(), ..Element::opened(&tag) });
                 rest = after;

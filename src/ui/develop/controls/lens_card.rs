@@ -4,6 +4,7 @@ use egui::{Button, Key, Label, RichText, ScrollArea, TextEdit, Ui};
 
 use super::params;
 use super::view::ControlsView;
+use crate::document::lenses::OUTDATED;
 use crate::filters::detail::defringe;
 use crate::filters::geometry::lens_profile::AUTO;
 use crate::filters::geometry::{fringes, lens, lens_profile};
@@ -128,10 +129,13 @@ fn what_was_found(ui: &mut Ui, target: Target, values: &Values, facts: &LensFact
             }
         }
         // The data or a choice has come since the step was filled in.
-        Some(title) if ui.add(Button::new(format!("Use {title}")).wrap()).clicked() => {
-            actions.push(Action::set(target, "found-for", Value::Text("an earlier search".to_owned())));
+        Some(title) => {
+            let button = ui.add(Button::new(format!("Use {title}")).wrap());
+            if button.clicked() {
+                actions.push(Action::set(target, "found-for", Value::Text(OUTDATED.to_owned())));
+            }
         }
-        _ => {}
+        None => {}
     }
     if !lines.is_empty() {
         ui.add(Label::new(RichText::new(lines.join(" ")).weak()).wrap());
@@ -147,8 +151,9 @@ impl Search {
         let field =
             TextEdit::singleline(&mut self.query).hint_text("Maker and focal length").desired_width(f32::INFINITY);
         let field = ui.add(field).accessible_name("Search lenses");
-        if !std::mem::replace(&mut self.has_had_focus, true) {
+        if !self.has_had_focus {
             field.request_focus();
+            self.has_had_focus = true;
         }
         if self.query.trim().is_empty() {
             return None;

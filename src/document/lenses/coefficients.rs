@@ -1,55 +1,67 @@
 //! A profile as the `lens-profile` step stores it, from a DNG's own corrections or from Lensfun's measurements.
 
-use crate::filters::Rows;
-use crate::filters::geometry::lens_profile::Frame;
+use crate::filters::geometry::lens_profile::{self, PhotoCircle};
+use crate::filters::{Rows, Value};
 use crate::io::LensOpcodes;
 use crate::io::lensfun::Measured;
 use crate::plan::{Point, RADIAL_TERMS, Size};
+use crate::recipe::Step;
 
 /// The step's parameters of these names. Each is empty if that is not corrected.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Profile {
+pub struct Coefficients {
     pub bends: Rows,
     pub color_bends: Rows,
     pub gain: Rows,
 }
 
-impl Profile {
-    pub fn from_opcodes(opcodes: &LensOpcodes, photo: Size) -> Self {
-        let frame = Frame::of(photo);
+impl Coefficients {
+    pub fn from_opcodes(opcodes: &LensOpcodes, size: Size) -> Self {
+        let photo = PhotoCircle::of(size);
         let circle = |centre: Point, radius: f64| {
-            [centre[0] - frame.middle[0], centre[1] - frame.middle[1], radius].map(|pixels| pixels / frame.radius)
+            [centre[0] - photo.middle[0], centre[1] - photo.middle[1], radius].map(|pixels| pixels / photo.radius)
         };
-        let mut profile = Self::default();
+        let mut coefficients = Self::default();
         if let Some(warp) = &opcodes.warp {
             let rows = warp.planes.map(|plane| {
                 let [k0, k1, k2, k3] = plane.radial;
                 bend_row(circle(warp.center, warp.radius), &[k0, 0.0, k1, 0.0, k2, 0.0, k3], plane.tangential)
             });
             let count = if rows.iter().all(|row| *row == rows[0]) { 1 } else { 3 };
-            profile.bends = rows.into_iter().take(count).collect();
+            coefficients.bends = rows.into_iter().take(count).collect();
         }
         if let Some(vignette) = &opcodes.vignette {
-            profile.gain =
+            coefficients.gain =
                 gain_rows(circle(vignette.center, vignette.radius), vignette.gains, 1.0, vignette.after_warp);
         }
-        profile
+        coefficients
     }
 
     pub fn from_lensfun(measured: &Measured) -> Self {
         let [x, y] = measured.centre;
         let row = |terms: &[f64]| bend_row([x, y, measured.radius], terms, [0.0; 2]);
-        let mut profile = Self::default();
+        let mut coefficients = Self::default();
         if let Some(terms) = measured.distortion {
-            profile.bends = [row(&terms)].into_iter().collect();
+            coefficients.bends = [row(&terms)].into_iter().collect();
         }
         if let Some([red, blue]) = measured.fringes {
-            profile.color_bends = [row(&red), row(&[1.0]), row(&blue)].into_iter().collect();
+            coefficients.color_bends = [row(&red), row(&[1.0]), row(&blue)].into_iter().collect();
         }
         if let Some([k1, k2, k3]) = measured.vignetting {
-            profile.gain = gain_rows([x, y, measured.vignetting_radius], [k1, k2, k3, 0.0, 0.0], -1.0, false);
+            coefficients.gain = gain_rows([x, y, measured.vignetting_radius], [k1, k2, k3, 0.0, 0.0], -1.0, false);
         }
-        profile
+        coefficients
+    }
+
+    pub fn store_in(&self, step: &mut Step) -> Result<(), String> {
+        step.set("bends", Value::Rows(self.bends.clone()))?;
+        step.set("color-bends", Value::Rows(self.color_bends.clone()))?;
+        step.set("gain", Value::Rows(self.gain.clone()))
+    }
+
+    /// False for those of damaged data, which no lens has.
+    pub fn are_in_range(&self) -> bool {
+        self.store_in(&mut Step::new(&lens_profile::FILTER)).is_ok()
     }
 
     pub fn corrects_fringes(&self) -> bool {

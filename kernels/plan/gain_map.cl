@@ -54,11 +54,11 @@ INLINE float4 gain_under_alpha(float4 gain, float4 v) {
     return (float4)(gain.x * cover, gain.y * cover, gain.z * cover, 1.0f);
 }
 
-// Adds what a step took from the highlights. It turned `before` into `after`, and a flat `grey` into `grey_after`.
-INLINE float4 gain_rolled_off(float4 gain, float4 before, float4 after, float4 grey_after, float grey) {
-    const float straight = luminance(before) * luminance(grey_after) / grey;
+// Adds what a step took from the highlights. It turned `before` into `after`, and a grey of `knee` into `shown_knee`.
+INLINE float4 gain_rolled_off(float4 gain, float4 before, float4 after, float4 shown_knee, float knee) {
+    const float straight = luminance(before) * luminance(shown_knee) / knee;
     // The shadows stay as the step's curve has them.
-    const float share = eased(luminance(before) / grey - 1.0f);
+    const float share = eased(luminance(before) / knee - 1.0f);
     return gain_everywhere(fma(share, higher(gain_stops(luminance(after), straight), 0.0f), gain.y));
 }
 

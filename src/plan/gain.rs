@@ -5,8 +5,6 @@ use crate::io::{GainMap, Source};
 
 /// Steps in the table from samples to stops. Every 8-bit sample falls on one.
 const TABLE_STEPS: i32 = 4 * 255;
-/// The light that a tone curve is compared with. What is brighter counts as a highlight.
-const GREY: f64 = 0.18;
 
 /// A photo's gain map, as the cache knows it.
 #[derive(Clone)]
@@ -92,15 +90,17 @@ impl Graph {
         self.gain_like(gain, pass("gain under alpha", "gain_under_alpha").input(gain).input(image))
     }
 
-    /// What a tone curve is tried on, for [`Self::gain_rolled_off`].
-    pub fn mid_grey(&mut self, like: Image) -> Image {
-        self.flat(like, GREY)
+    /// One linear grey all over.
+    pub fn flat(&mut self, like: Image, level: f64) -> Image {
+        self.gain_like(like, pass("flat", "gain_flat").input(like).arg(level))
     }
 
-    /// Adds what a tone curve took from the highlights. It turned `before` into `after`, and mid grey into `grey`.
-    pub fn gain_rolled_off(&mut self, gain: Image, before: Image, after: Image, grey: Image) -> Image {
-        let [before, after, grey] = [before, after, grey].map(|image| self.convert(image, Encoding::Linear));
-        let pass = pass("rolled-off gain", "gain_rolled_off").input(before).input(after).input(grey).arg(GREY);
+    /// Adds what a tone curve took from the light above `knee`. It turned `before` into `after`, and a flat grey of that
+    /// light into `shown_knee`.
+    pub fn gain_rolled_off(&mut self, gain: Image, before: Image, after: Image, knee: f64, shown_knee: Image) -> Image {
+        let [before, after, shown_knee] =
+            [before, after, shown_knee].map(|image| self.convert(image, Encoding::Linear));
+        let pass = pass("rolled-off gain", "gain_rolled_off").input(before).input(after).input(shown_knee).arg(knee);
         self.apply(gain, Encoding::Linear, pass)
     }
 
@@ -115,10 +115,6 @@ impl Graph {
         let store = Pass::point("store", code!("shared/color"), "unchanged").input(gain).format(PixelFormat::floats(3));
         let output = self.add(store);
         self.finish(output)
-    }
-
-    fn flat(&mut self, like: Image, level: f64) -> Image {
-        self.gain_like(like, pass("flat", "gain_flat").input(like).arg(level))
     }
 
     /// Stops count as linear, so that nothing converts them.

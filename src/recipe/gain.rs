@@ -7,8 +7,12 @@
 
 use super::Recipe;
 use super::planning::{ActiveStep, Planner};
+use crate::filters::tone::rendering::Rendering;
 use crate::filters::{AnyFilter, Filter, Inputs, Role, color, detail, tone};
 use crate::plan::{GainPicture, Graph, Image, Picture};
+
+/// What is shown brighter than this, in linear light, counts as a highlight. The tone mapper starts to bend here.
+const HIGHLIGHTS_FROM: f64 = 0.25;
 
 /// Where the gain comes from.
 #[derive(Clone)]
@@ -40,7 +44,7 @@ impl Recipe {
             planner.add(graph, active)?;
             graph.in_step(active.number, |graph| gain.follow(graph, &planner, active, input, takes_highlights))?;
         }
-        gain.settle(graph, planner.image);
+        gain.end_tone_run(graph, planner.image);
         if takes_highlights {
             gain.stops = graph.gain_clipped_off(gain.stops, planner.image);
         }
@@ -72,14 +76,16 @@ impl Gain {
         match filter.role {
             Role::Develop { .. } => {}
             Role::Geometry { backdrop, .. } => {
-                self.settle(graph, input);
+                self.end_tone_run(graph, input);
                 self.stops = backdrop(graph, self.stops, active.values)?;
             }
             Role::Pixels { .. } if takes_highlights && rolls_off(filter) => {
-                self.settle(graph, input);
-                let grey = graph.mid_grey(input);
-                let grey = planner.try_on(graph, active, grey)?;
-                self.stops = graph.gain_rolled_off(self.stops, input, planner.image, grey);
+                self.end_tone_run(graph, input);
+                // A fitted look has an exposure of its own, so its highlights start at another light on each photo.
+                let knee = Rendering::by([(filter, active.values)].into_iter()).light_shown_as(HIGHLIGHTS_FROM);
+                let flat = graph.flat(input, knee);
+                let shown_knee = planner.try_on(graph, active, flat)?;
+                self.stops = graph.gain_rolled_off(self.stops, input, planner.image, knee, shown_knee);
             }
             Role::Pixels { .. } if keeps_gain(filter) => {
                 let decoy = self.decoy.unwrap_or_else(|| graph.decoy(input));
@@ -102,15 +108,15 @@ impl Gain {
         active: ActiveStep<'_>,
         input: Image,
     ) -> Result<(), String> {
-        self.settle(graph, input);
+        self.end_tone_run(graph, input);
         let hdr = graph.with_gain(input, self.stops);
         let hdr = planner.try_on(graph, active, hdr)?;
         self.stops = graph.gain_between(planner.image, hdr, self.has_colors);
         Ok(())
     }
 
-    /// Ends a run of tone steps, whose result is `image`.
-    fn settle(&mut self, graph: &mut Graph, image: Image) {
+    /// Erases the gain where the tone steps so far, whose result is `image`, have painted the photo over.
+    fn end_tone_run(&mut self, graph: &mut Graph, image: Image) {
         if let Some(decoy) = self.decoy.take() {
             self.stops = graph.gain_where_shown(self.stops, image, decoy);
         }
@@ -127,7 +133,9 @@ fn keeps_gain(filter: &'static Filter) -> bool {
         &detail::clarity::FILTER,
         &detail::texture::FILTER,
         &detail::sharpen::FILTER,
+        &detail::unsharp::FILTER,
         &detail::denoise::FILTER,
+        &detail::defringe::FILTER,
         &detail::grain::FILTER,
     ];
     [tone::GROUP.filters, color::GROUP.filters, &enhancers].concat().contains(&filter)

@@ -4,7 +4,7 @@ use super::{ExportJob, Options};
 use crate::document::Resources;
 use crate::io::{self, Format, GainMap, GainMapChoice, Raster, Samples, Source};
 use crate::pipeline::{Edit, Engine, Watch};
-use crate::plan::Picture;
+use crate::plan::{Picture, Size};
 use crate::testing::{Pixels, engine, masked, recipe, to_encoded};
 
 const WIDTH: i32 = 96;
@@ -25,6 +25,14 @@ fn edit_with_map(stops: impl Fn(i32, i32) -> f32, steps: &[&str]) -> Edit {
 
 fn ramp(x: i32, y: i32) -> f32 {
     MOST_STOPS * (x + 2 * y) as f32 / (WIDTH + 2 * HEIGHT) as f32
+}
+
+/// Greys that rise by a stop every 16 pixels, from this many stops over white.
+fn six_stops(first: f64) -> Pixels {
+    Pixels::from_fn(WIDTH, 8, |x, _| {
+        let grey = to_encoded((first + f64::from(x) / 16.0).exp2()) as f32;
+        [grey, grey, grey, 1.0]
+    })
 }
 
 /// Writing that is only in the left quarter of the map.
@@ -68,14 +76,33 @@ fn the_map_follows_geometry_and_outlasts_tone_and_the_picture_is_the_ordinary_ex
     let engine = &mut unfused();
     let steps = ["exposure:ev=0.7", "crop:left=20,top=10,width=60,height=40", "orient:turn=180", "black-white"];
     let edit = edit_with_map(ramp, &steps);
-    let with = Written::new(engine, edit.clone(), jpeg(GainMapChoice::Keep));
+    let dithered = |choice| Options { dither: true, ..jpeg(choice) };
+    let with = Written::new(engine, edit.clone(), dithered(GainMapChoice::Keep));
     for (x, y) in (0..60).flat_map(|x| (0..40).map(move |y| (x, y))) {
         let expected = f64::from(ramp(79 - x, 49 - y));
         assert!((with.stops(x, y) - expected).abs() < TOLERANCE, "{} at {x}, {y}, not {expected}", with.stops(x, y));
     }
-    let without = Written::new(engine, edit, jpeg(GainMapChoice::None));
+    let without = Written::new(engine, edit, dithered(GainMapChoice::None));
     assert!(without.source.gain_map.is_none() && without.notes.is_empty() && with.notes.is_empty());
     assert_eq!(with.source.raster.samples.bytes(), without.source.raster.samples.bytes());
+}
+
+#[test]
+fn the_map_takes_a_lenss_distortion_but_not_its_vignetting_or_fringes() {
+    let engine = &mut unfused();
+    let barrel = "lens-profile:bends=0 0 1 1 0 -0.2 0 0 0 0 0 0";
+    let fringes = "color-bends=0 0 1 1.1 0 0 0 0 0 0 0 0;0 0 1 1 0 0 0 0 0 0 0 0;0 0 1 0.9 0 0 0 0 0 0 0 0";
+    let sensor = "sensor-colors=1.7 -0.6 -0.1;-0.2 1.5 -0.3;0 -0.5 1.5";
+    let profile = format!("{barrel},{fringes},{sensor},gain=0 0 1 -0.5 0 0 0 0 -1 0");
+    let mut written = |steps: &[&str]| Written::new(engine, edit_with_map(ramp, steps), jpeg(GainMapChoice::Keep));
+    let [bent, corrected] = [written(&[barrel]), written(&[&format!("fringes:red=1000,{sensor}"), &profile])];
+    let map = recipe(&[barrel]).map_at(1, Size::new(WIDTH, HEIGHT));
+    for (x, y) in (0..WIDTH).flat_map(|x| (0..HEIGHT).map(move |y| (x, y))) {
+        let [across, down] = map.place([f64::from(x) + 0.5, f64::from(y) + 0.5]);
+        let expected = ramp((across * f64::from(WIDTH)) as i32, (down * f64::from(HEIGHT)) as i32);
+        assert!((bent.stops(x, y) - f64::from(expected)).abs() < 0.04, "at {x}, {y}");
+        assert_eq!(corrected.stops(x, y), bent.stops(x, y), "at {x}, {y}");
+    }
 }
 
 #[test]
@@ -106,9 +133,8 @@ fn what_steps_cover_is_gone_from_the_map_and_the_rest_stays() {
 #[test]
 fn a_made_map_gives_back_the_light_above_white() {
     let engine = &mut unfused();
-    let light = |x: i32| (f64::from(x) / 16.0 - 3.0).exp2();
-    let photo = Pixels::from_fn(WIDTH, 8, |x, _| [to_encoded(light(x)) as f32; 4]).map(|_, _, [v, ..]| [v, v, v, 1.0]);
-    for steps in [&[][..], &["tone-map"]] {
+    let photo = six_stops(-3.0);
+    for steps in [&[][..], &["tone-map:headroom=3"]] {
         let written = Written::new(engine, photo.edit(steps), jpeg(GainMapChoice::Make));
         let shown = |x: i32| {
             let sdr = f64::from(written.source.raster.samples.bytes()[3 * x as usize]) / 255.0;
@@ -117,6 +143,22 @@ fn a_made_map_gives_back_the_light_above_white() {
         // From one stop above white to three.
         assert!((shown(95) - shown(64) - 31.0 / 16.0).abs() < TOLERANCE, "{steps:?}: {} {}", shown(64), shown(95));
         assert!((shown(64) - 1.0).abs() < 0.2 && written.stops(0, 0) < TOLERANCE, "{steps:?}: {}", shown(64));
+    }
+}
+
+#[test]
+fn a_made_map_gives_back_what_a_look_rolled_off_whatever_the_cameras_baseline() {
+    let engine = &mut unfused();
+    let mut made = |baseline: f64| {
+        let edit = six_stops(-4.0 - baseline).edit(&[&format!("look:baseline={baseline}")]);
+        Written::new(engine, edit, jpeg(GainMapChoice::Make))
+    };
+    let usual = made(0.0);
+    // Over the last stop the picture is all but white, so the map must rise by nearly all of it.
+    assert!(usual.stops(0, 0) < TOLERANCE && (usual.stops(95, 0) - usual.stops(79, 0) - 1.0).abs() < TOLERANCE);
+    for baseline in [-2.0, 2.0] {
+        let other = made(baseline);
+        assert!((0..WIDTH).all(|x| (other.stops(x, 0) - usual.stops(x, 0)).abs() < TOLERANCE), "{baseline}");
     }
 }
 

@@ -16,6 +16,8 @@ use super::{Raster, Samples};
 const MOST_STOPS: f64 = 5.62;
 /// No real file comes near this, and powers of more would overflow.
 const ABSURD_STOPS: f64 = 32.0;
+/// Any other would leave 8 bits with a few levels, and overflow the fractions that an export states it in.
+const SOUND_GAMMAS: std::ops::RangeInclusive<f64> = 0.01..=100.0;
 /// Less than this shows on no screen.
 const LEAST_STOPS: f64 = 0.05;
 /// What the formats take where a file names no offset.
@@ -85,16 +87,14 @@ impl Meaning {
 
     fn checked(self) -> Result<Self, Unusable> {
         let is_sound = |range: &StopsRange| {
-            -ABSURD_STOPS <= range.min && range.min <= range.max && range.max <= ABSURD_STOPS && range.gamma > 0.0
+            [-ABSURD_STOPS, range.min, range.max, ABSURD_STOPS].is_sorted() && SOUND_GAMMAS.contains(&range.gamma)
         };
         let ranges_are_sound = match &self.coding {
             Coding::Stops(ranges) => ranges.iter().all(is_sound),
             Coding::Apple => true,
         };
         let offsets_are_sound = self.sdr_offset.abs() <= 1.0 && self.hdr_offset.abs() <= 1.0;
-        let headrooms_are_sound = 0.0 <= self.least_headroom
-            && self.least_headroom <= self.full_headroom
-            && self.full_headroom <= ABSURD_STOPS;
+        let headrooms_are_sound = [0.0, self.least_headroom, self.full_headroom, ABSURD_STOPS].is_sorted();
         if ranges_are_sound && offsets_are_sound && headrooms_are_sound { Ok(self) } else { Err(Unusable::Description) }
     }
 
@@ -144,13 +144,14 @@ fn floats(stops: &Raster) -> &[f32] {
     bytemuck::cast_slice(stops.samples.bytes())
 }
 
-/// The first `channels` of each pixel, in 8 bits.
+/// In 8 bits. A map of one channel takes green, which no correction of colour fringes moves.
 fn coded(stops: &Raster, StopsRange { min, max, gamma }: StopsRange, channels: u8) -> Raster {
     let code = |&stops: &f32| {
         let share = ((f64::from(stops) - min) / (max - min)).clamp(0.0, 1.0);
         (share.powf(gamma) * 255.0).round() as u8
     };
+    let kept = if channels == 1 { 1..2 } else { 0..3 };
     let pixels = floats(stops).par_chunks_exact(stops.channels.into());
-    let samples = pixels.flat_map_iter(|pixel| pixel[..channels.into()].iter().map(code)).collect();
+    let samples = pixels.flat_map_iter(|pixel| pixel[kept.clone()].iter().map(code)).collect();
     Raster { width: stops.width, height: stops.height, channels, samples: Samples::U8(samples) }
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::*;
+use crate::io::metadata::xmp::Xmp;
 use crate::io::{Source, open};
 use crate::testing::to_linear;
 
@@ -15,6 +16,10 @@ fn sample(raster: &Raster, x: u32, y: u32) -> f64 {
 
 fn stops_at(map: &GainMap, x: u32, y: u32) -> f64 {
     map.meaning.stops(1, sample(&map.raster, x, y))
+}
+
+fn parsed(description: &str) -> Xmp {
+    Xmp::parse(&[Xmp::default().to_jpeg_packets(description).unwrap().standard.into()])
 }
 
 fn position(file: &[u8], part: &[u8]) -> usize {
@@ -64,13 +69,26 @@ fn a_map_that_cannot_be_used_costs_a_note_and_not_the_photo() {
 }
 
 #[test]
+fn a_description_that_could_not_be_written_again_is_refused() {
+    let read = |properties: &str| {
+        let description = format!(
+            r#"<rdf:Description xmlns:hdrgm="http://ns.adobe.com/hdr-gain-map/1.0/" hdrgm:Version="1.0" {properties}/>"#
+        );
+        xmp::read(&parsed(&description))
+    };
+    assert!(read(r#"hdrgm:GainMapMax="2""#).is_ok());
+    for odd in [r#"Gamma="1e-9""#, r#"Gamma="5000""#, r#"GainMapMin="3""#, r#"GainMapMin="NaN""#, r#"OffsetSDR="x""#] {
+        assert_eq!(read(&format!(r#"hdrgm:GainMapMax="2" hdrgm:{odd}"#)), Err(Unusable::Description), "{odd}");
+    }
+}
+
+#[test]
 fn both_descriptions_that_are_written_read_back_alike() {
     let range = StopsRange { min: -0.25, max: 2.5, gamma: 0.5 };
     let coding = Coding::Stops([range; 3]);
     let meaning = Meaning { coding, sdr_offset: 0.125, hdr_offset: 0.25, least_headroom: 0.5, full_headroom: 2.0 };
     assert_eq!(iso::read(&iso::write(&meaning)), Ok(meaning));
-    let packet = crate::io::metadata::xmp::Xmp::default().to_jpeg_packets(&xmp::describe_map(&meaning)).unwrap();
-    assert_eq!(xmp::read(&crate::io::metadata::xmp::Xmp::parse(&[packet.standard.into()])), Ok(meaning));
+    assert_eq!(xmp::read(&parsed(&xmp::describe_map(&meaning))), Ok(meaning));
 }
 
 /// The figures are ExifTool's. The older iPhone's follows from its maker note by Apple's formula.

@@ -89,8 +89,8 @@ pub fn starting_values(sensor: &Mosaic) -> Values {
     let is_mosaic = sensor.period > 0;
     // Whatever demosaiced a linear DNG has mended its pixels, and has often sharpened it too.
     let detail = [
-        ("sharpen", Value::Number(if is_mosaic { 50.0 } else { 25.0 })),
-        ("color-noise", Value::Number(40.0)),
+        ("sharpen", Value::Number(if is_mosaic { 65.0 } else { 25.0 })),
+        ("color-noise", Value::Number(30.0)),
         ("hot-pixels", Value::Text(if is_mosaic { "remove" } else { "keep" }.to_owned())),
     ];
     let mut values = Values::defaults(FILTER.params);

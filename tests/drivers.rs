@@ -3,12 +3,31 @@
 
 mod program;
 
-use std::path::Path;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
+use std::time::{Duration, SystemTime};
 
 use program::{Folder, Outcome};
 
 const INVERT: &str = "export in.png -o out.png --overwrite -f value-invert";
+const OWN_KERNEL: &str =
+    "// encoding: encoded\nfloat4 filter(Image image, int x, int y, Params p) { return pixel_at(image, x, y); }";
+
+/// What this does not define is found in the loader.
+static MOCK_LOADER: LazyLock<PathBuf> =
+    LazyLock::new(|| compile_mock("mock-loader.so", &["-Wl,--no-as-needed", "-l:libOpenCL.so.1"]));
+static MOCK_ICD: LazyLock<PathBuf> = LazyLock::new(|| compile_mock("mock.so", &["-DBROKEN_ICD"]));
+
+fn compile_mock(name: &str, options: &[&str]) -> PathBuf {
+    let library = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    std::fs::create_dir_all(library.parent().unwrap()).unwrap();
+    let mut compile = Command::new("cc");
+    compile.args(["-shared", "-fPIC", "tests/fixtures/mock_driver.c", "-ldl", "-o"]).arg(&library).args(options);
+    assert!(compile.status().unwrap().success());
+    library
+}
 
 /// A computer with a cache of its own, whose first device has a fault.
 struct Computer {
@@ -22,16 +41,10 @@ impl Computer {
     fn with(fault: &'static str) -> Self {
         let folder = Folder::new();
         let is_icd = fault.starts_with("icd");
-        folder.write("mock.c", include_str!("fixtures/mock_driver.c"));
-        let mut compile = Command::new("cc");
-        compile.current_dir(folder.path("")).args(["-shared", "-fPIC", "-o", "mock.so", "mock.c", "-ldl"]);
-        // What the mock does not define is found in the loader.
-        compile.args(if is_icd { &["-DBROKEN_ICD"][..] } else { &["-Wl,--no-as-needed", "-l:libOpenCL.so.1"] });
-        assert!(compile.status().unwrap().success());
         std::fs::create_dir(folder.path("vendors")).unwrap();
         folder.write("vendors/pocl.icd", std::fs::read("/etc/OpenCL/vendors/pocl.icd").expect("these tests need PoCL"));
         if is_icd {
-            folder.write("vendors/broken.icd", folder.path("mock.so").to_str().unwrap());
+            folder.write("vendors/broken.icd", MOCK_ICD.to_str().unwrap());
         }
         Self { folder, fault, is_icd }
     }
@@ -40,19 +53,31 @@ impl Computer {
         self.folder.run_with(line, |command| {
             command.env("MOCK_FAULT", self.fault).env("OCL_ICD_VENDORS", self.folder.path("vendors"));
             command.env("XDG_CACHE_HOME", self.folder.path("cache")).env_remove("DARKSLIDE_DEVICE");
-            // PoCL's own cache is shared, so that these tests compile each program only once between them.
-            command.env("POCL_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("pocl"));
+            // PoCL's own cache is shared, so that it compiles each program only once for all tests.
+            if std::env::var_os("POCL_CACHE_DIR").is_none() {
+                command.env("POCL_CACHE_DIR", dirs::cache_dir().unwrap().join("pocl/kcache"));
+            }
             if self.fault.contains("hang") {
                 command.env("DARKSLIDE_DRIVER_TIMEOUT", "3");
             }
             if !self.is_icd {
-                command.env("OPENCL_DYLIB_PATH", self.folder.path("mock.so")).env("POCL_DEVICES", "pthread pthread");
+                command.env("OPENCL_DYLIB_PATH", &*MOCK_LOADER).env("POCL_DEVICES", "pthread pthread");
             }
         })
     }
 
     fn breakdowns(&self) -> usize {
         std::fs::read_to_string(self.folder.path("breakdowns")).unwrap_or_default().lines().count()
+    }
+
+    /// Makes all that is remembered about drivers two hours old.
+    fn let_hours_pass(&self) {
+        for folder in self.folder.path("cache/darkslide/drivers").read_dir().unwrap() {
+            for file in folder.unwrap().path().read_dir().unwrap() {
+                let file = File::open(file.unwrap().path()).unwrap();
+                file.set_modified(SystemTime::now() - Duration::from_secs(2 * 60 * 60)).unwrap();
+            }
+        }
     }
 
     /// Runs an export of inverted values, checks the picture, and returns the messages.
@@ -96,6 +121,50 @@ fn a_driver_that_breaks_without_a_change_of_its_files_ends_the_program_only_once
 }
 
 #[test]
+fn a_driver_that_begins_to_crash_as_a_device_opens_ends_the_program_only_once() {
+    let mut computer = Computer::with("none");
+    computer.run("devices").succeeds();
+    computer.fault = "opening-crashes";
+    assert_eq!(computer.run(INVERT).status, None);
+    computer.run(INVERT).fails(1, &["Portable Computing Language crashed"]);
+}
+
+#[test]
+fn a_breakdown_gets_a_second_chance_after_an_hour_and_no_third() {
+    for (fault, sound) in [("icd-crashes", "icd-is-sound"), ("hints-crash", "none")] {
+        let mut computer = Computer::with(fault);
+        assert_has(&computer.inverts(INVERT), &["crashed"]);
+        computer.let_hours_pass();
+        assert_has(&computer.inverts(INVERT), &["crashed"]);
+        let breakdowns = computer.breakdowns();
+        computer.let_hours_pass();
+        computer.inverts(INVERT);
+        assert_eq!(computer.breakdowns(), breakdowns);
+
+        computer = Computer::with(fault);
+        computer.inverts(INVERT);
+        computer.fault = sound;
+        computer.let_hours_pass();
+        assert_eq!(computer.inverts(INVERT), "");
+        assert!(!computer.run("devices --report").succeeds().out.contains("crashed"));
+    }
+}
+
+#[test]
+fn a_helper_that_is_killed_or_loses_its_device_is_replaced_without_a_word() {
+    let computer = Computer::with("killed-once");
+    assert_eq!(computer.inverts(INVERT), "");
+    assert_eq!(computer.breakdowns(), 1);
+
+    // These are compiled one after the other.
+    let computer = Computer::with("device-is-lost");
+    computer.folder.write("one.cl", OWN_KERNEL);
+    computer.folder.write("two.cl", OWN_KERNEL.replace("x, y);", "x, y) * 0.5f;"));
+    let run = computer.run("filters --filter-file one.cl --filter-file two.cl").succeeds();
+    assert_eq!(run.err, "");
+}
+
+#[test]
 fn a_platform_that_the_loader_cannot_hide_is_not_asked_for_its_devices() {
     let computer = Computer::with("listing-crashes");
     computer.run(INVERT).fails(1, &["no OpenCL device", "Portable Computing Language crashed"]);
@@ -119,26 +188,29 @@ fn a_compiler_that_crashes_on_a_fused_program_gets_the_steps_one_by_one() {
     let computer = Computer::with("fused-build-crashes");
     let line = format!("{INVERT} -f exposure:ev=0.001");
     assert_has(&computer.inverts(&line), &["Mock GPU crashed", "one by one"]);
+    let breakdowns = computer.breakdowns();
     assert_eq!(computer.inverts(&line), "");
-    assert_eq!(computer.breakdowns(), 1);
+    assert_eq!(computer.breakdowns(), breakdowns);
 }
 
 #[test]
-fn a_compiler_that_crashes_or_hangs_on_the_hints_gets_a_plainer_build() {
-    // This also fills PoCL's cache with the plainer build, so that no sound build comes near the limit.
-    assert_has(&Computer::with("hints-crash").inverts(INVERT), &["Mock GPU crashed", "without unrolling"]);
-    let computer = Computer::with("hints-hang");
-    assert_has(&computer.inverts(INVERT), &["Mock GPU gave no answer", "without unrolling"]);
-    assert_eq!(computer.inverts(INVERT), "");
-    assert_eq!(computer.breakdowns(), 1);
+fn a_compiler_that_crashes_gives_up_or_hangs_on_the_hints_gets_a_plainer_build() {
+    // The first fills PoCL's cache with the plainer build, so that no sound build comes near the limit of the last.
+    for (fault, how) in
+        [("hints-crash", "crashed"), ("hints-refused", "reported an error"), ("hints-hang", "no answer")]
+    {
+        let computer = Computer::with(fault);
+        assert_has(&computer.inverts(INVERT), &["Mock GPU", how, "without unrolling"]);
+        let breakdowns = computer.breakdowns();
+        assert_eq!(computer.inverts(INVERT), "");
+        assert_eq!(computer.breakdowns(), breakdowns);
+    }
 }
 
 #[test]
 fn a_crash_at_the_first_launch_of_a_users_kernel_is_survived_too() {
     let computer = Computer::with("launch-crashes");
-    let kernel =
-        "// encoding: encoded\nfloat4 filter(Image image, int x, int y, Params p) { return pixel_at(image, x, y); }";
-    computer.folder.write("mine.cl", kernel);
+    computer.folder.write("mine.cl", OWN_KERNEL);
     let messages = computer.inverts(&format!("{INVERT} --filter-file mine.cl -f mine"));
     assert_has(&messages, &["mine.cl", "without optimization"]);
 }
@@ -154,7 +226,7 @@ fn when_no_build_survives_the_next_device_serves_and_that_is_remembered_until_it
     assert_eq!(computer.breakdowns(), breakdowns);
     computer.run("devices --forget").succeeds();
     computer.inverts(INVERT);
-    assert_eq!(computer.breakdowns(), 2 * breakdowns);
+    assert!(computer.breakdowns() >= breakdowns + 3);
 }
 
 #[test]

@@ -65,11 +65,18 @@ impl Device {
             DeviceKind::Discrete
         };
         let widest = handle.max_work_item_sizes()?.first().copied().unwrap_or(1);
+        let platform_name = platform.name()?.trim().to_owned();
+        // Apple's drivers keep one version for years. Its platform has the date of its build.
+        let driver = if platform_name == "Apple" {
+            format!("{}, {}", handle.driver_version()?.trim(), platform.version()?.trim())
+        } else {
+            handle.driver_version()?.trim().to_owned()
+        };
         Ok(Self {
             index,
             name: handle.name()?.trim().to_owned(),
-            platform: platform.name()?.trim().to_owned(),
-            driver: handle.driver_version()?.trim().to_owned(),
+            platform: platform_name,
+            driver,
             version: handle.version()?.trim().to_owned(),
             kind,
             compute_units: handle.max_compute_units()?.max(1) as usize,
@@ -86,6 +93,12 @@ impl Device {
     /// Mesa's driver for the CPU, which runs work items side by side as a GPU does.
     pub fn is_llvmpipe(&self) -> bool {
         self.name.starts_with("llvmpipe")
+    }
+
+    /// The lowest is the best. Some drivers reach their hardware through a graphics API, and come after its own driver.
+    fn rank(&self) -> (DeviceKind, bool, usize) {
+        let is_layered = self.is_llvmpipe() || self.name.starts_with("zink") || self.platform == "OpenCLOn12";
+        (self.kind, is_layered, self.index)
     }
 
     /// The same device, on which every program is built without optimization.
@@ -181,8 +194,7 @@ fn is_too_old(version: &str) -> bool {
 
 /// The best device among those that come after this one in the order of preference.
 pub fn next_after(device: &Device) -> Option<Device> {
-    let rank = |device: &Device| (device.kind, device.index);
-    list().iter().filter(|other| rank(other) > rank(device)).min_by_key(|other| rank(other)).cloned()
+    list().iter().filter(|other| other.rank() > device.rank()).min_by_key(|other| other.rank()).cloned()
 }
 
 /// The device with this index or with this text in its name, or else the best one.
@@ -202,7 +214,7 @@ fn choose_among<'a>(devices: &'a [Device], wanted: Option<&str>) -> Result<&'a D
         _ => devices
             .iter()
             .filter(|device| format!("{} {}", device.name, device.platform).to_lowercase().contains(&text))
-            .min_by_key(|device| device.kind),
+            .min_by_key(|device| device.rank()),
     };
     found.ok_or_else(|| Error::NoSuchDevice {
         wanted: wanted.to_owned(),
@@ -230,18 +242,29 @@ mod tests {
     #[test]
     fn the_best_kind_wins_unless_one_is_named() {
         let real = choose(None).unwrap();
-        let devices: Vec<Device> =
-            [("cores", DeviceKind::Cpu), ("Iris", DeviceKind::Integrated), ("RTX 4090", DeviceKind::Discrete)]
-                .into_iter()
-                .enumerate()
-                .map(|(index, (name, kind))| Device { index, name: name.into(), kind, ..real.clone() })
-                .collect();
+        let named = [
+            ("llvmpipe (LLVM 19)", DeviceKind::Cpu),
+            ("cores", DeviceKind::Cpu),
+            ("Iris", DeviceKind::Integrated),
+            ("RTX 4090", DeviceKind::Discrete),
+        ];
+        let devices: Vec<Device> = (0..)
+            .zip(named)
+            .map(|(index, (name, kind))| Device {
+                index,
+                name: name.into(),
+                kind,
+                platform: "Any".into(),
+                ..real.clone()
+            })
+            .collect();
         let chosen = |wanted| choose_among(&devices, wanted).map(|device| device.index).ok();
-        assert_eq!(chosen(None), Some(2));
+        assert_eq!(chosen(None), Some(3));
         assert_eq!(chosen(Some("0")), Some(0));
-        assert_eq!(chosen(Some("iris")), Some(1));
-        assert_eq!(chosen(Some("4090")), Some(2));
+        assert_eq!(chosen(Some("iris")), Some(2));
+        assert_eq!(chosen(Some("4090")), Some(3));
         assert_eq!(chosen(Some("7")), None);
+        assert_eq!(choose_among(&devices[..2], None).unwrap().name, "cores");
         assert!(matches!(choose_among(&[], None), Err(Error::NoDevice)));
     }
 }

@@ -35,6 +35,7 @@ pub struct Gpu {
 
 impl Gpu {
     pub fn open(device: Device, faults: Faults) -> Result<Self, Error> {
+        let _mark = super::listing::mark_driver_start();
         let context = faults.call(Site::Command, &device.name, "start", || Context::from_device(&device.handle))?;
         Self::in_context(Compiler { device, context: Arc::new(context), faults })
     }

@@ -1,12 +1,13 @@
-//! Builds one program in a helper, in ever plainer styles for as long as the compiler crashes or hangs.
+//! Builds one program in a helper, in ever plainer styles for as long as the compiler crashes, hangs or gives up.
 
 use std::time::{Duration, Instant};
 
+use super::failures::Failures;
 use crate::gpu::binaries::Entry;
 use crate::gpu::helper::{Breakdown, BuildRequest, Helper, Reply, Request};
-use crate::gpu::records::{DriverRecord, HOW_TO_FORGET};
+use crate::gpu::records::DriverRecord;
 use crate::gpu::source::Style;
-use crate::gpu::{Device, Error, ProgramSource, listing, warnings};
+use crate::gpu::{Device, Error, ProgramSource, listing};
 
 /// Many times what the largest kernel takes, so that a slow or busy computer is not taken for a hung one.
 const BUILD_LIMIT: Duration = Duration::from_secs(180);
@@ -20,8 +21,12 @@ pub struct Built {
 
 enum Attempt {
     Built(Vec<u8>),
-    Refused { log: String },
+    Refused {
+        log: String,
+    },
     BrokeDown(Breakdown),
+    /// Why no helper can do it.
+    NoHelper(String),
 }
 
 pub fn entry(device: &Device, source: &ProgramSource, style: Style) -> Entry {
@@ -45,62 +50,63 @@ pub fn stored(device: &Device, source: &ProgramSource) -> Option<(Style, Entry)>
 
 /// Uses `helper` if there is one, and leaves one there if it can serve again.
 pub fn build(helper: &mut Option<Helper>, device: &Device, source: &ProgramSource) -> Result<Built, Error> {
-    let record = DriverRecord::of(device);
-    // How the usual build failed.
-    let mut first_crash = None;
-    let mut is_news = false;
+    let mut failures = Failures::new(device, source);
     for &style in source.styles() {
-        let entry = entry(device, source, style);
-        if let Some(how) = record.crash(&entry.hash) {
-            first_crash.get_or_insert(how);
+        if failures.recall(style) {
             continue;
         }
-        let mut outcome = attempt(helper, device, source, style);
-        // Once is no fault of the driver's. Twice, and it is likely that the compiler takes all memory.
-        if matches!(outcome, Attempt::BrokeDown(Breakdown::Killed)) {
-            outcome = attempt(helper, device, source, style);
-        }
-        let how = match outcome {
-            Attempt::Built(binary) => {
-                if source.uses_stored_binary {
-                    entry.store(&binary);
-                }
-                if is_news && let Some(how) = &first_crash {
-                    warn(device, source, how, &format!("It was built {}, and may be slower", style.description()));
-                }
-                return Ok(Built { style, binary });
+        let binary = match attempt(helper, device, source, style) {
+            Attempt::Built(binary) => binary,
+            Attempt::NoHelper(reason) => {
+                log::warn!("\"{}\" is compiled unguarded, because {reason}", source.name);
+                Vec::new()
             }
-            Attempt::Refused { log } if style == Style::Usual => {
+            Attempt::Refused { log } if style == Style::Usual && names_a_line(&log) => {
                 return Err(Error::Build { device: device.name.clone(), log });
             }
-            Attempt::Refused { .. } => "reported an error".to_owned(),
-            Attempt::BrokeDown(breakdown) => breakdown.to_string(),
+            Attempt::Refused { log } => {
+                failures.add_refusal(style, log);
+                continue;
+            }
+            Attempt::BrokeDown(breakdown) => {
+                failures.add_crash(style, &breakdown.to_string());
+                continue;
+            }
         };
-        let what = format!("\"{}\", built {}", source.name, style.description());
-        log::warn!("the compiler of {} {how} on {what}", device.name);
-        record.note_crash(&entry.hash, &how, &what);
-        first_crash.get_or_insert(how);
-        is_news = true;
+        if source.uses_stored_binary {
+            entry(device, source, style).store(&binary);
+        }
+        failures.end_with_success(style);
+        return Ok(Built { style, binary });
     }
-    let how = first_crash.unwrap_or_default();
-    if is_news && source.is_fused {
-        warn(device, source, &how, "Those steps run one by one instead");
-    }
-    Err(Error::CompilerCrashed { device: device.name.clone(), kernel: source.name.clone(), how })
+    Err(failures.into_error())
 }
 
-fn warn(device: &Device, source: &ProgramSource, how: &str, remedy: &str) {
-    warnings::post(format!("the compiler of {} {how} on \"{}\". {remedy}. {HOW_TO_FORGET}", device.name, source.name));
+/// Whether the log has a place such as `:12:5:`, and so blames the source. Some compilers catch their own crashes, and
+/// report them as an error without a place.
+fn names_a_line(log: &str) -> bool {
+    let is_number: Vec<bool> = log.split(':').map(|field| field.parse::<u32>().is_ok()).collect();
+    is_number.windows(2).any(|pair| pair == [true, true])
 }
 
+/// Tries a second time, in a new helper, after a failure that may not be this program's.
 fn attempt(kept: &mut Option<Helper>, device: &Device, source: &ProgramSource, style: Style) -> Attempt {
     kept.take_if(|helper| helper.has_ended());
-    let mut helper = match kept.take().map_or_else(|| Helper::start(|_| {}), Ok) {
+    // An earlier program may have spoilt it, and a computer's sleep can cost it its device.
+    let was_used = kept.is_some();
+    let outcome = ask_helper(kept, device, source, style);
+    let is_doubtful = match outcome {
+        Attempt::BrokeDown(Breakdown::Killed) => true,
+        Attempt::BrokeDown(Breakdown::Crashed(_)) | Attempt::NoHelper(_) => was_used,
+        _ => false,
+    };
+    if is_doubtful { ask_helper(kept, device, source, style) } else { outcome }
+}
+
+fn ask_helper(kept: &mut Option<Helper>, device: &Device, source: &ProgramSource, style: Style) -> Attempt {
+    let mut helper = match kept.take().map_or_else(Helper::start, Ok) {
         Ok(helper) => helper,
-        Err(error) => {
-            log::warn!("\"{}\" is compiled unguarded, because a helper did not start: {error}", source.name);
-            return Attempt::Built(Vec::new());
-        }
+        Err(error) => return Attempt::NoHelper(format!("a helper did not start: {error}")),
     };
     let request = Request::Build(BuildRequest {
         skipped_platforms: listing::skipped_platforms(),
@@ -120,13 +126,26 @@ fn attempt(kept: &mut Option<Helper>, device: &Device, source: &ProgramSource, s
             Attempt::Built(binary)
         }
         Ok((Reply::Refused { log }, _)) => {
-            *kept = Some(helper);
+            // A compiler that has caught its own crash is not used again.
+            if names_a_line(&log) {
+                *kept = Some(helper);
+            }
             Attempt::Refused { log }
         }
-        Ok(_) => {
-            log::warn!("\"{}\" is compiled unguarded, because a helper cannot open {}", source.name, device.name);
-            Attempt::Built(Vec::new())
-        }
+        Ok(_) => Attempt::NoHelper(format!("a helper cannot open {}", device.name)),
         Err(breakdown) => Attempt::BrokeDown(breakdown),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mistake_in_the_source_is_told_from_a_compilers_own() {
+        assert!(names_a_line("<kernel>:5:8: error: use of undeclared identifier 'x'"));
+        assert!(names_a_line("error: /tmp/tempfile_a.cl:12:3: expected ';'"));
+        assert!(!names_a_line("CL_BUILD_PROGRAM_FAILURE\nIGC: Internal Compiler Error: Segmentation violation"));
+        assert!(!names_a_line("CL_OUT_OF_HOST_MEMORY"));
     }
 }

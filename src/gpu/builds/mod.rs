@@ -1,8 +1,9 @@
 //! First builds, which run side by side in helper processes. Each helper has a thread here that feeds it.
 //!
-//! This file shares out the builds, and `attempts` takes one through ever plainer styles.
+//! This file shares out the builds, `attempts` takes one through ever plainer styles, and `failures` keeps their record.
 
 mod attempts;
+mod failures;
 
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
@@ -70,7 +71,7 @@ struct Pool {
 
 static POOL: Mutex<Pool> =
     Mutex::new(Pool { held: Vec::new(), waiting: Vec::new(), idle_helpers: Vec::new(), threads: 0, idle_threads: 0 });
-static WORK_HAS_COME: Condvar = Condvar::new();
+static HAS_WORK: Condvar = Condvar::new();
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -99,7 +100,7 @@ pub(super) fn start(device: &Device, source: &ProgramSource) -> Arc<Build> {
         pool.threads += 1;
         std::thread::spawn(work);
     }
-    WORK_HAS_COME.notify_one();
+    HAS_WORK.notify_one();
     build
 }
 
@@ -131,7 +132,7 @@ fn next_build() -> Option<Arc<Build>> {
     let mut pool = lock(&POOL);
     loop {
         pool.idle_threads += 1;
-        let waited = WORK_HAS_COME.wait_timeout_while(pool, IDLE_LIMIT, |pool| pool.waiting.is_empty());
+        let waited = HAS_WORK.wait_timeout_while(pool, IDLE_LIMIT, |pool| pool.waiting.is_empty());
         pool = waited.unwrap_or_else(PoisonError::into_inner).0;
         pool.idle_threads -= 1;
         let Some(wanted) = pool.waiting.pop() else { break };

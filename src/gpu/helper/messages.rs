@@ -47,7 +47,7 @@ pub enum Reply {
     Refused {
         log: String,
     },
-    /// The helper cannot open the device, as where only one process may.
+    /// The helper has lost the device, or cannot open it, as where only one process may.
     NoDevice,
 }
 

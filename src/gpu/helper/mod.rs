@@ -8,7 +8,7 @@ mod serve;
 use std::io::{self, BufReader, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use messages::Heard;
 pub(super) use messages::{BuildRequest, Reply, Request};
@@ -19,30 +19,33 @@ pub const ARGUMENT: &str = "--driver-helper";
 /// Seconds after which a driver counts as hung, in place of the usual limits.
 const TIMEOUT_VARIABLE: &str = "DARKSLIDE_DRIVER_TIMEOUT";
 const START_LIMIT: Duration = Duration::from_secs(30);
-/// Waiting is counted in these, and not by the clock, so that a computer's sleep is not taken for a hang.
+/// Waiting is added up in steps of at most this, so that a computer's sleep or Ctrl+Z is not taken for a hang.
 const TICK: Duration = Duration::from_millis(100);
 
 /// Why a helper gave no reply. Its text follows "the driver".
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Breakdown {
+pub enum Breakdown {
     #[error("crashed ({0})")]
     Crashed(ExitStatus),
     #[error("gave no answer for {} s", .0.as_secs_f64())]
     Hung(Duration),
     /// By the user, or by the system for want of memory.
     #[error("was killed")]
-    #[cfg_attr(windows, expect(dead_code, reason = "there a kill looks like any other exit"))]
     Killed,
 }
 
 impl Breakdown {
-    fn of(status: ExitStatus) -> Self {
+    pub fn of(status: ExitStatus) -> Self {
         #[cfg(unix)]
         {
             use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGTERM};
             if let Some(SIGHUP | SIGINT | SIGKILL | SIGTERM) = std::os::unix::process::ExitStatusExt::signal(&status) {
                 return Self::Killed;
             }
+        }
+        // Task Manager and taskkill end a program with this status. A crash gives its exception's code.
+        if cfg!(windows) && status.code() == Some(1) {
+            return Self::Killed;
         }
         Self::Crashed(status)
     }
@@ -55,8 +58,13 @@ pub(super) struct Helper {
 }
 
 impl Helper {
-    /// `prepare` may change its environment. A failure here is not the driver's: none has been loaded yet.
-    pub fn start(prepare: impl FnOnce(&mut Command)) -> io::Result<Self> {
+    /// A failure here is not the driver's: none has been loaded yet.
+    pub fn start() -> io::Result<Self> {
+        Self::start_with(|_| {})
+    }
+
+    /// `prepare` may change its environment.
+    pub fn start_with(prepare: impl FnOnce(&mut Command)) -> io::Result<Self> {
         let (output, output_end) = io::pipe()?;
         let mut command = this_program()?;
         make_helper(&mut command);
@@ -86,7 +94,7 @@ impl Helper {
             let _ = input.write_all(&messages::line(request));
         }
         let seconds = std::env::var(TIMEOUT_VARIABLE).ok().and_then(|seconds| seconds.parse().ok());
-        self.next_reply(seconds.map_or(usual_limit, Duration::from_secs))
+        self.next_reply(seconds.filter(|&seconds| seconds > 0).map_or(usual_limit, Duration::from_secs))
     }
 
     pub fn has_ended(&mut self) -> bool {
@@ -96,21 +104,21 @@ impl Helper {
     fn next_reply(&mut self, limit: Duration) -> Result<(Reply, Vec<u8>), Breakdown> {
         let mut waited = Duration::ZERO;
         while waited < limit {
+            let since = Instant::now();
             match self.heard.recv_timeout(TICK) {
                 Ok(Heard::Reply(reply, bytes)) => return Ok((reply, bytes)),
-                Ok(Heard::Other(line)) => {
-                    log::info!("the driver printed: {line}");
-                    // Or one that prints for ever would never count as hung.
-                    waited += TICK / 100;
-                    continue;
+                Ok(Heard::Other(line)) => log::info!("the driver printed: {line}"),
+                // Its output may stay open after its end, in a linker that the driver started.
+                Err(silence) => {
+                    if let Ok(Some(status)) = self.process.try_wait() {
+                        return Err(Breakdown::of(status));
+                    }
+                    if silence == RecvTimeoutError::Disconnected {
+                        std::thread::sleep(TICK / 20);
+                    }
                 }
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => std::thread::sleep(TICK),
             }
-            if let Ok(Some(status)) = self.process.try_wait() {
-                return Err(Breakdown::of(status));
-            }
-            waited += TICK;
+            waited += since.elapsed().min(TICK);
         }
         Err(Breakdown::Hung(limit))
     }
@@ -169,7 +177,7 @@ mod tests {
         if std::env::var_os(SERVE).is_some() {
             serve();
         }
-        let mut helper = Helper::start(|_| {}).unwrap();
+        let mut helper = Helper::start().unwrap();
         let Ok((Reply::Platforms(names), _)) = helper.ask(&Request::NamePlatforms, START_LIMIT) else { panic!() };
         assert!(names.contains(&crate::gpu::list()[0].platform), "{names:?}");
         helper.process.stdin = None;

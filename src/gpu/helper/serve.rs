@@ -8,7 +8,7 @@ use signal_hook::low_level::exit;
 
 use super::messages::{BuildRequest, Reply, Request, encode};
 use crate::gpu::device::find_all;
-use crate::gpu::{Error, Faults, Gpu};
+use crate::gpu::{Area, Error, Faults, Gpu};
 
 pub fn serve() -> ! {
     let (outbox, requests) = channel();
@@ -41,7 +41,7 @@ pub fn serve() -> ! {
                 if open.as_ref().is_none_or(|gpu| gpu.device.identity() != request.device) {
                     open = open_device(&request);
                 }
-                match open.as_ref().map(|gpu| build(gpu, &request)) {
+                match open.as_ref().filter(|gpu| responds(gpu)).map(|gpu| build(gpu, &request)) {
                     Some(Ok((reply, binary))) => send(reply, &binary),
                     Some(Err(Error::Build { log, .. })) => send(Reply::Refused { log }, &[]),
                     Some(Err(_)) | None => send(Reply::NoDevice, &[]),
@@ -63,6 +63,13 @@ fn open_device(request: &BuildRequest) -> Option<Gpu> {
     let devices = find_all(&request.skipped_platforms).devices;
     let device = devices.into_iter().find(|device| device.identity() == request.device)?;
     Gpu::open(device, Faults::default()).ok()
+}
+
+/// A device that has been reset, as after a computer's sleep, would make every program look wrong.
+fn responds(gpu: &Gpu) -> bool {
+    let mut bytes = [0; 4];
+    let all = Area::flat(bytes.len());
+    gpu.constant(&bytes).and_then(|buffer| gpu.read(&buffer, all, &mut bytes, all)).is_ok()
 }
 
 /// Takes the program through every step at which a driver may compile.

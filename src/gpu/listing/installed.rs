@@ -10,8 +10,6 @@ use std::process::Command;
 
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use crate::gpu::records;
-
 const VENDORS_VARIABLE: &str = "OCL_ICD_VENDORS";
 /// More libraries, for Khronos's loader.
 const LIBRARIES_VARIABLE: &str = "OCL_ICD_FILENAMES";
@@ -97,8 +95,9 @@ pub fn use_vendors(command: &mut Command, folder: &Path) {
 
 /// Hides all other drivers from this process and its helpers.
 pub fn load_only(libraries: &[String]) -> io::Result<()> {
-    let name = format!("vendors-{:016x}", xxh3_64(libraries.join("\n").as_bytes()));
-    let folder = match records::folder().map(|records| records.join(name)) {
+    let name = format!("{:016x}", xxh3_64(libraries.join("\n").as_bytes()));
+    // Not among the records, which another program may forget while helpers of this one still need the folder.
+    let folder = match dirs::cache_dir().map(|cache| cache.join("darkslide").join("vendors").join(name)) {
         Some(folder) if write_vendors(&folder, libraries).is_ok() => folder,
         _ => tempfile::tempdir()?.keep(),
     };

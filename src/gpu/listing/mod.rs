@@ -18,10 +18,15 @@ use super::device::{Found, find_all};
 use super::records::{self, HOW_TO_FORGET};
 use super::{Device, warnings};
 
+const VERDICT_FILE: &str = "verdict.json";
+const MARKS_FOLDER: &str = "starting";
+
 struct Screening {
     verdict: Verdict,
     /// The user has not heard of it yet.
     is_new: bool,
+    /// Where this set of drivers has its verdict and its marks.
+    folder: Option<PathBuf>,
 }
 
 static SCREENING: OnceLock<Screening> = OnceLock::new();
@@ -30,62 +35,64 @@ static SCREENING: OnceLock<Screening> = OnceLock::new();
 /// called before the program starts any thread.
 pub fn screen_drivers() {
     SCREENING.get_or_init(|| {
-        let file = records::folder().map(|folder| folder.join(format!("listing-{}.json", installed::fingerprint())));
-        let remembered = if has_died_while_listing() { None } else { file.as_deref().and_then(read_verdict) };
+        let folder = records::folder().map(|folder| folder.join(format!("listing-{}", installed::fingerprint())));
+        let remembered = folder.as_deref().and_then(recall_verdict);
         let is_new = remembered.is_none();
-        let mut verdict = remembered.unwrap_or_else(|| try_drivers(file.as_deref()));
+        let mut verdict = remembered.unwrap_or_else(|| try_drivers(folder.as_deref()));
         if let Some(libraries) = &verdict.only_libraries
             && let Err(error) = installed::load_only(libraries)
         {
             verdict.faults.push(format!("the other drivers cannot be set apart from it: {error}"));
             verdict.forbids_opencl = true;
         }
-        Screening { verdict, is_new }
+        Screening { verdict, is_new, folder }
     });
 }
 
-fn read_verdict(file: &Path) -> Option<Verdict> {
-    serde_json::from_slice(&std::fs::read(file).ok()?).ok()
+fn recall_verdict(folder: &Path) -> Option<Verdict> {
+    let file = folder.join(VERDICT_FILE);
+    if remove_abandoned_marks(folder) {
+        records::remove(&file);
+    }
+    let verdict: Verdict = serde_json::from_slice(&std::fs::read(&file).ok()?).ok()?;
+    let is_due_for_retry = !verdict.faults.is_empty() && records::has_lapsed(&file);
+    if is_due_for_retry { None } else { Some(verdict) }
 }
 
-fn try_drivers(file: Option<&Path>) -> Verdict {
-    match trial::run() {
-        Ok(verdict) => {
-            if let (Some(file), Ok(text)) = (file, serde_json::to_string(&verdict)) {
-                records::store(file, &text);
-            }
-            verdict
-        }
+fn try_drivers(folder: Option<&Path>) -> Verdict {
+    let verdict = match trial::run() {
+        Ok(verdict) => verdict,
         Err(error) => {
             log::warn!("the devices are listed unguarded, because a helper did not start: {error}");
-            Verdict::default()
+            return Verdict::default();
         }
+    };
+    if let (Some(folder), Ok(text)) = (folder, serde_json::to_string(&verdict)) {
+        let store = if verdict.faults.is_empty() { records::store } else { records::store_breakdown };
+        store(&folder.join(VERDICT_FILE), &text);
     }
+    verdict
 }
 
-fn marks_folder() -> Option<PathBuf> {
-    Some(records::folder()?.join("listing-now"))
-}
-
-/// A driver can break without any file changing. So a process holds a locked file while it lists, and one that is
-/// found unlocked was left by a crash, or by a hang that the user ended.
-fn mark_listing() -> Option<NamedTempFile> {
-    let folder = marks_folder()?;
-    std::fs::create_dir_all(&folder).ok()?;
-    let mark = NamedTempFile::new_in(folder).ok()?;
+/// A driver can break without any file changing. So a process holds a locked file while it lists or opens devices, and
+/// one that is found unlocked was left by a crash, or by a hang that the user ended.
+pub(super) fn mark_driver_start() -> Option<NamedTempFile> {
+    let marks = SCREENING.get()?.folder.as_ref()?.join(MARKS_FOLDER);
+    std::fs::create_dir_all(&marks).ok()?;
+    let mark = NamedTempFile::new_in(marks).ok()?;
     mark.as_file().lock().ok()?;
     Some(mark)
 }
 
-fn has_died_while_listing() -> bool {
-    let marks = marks_folder().into_iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
-    let mut has_died = false;
-    for path in marks.map(|mark| mark.path()) {
-        if File::open(&path).is_ok_and(|file| file.try_lock().is_ok()) {
-            has_died |= std::fs::remove_file(path).is_ok();
+/// Returns whether there were any.
+fn remove_abandoned_marks(folder: &Path) -> bool {
+    let mut has_removed = false;
+    for mark in folder.join(MARKS_FOLDER).read_dir().into_iter().flatten().flatten() {
+        if File::open(mark.path()).is_ok_and(|file| file.try_lock().is_ok()) {
+            has_removed |= std::fs::remove_file(mark.path()).is_ok();
         }
     }
-    has_died
+    has_removed
 }
 
 pub(super) fn skipped_platforms() -> Vec<usize> {
@@ -96,8 +103,8 @@ pub(super) fn found() -> &'static Found {
     // Once, because some loaders are not safe to initialise from two threads.
     static FOUND: OnceLock<Found> = OnceLock::new();
     FOUND.get_or_init(|| {
-        let Some(Screening { verdict, is_new }) = SCREENING.get() else { return find_all(&[]) };
-        let mark = mark_listing();
+        let Some(Screening { verdict, is_new, .. }) = SCREENING.get() else { return find_all(&[]) };
+        let mark = mark_driver_start();
         let mut found = if verdict.forbids_opencl { Found::default() } else { find_all(&verdict.skipped_platforms) };
         drop(mark);
         for fault in &verdict.faults {

@@ -27,13 +27,14 @@ pub struct Verdict {
 
 /// It fails only if no helper starts.
 pub fn run() -> io::Result<Verdict> {
-    let mut helper = Helper::start(|_| {})?;
+    let mut helper = Helper::start()?;
     if helper.ask(&try_devices(Vec::new()), LISTING_LIMIT).is_ok() {
         builds::keep_helper(helper);
         return Ok(Verdict::default());
     }
     drop(helper);
-    let by_library = try_libraries()?;
+    // It needs a temporary folder, and the other way does not.
+    let by_library = try_libraries().unwrap_or_default();
     let has_found_some = by_library.only_libraries.as_ref().is_some_and(|libraries| !libraries.is_empty());
     if has_found_some && !by_library.faults.is_empty() {
         return Ok(by_library);
@@ -59,7 +60,7 @@ fn try_libraries() -> io::Result<Verdict> {
         sound.push(library.clone());
         let folder = tempfile::tempdir()?;
         installed::write_vendors(folder.path(), &sound)?;
-        let mut helper = Helper::start(|command| installed::use_vendors(command, folder.path()))?;
+        let mut helper = Helper::start_with(|command| installed::use_vendors(command, folder.path()))?;
         if let Err(breakdown) = helper.ask(&try_devices(Vec::new()), LISTING_LIMIT) {
             sound.pop();
             faults.push(format!("the OpenCL driver {library} {breakdown} while starting, and is left out"));
@@ -71,7 +72,7 @@ fn try_libraries() -> io::Result<Verdict> {
 /// The way on Windows and macOS, whose loaders load every driver that there is.
 fn try_platforms() -> io::Result<Verdict> {
     let mut verdict = Verdict::default();
-    let names = match Helper::start(|_| {})?.ask(&Request::NamePlatforms, LISTING_LIMIT) {
+    let names = match Helper::start()?.ask(&Request::NamePlatforms, LISTING_LIMIT) {
         Ok((Reply::Platforms(names), _)) => names,
         Ok(_) => return Err(io::Error::other("it gave the wrong reply")),
         Err(breakdown) => {
@@ -85,7 +86,7 @@ fn try_platforms() -> io::Result<Verdict> {
     };
     for (index, name) in names.iter().enumerate() {
         let skipped = verdict.skipped_platforms.iter().copied().chain(index + 1..names.len()).collect();
-        if let Err(breakdown) = Helper::start(|_| {})?.ask(&try_devices(skipped), LISTING_LIMIT) {
+        if let Err(breakdown) = Helper::start()?.ask(&try_devices(skipped), LISTING_LIMIT) {
             verdict.skipped_platforms.push(index);
             verdict.faults.push(format!("the OpenCL driver {name} {breakdown} while starting, and is left out"));
         }

@@ -2,6 +2,8 @@
 
 mod report;
 
+use std::io::Write;
+
 use serde_json::{Value as Json, json};
 
 use super::failure::Failure;
@@ -25,6 +27,9 @@ pub struct Arguments {
     /// The seed of the self-test's random kernels
     #[arg(long, default_value_t = 1, requires = "self_test")]
     seed: u64,
+    /// Print each check as a line of JSON as soon as it ends, for the window
+    #[arg(long, hide = true, requires = "self_test", conflicts_with = "json")]
+    stream: bool,
     /// Print what a bug report needs to know about this system and its drivers
     #[arg(long, conflicts_with_all = ["json", "self_test"])]
     report: bool,
@@ -62,7 +67,7 @@ pub fn run(arguments: &Arguments, wanted: Option<String>, user_dirs: &UserDirs) 
     let mut checks = Vec::new();
     if arguments.self_test {
         checks = test(&chosen, arguments)?;
-        listed[chosen.index]["self_test"] = checks.iter().map(check_json).collect();
+        listed[chosen.index]["self_test"] = json!(checks);
     }
     if arguments.json {
         print(format_args!("{:#}", Json::from(listed)))?;
@@ -78,7 +83,8 @@ pub fn run(arguments: &Arguments, wanted: Option<String>, user_dirs: &UserDirs) 
         return Err(format!("{} gets these wrong: {}", chosen.name, failed.join(", ")).into());
     }
     let cases: usize = checks.iter().map(|check| check.cases).sum();
-    record.note_self_test(&format!("passed {cases} cases"));
+    let form = if arguments.quick { " of the quick form" } else { "" };
+    record.note_self_test(&format!("passed {cases} cases{form}"));
     if !arguments.json {
         print(format_args!("Self-test passed: {cases} cases"))?;
     }
@@ -89,20 +95,33 @@ fn test(device: &Device, arguments: &Arguments) -> Result<Vec<Check>, Failure> {
     tell(format_args!("Testing {} with seed {}", device.name, arguments.seed));
     let extent = if arguments.quick { Extent::Quick } else { Extent::Full };
     let mut checks = Vec::new();
+    let mut has_reader = true;
     self_test(device, extent, arguments.seed, |check| {
-        let verdict = match (check.failures.is_empty(), check.notes.is_empty()) {
-            (false, _) => "FAIL",
-            (true, false) => "note",
-            (true, true) => "ok",
-        };
-        tell(format_args!("  {verdict:<4} {}", check.name));
-        for detail in check.failures.iter().chain(&check.notes) {
-            tell(format_args!("       {detail}"));
+        if arguments.stream {
+            // On a line of its own, whatever the driver has printed.
+            has_reader = writeln!(std::io::stdout(), "\n{}", json!(check)).is_ok();
+        } else {
+            tell_check(&check);
         }
         checks.push(check);
-        true
+        has_reader
     })?;
+    if !has_reader {
+        return Err("the self-test was stopped, because nothing reads its results".to_owned().into());
+    }
     Ok(checks)
+}
+
+fn tell_check(check: &Check) {
+    let verdict = match (check.failures.is_empty(), check.notes.is_empty()) {
+        (false, _) => "FAIL",
+        (true, false) => "note",
+        (true, true) => "ok",
+    };
+    tell(format_args!("  {verdict:<4} {}", check.name));
+    for detail in check.failures.iter().chain(&check.notes) {
+        tell(format_args!("       {detail}"));
+    }
 }
 
 fn line(device: &Device, chosen: bool) -> String {
@@ -121,8 +140,4 @@ fn device_json(device: &Device, chosen: bool) -> Json {
         "memory_bytes": device.memory_bytes,
         "chosen": chosen,
     })
-}
-
-fn check_json(check: &Check) -> Json {
-    json!({"name": check.name, "cases": check.cases, "failures": check.failures, "notes": check.notes})
 }

@@ -14,6 +14,8 @@ const BUDGET: usize = 128 << 20;
 /// Two builds of a kernel may round differently: by this share of white, and at a threshold in a few pixels by more.
 const BUILD_TOLERANCE: f32 = 1.5 / 255.0;
 const THRESHOLD_PIXELS: f32 = 0.005;
+/// A GPU may divide and take roots less exactly than a known answer allows for. Less than this spoils no photo.
+const HARMLESS_ERROR: f32 = 0.1 / 255.0;
 /// More mistakes than this in one case tell nothing new.
 const MOST_MISTAKES: usize = 8;
 
@@ -125,7 +127,14 @@ impl Case {
     pub fn judge(&self, got: &[[f32; 4]], engines: &mut Engines) -> Check {
         let mut check = Check { name: self.name.clone(), cases: 1, ..Check::default() };
         match &self.expected {
-            Expected::Pixels { pixels, tolerance } => check.failures = mistakes(got, pixels, *tolerance),
+            Expected::Pixels { pixels, tolerance } => {
+                check.failures = mistakes(got, pixels, tolerance.max(HARMLESS_ERROR));
+                if check.failures.is_empty()
+                    && let Some(first) = mistakes(got, pixels, *tolerance).first()
+                {
+                    check.notes.push(format!("it is off by too little to see: {first}"));
+                }
+            }
             Expected::AsUnoptimized => self.compare_builds(got, &mut engines.unoptimized, &mut check),
         }
         check.failures.truncate(MOST_MISTAKES);

@@ -20,8 +20,8 @@ use super::{Engine, Error};
 use crate::gpu::{Clock, Device};
 use crate::plan::{Shapes, Size};
 
-/// Copying this takes long enough to be timed, even on a GPU.
-const TIMED_SIZE: Size = Size::new(2048, 1024);
+/// Copies of the first settle most clocks. A fast GPU needs the second, to take longer than the host takes to wake.
+const TIMED_SIZES: [Size; 2] = [Size::new(1024, 1024), Size::new(4096, 2048)];
 /// A clock that is neither trusted nor wrong after this many rounds of copying stays so.
 const CLOCK_ROUNDS: usize = 200;
 
@@ -32,7 +32,7 @@ pub enum Extent {
     Full,
 }
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Check {
     pub name: String,
     pub cases: usize,
@@ -89,8 +89,9 @@ fn cases(extent: Extent, shapes: Shapes) -> Result<Vec<Case>, Error> {
 impl Engine {
     /// Times plain copies until it is known whether the device's clock is right.
     pub fn check_clock(&mut self) -> Result<Clock, Error> {
-        for _ in 0..CLOCK_ROUNDS {
-            self.copy_ms(TIMED_SIZE)?;
+        let [first, later] = TIMED_SIZES;
+        for round in 0..CLOCK_ROUNDS {
+            self.copy_ms(if round == 0 { first } else { later })?;
             if self.pace.clock.is_trusted() || self.pace.clock.is_wrong() {
                 break;
             }

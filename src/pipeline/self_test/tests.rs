@@ -70,6 +70,16 @@ fn no_kernel_uses_the_vectors_whose_mistakes_are_only_noted() {
     }
 }
 
+/// The self-test only notes a small error, and these tests must not.
+#[test]
+fn every_known_answer_is_met_within_its_own_tolerance() {
+    let engines = &mut Engines::on(engine().device()).unwrap();
+    for case in known::cases(Extent::Full).unwrap() {
+        let Check { failures, notes, .. } = case.check(engines);
+        assert_eq!([failures, notes].concat(), [""; 0], "{}", case.name);
+    }
+}
+
 #[test]
 fn wrong_pixels_fail_a_case_by_its_known_answer_and_by_an_unoptimized_build() {
     let engines = &mut Engines::on(engine().device()).unwrap();
@@ -79,7 +89,10 @@ fn wrong_pixels_fail_a_case_by_its_known_answer_and_by_an_unoptimized_build() {
     for case in [&known, &compared] {
         assert_eq!(case.judge(&got, engines).failures, [""; 0]);
     }
-    got[0][1] += 0.01;
+    got[0][1] += 1e-4;
+    let check = known.judge(&got, engines);
+    assert!(check.failures.is_empty() && check.notes[0].contains("too little to see"), "{:?}", check.failures);
+    got[0][1] += 1e-2;
     for case in [&known, &compared] {
         let failures = case.judge(&got, engines).failures;
         assert!(failures.len() == 1 && failures[0].starts_with("pixel 0 is"), "{failures:?}");

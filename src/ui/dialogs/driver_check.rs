@@ -5,14 +5,22 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use egui::{Context, Label, RichText, ScrollArea};
 
 use crate::gpu::Device;
-use crate::pipeline::{Check, Extent, self_test};
+use crate::pipeline::{Check, Extent};
+use crate::ui::driver_watch::TestProcess;
 use crate::ui::widgets::theme;
 
+/// Dropping it stops the test.
 pub struct DriverCheck {
     device: String,
     checks: Vec<Check>,
-    /// Dropping it stops the test.
     results: Receiver<Check>,
+    test: TestProcess,
+}
+
+impl Drop for DriverCheck {
+    fn drop(&mut self) {
+        self.test.stop();
+    }
 }
 
 impl DriverCheck {
@@ -20,15 +28,24 @@ impl DriverCheck {
         let ctx = ctx.clone();
         let name = device.name.clone();
         let (sender, results) = channel();
+        let test = TestProcess::default();
+        let process = test.clone();
         std::thread::spawn(move || {
-            let report = |check| sender.send(check).inspect(|()| ctx.request_repaint()).is_ok();
-            if let Err(error) = self_test(&device, Extent::Full, 1, report) {
-                report(Check { name: "starting".into(), failures: vec![error.to_string()], ..Check::default() });
+            let report = |check| {
+                let _ = sender.send(check);
+                ctx.request_repaint();
+            };
+            if let Err(reason) = process.run(&device, Extent::Full, report) {
+                report(Check {
+                    name: "finishing the test".into(),
+                    failures: vec![reason.to_string()],
+                    ..Check::default()
+                });
             }
             drop(sender);
             ctx.request_repaint();
         });
-        Self { device: name, checks: Vec::new(), results }
+        Self { device: name, checks: Vec::new(), results, test }
     }
 
     /// Returns whether it stays open.

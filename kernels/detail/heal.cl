@@ -27,7 +27,9 @@ KERNEL heal(OUTPUT(float4), INPUT(float4, image), INPUT(float4, source), TABLE s
                 for (int k = 0; k < (spot[5] != 0.0f ? RIM_SAMPLES : 0); k++) {
                     const float ru = rim[2 * k], rv = rim[2 * k + 1];
                     const int i = (int)floor(fma(ru, radius, cx)), j = (int)floor(fma(rv, radius, cy));
-                    const float4 here = CLAMPED(image, i, j), there = CLAMPED(source, i + dx, j + dy);
+                    // Past the image's edge there is no rim, and the nearest pixel may be the blemish itself.
+                    if (i != CLAMP_X(image, i) || j != CLAMP_Y(image, j)) continue;
+                    const float4 here = AT(image, i, j), there = CLAMPED(source, i + dx, j + dy);
                     // The added term spreads a noisy sample over its neighbours, which would otherwise leave a ray.
                     const float weight =
                         saturated(here.w) * saturated(there.w) / ((u - ru) * (u - ru) + (v - rv) * (v - rv) + 0.01f);

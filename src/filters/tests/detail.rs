@@ -139,6 +139,17 @@ fn grain_has_its_stated_strength_at_any_size_and_follows_its_seed() {
 }
 
 #[test]
+fn a_speck_at_the_frames_edge_or_corner_heals_into_a_flat_sky() {
+    let sky = Pixels::from_fn(200, 100, |_, _| [150.0, 190.0, 240.0, 255.0].map(|level| level / 255.0));
+    for [left, top] in [[0, 50], [100, 0], [199, 99]] {
+        let is_speck = |x: i32, y: i32| (x - left).pow(2) + (y - top).pow(2) < 16;
+        let dusty = sky.map(|x, y, pixel| if is_speck(x, y) { [0.1, 0.1, 0.1, 1.0] } else { pixel });
+        let step = format!("heal:spots={} {} 0.04 0.5 0.5 1", f64::from(left) / 200.0, f64::from(top) / 100.0);
+        edited(&dusty, &[&step]).assert_close(&sky, 1e-5, step);
+    }
+}
+
+#[test]
 fn healing_takes_on_the_light_around_the_spot_and_cloning_does_not() {
     let sky = grey(200, 100, |x, y| 0.2 + 0.003 * f64::from(x) + 0.001 * f64::from(y));
     let dusty =

@@ -172,3 +172,35 @@ fn a_proof_for_a_press_follows_its_tables_its_intent_and_its_paper() {
     // An L* of 20, and 90% of white's light.
     check(ProofOptions { simulates_paper: true, ..relative }, false, &[[46; 3], [243; 3]]);
 }
+
+#[test]
+#[ignore = "needs DARKSLIDE_TEST_IMAGES"]
+fn real_press_is_proofed_as_littlecms_proofs_it() {
+    use image::ImageDecoder;
+
+    let folder = std::env::var_os("DARKSLIDE_TEST_IMAGES").expect("DARKSLIDE_TEST_IMAGES should name the folder");
+    let photo = image::ImageReader::open(std::path::Path::new(&folder).join("jpeg/cmyk_profile.jpg")).unwrap();
+    let swop = photo.into_decoder().unwrap().icc_profile().unwrap().unwrap();
+    let colors = [[255; 3], [128; 3], [194, 150, 130], [87, 108, 67], [255, 0, 0], [40, 60, 255]];
+    let relative = ProofOptions::default();
+    // From littleCMS 2.19: to U.S. Web Coated (SWOP) v2 and back, with black point compensation but for the paper.
+    let cases = [
+        (relative, [[255; 3], [130, 128, 128], [195, 150, 128], [89, 108, 66], [237, 30, 36], [71, 89, 168]]),
+        (
+            ProofOptions { intent: Intent::Perceptual, ..relative },
+            [[255; 3], [129, 128, 128], [193, 148, 128], [87, 106, 66], [237, 30, 36], [63, 86, 166]],
+        ),
+        (
+            ProofOptions { simulates_paper: true, ..relative },
+            [[225, 223, 216], [117, 115, 112], [172, 133, 111], [84, 99, 64], [207, 45, 45], [73, 84, 144]],
+        ),
+    ];
+    let engine = &mut engine();
+    for (options, expected) in cases {
+        let shown = proofed(engine, &swop, options, false, &colors);
+        let is_near = shown.as_flattened().iter().zip(expected.as_flattened()).all(|(a, b)| a.abs_diff(*b) <= 4);
+        assert!(is_near, "{options:?}: {shown:?}, not {expected:?}");
+    }
+    let warned = proofed(engine, &swop, relative, true, &colors).into_iter().map(|color| color == WARNING);
+    assert_eq!(warned.collect::<Vec<_>>(), [false, false, false, false, true, true]);
+}

@@ -32,6 +32,11 @@ pub fn read(file: &[u8], metadata: &Metadata) -> Result<Option<GainMap>, Unusabl
         let raster = jpeg_read::decode(image).map_err(|_| Unusable::Image)?.raster;
         return Ok(Some(GainMap { raster: metadata.orientation().apply(raster), meaning }));
     }
+    // An iPhone's photo promises nothing, but a map whose description is damaged may still name its kind.
+    let is_named = memchr::memmem::find(data, apple::IMAGE_TYPE.as_bytes()).is_some();
+    if is_named {
+        return Err(Unusable::Description);
+    }
     if is_promised { Err(Unusable::Missing) } else { Ok(None) }
 }
 

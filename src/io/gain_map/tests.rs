@@ -69,6 +69,14 @@ fn a_map_that_cannot_be_used_costs_a_note_and_not_the_photo() {
 }
 
 #[test]
+fn an_iphones_map_that_is_cut_off_in_its_description_is_not_dropped_without_a_word() {
+    let mut file = LIBULTRAHDR[..position(LIBULTRAHDR, &[0xFF, 0xD8, 0xFF])].to_vec();
+    file.extend(apple::IMAGE_TYPE.bytes());
+    let notes = open::decode(&file).unwrap().notes;
+    assert_eq!(notes, [format!("Its HDR gain map is left out, because {}.", Unusable::Description)]);
+}
+
+#[test]
 fn a_description_that_could_not_be_written_again_is_refused() {
     let read = |properties: &str| {
         let description = format!(

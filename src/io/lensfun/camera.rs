@@ -7,6 +7,8 @@ use crate::io::Shot;
 
 /// A full-frame camera in its APS-C mode reports a crop factor that is larger by this much.
 const CROP_MODE: std::ops::Range<f64> = 1.15..1.7;
+/// And so does a compact camera or a phone that keeps only the middle of its sensor, in a RAW too.
+const DIGITAL_ZOOM: std::ops::Range<f64> = 1.15..10.0;
 
 pub struct Camera {
     maker: String,
@@ -72,11 +74,10 @@ impl Database {
     /// The crop factor of the photo's frame, from the database or else from the metadata.
     pub fn crop_factor(&self, shot: &Shot) -> Option<f64> {
         let Some(camera) = self.camera_or_forerunner(shot) else { return shot.crop_factor };
-        match shot.crop_factor {
-            Some(stated) if camera.crop_factor < 1.1 && CROP_MODE.contains(&(stated / camera.crop_factor)) => {
-                Some(stated)
-            }
-            _ => Some(camera.crop_factor),
-        }
+        let stated = shot.crop_factor.unwrap_or(camera.crop_factor);
+        let zoom = stated / camera.crop_factor;
+        let is_in_crop_mode = camera.crop_factor < 1.1 && CROP_MODE.contains(&zoom);
+        let is_zoomed_digitally = is_fixed(&camera.mount) && DIGITAL_ZOOM.contains(&zoom);
+        Some(if is_in_crop_mode || is_zoomed_digitally { stated } else { camera.crop_factor })
     }
 }

@@ -135,6 +135,8 @@ fn the_crop_factor_is_the_cameras_or_its_forerunners_or_the_photos() {
         ("EOS Small Mark II", None, Some(1.6)),
         ("Canon EOS Full", Some(1.6), Some(1.6)),
         ("Canon EOS Smaller", Some(2.0), Some(2.0)),
+        ("Canon Pocket", Some(5.0), Some(4.8)),
+        ("Canon Pocket", Some(12.2), Some(12.2)),
         ("Canon Pocket II", None, None),
     ] {
         assert_eq!(

@@ -46,7 +46,8 @@ impl Window {
 #[test]
 fn a_doubtful_lens_is_offered_and_a_search_finds_another_and_the_choice_is_remembered() {
     let (mut window, resources) = window_on("21-77mm", true);
-    let remembered = |window: &Window| resources.lenses().report(&window.app().document.as_ref().unwrap().picture).profile;
+    let remembered =
+        |window: &Window| resources.lenses().report(&window.app().document.as_ref().unwrap().picture).profile;
     window.wait_for("may be the lens");
     assert!(window.recipe().steps.is_empty());
     window.click(&format!("Use {ZOOM}"));

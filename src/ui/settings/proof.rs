@@ -86,8 +86,8 @@ impl SoftProof {
     /// A bar over the canvas, so that a proof is never taken for the export.
     pub fn show_bar(&self, ui: &Ui, actions: &mut Vec<Action>) {
         let Some(loaded) = &self.loaded else { return };
-        let bottom = ui.max_rect().center_bottom() - vec2(0.0, theme::GAP);
-        Area::new(Id::unique("proof")).pivot(Align2::CENTER_BOTTOM).fixed_pos(bottom).show(ui.ctx(), |ui| {
+        let top = ui.max_rect().center_top() + vec2(0.0, theme::GAP);
+        Area::new(Id::unique("proof")).pivot(Align2::CENTER_TOP).fixed_pos(top).show(ui.ctx(), |ui| {
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
             theme::card().show(ui, |ui| {
                 ui.horizontal(|ui| {

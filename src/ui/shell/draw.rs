@@ -207,7 +207,10 @@ impl App {
 
     fn draw_photo(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
         let Some(document) = &self.document else { return };
-        self.soft_proof.show_bar(ui, actions);
+        // The top of the canvas has room for one bar.
+        if !self.profiler.shown_pass.is_on() {
+            self.soft_proof.show_bar(ui, actions);
+        }
         let photo = document.picture.size();
         let viewer = &self.viewer;
         if let Some(comparison) = &mut self.comparison {
@@ -228,7 +231,7 @@ impl App {
         self.develop.canvas.show(ui, view, &mut self.develop.tools, actions);
         if self.profiler.shown_pass.is_on() {
             self.profiler.shown_pass.show_bar(ui);
-        } else {
+        } else if !self.soft_proof.is_on() {
             self.library.preview_switch.show_bar(ui, document, actions);
         }
         self.draw_stand_in(ui);

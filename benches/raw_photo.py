@@ -1,4 +1,4 @@
-"""A 24 MP DNG as Adobe's converter writes one: tiles of lossless JPEG, a preview, and a real camera's and lens's names."""
+"""A 24 MP DNG as Adobe's converter writes one: tiles of lossless JPEG, a preview, and a real camera and lens."""
 
 import functools
 import io
@@ -35,9 +35,9 @@ def tiles() -> list[bytes]:
 
 
 @functools.cache
-def preview() -> bytes:
+def preview(width: int, height: int) -> bytes:
     file = io.BytesIO()
-    Image.fromarray(photos.pixels(WIDTH, HEIGHT)).reduce(4).save(file, "JPEG", quality=80)
+    Image.fromarray(photos.pixels(width, height)).reduce(4).save(file, "JPEG", quality=80)
     return file.getvalue()
 
 
@@ -56,14 +56,16 @@ def fractions(numbers: list[int]) -> list[int]:
     return [part for number in numbers for part in (number, 10_000)]
 
 
-def dng(folder: Path, warmth: int = 0, has_gain_maps: bool = False) -> Path:
-    path = folder / f"raw-{warmth}-{has_gain_maps}.dng"
+def dng(folder: Path, warmth: int = 0, has_gain_maps: bool = False, width: int = WIDTH) -> Path:
+    height = width * HEIGHT // WIDTH
+    path = folder / f"raw-{warmth}-{has_gain_maps}-{width}.dng"
     if path.exists():
         return path
     tiff = Tiff()
-    first_strip: Fields = {273: (LONG, [tiff.put(preview())]), 279: (LONG, [len(preview())])}
-    chunks = [tiles()[y % 2 * 2 + x % 2] for y, x in np.ndindex(-(-HEIGHT // TILE), -(-WIDTH // TILE))]
-    numbers = {254: 0, 256: WIDTH, 257: HEIGHT, 322: TILE, 323: TILE, 50714: BLACK, 50717: WHITE}
+    jpeg = preview(width, height)
+    first_strip: Fields = {273: (LONG, [tiff.put(jpeg)]), 279: (LONG, [len(jpeg)])}
+    chunks = [tiles()[y % 2 * 2 + x % 2] for y, x in np.ndindex(-(-height // TILE), -(-width // TILE))]
+    numbers = {254: 0, 256: width, 257: height, 322: TILE, 323: TILE, 50714: BLACK, 50717: WHITE}
     image: Fields = {tag: (LONG, [number]) for tag, number in numbers.items()}
     image |= {tag: (SHORT, [number]) for tag, number in {258: 16, 259: 7, 262: 32803, 277: 1, 284: 1}.items()}
     image |= {324: (LONG, [tiff.put(chunk) for chunk in chunks]), 325: (LONG, [len(chunk) for chunk in chunks])}
@@ -78,7 +80,7 @@ def dng(folder: Path, warmth: int = 0, has_gain_maps: bool = False) -> Path:
         0xA434: "AF-S Nikkor 24-70mm f/2.8G ED",
     }
     neutral = SRGB_TO_CAMERA.sum(axis=1) * [1 - 0.02 * warmth, 1, 1 + 0.02 * warmth]
-    numbers = {254: 1, 256: WIDTH // 4, 257: HEIGHT // 4, 278: HEIGHT // 4, 330: tiff.directory(image)}
+    numbers = {254: 1, 256: width // 4, 257: height // 4, 278: height // 4, 330: tiff.directory(image)}
     main: Fields = {tag: (LONG, [number]) for tag, number in (numbers | {34665: tiff.directory(exposure)}).items()}
     main |= {tag: (SHORT, [number]) for tag, number in {259: 7, 262: 6, 274: 1, 277: 3, 50778: 17, 50779: 21}.items()}
     main |= {

@@ -1,4 +1,4 @@
-"""Measures RAW work at the defaults: the kernels, the next photo in the window, and a batch beside other converters.
+"""Measures RAW work at the defaults: the kernels, the start, the next photo, and a batch beside other converters.
 
 `scripts/bench raws` sets up what this needs.
 """
@@ -27,6 +27,14 @@ def kernels(bench: Bench) -> None:
         row(
             f"24 MP RAW at its defaults, {name}", f"{cost.ms:.2f} ms, {cost.copies:.1f} copies of {cost.copy_ms:.3f} ms"
         )
+
+
+def start(bench: Bench) -> None:
+    """The fit costs the same at any size. A large RAW's start adds a draft of its development."""
+    cases = {"the look's fit, as the start of a 0.4 MP RAW": 768, "the start of a 24 MP RAW": raw_photo.WIDTH}
+    for name, width in cases.items():
+        report = bench.json("bench", raw_photo.dng(bench.folder, width=width), "--frames", "1")
+        row(name, f"{report['start_ms']:.0f} ms")
 
 
 def decoding(bench: Bench) -> None:
@@ -124,7 +132,7 @@ def batch(bench: Bench) -> None:
         )
 
 
-PARTS = {"kernels": kernels, "decoding": decoding, "window": next_photo, "batch": batch}
+PARTS = {"kernels": kernels, "start": start, "decoding": decoding, "window": next_photo, "batch": batch}
 
 
 def main() -> None:
@@ -136,7 +144,7 @@ def main() -> None:
         bench = Bench(arguments.binary.resolve(), Path(folder))
         device = bench.device()
         row("device", device.description)
-        usual_parts = ["decoding", "window", "batch"] if device.is_cpu else ["kernels", "decoding", "window"]
+        usual_parts = ["start", "decoding", "window", "batch" if device.is_cpu else "kernels"]
         for name in arguments.parts or usual_parts:
             PARTS[name](bench)
 

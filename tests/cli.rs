@@ -31,6 +31,23 @@ fn steps_apply_in_order_and_the_saved_recipe_or_sidecar_repeats_them() {
 }
 
 #[test]
+fn match_writes_a_recipe_that_repeats_an_edit_and_replaces_nothing_unasked() {
+    let folder = Folder::new();
+    folder.run("export in.png -o darker.png -f exposure:ev=-0.8").succeeds();
+    let told = folder.run("match in.png --to darker.png -o r.json").succeeds().err;
+    assert!(told.contains("The same scene"), "{told}");
+    folder.run("export in.png -o matched.png --recipe r.json").succeeds();
+    let (wanted, matched) = (folder.image("darker.png"), folder.image("matched.png"));
+    assert!(wanted.iter().zip(matched.iter()).all(|(a, b)| a.abs_diff(*b) <= 2));
+
+    let recipe = folder.read("r.json");
+    folder.run("match in.png --to in.png -o r.json").fails(1, &["r.json", "--overwrite"]);
+    folder.run("match in.png --to missing.png -o r.json --overwrite").fails(1, &["missing.png"]);
+    folder.run("match in.png --to darker.png -o darker.png --overwrite").fails(2, &["darker.png"]);
+    assert!(folder.read("r.json") == recipe && folder.image("darker.png") == wanted);
+}
+
+#[test]
 fn every_format_is_written_and_read_back_and_the_lossless_ones_bit_for_bit() {
     let folder = Folder::new();
     let formats =

@@ -3,7 +3,7 @@
 //! Good photos differ widely, so each figure has a range in which nothing is done. Outside it, a setting grows with the
 //! distance. Tones here are encoded luma.
 
-use crate::filters::tone::{exposure, levels, tones};
+use crate::filters::tone::{self, exposure, levels};
 use crate::filters::{Filter, Value};
 use crate::pipeline::{Edit, Engine, Error, Watch};
 
@@ -19,13 +19,13 @@ pub struct Setting {
     pub value: f64,
 }
 
-/// Of every visible pixel, each list rising.
+/// The luma and the highest channel of every visible pixel. Each list is sorted.
 struct Tones {
     lumas: Vec<f64>,
     highest_channels: Vec<f64>,
 }
 
-/// The value that this share of them lies below. It is never 0, so that it can be divided by.
+/// The value that this share of the list lies below. It is never 0, so that it can be divided by.
 fn quantile(rising: &[f64], share: f64) -> f64 {
     rising[((rising.len() - 1) as f64 * share) as usize].max(0.01)
 }
@@ -55,76 +55,89 @@ impl Tones {
         (self.at(0.25) + self.at(0.5) + self.at(0.75)) / 3.0
     }
 
+    /// The share of the pixels in which a channel has clipped, and that are not plain white as a backdrop is.
+    fn clipped_colors(&self) -> f64 {
+        let unclipped = |rising: &[f64]| rising.partition_point(|&value| value < 0.99) as f64 / rising.len() as f64;
+        unclipped(&self.lumas) - unclipped(&self.highest_channels)
+    }
+
     fn white(&self) -> f64 {
         // A vivid colour clips long before its luma is white.
         self.at(0.997).max(0.95 * quantile(&self.highest_channels, 0.997))
     }
 }
 
-/// 0 at `fine` and on its far side, and 1 from `bad` on.
-fn need(value: f64, [fine, bad]: [f64; 2]) -> f64 {
+/// How much a figure needs correcting: 0 up to `fine`, rising to 1 at `bad`. Either of them may be the greater.
+fn severity(value: f64, [fine, bad]: [f64; 2]) -> f64 {
     ((value - fine) / (bad - fine)).clamp(0.0, 1.0)
 }
 
 /// For a photo that is veiled or faded beyond the reach of the tone sliders. Any other gets no such settings.
-fn choose_levels(seen: &Tones) -> Vec<Setting> {
+fn choose_levels(tones: &Tones) -> Vec<Setting> {
     const MOST_STRETCH: f64 = 3.0;
-    let range = seen.white() - seen.black();
-    let share = need(seen.black(), [0.17, 0.27]) * need(range, [0.65, 0.5]);
+    let range = tones.white() - tones.black();
+    let share = severity(tones.black(), [0.17, 0.27]) * severity(range, [0.65, 0.5]);
     if share == 0.0 {
         return Vec::new();
     }
     let margin = (0.1 * range).max((MOST_STRETCH.recip() - range) / 2.0);
     let level = |key, value: f64| Setting { filter: &levels::FILTER, key, value: (100.0 * value).round() / 100.0 };
     vec![
-        level("black", share * (seen.black() - margin).max(0.0)),
-        level("white", 1.0 - share * (1.0 - seen.white() - margin).max(0.0)),
+        level("black", share * (tones.black() - margin).max(0.0)),
+        level("white", 1.0 - share * (1.0 - tones.white() - margin).max(0.0)),
     ]
 }
 
 /// What the tones should be multiplied by.
-fn wanted_gain(seen: &Tones) -> f64 {
+fn wanted_gain(tones: &Tones) -> f64 {
     // A photo that stops well short of white is raised to it, unless that makes it bright.
-    let to_white = (0.92 / seen.white()).min(0.5 / seen.middle()).powf(need(seen.white(), [0.82, 0.68]));
+    let to_white = (0.92 / tones.white()).min(0.5 / tones.middle()).powf(severity(tones.white(), [0.82, 0.68]));
     // Lamps reach white in the darkest photo. Night should stay night, so this goes only part of the way.
-    let past_lamps = (0.85 / seen.at(0.95)).min(0.38 / seen.middle()).powf(0.7 * need(seen.middle(), [0.3, 0.18]));
+    let past_lamps =
+        (0.85 / tones.at(0.95)).min(0.38 / tones.middle()).powf(0.7 * severity(tones.middle(), [0.3, 0.18]));
     let brighter = to_white.max(past_lamps);
     if brighter > 1.0 {
         return brighter;
     }
     // Snow and white walls are bright too, but what is dark in such a photo stays dark.
-    let darker = (0.56 / seen.middle()).max(0.12 / seen.at(0.03)).powf(0.7 * need(seen.middle(), [0.62, 0.75]));
-    darker.min(1.0)
+    let darker = (0.56 / tones.middle()).max(0.12 / tones.at(0.03)).powf(0.7 * severity(tones.middle(), [0.62, 0.75]));
+    let unclipping = (0.5 / tones.middle()).powf(0.7 * severity(tones.clipped_colors(), [0.1, 0.3]));
+    darker.min(unclipping).min(1.0)
 }
 
-fn choose_highlights_and_shadows(seen: &Tones) -> Vec<Setting> {
+fn choose_highlights_and_shadows(tones: &Tones) -> Vec<Setting> {
+    // What is still this dark has a bright window or sky in it, which held the exposure back.
+    let backlit = severity(tones.middle(), [0.14, 0.06]);
     vec![
-        tone("highlights", -0.6 * need(seen.at(0.9), [0.86, 1.0])),
-        tone("shadows", 0.5 * need(seen.at(0.3), [0.18, 0.04])),
+        tone_slider("highlights", -0.6 * severity(tones.at(0.9), [0.86, 1.0])),
+        tone_slider("shadows", 0.5 * severity(tones.at(0.3), [0.18, 0.04]) + 0.5 * backlit),
     ]
 }
 
-fn choose_contrast(seen: &Tones) -> Vec<Setting> {
-    vec![tone("contrast", 0.8 * need(seen.white() - seen.black(), [0.72, 0.3]))]
+fn choose_contrast(tones: &Tones) -> Vec<Setting> {
+    vec![tone_slider("contrast", 0.8 * severity(tones.white() - tones.black(), [0.72, 0.3]))]
 }
 
-fn choose_whites_and_blacks(seen: &Tones) -> Vec<Setting> {
-    vec![tone("whites", 0.8 * need(seen.white(), [0.9, 0.7])), tone("blacks", -need(seen.black(), [0.1, 0.26]))]
+fn choose_whites_and_blacks(tones: &Tones) -> Vec<Setting> {
+    vec![
+        tone_slider("whites", 0.8 * severity(tones.white(), [0.9, 0.7])),
+        tone_slider("blacks", -severity(tones.black(), [0.1, 0.26])),
+    ]
 }
 
 /// `share` is of the slider's full strength.
-fn tone(key: &'static str, share: f64) -> Setting {
-    Setting { filter: &tones::FILTER, key, value: (100.0 * share).round() + 0.0 }
+fn tone_slider(key: &'static str, share: f64) -> Setting {
+    Setting { filter: &tone::tones::FILTER, key, value: (100.0 * share).round() + 0.0 }
 }
 
 /// The result does not depend on those settings' present values, so asking twice changes nothing.
 pub fn auto_tone(engine: &mut Engine, edit: &Edit, watch: &Watch<'_>) -> Result<Vec<Setting>, Error> {
     let mut edit = edit.clone();
-    for filter in [&exposure::FILTER, &tones::FILTER] {
+    for filter in [&exposure::FILTER, &tone::tones::FILTER] {
         let index = edit.recipe.ensure_basic(filter);
         edit.recipe.steps[index].reset();
     }
-    let mut look = |edit: &Edit, settings: &[Setting]| {
+    let mut tones_with = |edit: &Edit, settings: &[Setting]| {
         let mut edit = edit.clone();
         for &Setting { filter, key, value } in settings {
             edit.recipe.set_basic(filter, key, Value::Number(value)).map_err(Error::Recipe)?;
@@ -135,17 +148,17 @@ pub fn auto_tone(engine: &mut Engine, edit: &Edit, watch: &Watch<'_>) -> Result<
 
     let mut without_levels = edit.clone();
     without_levels.recipe.steps.retain(|step| !step.is(&levels::FILTER) || step.mask.is_some());
-    let levels = choose_levels(&look(&without_levels, &[])?);
-    let mut seen = look(&edit, &levels)?;
-    let wanted_middle = seen.middle() * wanted_gain(&seen);
+    let levels = choose_levels(&tones_with(&without_levels, &[])?);
+    let mut tones = tones_with(&edit, &levels)?;
+    let wanted_middle = tones.middle() * wanted_gain(&tones);
     let mut stops = 0.0;
     for _ in 0..EXPOSURE_ROUNDS {
-        stops = (stops + GAMMA * (wanted_middle / seen.middle()).log2()).clamp(-2.0, 4.0);
-        seen = look(&edit, &[&levels[..], &exposure_settings(stops)].concat())?;
+        stops = (stops + GAMMA * (wanted_middle / tones.middle()).log2()).clamp(-2.0, 4.0);
+        tones = tones_with(&edit, &[&levels[..], &exposure_settings(stops)].concat())?;
     }
     let mut settings = [levels, exposure_settings(stops)].concat();
     for choose in [choose_highlights_and_shadows, choose_contrast, choose_whites_and_blacks] {
-        settings.extend(choose(&look(&edit, &settings)?));
+        settings.extend(choose(&tones_with(&edit, &settings)?));
     }
     Ok(settings)
 }
@@ -174,6 +187,22 @@ mod tests {
             settings.retain(|setting| setting.value.abs() > if setting.key == "ev" { 0.0 } else { 5.0 });
             assert_eq!(settings, [Setting { filter: &exposure::FILTER, key: "roll-off", value: 100.0 }], "{bend}");
         }
+    }
+
+    #[test]
+    fn auto_opens_a_backlit_room_and_darkens_clipped_colours_but_not_a_white_backdrop() {
+        let engine = &mut engine();
+        let mut chosen = |key: &str, color: fn(f32) -> [f32; 3]| {
+            let photo = Pixels::from_fn(100, 4, |x, _| {
+                let [r, g, b] = color(x as f32 / 99.0).map(|value| value.min(1.0));
+                [r, g, b, 1.0]
+            });
+            let settings = auto_tone(engine, &photo.edit(&[]), &Watch::NONE).unwrap();
+            settings.into_iter().find(|setting| setting.key == key).unwrap().value
+        };
+        assert!(chosen("shadows", |x| [if x < 0.85 { 0.08 * x } else { 0.9 }; 3]) > 90.0);
+        assert!(chosen("ev", |x| [1.2, 1.2, 2.2].map(|gain| gain * x)) < -0.3);
+        assert_eq!(chosen("ev", |x| [if x < 0.6 { x } else { 1.0 }; 3]), 0.0);
     }
 
     #[test]

@@ -15,8 +15,8 @@ const CERTAIN: f64 = 0.8;
 /// The smallest crop that is looked for, as a share of the side, and the ratio between the sizes that are tried.
 const SMALLEST_CROP: f64 = 0.25;
 const CROP_RATIO: f64 = 0.95;
-/// How many of the search's finds are refined.
-const FINDS: usize = 3;
+/// How many of the search's candidates are refined.
+const CANDIDATES: usize = 3;
 /// A guess that is this near to the best is taken as it is, because it is likely to be exact.
 const TIE: f64 = 0.003;
 /// The brightest that a black bar gets in a JPEG.
@@ -45,16 +45,20 @@ impl Alignment {
 
 /// If the reference is not found in the photo, the result is the best way to centre it.
 pub fn align(photo: &SmallPicture, reference: &SmallPicture) -> Alignment {
-    let scene = Scene { photo: Sums::of(photo), reference: Sums::of(reference), content: without_bars(reference) };
-    let shape = scene.reference.aspect() / scene.photo.aspect();
+    let pictures = Pictures {
+        photo: SummedAreas::of(photo),
+        reference: SummedAreas::of(reference),
+        content: without_bars(reference),
+    };
+    let shape = pictures.reference.aspect() / pictures.photo.aspect();
     // Squeezed to the photo's shape, cropped from it, or padded round it.
     let sizes = [[1.0, 1.0], [shape.min(1.0), shape.recip().min(1.0)], [shape.max(1.0), shape.recip().max(1.0)]];
-    let guess = best(sizes.map(|size| scene.judge(Area::centred(size))));
-    let mut found = scene.refine(guess);
+    let guess = best(sizes.map(|size| pictures.score(Area::centred(size))));
+    let mut found = pictures.refine(guess);
     if found.likeness < CERTAIN {
-        let crops = search(&scene.photo, &scene.reference);
-        let surrounds = search(&scene.reference, &scene.photo).into_iter().map(Area::inverse);
-        let refined = crops.into_iter().chain(surrounds).map(|placement| scene.refine(scene.judge(placement)));
+        let crops = search(&pictures.photo, &pictures.reference);
+        let surrounds = search(&pictures.reference, &pictures.photo).into_iter().map(Area::inverse);
+        let refined = crops.into_iter().chain(surrounds).map(|placement| pictures.refine(pictures.score(placement)));
         found = best([found].into_iter().chain(refined));
     }
     if found.is_same_scene() && found.likeness > guess.likeness + TIE { found } else { guess }
@@ -80,25 +84,25 @@ fn without_bars(picture: &SmallPicture) -> Area {
     Area::centred([left(width, &black_columns), left(height, &black_rows)])
 }
 
-struct Scene {
-    photo: Sums,
-    reference: Sums,
+struct Pictures {
+    photo: SummedAreas,
+    reference: SummedAreas,
     content: Area,
 }
 
-impl Scene {
+impl Pictures {
     /// The part of the reference that is compared, and its edges. A margin leaves it room to move.
     fn template(&self, placement: Area) -> (Area, Edges) {
         let area = placement.inverse().intersection(self.content).part(Area::centred([0.94; 2]));
         (area, self.reference.edges(area, self.reference.cells(area, FINE_CELLS)))
     }
 
-    fn judge(&self, placement: Area) -> Alignment {
+    fn score(&self, placement: Area) -> Alignment {
         let (area, template) = self.template(placement);
-        self.judge_by(placement, area, &template)
+        self.score_against(placement, area, &template)
     }
 
-    fn judge_by(&self, placement: Area, area: Area, template: &Edges) -> Alignment {
+    fn score_against(&self, placement: Area, area: Area, template: &Edges) -> Alignment {
         let likeness = self.photo.edges(placement.part(area), template.cells).likeness(template, [0, 0]);
         Alignment { placement, content: self.content, likeness }
     }
@@ -111,7 +115,7 @@ impl Scene {
             for _ in 0..MOST_MOVES {
                 let before = alignment.likeness;
                 for nudge in [step, -step].into_iter().flat_map(nudges) {
-                    alignment = best([alignment, self.judge_by(alignment.placement.part(nudge), area, &template)]);
+                    alignment = best([alignment, self.score_against(alignment.placement.part(nudge), area, &template)]);
                 }
                 if alignment.likeness == before {
                     break;
@@ -133,10 +137,10 @@ fn nudges(step: f64) -> [Area; 4] {
 }
 
 /// The likeliest places of `part` as a crop of `whole`. Each size is tried at steps of half a cell.
-fn search(whole: &Sums, part: &Sums) -> Vec<Area> {
+fn search(whole: &SummedAreas, part: &SummedAreas) -> Vec<Area> {
     let template = part.edges(Area::WHOLE, part.cells(Area::WHOLE, COARSE_CELLS));
     let shape = part.aspect() / whole.aspect();
-    let mut finds: Vec<(f64, Area)> = Vec::new();
+    let mut candidates: Vec<(f64, Area)> = Vec::new();
     for scale in
         std::iter::successors(Some(1.0), |scale| Some(scale * CROP_RATIO)).take_while(|&scale| scale > SMALLEST_CROP)
     {
@@ -158,20 +162,20 @@ fn search(whole: &Sums, part: &Sums) -> Vec<Area> {
                 }
             }
         }
-        finds.push(best);
+        candidates.push(best);
     }
-    finds.sort_by(|a, b| b.0.total_cmp(&a.0));
-    finds.into_iter().take(FINDS).map(|(_, area)| area).collect()
+    candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+    candidates.into_iter().take(CANDIDATES).map(|(_, area)| area).collect()
 }
 
 /// For each corner between pixels, the sum of the brightness above it and to its left. Any area's sum follows from four.
-struct Sums {
+struct SummedAreas {
     width: usize,
     height: usize,
     sums: Vec<f64>,
 }
 
-impl Sums {
+impl SummedAreas {
     fn of(picture: &SmallPicture) -> Self {
         let [width, height] = [picture.size.width as usize, picture.size.height as usize];
         let mut sums = vec![0.0; (width + 1) * (height + 1)];

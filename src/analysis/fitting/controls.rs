@@ -7,7 +7,7 @@ use super::solver::Unknown;
 use crate::filters::color::{grading, white_balance};
 use crate::filters::{Filter, Kind, Number, Rows, Value};
 use crate::pipeline::Error;
-use crate::recipe::Recipe;
+use crate::recipe::{Recipe, Step};
 
 /// Where a fitted curve has its points. They are closer in the shadows, where cameras bend it most.
 const KNOTS: [f64; 8] = [0.0, 0.07, 0.17, 0.31, 0.48, 0.66, 0.84, 1.0];
@@ -36,18 +36,18 @@ fn number_of(filter: &Filter, key: &str) -> Number {
 }
 
 impl Control {
-    /// Anywhere on its rail. `scale` is the distance that counts as a strong change.
+    /// A slider that may go to either end. `scale` is the distance that counts as a strong change.
     pub fn slider(filter: &'static Filter, key: &'static str, scale: f64) -> Self {
         let number = number_of(filter, key);
         Self::Slider { filter, key, unknown: Unknown { range: number.slider.map(|end| end - number.default), scale } }
     }
 
-    /// No further from its default than `most`.
-    pub fn modest(filter: &'static Filter, key: &'static str, scale: f64, most: f64) -> Self {
+    /// A slider that goes no further from its default than `most`.
+    pub fn limited(filter: &'static Filter, key: &'static str, scale: f64, most: f64) -> Self {
         Self::Slider { filter, key, unknown: Unknown { range: [-most, most], scale } }
     }
 
-    pub fn filter(self) -> &'static Filter {
+    fn filter(self) -> &'static Filter {
         match self {
             Self::Slider { filter, .. } | Self::Curve { filter, .. } => filter,
             Self::Temperature { .. } => &white_balance::FILTER,
@@ -125,14 +125,33 @@ fn rounded(filter: &Filter, key: &str, value: Value) -> Value {
 }
 
 /// Controls, whose unknowns follow one another in one list.
-pub struct Controls(pub Vec<Control>);
+pub struct Controls(Vec<Control>);
 
 impl Controls {
+    pub fn new(controls: Vec<Control>) -> Self {
+        Self(controls)
+    }
+
+    /// Whether the step is of a filter that one of these controls sets.
+    pub fn set_filter_of(&self, step: &Step) -> bool {
+        self.0.iter().any(|control| step.is(control.filter()))
+    }
+
     pub fn unknowns(&self) -> Vec<Unknown> {
         self.0.iter().flat_map(|control| control.unknowns()).collect()
     }
 
-    /// The places in that list of the unknowns of the first so many controls.
+    /// The values at which no control changes anything.
+    pub fn zeros(&self) -> Vec<f64> {
+        vec![0.0; self.unknowns().len()]
+    }
+
+    /// The index of every unknown.
+    pub fn all(&self) -> Vec<usize> {
+        self.first(self.0.len())
+    }
+
+    /// The indices of the unknowns that belong to the first so many controls.
     pub fn first(&self, controls: usize) -> Vec<usize> {
         (0..self.0[..controls].iter().map(|control| control.unknowns().len()).sum()).collect()
     }
@@ -145,13 +164,13 @@ impl Controls {
         })
     }
 
-    /// `base` with these values, to be tried.
-    pub fn tried_on(&self, base: &Recipe, values: &[f64]) -> Result<Recipe, Error> {
+    /// `base` with exactly these values, for a guess.
+    pub fn applied_to(&self, base: &Recipe, values: &[f64]) -> Result<Recipe, Error> {
         self.set(base, values, |_, _, value| value)
     }
 
-    /// `base` with these values, to be kept.
-    pub fn kept_on(&self, base: &Recipe, values: &[f64]) -> Result<Recipe, Error> {
+    /// `base` with these values rounded, for the user.
+    pub fn rounded_into(&self, base: &Recipe, values: &[f64]) -> Result<Recipe, Error> {
         self.set(base, values, rounded)
     }
 

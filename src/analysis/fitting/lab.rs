@@ -1,6 +1,6 @@
 //! CIELAB, and how different two colours look.
 
-use super::Miss;
+use super::Residual;
 use crate::io::srgb_decode;
 
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +26,7 @@ impl Lab {
     }
 
     /// The error in lightness, chroma and hue. Near `wanted`, its length is about the CIEDE2000, but it is smooth.
-    pub fn miss(self, wanted: Self) -> Miss {
+    pub fn residual(self, wanted: Self) -> Residual {
         let chroma = wanted.chroma();
         let [cos, sin] = if chroma > 1e-6 { [wanted.a / chroma, wanted.b / chroma] } else { [1.0, 0.0] };
         let [da, db] = [(self.a - wanted.a) * a_stretch(chroma), self.b - wanted.b];
@@ -71,30 +71,6 @@ fn a_stretch(chroma: f64) -> f64 {
 fn lightness_tolerance(lightness: f64) -> f64 {
     let from_grey = (lightness - 50.0).powi(2);
     1.0 + 0.015 * from_grey / (20.0 + from_grey).sqrt()
-}
-
-/// Whether the picture is black and white, or toned: all its pixels of one lightness have one colour.
-pub fn is_monochrome(pixels: &[[f32; 4]]) -> bool {
-    /// A JPEG's own errors stray this far.
-    const NOISE: f64 = 2.0;
-    const STRONGEST_TONING: f64 = 30.0;
-    const BANDS: usize = 24;
-    let mut colors: Vec<Lab> = pixels.iter().filter(|pixel| pixel[3] > 0.5).map(|&pixel| Lab::of(pixel)).collect();
-    colors.sort_by(|a, b| a.lightness.total_cmp(&b.lightness));
-    let mut strays = 0;
-    for band in colors.chunk_by(|a, b| band_of(*a, BANDS) == band_of(*b, BANDS)) {
-        let mean_a = band.iter().map(|color| color.a).sum::<f64>() / band.len() as f64;
-        let mean_b = band.iter().map(|color| color.b).sum::<f64>() / band.len() as f64;
-        let toning = mean_a.hypot(mean_b);
-        // Where light and dark pixels were averaged, their mean has less of the toning.
-        let tolerance = if toning > STRONGEST_TONING { 0.0 } else { NOISE + 0.2 * toning };
-        strays += band.iter().filter(|color| (color.a - mean_a).hypot(color.b - mean_b) > tolerance).count();
-    }
-    strays * 100 <= colors.len()
-}
-
-fn band_of(color: Lab, bands: usize) -> usize {
-    (color.lightness / 100.0 * bands as f64) as usize
 }
 
 #[cfg(test)]

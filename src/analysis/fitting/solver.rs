@@ -1,21 +1,21 @@
-//! Finds the values with the least mean miss, by the Levenberg-Marquardt method with reweighted least squares.
+//! Finds the values with the least mean residual, by the Levenberg-Marquardt method with reweighted least squares.
 //!
-//! It lowers the mean of the misses' lengths and not of their squares, so a part of the picture that no slider explains
+//! It lowers the mean of the residuals' lengths and not of their squares, so a part of the picture that no slider explains
 //! does not pull the rest along.
 
 use super::linear_algebra::{Matrix, dot, inverse};
 use crate::pipeline::Error;
 
-/// An error in colour, whose length is about a CIEDE2000.
-pub type Miss = [f64; 3];
+/// The error in one colour, whose length is about a CIEDE2000.
+pub type Residual = [f64; 3];
 
-/// Misses shorter than this count by their squares, which keeps the cost smooth.
-const SMALL_MISS: f64 = 0.3;
+/// Residuals shorter than this count by their squares, which keeps the cost smooth.
+const SMALL_RESIDUAL: f64 = 0.3;
 /// The share of an unknown's scale by which it is moved, to see what it does.
 const NUDGE: f64 = 0.02;
 /// A round that lowers the cost by less than this share is the last.
 const SETTLED: f64 = 0.01;
-/// Measuring the effects is what takes the time, so each measurement serves up to this many steps.
+/// Measuring the derivatives is what takes the time, so each measurement serves up to this many steps.
 const STEPS_PER_ROUND: usize = 3;
 const DAMPINGS: [f64; 5] = [1e-4, 1e-2, 0.1, 1.0, 10.0];
 
@@ -29,15 +29,16 @@ pub struct Unknown {
 
 pub struct Solver<Trial> {
     unknowns: Vec<Unknown>,
-    /// What an unknown at its scale adds to the cost. It keeps those that the picture says little about near 0.
+    /// The regularization: what an unknown at its scale adds to the cost. It keeps those that the picture
+    /// says little about near 0.
     restraint: f64,
-    /// Gives the misses for a set of values, equally many each time.
+    /// Gives the residuals for a set of values, equally many each time.
     trial: Trial,
     values: Vec<f64>,
 }
 
-/// How one unknown changes each part of each miss, for a move by its scale.
-struct Effect {
+/// How one unknown changes each part of each residual, for a move by its scale.
+struct Derivative {
     index: usize,
     slopes: Vec<f64>,
 }
@@ -49,11 +50,15 @@ struct Quadratic {
     curvature: Matrix,
 }
 
-fn length(miss: &Miss) -> f64 {
-    (dot(miss, miss) + SMALL_MISS * SMALL_MISS).sqrt()
+pub fn mean_length(residuals: &[Residual]) -> f64 {
+    residuals.iter().map(|residual| dot(residual, residual).sqrt()).sum::<f64>() / residuals.len().max(1) as f64
 }
 
-impl<Trial: FnMut(&[f64]) -> Result<Vec<Miss>, Error>> Solver<Trial> {
+fn smooth_length(residual: &Residual) -> f64 {
+    (dot(residual, residual) + SMALL_RESIDUAL * SMALL_RESIDUAL).sqrt()
+}
+
+impl<Trial: FnMut(&[f64]) -> Result<Vec<Residual>, Error>> Solver<Trial> {
     pub fn new(unknowns: Vec<Unknown>, restraint: f64, values: Vec<f64>, trial: Trial) -> Self {
         Self { unknowns, restraint, trial, values }
     }
@@ -62,44 +67,44 @@ impl<Trial: FnMut(&[f64]) -> Result<Vec<Miss>, Error>> Solver<Trial> {
         self.values
     }
 
-    /// Improves the `free` unknowns for at most so many rounds, and returns the mean miss that is left.
+    /// Improves the `free` unknowns for at most so many rounds, and returns the mean residual that is left.
     pub fn improve(&mut self, free: &[usize], rounds: usize) -> Result<f64, Error> {
-        let mut misses = (self.trial)(&self.values)?;
+        let mut residuals = (self.trial)(&self.values)?;
         for _ in 0..rounds {
-            let before = self.cost(&self.values, &misses);
-            let effects = self.effects(free, &misses)?;
+            let before = self.cost(&self.values, &residuals);
+            let derivatives = self.derivatives(free, &residuals)?;
             for step in 0..STEPS_PER_ROUND {
-                // A later step that fails says only that the effects are out of date.
+                // A later step that fails says only that the derivatives are out of date.
                 let dampings = if step == 0 { &DAMPINGS[..] } else { &DAMPINGS[..1] };
-                let Some(better) = self.step(&effects, &misses, dampings)? else { break };
-                misses = better;
+                let Some(better) = self.step(&derivatives, &residuals, dampings)? else { break };
+                residuals = better;
             }
-            if self.cost(&self.values, &misses) > before * (1.0 - SETTLED) {
+            if self.cost(&self.values, &residuals) > before * (1.0 - SETTLED) {
                 break;
             }
         }
-        Ok(misses.iter().map(|miss| dot(miss, miss).sqrt()).sum::<f64>() / misses.len().max(1) as f64)
+        Ok(mean_length(&residuals))
     }
 
     /// Sets to 0, one by one, each unknown whose work the others can take over for less than `price`. Returns those
     /// that stay. This is Hassibi and Stork's optimal brain surgeon (1993).
     pub fn prune(&mut self, price: f64) -> Result<Vec<usize>, Error> {
-        let misses = (self.trial)(&self.values)?;
-        let effects = self.effects(&self.in_use(), &misses)?;
-        let Quadratic { free, curvature, .. } = self.quadratic(&effects, &misses);
+        let residuals = (self.trial)(&self.values)?;
+        let derivatives = self.derivatives(&self.in_use(), &residuals)?;
+        let Quadratic { free, curvature, .. } = self.quadratic(&derivatives, &residuals);
         let mut scaled: Vec<f64> = free.iter().map(|&index| self.values[index] / self.unknowns[index].scale).collect();
-        let mut slack = inverse(curvature);
+        let mut inverse_curvature = inverse(curvature);
         let mut staying: Vec<usize> = (0..free.len()).collect();
         loop {
-            let loss = |at: usize| scaled[at].powi(2) / (2.0 * slack[at][at]);
+            let loss = |at: usize| scaled[at].powi(2) / (2.0 * inverse_curvature[at][at]);
             let cheapest = staying.iter().copied().min_by(|&a, &b| loss(a).total_cmp(&loss(b)));
             let Some(gone) = cheapest.filter(|&at| loss(at) < price) else { break };
-            let column = slack[gone].clone();
+            let column = inverse_curvature[gone].clone();
             let share = scaled[gone] / column[gone];
             for &at in &staying {
                 scaled[at] -= share * column[at];
                 for &other in &staying {
-                    slack[at][other] -= column[at] * column[other] / column[gone];
+                    inverse_curvature[at][other] -= column[at] * column[other] / column[gone];
                 }
             }
             scaled[gone] = 0.0;
@@ -117,19 +122,24 @@ impl<Trial: FnMut(&[f64]) -> Result<Vec<Miss>, Error>> Solver<Trial> {
         (0..self.values.len()).filter(|&index| self.values[index] != 0.0).collect()
     }
 
-    fn cost(&self, values: &[f64], misses: &[Miss]) -> f64 {
-        let strain: f64 =
+    fn cost(&self, values: &[f64], residuals: &[Residual]) -> f64 {
+        let penalty: f64 =
             values.iter().zip(&self.unknowns).map(|(value, unknown)| (value / unknown.scale).powi(2)).sum();
-        misses.iter().map(length).sum::<f64>() / misses.len().max(1) as f64 + self.restraint * strain
+        residuals.iter().map(smooth_length).sum::<f64>() / residuals.len().max(1) as f64 + self.restraint * penalty
     }
 
-    /// Takes the first step that lowers the cost, and returns the misses there.
-    fn step(&mut self, effects: &[Effect], misses: &[Miss], dampings: &[f64]) -> Result<Option<Vec<Miss>>, Error> {
-        let quadratic = self.quadratic(effects, misses);
+    /// Takes the first step that lowers the cost, and returns the residuals there.
+    fn step(
+        &mut self,
+        derivatives: &[Derivative],
+        residuals: &[Residual],
+        dampings: &[f64],
+    ) -> Result<Option<Vec<Residual>>, Error> {
+        let quadratic = self.quadratic(derivatives, residuals);
         for &damping in dampings {
             let values = self.stepped(&quadratic, damping);
             let tried = (self.trial)(&values)?;
-            if self.cost(&values, &tried) < self.cost(&self.values, misses) {
+            if self.cost(&values, &tried) < self.cost(&self.values, residuals) {
                 self.values = values;
                 return Ok(Some(tried));
             }
@@ -137,8 +147,8 @@ impl<Trial: FnMut(&[f64]) -> Result<Vec<Miss>, Error>> Solver<Trial> {
         Ok(None)
     }
 
-    fn effects(&mut self, free: &[usize], misses: &[Miss]) -> Result<Vec<Effect>, Error> {
-        let mut effects = Vec::new();
+    fn derivatives(&mut self, free: &[usize], residuals: &[Residual]) -> Result<Vec<Derivative>, Error> {
+        let mut derivatives = Vec::new();
         for &index in free {
             let Unknown { range: [least, most], scale } = self.unknowns[index];
             if least == most {
@@ -148,38 +158,39 @@ impl<Trial: FnMut(&[f64]) -> Result<Vec<Miss>, Error>> Solver<Trial> {
             let mut nudged = self.values.clone();
             nudged[index] += nudge * scale;
             let moved = (self.trial)(&nudged)?;
-            let both = moved.as_flattened().iter().zip(misses.as_flattened());
-            effects.push(Effect { index, slopes: both.map(|(moved, present)| (moved - present) / nudge).collect() });
+            let both = moved.as_flattened().iter().zip(residuals.as_flattened());
+            derivatives
+                .push(Derivative { index, slopes: both.map(|(moved, present)| (moved - present) / nudge).collect() });
         }
-        Ok(effects)
+        Ok(derivatives)
     }
 
     /// Leaves out the unknowns that press against an end of their range.
-    fn quadratic(&self, effects: &[Effect], misses: &[Miss]) -> Quadratic {
-        let weight = |miss: &Miss| (length(miss) * misses.len() as f64).sqrt().recip();
-        let weights: Vec<f64> = misses.iter().flat_map(|miss| [weight(miss); 3]).collect();
+    fn quadratic(&self, derivatives: &[Derivative], residuals: &[Residual]) -> Quadratic {
+        let weight = |residual: &Residual| (smooth_length(residual) * residuals.len() as f64).sqrt().recip();
+        let weights: Vec<f64> = residuals.iter().flat_map(|residual| [weight(residual); 3]).collect();
         let weighted =
             |parts: &[f64]| -> Vec<f64> { parts.iter().zip(&weights).map(|(part, weight)| part * weight).collect() };
-        let present = weighted(misses.as_flattened());
+        let present = weighted(residuals.as_flattened());
         let mut quadratic = Quadratic { free: Vec::new(), gradient: Vec::new(), curvature: Vec::new() };
         let mut included: Matrix = Vec::new();
-        for &Effect { index, ref slopes } in effects {
+        for &Derivative { index, ref slopes } in derivatives {
             let Unknown { range: [least, most], scale } = self.unknowns[index];
             let value = self.values[index];
-            let effect = weighted(slopes);
-            let slope = dot(&effect, &present) + 2.0 * self.restraint * value / scale;
+            let derivative = weighted(slopes);
+            let slope = dot(&derivative, &present) + 2.0 * self.restraint * value / scale;
             if (value <= least && slope > 0.0) || (value >= most && slope < 0.0) {
                 continue;
             }
-            let mut row: Vec<f64> = included.iter().map(|other| dot(&effect, other)).collect();
+            let mut row: Vec<f64> = included.iter().map(|other| dot(&derivative, other)).collect();
             for (earlier, &shared) in quadratic.curvature.iter_mut().zip(&row) {
                 earlier.push(shared);
             }
-            row.push(dot(&effect, &effect) + 2.0 * self.restraint);
+            row.push(dot(&derivative, &derivative) + 2.0 * self.restraint);
             quadratic.curvature.push(row);
             quadratic.gradient.push(slope);
             quadratic.free.push(index);
-            included.push(effect);
+            included.push(derivative);
         }
         quadratic
     }
@@ -209,12 +220,12 @@ mod tests {
     fn it_finds_a_curve_through_outliers_and_drops_the_unknown_that_is_not_needed() {
         let model = |values: &[f64], x: f64| 10.0 * (values[0] * x).exp() + values[1] + values[2] * x.powi(3);
         let trial = |values: &[f64]| {
-            let miss = |index: i32| {
+            let residual = |index: i32| {
                 let x = f64::from(index) / 25.0;
                 let outlier = if index % 10 == 3 { 40.0 } else { 0.0 };
                 [model(values, x) - model(&[0.8, -3.0, 0.0], x) - outlier, 0.0, 0.0]
             };
-            Ok((0..50).map(miss).collect())
+            Ok((0..50).map(residual).collect())
         };
         let mut solver = Solver::new(vec![Unknown { range: [-9.0, 9.0], scale: 1.0 }; 3], 1e-4, vec![0.0; 3], trial);
         solver.improve(&[0, 1, 2], 30).unwrap();

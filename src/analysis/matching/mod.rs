@@ -1,9 +1,10 @@
 //! Match: sets the ordinary sliders so that a photo takes on the look of a reference.
 
+mod fine_detail;
 mod other_scene;
 mod same_scene;
 
-use super::fitting::{Control, align, is_monochrome};
+use super::fitting::{Controls, align, is_monochrome};
 use crate::filters::color::black_white;
 use crate::pipeline::{Edit, Engine, Error, SmallPicture, Watch};
 use crate::recipe::{Recipe, Step};
@@ -39,14 +40,16 @@ pub struct Matched {
 pub fn match_to(engine: &mut Engine, edit: &Edit, reference: &Reference, watch: &Watch<'_>) -> Result<Matched, Error> {
     // Each set of steps that is tried would have a fused program of its own to compile.
     engine.fusion = false;
-    let mut photo = Photo { engine, edit, watch };
-    let plain = photo.without(&same_scene::controls(true).0);
-    let picture = photo.reduced(plain, ALIGNED_SIDE)?;
+    let mut photo = PhotoToMatch { engine, edit, watch };
+    let plain = photo.without(&[&same_scene::controls(true), &fine_detail::controls()]);
+    let picture = photo.reduced(plain.clone(), ALIGNED_SIDE)?;
     check_visible(&picture, "photo")?;
     let alignment = align(&picture, &reference.picture);
     log::debug!("matching with {alignment:?}");
     if alignment.is_same_scene() {
-        same_scene::fit(&mut photo, reference, &alignment)
+        let fitted = same_scene::fit(&mut photo, plain, reference, &alignment)?;
+        let recipe = fine_detail::fit(&mut photo, fitted.recipe, reference, &alignment)?;
+        Ok(Matched { recipe, difference: Some(fitted.difference) })
     } else {
         Ok(Matched { recipe: other_scene::fit(&mut photo, reference)?, difference: None })
     }
@@ -60,17 +63,17 @@ fn check_visible(picture: &SmallPicture, name: &str) -> Result<(), Error> {
 }
 
 /// The photo that is being matched, and the way to see it with other steps.
-struct Photo<'a> {
+struct PhotoToMatch<'a> {
     engine: &'a mut Engine,
     edit: &'a Edit,
     watch: &'a Watch<'a>,
 }
 
-impl Photo<'_> {
+impl PhotoToMatch<'_> {
     /// Its recipe, less black and white and the steps that these controls set.
-    fn without(&self, controls: &[Control]) -> Recipe {
+    fn without(&self, controls: &[&Controls]) -> Recipe {
         let is_set =
-            |step: &Step| step.is(&black_white::FILTER) || controls.iter().any(|control| step.is(control.filter()));
+            |step: &Step| step.is(&black_white::FILTER) || controls.iter().any(|some| some.set_filter_of(step));
         let mut recipe = self.edit.recipe.clone();
         recipe.steps.retain(|step| step.mask.is_some() || !is_set(step));
         recipe

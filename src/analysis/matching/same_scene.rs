@@ -3,8 +3,8 @@
 //! The plainest sliders are tried first, and further ones only while much is left to explain. Those that turn out not
 //! to be needed go back to 0. So an edit of a few sliders comes back as those few.
 
-use super::{Matched, Photo, REFERENCE_SIDE, Reference};
-use crate::analysis::fitting::{Alignment, Control, Controls, Pair, Solver, is_monochrome};
+use super::{PhotoToMatch, REFERENCE_SIDE, Reference};
+use crate::analysis::fitting::{Alignment, Comparison, Control, Controls, Residual, Solver, is_monochrome};
 use crate::filters::Kind;
 use crate::filters::color::{black_white, grading, mixer, saturation, vignette, white_balance};
 use crate::filters::detail::clarity;
@@ -15,7 +15,7 @@ use crate::recipe::Recipe;
 const CELLS: f64 = 32.0;
 /// Only enough to choose between sliders that do the same.
 const RESTRAINT: f64 = 0.004;
-/// With a mean miss below this, no further sliders are tried.
+/// With a mean residual below this, no further sliders are tried.
 const CLOSE: f64 = 0.3;
 /// With one above this, the basic sliders have been bent to do the work of others, and are no place to go on from.
 const FAR: f64 = 1.2;
@@ -71,70 +71,111 @@ fn further_controls(is_black_and_white: bool) -> Vec<Control> {
 }
 
 pub fn controls(is_black_and_white: bool) -> Controls {
-    Controls([first_controls(), basic_controls(is_black_and_white), further_controls(is_black_and_white)].concat())
+    Controls::new([first_controls(), basic_controls(is_black_and_white), further_controls(is_black_and_white)].concat())
 }
 
-pub fn fit(photo: &mut Photo<'_>, reference: &Reference, alignment: &Alignment) -> Result<Matched, Error> {
-    let base = photo.without(&[controls(false).0, controls(true).0].concat());
-    if !reference.is_monochrome || is_monochrome(&photo.guess(base.clone())?.pixels) {
-        return fit_from(photo, &base, false, reference, alignment);
+/// `base` is the photo's recipe without the steps that the controls set.
+pub fn fit(
+    photo: &mut PhotoToMatch<'_>,
+    base: Recipe,
+    reference: &Reference,
+    alignment: &Alignment,
+) -> Result<Fitted, Error> {
+    let plain = photo.guess(base.clone())?;
+    let comparison = Comparison::new(plain.size, &reference.picture, alignment, CELLS);
+    if !reference.is_monochrome || is_monochrome(&plain.pixels) {
+        return Fit::new(photo, base, false, comparison).run();
     }
     let mut converted = base.clone();
     converted.ensure_basic(&black_white::FILTER);
-    let in_grey = fit_from(photo, &converted, true, reference, alignment)?;
-    if in_grey.difference < Some(2.0 * CLOSE) {
+    let in_grey = Fit::new(photo, converted, true, comparison.clone()).run()?;
+    if in_grey.difference < 2.0 * CLOSE {
         return Ok(in_grey);
     }
     // Taking the saturation away gives other greys than a mix of the channels does.
-    let in_color = fit_from(photo, &base, false, reference, alignment)?;
+    let in_color = Fit::new(photo, base, false, comparison).run()?;
     Ok(if in_grey.difference <= in_color.difference { in_grey } else { in_color })
 }
 
-fn fit_from(
-    photo: &mut Photo<'_>,
-    base: &Recipe,
+pub struct Fitted {
+    pub recipe: Recipe,
+    /// The mean CIEDE2000 that is left, over the cells.
+    pub difference: f64,
+}
+
+/// One search for the values of the controls.
+struct Fit<'a, 'photo> {
+    photo: &'a mut PhotoToMatch<'photo>,
+    /// The recipe that the controls are set on.
+    base: Recipe,
     is_black_and_white: bool,
-    reference: &Reference,
-    alignment: &Alignment,
-) -> Result<Matched, Error> {
-    let controls = controls(is_black_and_white);
-    let first = first_controls().len();
-    let basic = first + basic_controls(is_black_and_white).len();
-    let size = photo.guess(base.clone())?.size;
-    let new_pair = || Pair::new(size, &reference.picture, alignment, CELLS);
+    controls: Controls,
+    values: Vec<f64>,
+    comparison: Comparison,
+}
 
-    let mut pair = new_pair();
-    let mut values = vec![0.0; controls.unknowns().len()];
-    for count in [first, basic, controls.0.len()] {
-        let free = controls.first(count);
+impl<'a, 'photo> Fit<'a, 'photo> {
+    fn new(
+        photo: &'a mut PhotoToMatch<'photo>,
+        base: Recipe,
+        is_black_and_white: bool,
+        comparison: Comparison,
+    ) -> Self {
+        let controls = controls(is_black_and_white);
+        Self { photo, base, is_black_and_white, values: controls.zeros(), controls, comparison }
+    }
+
+    fn run(mut self) -> Result<Fitted, Error> {
+        let first = self.controls.first(first_controls().len());
+        let basic = self.controls.first(first_controls().len() + basic_controls(self.is_black_and_white).len());
+        let mut left = self.improve(&first)?;
+        if left > CLOSE {
+            left = self.improve(&basic)?;
+        }
+        if left > FAR {
+            self.values[first.len()..].fill(0.0);
+        }
+        if left > CLOSE {
+            self.improve(&self.controls.all())?;
+        }
+        self.prune()?;
+
+        let recipe = self.controls.rounded_into(&self.base, &self.values)?;
+        let differences = self.comparison.differences(&self.photo.guess(recipe.clone())?);
+        Ok(Fitted { recipe, difference: differences.iter().sum::<f64>() / differences.len().max(1) as f64 })
+    }
+
+    fn solver(&mut self) -> Solver<impl FnMut(&[f64]) -> Result<Vec<Residual>, Error>> {
+        Solver::new(self.controls.unknowns(), RESTRAINT, self.values.clone(), |values: &[f64]| {
+            let guess = self.photo.guess(self.controls.applied_to(&self.base, values)?)?;
+            Ok(self.comparison.residuals(&guess))
+        })
+    }
+
+    /// Fits the `free` unknowns, and returns the mean residual that is left.
+    fn improve(&mut self, free: &[usize]) -> Result<f64, Error> {
         let mut left = 0.0;
-        // How detail shows depends on the values, so each set of sliders is fitted again once that is known.
+        // How fine detail shows depends on the values, so they are fitted again once that is known.
         for _ in 0..2 {
-            let trial = |values: &[f64]| Ok(pair.misses(&photo.guess(controls.tried_on(base, values)?)?));
-            let mut solver = Solver::new(controls.unknowns(), RESTRAINT, values, trial);
-            left = solver.improve(&free, ROUNDS)?;
-            values = solver.into_values();
+            let mut solver = self.solver();
+            left = solver.improve(free, ROUNDS)?;
+            self.values = solver.into_values();
 
-            let recipe = controls.tried_on(base, &values)?;
-            pair = new_pair();
-            pair.allow_for_detail(&photo.guess(recipe.clone())?, &photo.reduced(recipe, REFERENCE_SIDE)?);
+            let recipe = self.controls.applied_to(&self.base, &self.values)?;
+            let guess = self.photo.guess(recipe.clone())?;
+            self.comparison.allow_for_detail(&guess, &self.photo.reduced(recipe, REFERENCE_SIDE)?);
         }
-        if left < CLOSE {
-            break;
-        }
-        if count == basic && left > FAR {
-            values[controls.first(first).len()..].fill(0.0);
-        }
+        Ok(left)
     }
 
-    let trial = |values: &[f64]| Ok(pair.misses(&photo.guess(controls.tried_on(base, values)?)?));
-    let mut solver = Solver::new(controls.unknowns(), RESTRAINT, values, trial);
-    for _ in 0..2 {
-        let staying = solver.prune(WORTHWHILE)?;
-        solver.improve(&staying, ROUNDS)?;
+    /// Sets the unknowns that are not worth having back to 0.
+    fn prune(&mut self) -> Result<(), Error> {
+        let mut solver = self.solver();
+        for _ in 0..2 {
+            let staying = solver.prune(WORTHWHILE)?;
+            solver.improve(&staying, ROUNDS)?;
+        }
+        self.values = solver.into_values();
+        Ok(())
     }
-    let recipe = controls.kept_on(base, &solver.into_values())?;
-    let result = photo.guess(recipe.clone())?;
-    let differences: Vec<f64> = pair.colors(&result).map(|[ours, wanted]| ours.difference(wanted)).collect();
-    Ok(Matched { recipe, difference: Some(differences.iter().sum::<f64>() / differences.len().max(1) as f64) })
 }

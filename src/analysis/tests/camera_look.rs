@@ -23,7 +23,7 @@ fn cameras_jpeg(developed: &Pixels) -> Pixels {
 
 fn fit(engine: &mut Engine, developed: &Pixels, preview: &Pixels) -> (CameraLook, Pixels) {
     let mut edit = developed.edit(&[]);
-    let fitted = camera_look(engine, &edit, &preview.picture(), &Watch::NONE).unwrap();
+    let fitted = camera_look(engine, &edit, &preview.picture(), &Watch::NONE).unwrap().unwrap();
     edit.recipe = Recipe::new(vec![fitted.step.clone()]);
     (fitted, export(engine, &edit))
 }
@@ -50,7 +50,7 @@ fn the_look_follows_a_whole_a_cropped_and_a_letterboxed_preview() {
 fn a_black_and_white_preview_gives_its_tones_and_takes_no_colour() {
     let (engine, developed) = (&mut engine(), developed());
     let jpeg = cameras_jpeg(&developed);
-    for toning in [[1.0; 3], [1.0, 0.92, 0.8]] {
+    for toning in [[1.0; 3], [1.0, 0.92, 0.8], [1.0, 0.75, 0.45]] {
         let preview = jpeg.map(|_, _, [r, g, b, alpha]| {
             let [r, g, b] = toning.map(|share| share * (0.2126 * r + 0.7152 * g + 0.0722 * b));
             [r, g, b, alpha]
@@ -79,6 +79,15 @@ fn a_preview_of_something_else_is_reported_and_not_followed() {
     let (fitted, _) = fit(&mut engine(), &developed(), &scene(180, 120, 2));
     assert!(fitted.difference > WILDLY_UNLIKE, "{}", fitted.difference);
     assert_eq!(fitted.step, Step::new(&look::FILTER));
+}
+
+#[test]
+fn a_blank_preview_counts_as_none() {
+    let (engine, developed) = (&mut engine(), developed().edit(&[]));
+    for level in [0.0, 0.5, 1.0] {
+        let blank = Pixels::from_fn(180, 120, |_, _| [level, level, level, 1.0]).picture();
+        assert!(camera_look(engine, &developed, &blank, &Watch::NONE).unwrap().is_none(), "{level}");
+    }
 }
 
 #[test]

@@ -69,8 +69,10 @@ impl PhotoStart {
             subject.resources.edit(subject.picture.clone(), Recipe::new(self.recipe.steps[..index].to_vec()));
         let fitted =
             subject.jobs.run(Default::default(), |engine, watch| camera_look(engine, &developed, &preview, watch))?;
-        self.recipe.steps[index] = fitted.step.into_start();
-        self.preview_difference = Some(fitted.difference);
+        if let Some(fitted) = fitted {
+            self.recipe.steps[index] = fitted.step.into_start();
+            self.preview_difference = Some(fitted.difference);
+        }
         Ok(())
     }
 

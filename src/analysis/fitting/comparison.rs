@@ -1,20 +1,22 @@
 //! A reference laid over a photo of the same scene, so that each guess can be compared with it cell by cell.
 
 use super::resample::{Area, average, resample};
-use super::{Alignment, Lab, Miss};
+use super::{Alignment, Lab, Residual};
 use crate::pipeline::SmallPicture;
 use crate::plan::Size;
 
-pub struct Pair {
+#[derive(Clone)]
+pub struct Comparison {
     /// The part of the photo that is compared, on whole pixels of a guess, and how many those are.
     area: Area,
     pixels: Size,
     cells: Size,
-    /// The reference's cells.
+    /// The reference's cells, and the same after [`Self::allow_for_detail`].
+    reference: Vec<[f32; 4]>,
     wanted: Vec<[f32; 4]>,
 }
 
-impl Pair {
+impl Comparison {
     /// Guesses have the size `guess`. Cells hide what is left of a misalignment, so each is several pixels wide.
     pub fn new(guess: Size, reference: &SmallPicture, alignment: &Alignment, cells_along_longer: f64) -> Self {
         const SLACK: f64 = 0.01;
@@ -29,7 +31,8 @@ impl Pair {
         let pixels = Size::new(count[0] as i32, count[1] as i32);
         let cells = pixels.scaled((cells_along_longer / count[0].max(count[1])).min(1.0));
         let laid_over = resample(reference, alignment.placement.inverse().part(area), pixels);
-        Self { area, pixels, cells, wanted: average(&clipped(&laid_over), Area::WHOLE, cells).pixels }
+        let reference = average(&clipped(&laid_over), Area::WHOLE, cells).pixels;
+        Self { area, pixels, cells, wanted: reference.clone(), reference }
     }
 
     /// A guess is the edit of a reduced photo, and the reference is a reduced edit. They differ wherever fine detail meets
@@ -37,6 +40,7 @@ impl Pair {
     pub fn allow_for_detail(&mut self, guess: &SmallPicture, sharper: &SmallPicture) {
         let reduced = average(&resample(&clipped(sharper), self.area, self.pixels), Area::WHOLE, self.cells);
         let guessed = self.cells_of(guess);
+        self.wanted.clone_from(&self.reference);
         for ((wanted, guessed), reduced) in self.wanted.iter_mut().zip(guessed).zip(reduced.pixels) {
             for channel in 0..3 {
                 wanted[channel] += guessed[channel] - reduced[channel];
@@ -55,8 +59,13 @@ impl Pair {
             .map(|(guessed, &wanted)| [Lab::of(guessed), Lab::of(wanted)])
     }
 
-    pub fn misses(&self, guess: &SmallPicture) -> Vec<Miss> {
-        self.colors(guess).map(|[guessed, wanted]| guessed.miss(wanted)).collect()
+    /// The CIEDE2000 of each of those cells.
+    pub fn differences(&self, guess: &SmallPicture) -> Vec<f64> {
+        self.colors(guess).map(|[guessed, wanted]| guessed.difference(wanted)).collect()
+    }
+
+    pub fn residuals(&self, guess: &SmallPicture) -> Vec<Residual> {
+        self.colors(guess).map(|[guessed, wanted]| guessed.residual(wanted)).collect()
     }
 }
 

@@ -73,6 +73,8 @@ pub struct ExportPreferences {
     subsampling: String,
     color_space: String,
     metadata: String,
+    /// Only stored while it is not the default.
+    #[serde(skip_serializing_if = "String::is_empty")]
     gain_map: String,
     background: String,
     long_edge: Option<u32>,
@@ -118,7 +120,8 @@ impl ExportPreferences {
             subsampling: options.subsampling.name().to_owned(),
             color_space: options.space.name().to_owned(),
             metadata: options.metadata.name().to_owned(),
-            gain_map: options.gain_map.name().to_owned(),
+            gain_map: if options.gain_map == GainMapChoice::default() { "" } else { options.gain_map.name() }
+                .to_owned(),
             background: format!("#{r:02x}{g:02x}{b:02x}"),
             long_edge: options.long_edge,
             ..std::mem::take(self)

@@ -93,7 +93,8 @@ impl Run<'_> {
                 None => 0.0,
             };
             let Some(band) = bands.take(pixels) else { return Ok(()) };
-            let work = band.pixels() as f64 * pixel_work;
+            // A launch is sized for its worst case, but a slice holds many, so the usual case counts here.
+            let work = self.work(call, band.pixels());
             self.spend(match pace {
                 KernelPace::Measured(ms) | KernelPace::WithOtherValues(ms) => ms * work,
                 KernelPace::Unknown => self.engine.pace.ms(work),

@@ -105,7 +105,7 @@ pub enum Change {
     },
     /// The coefficients, from the constant up.
     Polynomial(Vec<f32>),
-    GainMap(GainMap),
+    GainMap(GainGrid),
     AddToRows(Vec<f32>),
     AddToColumns(Vec<f32>),
     ScaleRows(Vec<f32>),
@@ -122,7 +122,7 @@ pub enum Change {
 
 /// A grid of gains, which are interpolated between its points and continued flat past them.
 #[derive(Clone, PartialEq, Debug)]
-pub struct GainMap {
+pub struct GainGrid {
     pub columns: usize,
     pub rows: usize,
     /// The last serves any further channels of the region.

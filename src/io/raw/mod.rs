@@ -14,7 +14,7 @@ mod temperature;
 pub use calibration::{AsShot, Calibration, CalibrationLight};
 pub use camera::{CameraModel, relative_to_green};
 #[cfg(feature = "raw")]
-pub use corrections::{Area, GainMap, Region};
+pub use corrections::{Area, GainGrid, Region};
 pub use corrections::{Change, Correction, Corrections, Defects, Placement, Units};
 pub use lens::{LensOpcodes, RadialVignette, RectilinearWarp, WarpPlane};
 pub use preview::EmbeddedPreview;

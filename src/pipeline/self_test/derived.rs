@@ -12,8 +12,8 @@ use super::known::{BAYER, each_pixel, known_step, photographed, step};
 use crate::filters::mask::{self, Part};
 use crate::filters::{self, FileContent, Filter, Input, Kind, Lut, Param, Role, Value};
 use crate::io::{
-    Calibration, CalibrationLight, Change, Correction, Corrections, Cube, Defects, Depth, DeviceGamut, HsvTable,
-    Lookup, Mosaic, Placement, Raster, Samples, Source, matrix,
+    Calibration, CalibrationLight, Change, Correction, Corrections, Cube, Defects, Depth, DeviceGamut, GainTables,
+    HsvTable, Lookup, Mosaic, Placement, Raster, Samples, Source, matrix,
 };
 use crate::pipeline::{Edit, Overlay};
 use crate::plan::{Function, Fusion, GainPicture, OutputColor, OutputTarget, Picture, Proof, Shapes, Size, lower};
@@ -115,12 +115,20 @@ fn lookup_table() -> Lut {
     Lut::new(Cube { curves: lookup(3, curves), lattice: lookup(2, corners.collect()) })
 }
 
-/// For a camera that sees sRGB, with a look table and a tone curve.
+/// For a camera that sees sRGB, with gain tables, a look table and a tone curve.
 fn camera_profile() -> Calibration {
     let light = CalibrationLight::new(0, matrix::invert(matrix::to_xyz(matrix::SRGB)));
     let mut profile = Calibration { lights: vec![light], ..Calibration::default() };
     let entries = (0..12u8).map(f32::from).flat_map(|i| [i - 6.0, 1.0 - 0.02 * i, 1.0 + 0.01 * i]).collect();
     profile.look.table = Some(HsvTable { hues: 3, saturations: 2, values: 2, is_encoded: true, entries });
+    profile.look.gain_tables = Some(GainTables {
+        columns: 2,
+        rows: 2,
+        levels: 3,
+        weights: [0.2; 5],
+        to_grid: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]],
+        gains: (0..12u8).map(|i| 1.3 - 0.04 * f32::from(i)).collect(),
+    });
     profile.look.tone_curve = vec![[0.0, 0.0], [0.2, 0.4], [1.0, 1.0]];
     profile
 }

@@ -12,6 +12,7 @@ mod dialogs;
 mod editor;
 mod kernels;
 mod leaving;
+mod lenses;
 mod light;
 mod looks;
 mod panels;

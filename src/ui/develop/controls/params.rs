@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, target: Target, values: &Values, view: ControlsView<'_>
     drag_button::show(ui, target, chosen, view, actions);
     let is_on_show = |param: &Param| !param.is_hidden && (param.tab.is_empty() || param.tab == chosen);
     for (param, value) in values.iter().filter(|(param, _)| is_on_show(param)) {
-        if !param.is_only_shown_when_set || *value != param.default() {
+        if !param.is_only_shown_when_set || matches!(target, Target::Step(_)) || *value != param.default() {
             row(ui, target, param, value, view, actions);
         }
     }

@@ -9,7 +9,7 @@ use super::samples::Coding;
 use super::{MAX_LENGTH, area_from_edges};
 use crate::io::codec::raw::sensor::Sensor;
 use crate::io::ifd::Directory;
-use crate::io::raw::{Area, Change, Correction, Defects, GainMap, Region, Units};
+use crate::io::raw::{Area, Change, Correction, Defects, GainGrid, Region, Units};
 use crate::io::{LensOpcodes, RadialVignette, RectilinearWarp, WarpPlane};
 
 /// Far above any sample, and low enough that no product with a number from the file overflows.
@@ -314,7 +314,7 @@ impl<'a> Fields<'a> {
         Ok(Change::Polynomial((0..=degree).map(|_| Ok(self.double()? as f32)).collect::<Parsed<_>>()?))
     }
 
-    fn gain_map(&mut self, frame: Area) -> Parsed<GainMap> {
+    fn gain_map(&mut self, frame: Area) -> Parsed<GainGrid> {
         let rows = self.count_from_one()?;
         let columns = self.count_from_one()?;
         let [row_spacing, column_spacing, first_row, first_column] = self.doubles()?;
@@ -326,7 +326,7 @@ impl<'a> Fields<'a> {
             _ if share > 1e-9 => Ok(share * f64::from(length)),
             _ => Err(Invalid::Number),
         };
-        Ok(GainMap {
+        Ok(GainGrid {
             columns,
             rows,
             planes,

@@ -23,13 +23,14 @@ mod source;
 pub mod warnings;
 
 pub use advice::{INSTALL_HELP, gpu_advice};
-pub use builds::{Build, end_idle_helpers};
+pub use builds::Build;
 pub use clock::Clock;
 pub use device::{Device, DeviceKind, choose, next_after};
 pub use error::Error;
 pub use faults::Faults;
 #[cfg(test)]
 pub use faults::Site;
+pub use helper::idle::end_idle_helpers;
 pub use listing::{libraries, list, passed_over, screen_drivers};
 pub use memory::{Area, Buffer, Pinned};
 pub use program::{Compiler, Program};

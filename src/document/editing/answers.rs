@@ -3,7 +3,7 @@
 //! A step that was typed, pasted or taken from a preset lacks it. It is found here before planning, and stored in the
 //! step, so that planning stays pure and the edit opens the same on any machine.
 
-use super::photo_start::Subject;
+use super::subject::Subject;
 use crate::document::lenses;
 use crate::filters::Filter;
 use crate::plan::Picture;

@@ -8,11 +8,13 @@ mod photo_start;
 mod preview_choice;
 mod sample;
 mod start;
+mod subject;
 pub mod test_strip;
 
 pub use document::Document;
 pub use history::History;
 pub use pasted::store_pasted;
-pub use photo_start::{PhotoStart, Subject};
+pub use photo_start::PhotoStart;
 pub use sample::sample;
 pub use start::{Base, Start};
+pub use subject::Subject;

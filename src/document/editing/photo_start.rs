@@ -4,26 +4,19 @@
 //! the export all ask here, so they agree.
 
 use super::answers::answer_all;
+use super::subject::Subject;
 use crate::analysis::camera_look;
-use crate::document::{Resources, lenses};
+use crate::document::lenses;
 use crate::filters::tone::{embedded_preview, look, tone_map};
 use crate::filters::{Value, raw};
 use crate::io::Source;
-use crate::pipeline::{Edit, Error, Jobs};
+use crate::pipeline::{Edit, Error};
 use crate::plan::Picture;
 use crate::recipe::{Recipe, Step};
 
 /// The window offers the same in a bar over the photo.
 const UNLIKE_PREVIEW: &str = "Its development is very unlike the camera's own picture, and may be wrong. To use that \
                               picture instead, add `-f embedded-preview`.";
-
-/// A photo, with the means to look at it. Whatever takes one may wait for the disk and the device.
-#[derive(Clone, Copy)]
-pub struct Subject<'a> {
-    pub picture: &'a Picture,
-    pub resources: &'a Resources,
-    pub jobs: &'a Jobs,
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct PhotoStart {

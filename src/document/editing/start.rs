@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::answers::{answer_all, takes_answer};
-use super::photo_start::Subject;
 use super::preview_choice::{is_choice, on_preview};
+use super::subject::Subject;
 use crate::document::resources::decode;
 use crate::document::sidecar::{self, RecipeForAnyPhoto};
 use crate::document::{Resources, UserDirs, lenses};

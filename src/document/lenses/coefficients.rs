@@ -1,6 +1,7 @@
 //! A profile as the `lens-profile` step stores it, from a DNG's own corrections or from Lensfun's measurements.
 
-use crate::filters::geometry::lens_profile::{self, PhotoCircle};
+use crate::filters::geometry::lens_profile;
+use crate::filters::geometry::photo_circle::PhotoCircle;
 use crate::filters::{Rows, Value};
 use crate::io::LensOpcodes;
 use crate::io::lensfun::Measured;

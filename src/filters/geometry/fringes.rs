@@ -1,7 +1,6 @@
 //! Removes lateral colour fringes, by scaling red and blue until they lie on green. `analysis` measures by how much.
 
-use super::lens::FRINGE;
-use super::lens_profile::PhotoCircle;
+use super::photo_circle::PhotoCircle;
 use super::warp::warp;
 use crate::filters::{Filter, Kind, KnownAnswer, Number, NumbersShape, Param, Role, RowsKind, Values, grey};
 use crate::io::matrix::{self, Matrix64};
@@ -10,6 +9,9 @@ use crate::plan::{Bend, ColorBends, FringeSource, Graph, Image, Layout, Leg, Lin
 pub const PASS_NAME: &str = "colour fringes";
 /// For red and for blue: the keys of its scale, and of its further scale in the corners.
 pub const KEYS: [[&str; 2]; 2] = [["red", "red-corners"], ["blue", "blue-corners"]];
+
+/// The share by which a setting of 100 scales red or blue.
+pub(super) const FRINGE: f64 = 0.003;
 
 pub const SCALE: Number = Number::new(0.0, -1000.0, 1000.0).slider(-100.0, 100.0);
 

@@ -1,5 +1,6 @@
+use super::fringes::{self, FRINGE};
+use super::lens_profile;
 use super::warp::{brightened, warp};
-use super::{fringes, lens_profile};
 use crate::filters::color::vignette::falloff;
 use crate::filters::{Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::io::matrix;
@@ -7,9 +8,8 @@ use crate::plan::{
     Bend, Brightening, ColorBends, Encoding, FringeSource, Graph, Image, Layout, Leg, Link, Optics, Size,
 };
 
-/// At a setting of 100: the share by which the corners move, and by which red or blue is scaled.
+/// The share by which a setting of 100 moves the corners.
 const DISTORTION: f64 = 0.25;
-pub(super) const FRINGE: f64 = 0.003;
 
 pub static FILTER: Filter = Filter {
     name: "lens",

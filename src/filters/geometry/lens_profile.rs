@@ -5,9 +5,10 @@
 //! photo's middle, so they hold at any resolution.
 
 use super::fringes::{SENSOR_COLORS, sensor_to_working};
+use super::photo_circle::PhotoCircle;
 use super::warp::{brightened, warp};
 use crate::filters::{Filter, Kind, KnownAnswer, Number, NumbersShape, Param, Role, RowsKind, Values, grey};
-use crate::plan::{Bend, Brightening, ColorBends, FringeSource, Graph, Image, Layout, Leg, Link, Optics, Point};
+use crate::plan::{Bend, Brightening, ColorBends, FringeSource, Graph, Image, Layout, Leg, Link, Optics};
 use crate::plan::{RADIAL_TERMS, Size};
 
 pub const PASS_NAME: &str = "lens profile";
@@ -103,25 +104,6 @@ const KNOWN: KnownAnswer = KnownAnswer {
 
 /// Each side is checked at this many points for an empty edge.
 const POINTS_A_SIDE: usize = 32;
-
-/// The photo's middle and half its diagonal, in pixels. As in Lensfun and DNG, that runs between pixels' centres.
-#[derive(Clone, Copy)]
-pub struct PhotoCircle {
-    pub middle: Point,
-    pub radius: f64,
-}
-
-impl PhotoCircle {
-    pub fn of(size: Size) -> Self {
-        let [x, y] = size.sides().map(|side| side / 2.0);
-        Self { middle: [x, y], radius: (x - 0.5).hypot(y - 0.5).max(0.5) }
-    }
-
-    /// The centre and the unit, in pixels, from the first three numbers of a row.
-    fn in_pixels(self, row: &[f64]) -> (Point, f64) {
-        ([0, 1].map(|axis| self.middle[axis] + row[axis] * self.radius), row[2].max(0.01) * self.radius)
-    }
-}
 
 /// Red's, green's and blue's bends from the rows of `key`. Green gets the share `common` of its own, and the others
 /// the share `apart` of their differences from it.

@@ -7,6 +7,7 @@ pub mod lens_profile;
 pub mod orient;
 pub mod pad;
 pub mod perspective;
+pub mod photo_circle;
 pub mod resize;
 pub mod straighten;
 mod warp;

@@ -1,8 +1,8 @@
-//! The passes that find which colour clipped highlights had.
+//! The passes that find which colour clipped highlights had, and those that rebuild them.
 //!
 //! Their grid is anchored to the photo and is made from all of it, so that every tile and every draft agrees.
 
-use super::levels::Levels;
+use super::levels::{Levels, lanes};
 use crate::plan::{Graph, Kernel, Node, Pass, PixelFormat, Reach, Size, Span, code};
 
 /// Along the photo's longer side, at most.
@@ -11,27 +11,45 @@ const CELLS: i32 = 192;
 const SMALLEST_CELL: i32 = 12;
 /// Far cells are summed in squares of this side.
 const POOL: i32 = 8;
+/// As in `stored.cl`.
+const MAX_LIGHT: f32 = 1e6;
 const SUMS: PixelFormat = PixelFormat::floats(16);
 
-pub struct HighlightColors {
+struct HighlightColors {
     /// One colour for each cell.
-    pub grid: Node,
+    grid: Node,
     cell: i32,
 }
 
 impl HighlightColors {
     /// Cells for each sample.
-    pub fn scale(&self) -> f64 {
+    fn scale(&self) -> f64 {
         f64::from(self.cell).recip()
     }
 
     /// For a reader that has a margin of up to half a cell, which it fills with a mirror image.
-    pub fn reach(&self, margin: i32) -> Reach {
+    fn reach(&self, margin: i32) -> Reach {
         Reach::both(Span::Scale { scale: self.scale(), offset: -f64::from(margin) * self.scale(), margin: 3 })
     }
 }
 
-pub fn colors(graph: &mut Graph, levels: &Levels) -> HighlightColors {
+/// A pass like [`Levels::pass`], of a kernel that rebuilds highlights and whose output is `margin` larger on every side.
+pub fn rebuilding_pass(graph: &mut Graph, levels: &Levels, kernel: Kernel, reach: Reach, margin: i32) -> Pass {
+    let colors = colors(graph, levels);
+    let limit = levels.limit.unwrap_or([MAX_LIGHT; 3]);
+    let pass = levels.pass("levels", kernel, reach).reading(colors.grid, colors.reach(margin));
+    pass.arg(colors.scale()).arg(levels.limit.is_none()).arg(lanes(limit)).uneven(6.0)
+}
+
+/// The light of a sensor that needs no demosaic.
+pub fn rebuilt_pixels(graph: &mut Graph, levels: &Levels) -> Node {
+    let needs = [code!("raw/bilinear"), code!("raw/highlights")];
+    let kernel = levels.kernel(graph, &needs, code!("raw/pixel_levels"), "pixel_levels");
+    let pass = rebuilding_pass(graph, levels, kernel, Reach::POINT, 0);
+    graph.add(pass.cost(1.5))
+}
+
+fn colors(graph: &mut Graph, levels: &Levels) -> HighlightColors {
     let size = levels.samples.size;
     let cell = blocks(size.width.max(size.height), CELLS).max(SMALLEST_CELL);
     let cells = Size::new(blocks(size.width, cell), blocks(size.height, cell));

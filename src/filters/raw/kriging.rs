@@ -7,15 +7,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
+use super::pattern::{PERIOD, Pattern};
 use crate::plan::Table;
 
-pub const PERIOD: i32 = 6;
 /// The disc of samples that a guess reads.
 pub const RADIUS: i32 = 3;
 pub const RADIUS_SQUARED: i32 = 10;
 
-/// Rows of colours: 0 red, 1 green, 2 blue.
-pub type Pattern = [u8; (PERIOD * PERIOD) as usize];
 type Offset = [i32; 2];
 
 const GREEN: usize = 1;

@@ -1,14 +1,11 @@
 //! From stored samples to light that is white-balanced as shot: what the kernels that read the sensor share.
 
-use super::kriging::{PERIOD, Pattern};
+use super::balance;
+use super::pattern::{PERIOD, Pattern, colors, pattern_of};
 use super::sensor::{self, SensorSamples};
-use super::{balance, highlights, mosaic};
 use crate::filters::Values;
 use crate::io::Mosaic;
-use crate::plan::{Code, Graph, Kernel, Node, Pass, Picture, Reach, code};
-
-/// As in `stored.cl`.
-const MAX_LIGHT: f32 = 1e6;
+use crate::plan::{Code, Graph, Kernel, Pass, Picture, Reach, code};
 
 pub struct Levels {
     pub samples: SensorSamples,
@@ -19,7 +16,7 @@ pub struct Levels {
     /// Where each channel clips. The lowest is 1, so that white is white.
     pub ceiling: [f32; 3],
     /// Where each is cut off, if highlights are not to be rebuilt.
-    limit: Option<[f32; 3]>,
+    pub limit: Option<[f32; 3]>,
 }
 
 impl Levels {
@@ -27,7 +24,7 @@ impl Levels {
         let ceiling = sensor.ceilings();
         Self {
             samples: sensor::samples(graph, picture),
-            pattern: mosaic::pattern_of(sensor),
+            pattern: pattern_of(sensor),
             is_mosaic: sensor.period > 0,
             black: sensor.black,
             gain: std::array::from_fn(|c| ceiling[c] / (sensor.white[c] - sensor.black[c])),
@@ -55,23 +52,8 @@ impl Levels {
     /// A pass of such a kernel, with the samples as its first input and `SENSOR_PARAMS` as its first arguments.
     pub fn pass(&self, name: &'static str, kernel: Kernel, reach: Reach) -> Pass {
         let pass = Pass::kernel(name, kernel).reading(self.samples.node, reach);
-        let pass = pass.arg(mosaic::colors(self.pattern)).arg(self.samples.size);
+        let pass = pass.arg(colors(self.pattern)).arg(self.samples.size);
         pass.arg(lanes(self.black)).arg(lanes(self.gain)).arg(lanes(self.ceiling)).conversion()
-    }
-
-    /// The same for a kernel that rebuilds highlights, and whose output is `margin` larger on every side.
-    pub fn rebuilding_pass(&self, graph: &mut Graph, kernel: Kernel, reach: Reach, margin: i32) -> Pass {
-        let colors = highlights::colors(graph, self);
-        let pass = self.pass("levels", kernel, reach).reading(colors.grid, colors.reach(margin));
-        pass.arg(colors.scale()).arg(self.limit.is_none()).arg(lanes(self.limit.unwrap_or([MAX_LIGHT; 3]))).uneven(6.0)
-    }
-
-    /// The light of a sensor that needs no demosaic.
-    pub fn of_pixels(&self, graph: &mut Graph) -> Node {
-        let needs = [code!("raw/bilinear"), code!("raw/highlights")];
-        let kernel = self.kernel(graph, &needs, code!("raw/pixel_levels"), "pixel_levels");
-        let pass = self.rebuilding_pass(graph, kernel, Reach::POINT, 0);
-        graph.add(pass.cost(1.5))
     }
 }
 
@@ -86,6 +68,6 @@ fn white(sensor: &Mosaic, values: &Values) -> [f32; 3] {
     gains.map(|gain| level / gain)
 }
 
-fn lanes([red, green, blue]: [f32; 3]) -> [f32; 4] {
+pub fn lanes([red, green, blue]: [f32; 3]) -> [f32; 4] {
     [red, green, blue, 1.0]
 }

@@ -9,6 +9,7 @@ mod levels;
 mod mosaic;
 mod noise;
 mod opcode_list;
+mod pattern;
 mod sensor;
 mod tone_curve;
 
@@ -122,7 +123,7 @@ fn develop(graph: &mut Graph, picture: &Picture, values: &Values, profile: Optio
     let level = if is_demosaiced { 0 } else { graph.direct_level() };
     let noise = || levels.balanced_noise(noise::deviation(picture, sensor));
     let node = if is_demosaiced {
-        levels.of_pixels(graph)
+        highlights::rebuilt_pixels(graph, &levels)
     } else {
         let hot_pixel_noise = (values.text("hot-pixels") == "remove").then(noise);
         let mosaic = mosaic::Levelled::new(graph, &levels, hot_pixel_noise);

@@ -1,8 +1,8 @@
 //! The passes from a colour filter mosaic to the camera's RGB: a demosaic, or binning for a draft.
 
-use super::kriging::{self, PERIOD, Pattern, RADIUS, RADIUS_SQUARED};
-use super::{Levels, inset};
-use crate::io::Mosaic;
+use super::kriging::{self, RADIUS, RADIUS_SQUARED};
+use super::pattern::{PERIOD, Pattern, colors};
+use super::{Levels, highlights, inset};
 use crate::plan::{Code, Graph, Kernel, Node, Pass, PixelFormat, Reach, Size, Span, Table, code};
 
 /// Pixels added around the levelled mosaic: a whole period, and no fewer than the later passes read.
@@ -31,7 +31,7 @@ impl Levelled {
         let needs = [code!("raw/bilinear"), code!("raw/highlights"), code!("raw/hot_pixels")];
         let kernel = levels.kernel(graph, &needs, code!("raw/mosaic_levels"), "mosaic_levels");
         let kernel = kernel.define("MARGIN", MARGIN).define("KIN", KIN as i32);
-        let pass = levels.rebuilding_pass(graph, kernel, inset(-MARGIN, MARGIN_REACH), MARGIN);
+        let pass = highlights::rebuilding_pass(graph, levels, kernel, inset(-MARGIN, MARGIN_REACH), MARGIN);
         let pass = pass.arg(kin(levels.pattern)).arg(STUCK_MARGIN * noise.unwrap_or(0.0));
         let roots = graph.add(pass.size(grown(full, MARGIN)).format(PixelFormat::floats(1)).cost(3.0).scratch());
         Self { roots, full, pattern: levels.pattern }
@@ -84,19 +84,6 @@ fn kin(pattern: Pattern) -> Table {
         table.extend(alike.take(KIN).flatten().map(|&offset| offset as f32));
     }
     Table::new(table)
-}
-
-/// The sensor's own, repeated to fill the kernels' period. All red where it has none.
-pub fn pattern_of(sensor: &Mosaic) -> Pattern {
-    let side = PERIOD as usize;
-    std::array::from_fn(|index| match sensor.period as usize {
-        0 => 0,
-        period => sensor.pattern[index / side % period * period + index % side % period],
-    })
-}
-
-pub fn colors(pattern: Pattern) -> Table {
-    Table::new(pattern.map(f32::from))
 }
 
 fn grown(size: Size, margin: i32) -> Size {

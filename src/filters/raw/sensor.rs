@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use super::kriging::PERIOD;
-use super::mosaic;
 use super::opcode_list::{OpcodeList, Repair};
+use super::pattern::{self, PERIOD};
 use crate::filters::geometry::resize;
 use crate::filters::recent::Recent;
 use crate::io::{Change, Correction, Mosaic, Placement};
@@ -117,7 +116,7 @@ fn kernel(graph: &Graph, input: Node, code: Code, entry: &'static str) -> Kernel
 /// Adds where each pixel lies on the sensor, and which colour it has.
 fn placed(pass: Pass, sensor: &Mosaic) -> Pass {
     let Placement { origin, right, down } = sensor.corrections.placement;
-    let colors = mosaic::colors(mosaic::pattern_of(sensor));
+    let colors = pattern::colors(pattern::pattern_of(sensor));
     pass.arg(origin).arg([right[0], right[1], down[0], down[1]]).arg(colors)
 }
 

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 pub(super) use attempts::{Built, entry, stored};
 
-use super::helper::Helper;
+use super::helper::idle;
 use super::{Device, Error, ProgramSource};
 
 /// Each holds a compiler, and on a GPU some hundreds of megabytes of its memory.
@@ -63,14 +63,11 @@ struct Pool {
     held: Vec<Weak<Build>>,
     /// The newest is last and goes first, because it is the one that the user is looking at.
     waiting: Vec<Weak<Build>>,
-    /// Helpers that have no build in hand. The one that worked last is last, and is used first.
-    idle_helpers: Vec<Helper>,
     threads: usize,
     idle_threads: usize,
 }
 
-static POOL: Mutex<Pool> =
-    Mutex::new(Pool { held: Vec::new(), waiting: Vec::new(), idle_helpers: Vec::new(), threads: 0, idle_threads: 0 });
+static POOL: Mutex<Pool> = Mutex::new(Pool { held: Vec::new(), waiting: Vec::new(), threads: 0, idle_threads: 0 });
 static HAS_WORK: Condvar = Condvar::new();
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -104,23 +101,12 @@ pub(super) fn start(device: &Device, source: &ProgramSource) -> Arc<Build> {
     build
 }
 
-/// Keeps a helper that has loaded the drivers, for the next build.
-pub(super) fn keep_helper(helper: Helper) {
-    lock(&POOL).idle_helpers.push(helper);
-}
-
-/// For the program's end. They would end by themselves, but in a container nothing may be left to collect them.
-pub fn end_idle_helpers() {
-    let helpers = std::mem::take(&mut lock(&POOL).idle_helpers);
-    drop(helpers);
-}
-
 fn work() {
     while let Some(build) = next_build() {
-        let mut helper = lock(&POOL).idle_helpers.pop();
+        let mut helper = idle::take();
         let result = attempts::build(&mut helper, &build.device, &build.source);
         if let Some(helper) = helper {
-            keep_helper(helper);
+            idle::keep(helper);
         }
         *lock(&build.result) = Some(result);
         build.finished.notify_all();
@@ -141,10 +127,7 @@ fn next_build() -> Option<Arc<Build>> {
         }
     }
     pool.threads -= 1;
-    if pool.idle_helpers.len() > 1 {
-        let spare = pool.idle_helpers.remove(0);
-        drop(pool);
-        drop(spare);
-    }
+    drop(pool);
+    idle::end_a_spare();
     None
 }

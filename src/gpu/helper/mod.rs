@@ -2,6 +2,7 @@
 //!
 //! This file is the asking side. `serve` is what the helper runs, and `messages` is what passes between the two.
 
+pub mod idle;
 mod messages;
 mod serve;
 

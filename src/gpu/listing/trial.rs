@@ -6,8 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::installed;
-use crate::gpu::builds;
-use crate::gpu::helper::{Helper, Reply, Request};
+use crate::gpu::helper::{Helper, Reply, Request, idle};
 
 /// Waking a GPU that nothing has used since the computer started can take several seconds.
 const LISTING_LIMIT: Duration = Duration::from_secs(30);
@@ -29,7 +28,7 @@ pub struct Verdict {
 pub fn run() -> io::Result<Verdict> {
     let mut helper = Helper::start()?;
     if helper.ask(&try_devices(Vec::new()), LISTING_LIMIT).is_ok() {
-        builds::keep_helper(helper);
+        idle::keep(helper);
         return Ok(Verdict::default());
     }
     drop(helper);

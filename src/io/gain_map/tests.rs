@@ -1,4 +1,4 @@
-//! Reading gain maps that other programs wrote. `tests/fixtures/gain_maps/make.py` makes the files.
+//! Reading gain maps that other programs wrote. `tests/fixtures/gain_maps/make_gain_maps.py` makes the files.
 
 use std::path::PathBuf;
 

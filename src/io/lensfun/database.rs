@@ -125,7 +125,7 @@ impl Lens {
         Some(Self {
             title,
             crop_factor: xml::number(setting("cropfactor")?).filter(|&factor| factor > 0.0)?,
-            aspect: setting("aspect-ratio").and_then(ratio).unwrap_or(USUAL_ASPECT),
+            aspect: setting("aspect-ratio").and_then(xml::ratio).unwrap_or(USUAL_ASPECT),
             centre: ["x", "y"].map(|axis| centre.and_then(|centre| centre.number(axis)).unwrap_or(0.0)),
             is_fisheye: lens.text_of("type").is_some_and(|kind| kind != "rectilinear"),
             model: model.to_owned(),
@@ -145,10 +145,4 @@ fn with_maker(name: &str, maker: &str) -> String {
 
 fn texts(element: &Element, name: &str) -> Vec<String> {
     element.all(name).map(|child| child.text.clone()).collect()
-}
-
-/// `4:3` or `1.333`.
-pub fn ratio(text: &str) -> Option<f64> {
-    let (longer, shorter) = text.split_once(':').unwrap_or((text, "1"));
-    Some(xml::number(longer)? / xml::number(shorter)?).filter(|ratio| ratio.is_normal())
 }

@@ -6,6 +6,7 @@
 mod brand;
 mod calibration;
 mod camera;
+mod camera_search;
 mod database;
 mod matching;
 mod name;

@@ -98,3 +98,9 @@ pub fn parse(text: &str) -> Result<Element, String> {
         }
     }
 }
+
+/// `4:3` or `1.333`.
+pub fn ratio(text: &str) -> Option<f64> {
+    let (longer, shorter) = text.split_once(':').unwrap_or((text, "1"));
+    Some(number(longer)? / number(shorter)?).filter(|ratio| ratio.is_normal())
+}

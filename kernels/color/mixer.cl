@@ -8,7 +8,7 @@
 
 // From 0 to TURN, within 2e-5. The built-in atan2 does not vectorize on CPU devices.
 INLINE float mixer_hue(float a, float b) {
-    const float t = lower(fabs(a), fabs(b)) / higher(higher(fabs(a), fabs(b)), 1e-20f), s = t * t;
+    const float t = quick_quotient(lower(fabs(a), fabs(b)), higher(higher(fabs(a), fabs(b)), 1e-20f)), s = t * t;
     const float eighth =
         t * fma(s, fma(s, fma(s, fma(s, 0.0208351f, -0.0851330f), 0.1801410f), -0.3302995f), 0.9998660f);
     const float quarter = fabs(b) > fabs(a) ? 0.25f * TURN - eighth : eighth,
@@ -18,7 +18,7 @@ INLINE float mixer_hue(float a, float b) {
 
 #define MIXER_BETWEEN(from, to, end)                                 \
     {                                                                \
-        const float share = eased((hue - from.w) * (1.0f / (end - from.w))); \
+        const float share = eased((hue - from.w) * quick_quotient(1.0f, end - from.w)); \
         turn = fma(share, to.x - from.x, turn);                      \
         chroma = fma(share, to.y - from.y, chroma);                  \
         lightness = fma(share, to.z - from.z, lightness);            \

@@ -9,7 +9,7 @@
 
 INLINE float4 saturation(float4 v, float amount, float vibrance, TABLE limits, int limited) {
     const float4 lab = to_oklab(v);
-    const float towards_skin = fma(lab.y, SKIN_A, lab.z * SKIN_B) / higher(chroma_of(lab), 1e-9f);
+    const float towards_skin = quick_quotient(fma(lab.y, SKIN_A, lab.z * SKIN_B), higher(chroma_of(lab), 1e-9f));
     const float spared = vibrance > 0.0f ? fma(eased((towards_skin - 0.8f) * 5.5f), -SKIN_SPARED, 1.0f) : 1.0f;
     // Squared, so that a more vivid colour always stays the more vivid.
     const float muted = 1.0f - saturated(purity_of(lab) * (1.0f / VIVID));

@@ -13,6 +13,8 @@
 #define SHARED 5
 #define PER_HALF 6
 #define HEADER 8
+// The rows of BLOCK neighbouring pixels are interleaved, so that a GPU reads a field of all of them at once.
+#define FIELD(index) row[(index) * BLOCK]
 
 // On a noisy ground, the darkest pixel is far under the mean. A result may fall this much under the darker half's mean.
 #define DEEPEST_DIP 0.25f
@@ -28,16 +30,17 @@ INLINE float4 higher4(float4 a, float4 b) { return fmax(a, b); }
 KERNEL resize(OUTPUT(float4), INPUT(float4, image), TABLE taps, int most_taps, int weigh, int divide, int opaque,
               int limited) {
     EACH_PIXEL(x, y) {
-        __global const float *row = taps + (ALONG_ROWS ? x : y) * (most_taps + HEADER);
+        const uint place = ALONG_ROWS ? x : y;
+        __global const float *row = taps + place / BLOCK * BLOCK * (most_taps + HEADER) + place % BLOCK;
         float4 sums[4], darkest = MAX_LINEAR, brightest = -MAX_LINEAR;
-        int at = (int)row[FIRST], t = 0;
+        int at = (int)FIELD(FIRST), t = 0;
         UNROLL for (int run = 0; run < 4; run++) {
             sums[run] = 0.0f;
-            if (run == 2) at -= (int)row[SHARED];
-            for (const int end = (int)row[ENDS + run]; t < end; t++, at++) {
+            if (run == 2) at -= (int)FIELD(SHARED);
+            for (const int end = (int)FIELD(ENDS + run); t < end; t++, at++) {
                 const float4 stored = ALONG_ROWS ? AT(image, at, y) : AT(image, x, at);
                 const float4 v = weigh ? premultiplied(stored) : stored;
-                sums[run] = fma((float4)row[HEADER + t], v, sums[run]);
+                sums[run] = fma((float4)FIELD(HEADER + t), v, sums[run]);
                 if (run == 1 || run == 2) {
                     darkest = lower4(darkest, v);
                     brightest = higher4(brightest, v);
@@ -46,7 +49,7 @@ KERNEL resize(OUTPUT(float4), INPUT(float4, image), TABLE taps, int most_taps, i
         }
         float4 sum = (sums[1] + sums[2]) + (sums[0] + sums[3]);
         if (limited) {
-            const float4 darker_half = lower4(sums[1] * row[PER_HALF], sums[2] * row[PER_HALF + 1]);
+            const float4 darker_half = lower4(sums[1] * FIELD(PER_HALF), sums[2] * FIELD(PER_HALF + 1));
             const float4 deepest = higher4(darkest, darker_half - DEEPEST_DIP * fabs(darker_half));
             sum = lower4(higher4(sum, deepest), brightest);
         }

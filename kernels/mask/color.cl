@@ -4,7 +4,7 @@
 
 INLINE float4 shade_of(float4 v) {
     const float4 lab = to_oklab(v);
-    const float per_lightness = 1.0f / (fabs(lab.x) + 0.1f);
+    const float per_lightness = quick_quotient(1.0f, fabs(lab.x) + 0.1f);
     return (float4)(lab.y * per_lightness, lab.z * per_lightness, LIGHTNESS_WEIGHT * lab.x, v.w);
 }
 

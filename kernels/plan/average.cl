@@ -59,13 +59,16 @@ KERNEL average(OUTPUT(float4) FUSED_PARAMS, int2 from, int2 to) {
 
 KERNEL average(OUTPUT(float4) FUSED_PARAMS, int2 from, int2 to) {
     EACH_PIXEL(x, y) {
-        const int first = first_under(x, from.x, to.x);
+        const int first = first_under(x, from.x, to.x), left = start_of(first, x, from.x, to.x);
+        const int count = (from.x - left + to.x - 1) / to.x;
         float4 sum = 0.0f;
         int row = first_under(y, from.y, to.y);
         for (int top = start_of(row, y, from.y, to.y); top < from.y; top += to.y, row++) {
             float4 line = 0.0f;
-            for (int i = first, left = start_of(first, x, from.x, to.x); left < from.x; left += to.x, i++)
-                line = fma((float4)share(left, from.x, to.x), weighted(FUSED_AT(i, row)), line);
+            // A strong reduction has few work items, so each keeps several loads under way.
+#pragma unroll 4
+            for (int i = 0; i < count; i++)
+                line = fma((float4)share(left + i * to.x, from.x, to.x), weighted(FUSED_AT(first + i, row)), line);
             sum = fma((float4)share(top, from.y, to.y), line, sum);
         }
         AT(out, x, y) = unweighted(sum);

@@ -32,6 +32,24 @@ INLINE float exp_2(float y) {
 }
 #endif
 
+// For normal numbers. NVIDIA's own forms also handle the denormal ones, at several times the cost.
+#if NVIDIA
+INLINE float quick_quotient(float a, float b) {
+    float result;
+    asm("div.approx.ftz.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
+    return result;
+}
+
+INLINE float quick_sqrt(float x) {
+    float result;
+    asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+    return result;
+}
+#else
+INLINE float quick_quotient(float a, float b) { return a / b; }
+INLINE float quick_sqrt(float x) { return sqrt(x); }
+#endif
+
 INLINE float power(float x, float p) { return exp_2(p * log_2(x)); }
 
 // One instruction, where copysign takes two.

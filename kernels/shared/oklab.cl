@@ -25,7 +25,7 @@ INLINE float4 from_oklab(float lightness, float a, float b, float alpha) {
                     fma(l, -0.0041960863f, fma(s, 1.7076147010f, m)), alpha);
 }
 
-INLINE float chroma_of(float4 lab) { return sqrt(fma(lab.y, lab.y, lab.z * lab.z)); }
+INLINE float chroma_of(float4 lab) { return quick_sqrt(fma(lab.y, lab.y, lab.z * lab.z)); }
 
 // Chroma for each unit of lightness, which exposure does not change. Near black it is mostly noise, and fades.
-INLINE float purity_of(float4 lab) { return chroma_of(lab) / (fabs(lab.x) + 0.05f); }
+INLINE float purity_of(float4 lab) { return quick_quotient(chroma_of(lab), fabs(lab.x) + 0.05f); }

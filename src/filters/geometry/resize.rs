@@ -59,8 +59,9 @@ pub fn resized(graph: &mut Graph, image: Image, full: Size, method: &str) -> Ima
         let reach = if along_rows { Reach::new(span, Span::Halo(0)) } else { Reach::new(Span::Halo(0), span) };
         let so_far = graph.size(image);
         let size = if along_rows { Size { width: wanted, ..so_far } } else { Size { height: wanted, ..so_far } };
-        let kernel =
-            Kernel::new(code!("geometry/resize"), "resize", graph.shapes.each_pixel()).define("ALONG_ROWS", along_rows);
+        let kernel = Kernel::new(code!("geometry/resize"), "resize", graph.shapes.each_pixel())
+            .define("ALONG_ROWS", along_rows)
+            .define("BLOCK", BLOCK as i32);
         let pass = Pass::kernel(name, kernel).reading(image, reach).size(size).cost(0.5 + 0.3 * taps.most as f32);
         // The first pass weights colour by alpha, and the last divides it out.
         let by_alpha = !copies && !image.opaque;
@@ -75,6 +76,8 @@ static TAPS: Recent<(i32, i32, String), Taps> = Recent::new();
 
 /// The numbers before a row's weights, which the kernel describes.
 const HEADER: usize = 8;
+/// So many rows are interleaved.
+const BLOCK: usize = 32;
 
 /// For each output pixel: a header, and room for `most` weights.
 #[derive(Clone)]
@@ -95,16 +98,17 @@ impl Taps {
             _ => (3.0 * stretch, &|x| sinc(x / stretch) * sinc(x / stretch / 3.0)),
         };
         let most = (2.0 * support).ceil() as usize + 2;
-        let mut table = Vec::new();
+        let mut table = vec![0.0; (to as usize).next_multiple_of(BLOCK) * (HEADER + most)];
         for index in 0..to {
             let centre = (f64::from(index) + 0.5) * f64::from(from) / f64::from(to);
             // Past the image's edge there are no taps, and the rest make up for them.
             let [first, end] = [centre - support, centre + support].map(|x| ((x + 0.5).floor() as i32).clamp(0, from));
             let distances = (first..end).map(|i| f64::from(i) + 0.5 - centre);
             let taps: Vec<Tap> = distances.map(|distance| Tap { distance, weight: weight(distance) }).collect();
-            let mut row = table_row(first, taps, stretch);
-            row.resize(HEADER + most, 0.0);
-            table.extend(row.into_iter().map(|number| number as f32));
+            let start = index as usize / BLOCK * BLOCK * (HEADER + most) + index as usize % BLOCK;
+            for (field, number) in table_row(first, taps, stretch).into_iter().enumerate() {
+                table[start + field * BLOCK] = number as f32;
+            }
         }
         Self { table: Table::new(table), most: most as i32 }
     }

@@ -19,6 +19,13 @@ pub struct Setting {
     pub value: f64,
 }
 
+impl Setting {
+    /// For what Auto sets. A roll-off acts only on what the exposure has brightened.
+    pub fn changes_tones(&self) -> bool {
+        self.value != 0.0 && self.key != "roll-off"
+    }
+}
+
 /// The luma and the highest channel of every visible pixel. Each list is sorted.
 struct Tones {
     lumas: Vec<f64>,

@@ -11,6 +11,21 @@ impl Recipe {
         self.steps.iter().position(|step| step.is(filter) && step.mask.is_none())
     }
 
+    pub fn basic_step(&self, filter: &Filter) -> Option<&Step> {
+        self.basic(filter).map(|index| &self.steps[index])
+    }
+
+    /// Gives this filter's basic step the values that it has in `other`, or removes it if `other` has none.
+    pub fn take_basic_from(&mut self, other: &Self, filter: &Filter) {
+        let copy = other.basic_step(filter).map(|step| Step { preset: step.preset.clone(), ..step.duplicate() });
+        match (self.basic(filter), copy) {
+            (Some(index), Some(step)) => self.steps[index] = step,
+            (Some(index), None) => _ = self.steps.remove(index),
+            (None, Some(step)) => _ = self.insert_in_order(step),
+            (None, None) => {}
+        }
+    }
+
     /// The index of that step, after adding it or switching it on.
     pub fn ensure_basic(&mut self, filter: &'static Filter) -> usize {
         let index = self.basic(filter).unwrap_or_else(|| self.insert_in_order(Step::new(filter)));

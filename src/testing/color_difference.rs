@@ -1,6 +1,6 @@
 //! CIEDE2000, in the form of Sharma, Wu and Dalal (2005).
 
-use crate::testing::{Pixels, to_linear};
+use super::{Pixels, to_linear};
 
 fn lab([r, g, b, _]: [f32; 4]) -> [f64; 3] {
     let [r, g, b] = [r, g, b].map(|value| to_linear(value.clamp(0.0, 1.0).into()));

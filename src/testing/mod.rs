@@ -1,5 +1,7 @@
 //! Pictures, recipes and engines for tests.
 
+pub mod color_difference;
+
 use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
@@ -28,6 +30,13 @@ pub fn engines() -> [Engine; 3] {
         engine.reshape(cpu, max_group, local_bytes);
         engine
     })
+}
+
+/// Takes out of `written` the parameters that `stored` does not name, such as those that a migration adds.
+pub fn drop_added_params(written: &mut serde_json::Value, stored: &serde_json::Value) {
+    for (step, old) in written["steps"].as_array_mut().unwrap().iter_mut().zip(stored["steps"].as_array().unwrap()) {
+        step["params"].as_object_mut().unwrap().retain(|key, _| old["params"].get(key).is_some());
+    }
 }
 
 pub fn recipe(steps: &[&str]) -> Recipe {

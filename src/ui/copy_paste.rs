@@ -94,9 +94,20 @@ impl CopyPaste {
     pub fn poll(&mut self, actions: &mut Vec<Action>) {
         match Task::finished(&mut self.reading_files) {
             Some(Ok(files)) if !files.is_empty() => actions.push(Action::Open(files)),
-            Some(_) => actions.push(Action::Fail("The clipboard holds no image, no file and no edit.".into())),
+            Some(Ok(_) | Err(arboard::Error::ContentNotAvailable)) => {
+                actions.push(Action::Fail("The clipboard holds no image, no file and no edit.".into()));
+            }
+            Some(Err(error)) => actions.push(Action::Fail(format!("cannot paste: {}", clipboard_problem(&error)))),
             None => {}
         }
+    }
+}
+
+fn clipboard_problem(error: &arboard::Error) -> String {
+    if std::env::var_os("WAYLAND_DISPLAY").is_some() {
+        format!("on Wayland, pictures need Xwayland or a compositor with the data-control protocol ({error})")
+    } else {
+        error.to_string()
     }
 }
 
@@ -136,7 +147,8 @@ pub fn copy_picture(edit: Edit, dither: bool, jobs: &Jobs) -> Result<String, Str
         height: size.height as usize,
         bytes: raster.samples.bytes().into(),
     };
-    arboard::Clipboard::new().and_then(|mut clipboard| clipboard.set_image(image)).map_err(|error| failed(&error))?;
+    let copied = arboard::Clipboard::new().and_then(|mut clipboard| clipboard.set_image(image));
+    copied.map_err(|error| failed(&clipboard_problem(&error)))?;
     Ok(format!("Copied the picture, {size}."))
 }
 

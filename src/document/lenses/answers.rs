@@ -40,12 +40,15 @@ pub fn starting_steps(subject: &Subject<'_>) -> (Vec<Step>, Option<String>) {
     (steps, (!report.offers.is_empty()).then(|| not_corrected(&report)))
 }
 
+/// How the note on a doubtful lens begins.
+pub const NOT_CORRECTED: &str = "The lens is not corrected.";
+
 fn not_corrected(report: &LensReport) -> String {
     let how = report
         .offers
         .first()
         .map(|title| format!(" Choose it in the Lens panel, or with -f \"lens-profile:lens={title}\"."));
-    format!("The lens is not corrected. {}{}", report.notes.join(" "), how.unwrap_or_default())
+    format!("{NOT_CORRECTED} {}{}", report.notes.join(" "), how.unwrap_or_default())
 }
 
 /// A `found-for` that is no photo's, so that the step is filled in again though it has coefficients.

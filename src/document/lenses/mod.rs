@@ -13,7 +13,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-pub use answers::{FRINGES, OUTDATED, PROFILE, look_again, starting_steps};
+pub use answers::{FRINGES, NOT_CORRECTED, OUTDATED, PROFILE, look_again, starting_steps};
 pub use report::{LensReport, LensRequest};
 use settings::LensSettings;
 

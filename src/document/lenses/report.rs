@@ -118,7 +118,8 @@ impl Lenses {
             }
             (Match::None, Some(name)) => LensReport::none(format!("Lensfun's data has no profile for “{name}”.")),
             (Match::None, None) => LensReport::none(format!(
-                "The photo does not name its lens, and Lensfun's data has no built-in one for “{}”.",
+                "The photo does not name its lens, and “{}” is not known to have a fixed one. Search for the lens in the \
+                 Lens panel.",
                 shot.model
             )),
         }

@@ -132,6 +132,10 @@ impl Shoot {
                     self.photos[self.current].selected = true;
                 }
                 self.photos[index].selected ^= true;
+                // The open photo stays, as the one that the others are matched to or take their look from.
+                if self.photos[self.current].selected {
+                    return;
+                }
             }
         }
         self.current = index;
@@ -191,12 +195,12 @@ mod tests {
         let targets =
             |shoot: &Shoot| shoot.targets().iter().map(|photo| photo.path.to_string_lossy()).collect::<String>();
         shoot.pick(3, Pick::Toggle);
-        assert_eq!(targets(&shoot), "bd");
+        assert_eq!((targets(&shoot).as_str(), shoot.current), ("bd", 1));
         shoot.set_marks([(Path::new("b"), Marks { stars: 5, rejected: true })]);
         shoot.learn_marks(vec![Marks { stars: 2, rejected: false }; 4]);
         shoot.set_filter(Show::Stars(2));
         shoot.pick(0, Pick::Extend);
-        assert_eq!(targets(&shoot), "acd");
+        assert_eq!(targets(&shoot), "ac");
         shoot.pick(0, Pick::Only);
         shoot.set_marks([(Path::new("a"), Marks::default())]);
         assert_eq!((targets(&shoot).as_str(), shoot.position()), ("c", Some(0)));

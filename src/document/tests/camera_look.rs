@@ -2,9 +2,9 @@
 
 use image::{Rgb, Rgb32FImage};
 
-use super::color_difference::mean_difference;
 use super::*;
 use crate::plan::Picture;
+use crate::testing::color_difference::mean_difference;
 use crate::testing::{Pixels, export};
 
 /// Each of 16 cells across is the mean of its encoded values.

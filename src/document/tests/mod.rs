@@ -2,7 +2,6 @@
 
 #[cfg(feature = "raw")]
 mod camera_look;
-mod color_difference;
 mod hdr_start;
 #[cfg(feature = "raw")]
 mod raw_files;

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::color_difference::mean_difference;
 use crate::document::resources::decode;
 use crate::document::sidecar::{self, RecipeForAnyPhoto};
 use crate::document::{Resources, UserDirs, file_name};
 use crate::pipeline::{Edit, Engine};
+use crate::testing::color_difference::mean_difference;
 use crate::testing::{Pixels, engine, export};
 
 /// From the package's root, where tests run.

@@ -13,7 +13,7 @@ pub static FILTER: Filter = Filter {
             "spots",
             "Spots",
             Kind::Rows { kind: RowsKind::Spots, default: "" },
-            "Each spot, and where its cover comes from. With heal at 1 the cover takes on the light around the spot, and at 0 it is a plain copy.",
+            "Each spot, and where its cover comes from, in shares of the photo from 0 to 1. With heal at 1 the cover takes on the light around the spot, and at 0 it is a plain copy.",
         ),
         Param::number(
             "feather",

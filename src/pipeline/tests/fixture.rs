@@ -2,9 +2,10 @@
 
 use super::*;
 use crate::document::Resources;
-use crate::filters::Registry;
-use crate::recipe::{Recipe, RecipeFile, Scope};
-use crate::testing::{Pixels, engine, export};
+use crate::filters::{Registry, mask};
+use crate::recipe::{Recipe, RecipeFile, Scope, Step};
+use crate::testing::color_difference::mean_difference;
+use crate::testing::{Pixels, drop_added_params, engine, export};
 
 /// The picture is a column of these: the source, each step alone, and the whole stack.
 const TILE: Size = Size::new(40, 28);
@@ -18,7 +19,8 @@ fn every_step_of_version_1_opens_whole_and_looks_as_it_did() {
     recipe.check_exportable().unwrap();
     let json = |bytes: &[u8]| serde_json::from_slice::<serde_json::Value>(bytes).unwrap();
     let mut written = json(&recipe.to_json(folder.path()));
-    // The migration names shared masks, and changes nothing else.
+    // The migration adds parameters and names shared masks, and changes nothing else.
+    drop_added_params(&mut written, &json(stored));
     for mask in written["steps"].as_array_mut().unwrap().iter_mut().filter_map(|step| step.get_mut("mask")) {
         mask.as_object_mut().unwrap().shift_remove("name");
     }
@@ -39,8 +41,18 @@ fn every_step_of_version_1_opens_whole_and_looks_as_it_did() {
     for (index, recipe) in (1..).zip(alone.chain([stack])) {
         let result = export(engine, &Resources::default().edit(picture.clone(), recipe.clone()));
         let result = tile(index).map(|x, y, _| result.at(x, y).map(|value| value.clamp(0.0, 1.0)));
-        // In the whole stack, another device's last bits may tip a threshold, such as Canny's.
-        let levels = if recipe.steps.len() == 1 { 0.6 } else { 12.0 };
-        result.assert_close(&tile(index), levels / 255.0, &recipe.steps[0]);
+        if recipe.steps.iter().any(has_new_method) {
+            let difference = mean_difference(&result, &tile(index));
+            assert!(difference < 1.0, "picture {index} is {difference:.2} CIEDE2000 off");
+        } else {
+            result.assert_close(&tile(index), 0.6 / 255.0, &recipe.steps[0]);
+        }
     }
+}
+
+/// Whether the step's method, or its mask's, has been replaced since. Such a step only has to look alike.
+fn has_new_method(step: &Step) -> bool {
+    let has_color_range = step.mask.iter().flat_map(|mask| &mask.parts).any(|part| part.kind == &mask::COLOR);
+    has_color_range
+        || step.built_in().is_some_and(|filter| ["denoise", "tone", "saturation", "resize"].contains(&filter.name))
 }

@@ -68,7 +68,9 @@ fn print_the_longest_launches() {
         ("median", small.edit(&["median:radius=24"])),
     ];
     for (name, edit) in cases {
-        let times = launches(&mut engine(), &edit, name);
+        let engine = &mut engine();
+        engine.store.budget = 4 << 30;
+        let times = launches(engine, &edit, name);
         let longest = times.iter().copied().fold(0.0, f64::max);
         let total: f64 = times.iter().sum();
         println!(

@@ -15,7 +15,8 @@ fn editing(edit: &Edit, step: usize) -> ViewRequest {
 #[test]
 fn editing_a_mask_does_not_run_its_filter_again() {
     let (image, engine) = (Pixels::photo(200, 120, 1), &mut engine());
-    for step in ["exposure:ev=1", "blur", "saturation:vibrance=30,blend=screen"] {
+    // A blur does run again, because it mixes only the pixels that its mask selects.
+    for step in ["exposure:ev=1", "unsharp", "saturation:vibrance=30,blend=screen"] {
         let edit = masked(image.edit(&["value-invert", step]), 1, &["radial"]);
         show(engine, &request(&edit, 400, 400, Zoom::Fit), 0);
         engine.wait_for_compiles();

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::*;
 use crate::filters;
 use crate::recipe::{HistoryState, Marks, Sidecar};
-use crate::testing::{part, random_step, recipe};
+use crate::testing::{drop_added_params, part, random_step, recipe};
 
 fn read_in(folder: &str, bytes: &[u8]) -> Result<Sidecar, FormatError> {
     let scope = Scope { folder: Path::new(folder), registry: &Registry::default() };
@@ -72,7 +72,9 @@ fn the_version_1_fixture_opens_whole_in_any_form_of_unicode() {
     sidecar.main.recipe.as_ref().unwrap().check_exportable().unwrap();
     let mut expected: Json = text.parse().unwrap();
     expected["version"] = 2.into();
-    assert_eq!(rewritten(&sidecar), expected);
+    let mut written = rewritten(&sidecar);
+    drop_added_params(&mut written, &expected);
+    assert_eq!(written, expected);
 
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let little_endian = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();

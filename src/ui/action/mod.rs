@@ -79,6 +79,8 @@ pub enum Action {
     SetProofOptions(ProofOptions),
     UseDevice(usize),
     SetFusion(bool),
+    /// Show this message for a moment.
+    Tell(String),
     /// Show this message as a failure.
     Fail(String),
     /// Close the window, even if edits or an export would be lost.
@@ -89,6 +91,8 @@ pub enum Action {
 pub enum DevelopAction {
     /// Change a built-in filter's step for the whole photo, which is added if there is none.
     Basic(&'static Filter, Change),
+    /// Makes the filter's basic step as it was before the photo was edited.
+    BackToStart(&'static Filter),
     TakeUpTool(Tool),
     PutToolAway,
     /// Set one of the settings of the tool in hand.

@@ -52,7 +52,15 @@ impl Measurer {
     pub fn auto_tone(&mut self, document: &Document) {
         self.start(document, document.recipe().clone(), |engine, edit, watch| {
             let set = |Setting { filter, key, value }| Action::set(Target::Basic(filter), key, Value::Number(value));
-            Ok(auto_tone(engine, edit, watch)?.into_iter().map(set).collect())
+            let settings = auto_tone(engine, edit, watch)?;
+            // A step that would do nothing is not added.
+            let acts = |filter| settings.iter().any(|setting| setting.filter == filter && setting.changes_tones());
+            let is_wanted = |setting: &&Setting| acts(setting.filter) || edit.recipe.basic(setting.filter).is_some();
+            let actions: Vec<Action> = settings.iter().filter(is_wanted).cloned().map(set).collect();
+            if actions.is_empty() {
+                return Ok(vec![Action::Tell("Auto finds nothing to correct in this photo's tones.".to_owned())]);
+            }
+            Ok(actions)
         });
     }
 
@@ -81,7 +89,7 @@ impl Measurer {
             match actions {
                 Ok(actions) => Ok(actions),
                 Err(SpotError::Render(error)) => Err(error),
-                Err(refusal) => Ok(vec![Action::Fail(refusal.to_string())]),
+                Err(refusal) => Ok(vec![Action::Tell(refusal.to_string())]),
             }
         });
     }

@@ -99,6 +99,10 @@ impl Develop {
                 let id = self.ensure_basic_step(document, filter);
                 self.change_step(document, id, change)?;
             }
+            DevelopAction::BackToStart(filter) => {
+                let start = document.start.recipe.clone();
+                self.change_recipe(document, |recipe| recipe.take_basic_from(&start, filter));
+            }
             DevelopAction::TakeUpTool(tool) => self.take_up(Some(tool)),
             DevelopAction::PutToolAway => self.take_up(None),
             DevelopAction::SetTool(key, value) => self.tools.set(&key, value)?,

@@ -163,7 +163,8 @@ impl ExportDialog {
                     options::size(ui, &mut self.options);
                     let own_depth = document.map(|document| document.picture.source.depth);
                     let photo_depth = if self.is_batch() { None } else { own_depth };
-                    options::encoding(ui, &mut self.options, photo_depth);
+                    let has_gain_map = document.is_some_and(|document| document.picture.source.gain_map.is_some());
+                    options::encoding(ui, &mut self.options, photo_depth, has_gain_map);
                     entered
                 })
             });

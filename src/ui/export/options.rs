@@ -26,7 +26,7 @@ pub fn size(ui: &mut Ui, options: &mut Options) {
 }
 
 /// `photo_depth` is the depth to start from. A batch has none, and offers each photo's own.
-pub fn encoding(ui: &mut Ui, options: &mut Options, photo_depth: Option<Depth>) {
+pub fn encoding(ui: &mut Ui, options: &mut Options, photo_depth: Option<Depth>, has_gain_map: bool) {
     let format = options.format;
     let mut depth = options.depth.or(photo_depth).map(|depth| format.nearest_depth(depth));
     let mut depths: Vec<Option<Depth>> = format.depths().iter().copied().map(Some).collect();
@@ -68,6 +68,10 @@ pub fn encoding(ui: &mut Ui, options: &mut Options, photo_depth: Option<Depth>) 
     }
     if format.has_gain_map() {
         choice(ui, "HDR gain map", &mut options.gain_map, &GainMapChoice::ALL, gain_map_name);
+    } else if has_gain_map {
+        ui.label("HDR gain map");
+        ui.colored_label(theme::ACCENT, "Left out, because only a JPEG holds it");
+        ui.end_row();
     }
     if !format.has_alpha() {
         let label = ui.label("Background");

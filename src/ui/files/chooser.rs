@@ -26,10 +26,15 @@ pub struct Chooser {
 }
 
 impl Chooser {
+    /// Whether the system's dialog is open.
+    pub fn is_asking(&self) -> bool {
+        self.asking.is_some()
+    }
+
     pub fn ask(&mut self, ctx: &Context, purpose: PathPurpose, folder: PathBuf) {
         if self.lacks_system_dialog {
             self.ask_with_picker(ctx, purpose, folder);
-        } else if self.asking.is_none() {
+        } else {
             let dialog = self.system_dialog.clone();
             self.asking = Some(Task::start(ctx, move || ask_system(dialog, purpose, folder)));
         }

@@ -7,12 +7,13 @@ use egui::ViewportCommand;
 use super::app::App;
 use super::quit::QuitStage;
 use crate::document::export::check_target;
+use crate::document::lenses::NOT_CORRECTED;
 use crate::document::{Clip, Document, Look, Mark, Pick};
 use crate::filters::Value;
 use crate::io;
 use crate::pipeline::{Priority, Zoom, trace};
 use crate::ui::action::SideTab;
-use crate::ui::action::{Action, Change, Command, KernelAction, PathPurpose, Target};
+use crate::ui::action::{Action, Change, Command, DevelopAction, KernelAction, PathPurpose, Target};
 use crate::ui::compare::Comparison;
 use crate::ui::copy_paste::copy_picture;
 use crate::ui::dialogs::{ChooseSteps, Dialog, DriverCheck};
@@ -59,6 +60,11 @@ impl App {
             }
             Action::Develop(action) => {
                 let Some(document) = &mut self.document else { return Ok(()) };
+                if matches!(action, DevelopAction::ChooseLens(..)) {
+                    for note in document.start.notes.iter().filter(|note| note.starts_with(NOT_CORRECTED)) {
+                        self.notices.withdraw(&format!("{}: {note}", document.name()));
+                    }
+                }
                 self.develop.apply(document, action)?;
             }
             Action::Kernel(action) => self.apply_to_kernel(action),
@@ -105,6 +111,7 @@ impl App {
             Action::SetProofOptions(options) => self.soft_proof.set_options(&self.ctx, options),
             Action::UseDevice(index) => self.viewer.queue.use_device(index),
             Action::SetFusion(on) => self.viewer.set_fusion(on),
+            Action::Tell(news) => self.notices.tell(news),
             Action::Fail(problem) => return Err(problem),
             Action::QuitAnyway => {
                 self.exports.cancel_all();
@@ -356,7 +363,11 @@ impl App {
             Some(Dialog::Export(dialog)) => dialog.folder(),
             _ => self.starting_folder(),
         };
-        self.chooser.ask(&self.ctx, purpose, folder);
+        if self.chooser.is_asking() {
+            self.notices.tell("A file dialog is open already. It may be behind this window.".to_owned());
+        } else {
+            self.chooser.ask(&self.ctx, purpose, folder);
+        }
     }
 
     fn use_path(&mut self, purpose: PathPurpose, path: PathBuf) -> Result<(), String> {

@@ -91,6 +91,7 @@ impl App {
             let Some(document) = &self.document else { return };
             let view = ControlsView {
                 recipe: document.recipe(),
+                start: &document.start.recipe,
                 photo: document.picture.size(),
                 sensor: document.picture.source.mosaic.as_ref(),
                 lens: self.develop.lens.facts.as_ref(),
@@ -144,7 +145,7 @@ impl App {
                 if !self.shows_filmstrip() && !self.library.in_grid {
                     ui.horizontal(|ui| bar::marks(ui, &self.library.shoot, state, actions));
                 }
-                side::info::show(ui, document);
+                side::info::show(ui, document, self.develop.lens.facts.as_ref().map(|facts| &facts.report));
                 None
             }
             SideTab::Profiler => {

@@ -49,8 +49,7 @@ pub fn show(ui: &mut Ui, view: HistoryView<'_>, actions: &mut Vec<Action>) -> Op
         for index in rows.map(|row| entries.len() - 1 - row) {
             let color = if index > position { theme::DIM } else { theme::TEXT };
             let text = RichText::new(&entries[index].label).color(color);
-            let row =
-                ui.allocate_ui([ui.available_width(), ROW].into(), |ui| list_row(ui, index == position, text)).inner;
+            let row = list_row(ui, index == position, text);
             if row.clicked() {
                 actions.push(Action::GoToHistoryEntry(index));
             }

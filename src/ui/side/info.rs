@@ -1,18 +1,20 @@
 //! What the file and the camera say about the current photo.
 
+use crate::document::lenses::LensReport;
 use crate::document::{Document, facts};
 use crate::ui::widgets::theme;
 use egui::{Label, ScrollArea, Ui};
 
 const LABEL_WIDTH: f32 = 88.0;
 
-pub fn show(ui: &mut Ui, document: &Document) {
+pub fn show(ui: &mut Ui, document: &Document, lens: Option<&LensReport>) {
     let source = &document.picture.source;
     let mut file = vec![("Name", document.name())];
     if let Some(folder) = document.path.as_ref().and_then(|path| path.parent()) {
         file.push(("Folder", folder.display().to_string()));
     }
     file.extend(facts::of_file(source));
+    file.extend(lens.map(|report| ("Lens profile", report.to_string())));
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         table(ui, "Camera", source.metadata.details());
         table(ui, "File", file);

@@ -99,7 +99,7 @@ fn a_gradient_is_drawn_and_moved_on_a_turned_picture_and_its_overlay_yields_to_a
     window.drag(window.on_picture(20.0, 30.0), window.on_picture(20.0, 150.0));
     window.drag(window.on_picture(20.0, 150.0), window.on_picture(20.0, 240.0));
     let near =
-        |key, wanted: f64| matches!(window.mask_value(0, key), Value::Number(value) if (value - wanted).abs() < 0.005);
+        |key, wanted: f64| matches!(window.mask_value(1, key), Value::Number(value) if (value - wanted).abs() < 0.005);
     assert!(near("x0", 0.1) && near("y0", 0.9) && near("x1", 0.8), "{:?}", window.recipe());
     let rail = window.slider("Exposure");
     window.drag(rail.center(), rail.left_center());

@@ -43,6 +43,9 @@ fn open_add_drag_undo_and_export() {
     window.wait_for("cached");
     window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
 
+    // Without dither, each level is the nearest to the formula's.
+    let export = &mut window.harness.state_mut().settings.preferences.export;
+    export.remember(&crate::document::export::Options { dither: false, ..export.options() });
     window.press(Modifiers::COMMAND, Key::E);
     window.enter("result.png");
     window.wait_for("Exported");

@@ -55,7 +55,12 @@ fn a_doubtful_lens_is_offered_and_a_search_finds_another_and_the_choice_is_remem
     assert_eq!(remembered(&window).as_deref(), Some(ZOOM));
 
     window.click("Choose lens…");
-    window.enter("efs 19");
+    window.harness.event(Event::Text("canon".to_owned()));
+    window.harness.run_steps(3);
+    let [first, second] = [ZOOM, "Canon EF-S 19-44mm f/3.5-5.6 IS"]
+        .map(|title| window.harness.get_by_role_and_label(Role::Button, title).rect());
+    assert!((first.top() - second.top()).abs() < 5.0 * first.height(), "the matches should stand together");
+    window.enter(" efs 19");
     window.wait_for_profile("Canon EF-S 19-44mm f/3.5-5.6 IS");
 
     window.click("Forget choice");

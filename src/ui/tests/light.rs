@@ -70,3 +70,37 @@ fn a_drag_on_the_photo_moves_the_mixers_band_of_that_spots_colour_on_the_tab_tha
         .collect();
     assert_eq!(moved, ["blue-lightness=-40"]);
 }
+
+#[test]
+fn the_key_for_dragging_on_the_photo_unfolds_the_section_that_it_moves() {
+    let mut window = Window::editing(&[]);
+    window.press(Modifiers::SHIFT, Key::H);
+    window.wait_for("Fold Colour mixer");
+}
+
+#[test]
+fn auto_adds_no_step_to_a_photo_that_needs_none_and_says_so() {
+    let mut window = Window::empty();
+    let ramp = image::RgbImage::from_fn(100, 40, |x, _| image::Rgb([(5 + 232 * x / 99) as u8; 3]));
+    ramp.save(&window.photo).unwrap();
+    window.harness = harness(vec![window.photo.clone()]);
+    window.settle();
+    window.click("Auto");
+    window.wait_for("nothing to correct");
+    assert!(window.recipe().steps.is_empty());
+}
+
+#[test]
+fn resetting_a_section_goes_back_to_the_photos_start_and_not_to_nothing() {
+    let mut window = Window::empty();
+    window.photo = window.folder.path().join("bright.hdr");
+    image::Rgb32FImage::from_fn(100, 40, |x, _| image::Rgb([x as f32 / 16.0; 3])).save(&window.photo).unwrap();
+    window.harness = harness(vec![window.photo.clone()]);
+    window.settle();
+    let start = window.recipe();
+    assert!(window.values_of("tone-map").is_some() && window.harness.query_by_label("Reset Light").is_none());
+    let rail = window.slider("Shadows");
+    window.drag(rail.center(), rail.right_center());
+    window.click("Reset Light");
+    assert_eq!(window.recipe(), start);
+}

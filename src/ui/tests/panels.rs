@@ -32,6 +32,7 @@ fn controls(recipe: crate::recipe::Recipe) -> Panel {
     panel(move |ui, actions| {
         let view = ControlsView {
             recipe: &recipe,
+            start: &Default::default(),
             photo: Size::new(300, 200),
             sensor: None,
             lens: None,

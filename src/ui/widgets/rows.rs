@@ -36,7 +36,8 @@ pub fn labelled(ui: &mut Ui, label: &str, help: &str, controls: impl FnOnce(&mut
 /// A list's row, as wide as there is room.
 pub fn list_row(ui: &mut Ui, is_selected: bool, text: impl Into<egui::WidgetText>) -> Response {
     let button = Button::selectable(is_selected, (text.into(), egui::Atom::grow())).truncate();
-    theme::from_left(ui, |ui| ui.add(button.min_size(vec2(ui.available_width(), theme::ROW))))
+    let size = vec2(ui.available_width(), theme::ROW);
+    ui.allocate_ui(size, |ui| theme::from_left(ui, |ui| ui.add(button.min_size(size)))).inner
 }
 
 /// A button that asks once more, because undo cannot bring back what it deletes. Returns whether to delete.

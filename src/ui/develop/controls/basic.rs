@@ -75,6 +75,8 @@ const TOOLS: [(PhotoCommand, Icon); 7] = [
 pub struct BasicTab {
     /// The sections that are not as they were at first.
     toggled: HashSet<&'static str>,
+    /// The filter that a drag on the photo moves.
+    dragged: Option<&'static Filter>,
 }
 
 /// The row of tools, and the settings of the one in hand.
@@ -106,9 +108,15 @@ impl BasicTab {
     pub fn show(&mut self, ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
         ui.spacing_mut().item_spacing.y = 3.0;
         look::show(ui, view, actions);
+        let newly_dragged = self.follow_tool(view);
         for section in &SECTIONS {
             if section.filters[0] == &raw::FILTER && view.sensor.is_none() {
                 continue;
+            }
+            // Those sections start folded.
+            let is_dragged = newly_dragged.is_some_and(|filter| section.filters.contains(&filter));
+            if is_dragged && self.toggled.insert(section.title) {
+                ui.scroll_to_cursor(Some(egui::Align::TOP));
             }
             ui.push_id(section.title, |ui| {
                 theme::card().inner_margin(egui::Margin::symmetric(8, 2)).show(ui, |ui| {
@@ -124,18 +132,29 @@ impl BasicTab {
         }
     }
 
+    /// Returns the filter whose tool for dragging on the photo has just been taken up.
+    fn follow_tool(&mut self, view: ControlsView<'_>) -> Option<&'static Filter> {
+        let dragged = match view.tools.in_hand() {
+            Some(Tool::Adjust { filter, .. }) => Some(filter),
+            _ => None,
+        };
+        let before = std::mem::replace(&mut self.dragged, dragged);
+        dragged.filter(|_| dragged != before)
+    }
+
     /// Returns whether the section is open.
     fn header(&mut self, ui: &mut Ui, section: &Section, view: ControlsView<'_>, actions: &mut Vec<Action>) -> bool {
         let title = section.title;
         let open = section.starts_open != self.toggled.contains(title);
-        let steps: Vec<_> = section
-            .filters
-            .iter()
-            .filter_map(|filter| view.recipe.basic(filter))
-            .map(|at| &view.recipe.steps[at])
-            .collect();
-        let mut is_in_use = steps.iter().any(|step| step.enabled);
-        let mut reset: Vec<Action> = steps.iter().map(|step| Action::Step(step.id, Change::Delete)).collect();
+        let mut is_in_use = false;
+        let mut reset = Vec::new();
+        for &filter in section.filters {
+            let step = view.recipe.basic_step(filter);
+            if step != view.start.basic_step(filter) {
+                is_in_use |= step.is_some_and(|step| step.enabled);
+                reset.push(Action::Develop(DevelopAction::BackToStart(filter)));
+            }
+        }
         if let Some(sensor) = view.sensor {
             if section.filters[0] == &color::white_balance::FILTER {
                 reset = raw_card::back_to_as_shot(view);

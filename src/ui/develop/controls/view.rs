@@ -12,6 +12,8 @@ use crate::ui::kernels::KernelProblems;
 #[derive(Clone, Copy)]
 pub struct ControlsView<'a> {
     pub recipe: &'a Recipe,
+    /// The steps that the photo has before it is edited.
+    pub start: &'a Recipe,
     /// The photo's size before any step.
     pub photo: Size,
     /// Only a RAW photo has one.

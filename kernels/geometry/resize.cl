@@ -32,24 +32,27 @@ KERNEL resize(OUTPUT(float4), INPUT(float4, image), TABLE taps, int most_taps, i
     EACH_PIXEL(x, y) {
         const uint place = ALONG_ROWS ? x : y;
         __global const float *row = taps + place / BLOCK * BLOCK * (most_taps + HEADER) + place % BLOCK;
-        float4 sums[4], darkest = MAX_LINEAR, brightest = -MAX_LINEAR;
-        int at = (int)FIELD(FIRST), t = 0;
-        UNROLL for (int run = 0; run < 4; run++) {
-            sums[run] = 0.0f;
-            if (run == 2) at -= (int)FIELD(SHARED);
-            for (const int end = (int)FIELD(ENDS + run); t < end; t++, at++) {
-                const float4 stored = ALONG_ROWS ? AT(image, at, y) : AT(image, x, at);
-                const float4 v = weigh ? premultiplied(stored) : stored;
-                sums[run] = fma((float4)FIELD(HEADER + t), v, sums[run]);
-                if (run == 1 || run == 2) {
-                    darkest = lower4(darkest, v);
-                    brightest = higher4(brightest, v);
-                }
+        const int first = (int)FIELD(FIRST), shared = (int)FIELD(SHARED), count = (int)FIELD(ENDS + 3);
+        const int lobe_start = (int)FIELD(ENDS), middle = (int)FIELD(ENDS + 1), lobe_end = (int)FIELD(ENDS + 2);
+        float4 before = 0.0f, after = 0.0f, outside = 0.0f, darkest = MAX_LINEAR, brightest = -MAX_LINEAR;
+        // One loop and not one for each run, so that a GPU keeps several loads under way.
+#pragma unroll 4
+        for (int t = 0; t < count; t++) {
+            const int at = first + t - (t < middle ? 0 : shared);
+            const float4 stored = ALONG_ROWS ? AT(image, at, y) : AT(image, x, at);
+            const float4 v = weigh ? premultiplied(stored) : stored, weight = FIELD(HEADER + t);
+            if (t < lobe_start || t >= lobe_end) {
+                outside = fma(weight, v, outside);
+                continue;
             }
+            if (t < middle) before = fma(weight, v, before);
+            else after = fma(weight, v, after);
+            darkest = lower4(darkest, v);
+            brightest = higher4(brightest, v);
         }
-        float4 sum = (sums[1] + sums[2]) + (sums[0] + sums[3]);
+        float4 sum = (before + after) + outside;
         if (limited) {
-            const float4 darker_half = lower4(sums[1] * FIELD(PER_HALF), sums[2] * FIELD(PER_HALF + 1));
+            const float4 darker_half = lower4(before * FIELD(PER_HALF), after * FIELD(PER_HALF + 1));
             const float4 deepest = higher4(darkest, darker_half - DEEPEST_DIP * fabs(darker_half));
             sum = lower4(higher4(sum, deepest), brightest);
         }

@@ -10,29 +10,50 @@ typedef struct {
 
 #if PASS == 0
 
+// A work item takes ALIKE pixels at once, each a PERIOD below the last. They share their weights, and loading those is
+// most of a GPU's work.
+#if CPU
+#define EACH_FIRST_PIXEL EACH_PIXEL_IN_TURN
+#else
+#define EACH_FIRST_PIXEL(px, py) \
+    for (int px = TILE_X + LOCAL_X, py = TILE_Y + LOCAL_Y; px < work.z && py < least(TILE_Y + PERIOD, work.w); py += GROUP_H)
+#endif
+
 // `taps` has, for each site and each sample of the disc, its weights in red - green and in blue - green.
 KERNEL demosaic_guess(OUTPUT(Guesses), INPUT(float, roots), TABLE pattern, TABLE taps) {
-    EACH_PIXEL_IN_TURN(x, y) {
-        const int column = x + INSET, row = y + INSET;
-        __global const float8 *weight = (__global const float8 *)taps + site_of(column, row) * TAPS;
+    EACH_FIRST_PIXEL(x, y) {
+        const int column = x + INSET;
+        __global const float8 *weights = (__global const float8 *)taps + site_of(column, y + INSET) * TAPS;
+        int rows[ALIKE];
         // Two sums, so that each addition need not wait for the one before.
-        float8 even = 0.0f, odd = 0.0f;
+        float8 even[ALIKE], odd[ALIKE];
+        UNROLL for (int k = 0; k < ALIKE; k++) {
+            rows[k] = least(y + k * PERIOD, work.w - 1) + INSET;
+            even[k] = odd[k] = 0.0f;
+        }
         UNROLL for (int j = -RADIUS; j <= RADIUS; j++) {
-            __global const float *line = &AT(roots, column, row + j);
+            __global const float *lines[ALIKE];
+            UNROLL for (int k = 0; k < ALIKE; k++) lines[k] = &AT(roots, column, rows[k] + j);
             UNROLL for (int i = -RADIUS; i <= RADIUS; i++) {
                 if (i * i + j * j > RADIUS_SQUARED) continue;
-                if ((i + j) & 1) odd = fma(*weight++, (float8)line[i], odd);
-                else even = fma(*weight++, (float8)line[i], even);
+                const float8 weight = *weights++;
+                UNROLL for (int k = 0; k < ALIKE; k++) {
+                    if ((i + j) & 1) odd[k] = fma(weight, (float8)lines[k][i], odd[k]);
+                    else even[k] = fma(weight, (float8)lines[k][i], even[k]);
+                }
             }
         }
-        const float8 differences = even + odd;
-        const int color = color_at(pattern, column, row);
-        const float4 own = color == RED ? differences.lo : color == BLUE ? differences.hi : (float4)0.0f;
-        const float4 green = AT(roots, column, row) - own;
-        __global Guesses *guesses = &AT(out, x, y);
-        guesses->red = green + differences.lo;
-        guesses->green = green;
-        guesses->blue = green + differences.hi;
+        const int color = color_at(pattern, column, y + INSET);
+        UNROLL for (int k = 0; k < ALIKE; k++) {
+            if (y + k * PERIOD >= work.w) continue;
+            const float8 differences = even[k] + odd[k];
+            const float4 own = color == RED ? differences.lo : color == BLUE ? differences.hi : (float4)0.0f;
+            const float4 green = AT(roots, column, rows[k]) - own;
+            __global Guesses *guesses = &AT(out, x, y + k * PERIOD);
+            guesses->red = green + differences.lo;
+            guesses->green = green;
+            guesses->blue = green + differences.hi;
+        }
     }
 }
 

@@ -26,7 +26,7 @@ pub struct NamedFile {
 pub enum Input {
     Image(Picture),
     Lut(Lut),
-    CameraProfile(Calibration),
+    CameraProfile(Box<Calibration>),
     /// With the reason.
     Unreadable(String),
 }

@@ -49,6 +49,8 @@ pub use metadata::{Framing, Metadata, Shot};
 pub use open::{OPEN_EXTENSIONS, open, open_reduced};
 pub use own_export::is_own_export;
 pub use raster::{Depth, MAX_PIXELS, Raster, Samples};
+// Only the RAW decoders use some of these.
+#[cfg_attr(not(feature = "raw"), allow(unused_imports))]
 pub use raw::{
     AsShot, Calibration, CalibrationLight, CameraModel, Change, Correction, Corrections, Defects, EmbeddedPreview,
     GainTables, HsvTable, Illuminant, LensOpcodes, Placement, RadialVignette, RectilinearWarp, Units, WarpPlane,

@@ -82,7 +82,7 @@ fn read(file: &NamedFile) -> Result<Input, String> {
         }
         FileContent::CameraProfile => {
             let bytes = io::read_limited(path, Calibration::MAX_DCP_BYTES).map_err(|error| failed(&error))?;
-            Ok(Input::CameraProfile(Calibration::from_dcp(&bytes).map_err(|error| failed(&error))?))
+            Ok(Input::CameraProfile(Calibration::from_dcp(&bytes).map_err(|error| failed(&error))?.into()))
         }
     }
 }

@@ -3,12 +3,14 @@
 use super::kriging::{self, RADIUS, RADIUS_SQUARED};
 use super::pattern::{PERIOD, Pattern, colors};
 use super::{Levels, highlights, inset};
-use crate::plan::{Code, Graph, Kernel, Node, Pass, PixelFormat, Reach, Size, Span, Table, code};
+use crate::plan::{Code, Graph, Kernel, Node, Pass, PixelFormat, Reach, Shape, Size, Span, Table, code};
 
 /// Pixels added around the levelled mosaic: a whole period, and no fewer than the later passes read.
 const MARGIN: i32 = PERIOD;
 /// The margin's outermost pixel comes from its mirror image, and from the searches around that.
 const MARGIN_REACH: i32 = 2 * MARGIN + 4 + KIN_REACH;
+/// The pixels of one site that a work item guesses at once.
+const ALIKE_ON_A_GPU: i32 = 4;
 
 /// A sample that may be stuck is compared with this many of its colour, which lie no further away than this.
 const KIN: usize = 8;
@@ -42,8 +44,14 @@ impl Levelled {
         let part = |entry, pass: i32, inset: i32| {
             kernel(graph, code!("raw/demosaic"), entry).define("PASS", pass).define("INSET", inset)
         };
-        let [guess, score, mix] =
+        let [mut guess, score, mix] =
             [part("demosaic_guess", 0, MARGIN - 2), part("demosaic_score", 1, 1), part("demosaic_mix", 2, 1)];
+        let alike = if graph.shapes.cpu { 1 } else { ALIKE_ON_A_GPU };
+        if !graph.shapes.cpu {
+            let group = graph.shapes.group([64, 2]);
+            guess.shape = Shape::new(group, [group[0], PERIOD * alike]);
+        }
+        let guess = guess.define("ALIKE", alike);
         let guess = guess.define("RADIUS", RADIUS).define("RADIUS_SQUARED", RADIUS_SQUARED);
         let pass = Pass::kernel("demosaic guesses", guess.define("TAPS", kriging::disc().count() as i32));
         let pass = pass.reading(self.roots, inset(MARGIN - 2, RADIUS)).arg(colors(self.pattern));

@@ -99,7 +99,7 @@ fn case(name: &str, picture: &Picture, step: Step) -> Case {
         let input = match named.file.content {
             FileContent::Image => Input::Image(photo(SIZE.at_level(1), true)),
             FileContent::Lut => Input::Lut(lookup_table()),
-            FileContent::CameraProfile => Input::CameraProfile(camera_profile()),
+            FileContent::CameraProfile => Input::CameraProfile(camera_profile().into()),
         };
         edit.inputs.insert(named.file, Arc::new(input));
     }

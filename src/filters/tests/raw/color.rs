@@ -196,7 +196,7 @@ fn a_profiles_tables_and_offset_follow_their_formula_in_the_file_or_beside_it() 
     });
     let mut inputs = Inputs::default();
     let file = NamedFile { path: "my.dcp".to_owned(), content: FileContent::CameraProfile };
-    inputs.insert(file, Arc::new(Input::CameraProfile(profile.clone())));
+    inputs.insert(file, Arc::new(Input::CameraProfile(profile.clone().into())));
     let plain = photo(&colors, |mosaic| mosaic.baseline_ev = 0.75);
     let named = Edit { inputs, ..edit(&plain, &["raw:profile=my.dcp,colors=daylight"]) };
     for edit in [edit(&own, &["raw"]), named] {

@@ -78,10 +78,12 @@ jobs:
         if: runner.os == 'macOS'
         run: |
           tools=$RUNNER_TEMP/conda/envs/tools
-          # As Info.plist says. The codecs in C would otherwise be built for the runner's own version.
-          echo "MACOSX_DEPLOYMENT_TARGET=11.0" >>"$GITHUB_ENV"
-          echo "OPENCL_DYLIB_PATH=$tools/lib/libOpenCL.dylib" >>"$GITHUB_ENV"
-          echo "OCL_ICD_VENDORS=$tools/etc/OpenCL/vendors" >>"$GITHUB_ENV"
+          {
+            # As Info.plist says. The codecs in C would otherwise be built for the runner's own version.
+            echo "MACOSX_DEPLOYMENT_TARGET=11.0"
+            echo "OPENCL_DYLIB_PATH=$tools/lib/libOpenCL.dylib"
+            echo "OCL_ICD_VENDORS=$tools/etc/OpenCL/vendors"
+          } >>"$GITHUB_ENV"
 
       - uses: Swatinem/rust-cache@v2
 

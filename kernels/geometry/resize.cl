@@ -27,54 +27,31 @@ INLINE float4 lower4(float4 a, float4 b) { return fmin(a, b); }
 INLINE float4 higher4(float4 a, float4 b) { return fmax(a, b); }
 #endif
 
-// The weighted sums of the main lobe's halves and of the rest, and the main lobe's extremes.
-typedef struct {
-    float4 before, after, outside, darkest, brightest;
-} Sums;
-
-INLINE void add_tap(Sums *sums, bool is_in_lobe, bool is_before, float4 weight, float4 v) {
-    if (!is_in_lobe) {
-        sums->outside = fma(weight, v, sums->outside);
-        return;
-    }
-    if (is_before) sums->before = fma(weight, v, sums->before);
-    else sums->after = fma(weight, v, sums->after);
-    sums->darkest = lower4(sums->darkest, v);
-    sums->brightest = higher4(sums->brightest, v);
-}
-
-#define STORED(at) (ALONG_ROWS ? AT(image, at, y) : AT(image, x, at))
-#define TAP(at) (weigh ? premultiplied(STORED(at)) : STORED(at))
-
 KERNEL resize(OUTPUT(float4), INPUT(float4, image), TABLE taps, int most_taps, int weigh, int divide, int opaque,
               int limited) {
     EACH_PIXEL(x, y) {
         const uint place = ALONG_ROWS ? x : y;
         __global const float *row = taps + place / BLOCK * BLOCK * (most_taps + HEADER) + place % BLOCK;
-        const int first = (int)FIELD(FIRST), shared = (int)FIELD(SHARED);
-        Sums sums = {(float4)0.0f, (float4)0.0f, (float4)0.0f, (float4)MAX_LINEAR, (float4)-MAX_LINEAR};
-#if CPU
-        int t = 0;
+        float4 sums[4], darkest = MAX_LINEAR, brightest = -MAX_LINEAR;
+        int at = (int)FIELD(FIRST), t = 0;
         UNROLL for (int run = 0; run < 4; run++) {
-            const int start = run < 2 ? first : first - shared;
-            for (const int end = (int)FIELD(ENDS + run); t < end; t++)
-                add_tap(&sums, run == 1 || run == 2, run == 1, (float4)FIELD(HEADER + t), TAP(start + t));
+            sums[run] = 0.0f;
+            if (run == 2) at -= (int)FIELD(SHARED);
+            for (const int end = (int)FIELD(ENDS + run); t < end; t++, at++) {
+                const float4 stored = ALONG_ROWS ? AT(image, at, y) : AT(image, x, at);
+                const float4 v = weigh ? premultiplied(stored) : stored;
+                sums[run] = fma((float4)FIELD(HEADER + t), v, sums[run]);
+                if (run == 1 || run == 2) {
+                    darkest = lower4(darkest, v);
+                    brightest = higher4(brightest, v);
+                }
+            }
         }
-#else
-        // One loop for all runs keeps several loads under way.
-        const int lobe = (int)FIELD(ENDS), middle = (int)FIELD(ENDS + 1), past_lobe = (int)FIELD(ENDS + 2);
-        const int count = (int)FIELD(ENDS + 3);
-#pragma unroll 4
-        for (int t = 0; t < count; t++) {
-            const int at = first + t - (t < middle ? 0 : shared);
-            add_tap(&sums, t >= lobe && t < past_lobe, t < middle, (float4)FIELD(HEADER + t), TAP(at));
-        }
-#endif
-        float4 sum = (sums.before + sums.after) + sums.outside;
+        float4 sum = (sums[1] + sums[2]) + (sums[0] + sums[3]);
         if (limited) {
-            const float4 darker_half = lower4(sums.before * FIELD(PER_HALF), sums.after * FIELD(PER_HALF + 1));
-            const float4 deepest = higher4(sums.darkest, darker_half - DEEPEST_DIP * fabs(darker_half));
-            sum = lower4(higher4(sum, deepest), sums.brightest);
+            const float4 darker_half = lower4(sums[1] * FIELD(PER_HALF), sums[2] * FIELD(PER_HALF + 1));
+            const float4 deepest = higher4(darkest, darker_half - DEEPEST_DIP * fabs(darker_half));
+            sum = lower4(higher4(sum, deepest), brightest);
         }
         if (divide) sum = straightened(sum);
         // Negative weights can leave much colour over little alpha.

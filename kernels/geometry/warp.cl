@@ -110,26 +110,24 @@ typedef struct {
 } Places;
 
 // The matrix's three rows.
-INLINE Places projected(Places at, Rows rows) {
+INLINE void project(Places *at, Rows rows) {
     const float4 across = rows[0], down = rows[1], depth = rows[2];
-    const float4 scale = 1.0f / higher4(at.x * depth.x + (at.y * depth.y + depth.z), 1e-9f);
-    const Places from = {(at.x * across.x + (at.y * across.y + across.z)) * scale,
-                         (at.x * down.x + (at.y * down.y + down.z)) * scale};
-    return from;
+    const float4 x = at->x, y = at->y, scale = 1.0f / higher4(x * depth.x + (y * depth.y + depth.z), 1e-9f);
+    at->x = (x * across.x + (y * across.y + across.z)) * scale;
+    at->y = (x * down.x + (y * down.y + down.z)) * scale;
 }
 
 // What `place_bend` does, for three colours. The centre and the unit's reciprocal; then, with a lane for each colour,
 // the limit of r, seven radial terms and two tangential ones.
-INLINE Places bent(Places at, Rows rows) {
+INLINE void bend(Places *at, Rows rows) {
     const float4 frame = rows[0];
-    const float4 x = at.x - frame.x, y = at.y - frame.y, xx = x * x, yy = y * y, squared = xx + yy;
+    const float4 x = at->x - frame.x, y = at->y - frame.y, xx = x * x, yy = y * y, squared = xx + yy;
     const float4 r = lower4(sqrt(squared) * frame.z, rows[1]);
     float4 factor = rows[8];
     UNROLL for (int row = 7; row >= 2; row--) factor = fma(factor, r, rows[row]);
     const float4 first = rows[9], second = rows[10], cross = 2.0f * x * y;
-    const Places from = {fma(x, factor, fma(first, cross, second * (squared + 2.0f * xx))) + frame.x,
-                         fma(y, factor, fma(second, cross, first * (squared + 2.0f * yy))) + frame.y};
-    return from;
+    at->x = fma(x, factor, fma(first, cross, second * (squared + 2.0f * xx))) + frame.x;
+    at->y = fma(y, factor, fma(second, cross, first * (squared + 2.0f * yy))) + frame.y;
 }
 
 // The centre and the squared unit's reciprocal; four terms; the fifth, the power and the further stops.
@@ -172,9 +170,9 @@ KERNEL warp(OUTPUT(float4), INPUT(float4, image), TABLE legs, int count, float4 
             const Rows rows = (Rows)legs + i * LEG_ROWS + 1;
             const float4 head = rows[-1];
             if (head.x == PROJECTS) {
-                at = projected(at, rows);
+                project(&at, rows);
             } else if (head.x == BENDS) {
-                at = bent(at, rows);
+                bend(&at, rows);
             } else {
                 stops += stops_at(at.x.y, at.y.y, rows);
             }

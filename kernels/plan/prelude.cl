@@ -6,6 +6,7 @@
 //
 // No kernel may return before a barrier, even if all its work items do: PoCL 3 then miscompiles the later branches.
 // No nested loop may step a pointer by a loaded length: Mesa 26.1 crashes on that. Step an index instead.
+// No function may return a struct: Oclgrind cannot interpret what inlining leaves of that.
 // A launch on an empty region, with one-pixel inputs and zeros for values, must be harmless.
 
 // Fused and unfused passes must round alike.

@@ -26,13 +26,11 @@
 // A cell whose brightness spans this many stops is half smooth and half hard.
 #define SMOOTH_SPAN 0.45f
 
-INLINE Spot spot_at(SENSOR, int x, int y) {
+INLINE void read_spot(Spot *spot, SENSOR, int x, int y) {
 #if MOSAIC
-    return spot_around(THE_SENSOR, x, y);
+    read_spot_around(spot, THE_SENSOR, x, y);
 #else
-    const float4 light = pixel_at(THE_SENSOR, x, y);
-    const Spot spot = {light, light};
-    return spot;
+    spot->mean = spot->brightest = pixel_at(THE_SENSOR, x, y);
 #endif
 }
 
@@ -41,8 +39,9 @@ KERNEL highlight_rims(OUTPUT(float16), INPUT(STORED, stored), SENSOR_PARAMS, int
         float2 voters = 0.0f, votes = 1e-9f, colors = 0.0f, squares = 0.0f;
         float darkest = MAX_LIGHT, lightest = 0.0f;
         for (int k = 0; k < SPOTS * SPOTS; k++) {
-            const Spot spot = spot_at(THE_SENSOR, least(x * cell + k % SPOTS * cell / (SPOTS - 1), size.x - 1),
-                                      least(y * cell + k / SPOTS * cell / (SPOTS - 1), size.y - 1));
+            Spot spot;
+            read_spot(&spot, THE_SENSOR, least(x * cell + k % SPOTS * cell / (SPOTS - 1), size.x - 1),
+                      least(y * cell + k / SPOTS * cell / (SPOTS - 1), size.y - 1));
             const float4 light = spot.mean > FLOOR ? spot.mean : (float4)FLOOR, full = spot.brightest / ceiling;
             darkest = lower(darkest, light.x + light.y + light.z);
             lightest = higher(lightest, light.x + light.y + light.z);

@@ -47,7 +47,8 @@ KERNEL mosaic_levels(OUTPUT(float), INPUT(STORED, stored), INPUT(float, colors),
         float light = light_at(THE_SENSOR, at.x, at.y, color);
         if (noise_margin > 0.0f) light = mended(THE_SENSOR, kin, noise_margin, at.x, at.y, color, light);
         if (rebuilds && light > (color == GREEN ? STRAGGLER : TRUSTED) * channel(ceiling, color)) {
-            const Spot spot = spot_around(THE_SENSOR, at.x, at.y);
+            Spot spot;
+            read_spot_around(&spot, THE_SENSOR, at.x, at.y);
             const float4 doubts = doubts_in(spot, color, light, ceiling);
             if (channel(doubts, color) > 0.0f) {
                 const float4 others = spot.mean + TOWARDS_BRIGHTEST * (spot.brightest - spot.mean);

@@ -41,7 +41,7 @@ typedef struct {
     float4 mean, brightest;
 } Spot;
 
-INLINE Spot spot_around(SENSOR, int x, int y) {
+INLINE void read_spot_around(Spot *spot, SENSOR, int x, int y) {
     float4 sums = 0.0f, counts = 0.0f, brightest = 0.0f;
     EACH_AROUND(j, y, size.y) EACH_AROUND(i, x, size.x) {
         const int color = color_at(pattern, i, j);
@@ -51,8 +51,8 @@ INLINE Spot spot_around(SENSOR, int x, int y) {
         counts += lane;
         brightest = light > brightest ? light : brightest;
     }
-    const Spot spot = {sums / (counts > 0.0f ? counts : (float4)1.0f), brightest};
-    return spot;
+    spot->mean = sums / (counts > 0.0f ? counts : (float4)1.0f);
+    spot->brightest = brightest;
 }
 
 // Sensors saturate a little below their stated white. Between these shares of it, a sample is trusted less and less.

@@ -111,7 +111,8 @@ KERNEL equalize(OUTPUT(float), INPUT(float, image), INPUT(uint, totals)) {
 // The first level whose running total is at least `count`.
 INLINE int level_reaching(__global const uint *totals, int levels, uint count) {
     int level = 0;
-    for (int step = levels / 2; step > 0; step /= 2) level += totals[level + step - 1] < count ? step : 0;
+    // Mesa's llvmpipe reads once more after the loop has ended, with a step of 0.
+    for (int step = levels / 2; step > 0; step /= 2) level += totals[most(level + step - 1, 0)] < count ? step : 0;
     return level;
 }
 

@@ -57,7 +57,9 @@ pub use raw::{
     black_body_uv, relative_to_green,
 };
 pub use save::{Rendered, save};
-pub use signals::{cancel_on_signal, end_by_signal};
+pub use signals::cancel_on_signal;
+#[cfg(unix)]
+pub use signals::end_by_signal;
 pub use source::{Mosaic, Source};
 pub use temporary::{abandon_writes, remove_leftovers};
 pub use write::{same_file, write_file};

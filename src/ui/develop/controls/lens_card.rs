@@ -166,17 +166,20 @@ impl Search {
             ui.weak("No lens matches.");
         }
         let mut chosen = if enter { found.get(self.selected).copied() } else { None };
-        ScrollArea::vertical().id_salt("lenses").max_height(LIST_HEIGHT).show(ui, |ui| {
-            for (index, title) in found.into_iter().enumerate() {
-                let row = rows::list_row(ui, index == self.selected, title).on_hover_text(title);
-                if index == self.selected && by != 0 {
-                    row.scroll_to_me(None);
+        ScrollArea::vertical().id_salt("lenses").min_scrolled_height(LIST_HEIGHT).max_height(LIST_HEIGHT).show(
+            ui,
+            |ui| {
+                for (index, title) in found.into_iter().enumerate() {
+                    let row = rows::list_row(ui, index == self.selected, title).on_hover_text(title);
+                    if index == self.selected && by != 0 {
+                        row.scroll_to_me(None);
+                    }
+                    if row.clicked() {
+                        chosen = Some(title);
+                    }
                 }
-                if row.clicked() {
-                    chosen = Some(title);
-                }
-            }
-        });
+            },
+        );
         chosen
     }
 }

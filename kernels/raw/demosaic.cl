@@ -10,8 +10,8 @@ typedef struct {
 
 #if PASS == 0
 
-// A work item takes ALIKE pixels at once, each a PERIOD below the last. They share their weights, and loading those is
-// most of a GPU's work.
+// A work item takes ROWS_AT_ONCE pixels at once, each a PERIOD below the last. They share their weights, and loading
+// those is most of a GPU's work.
 #if CPU
 #define EACH_FIRST_PIXEL EACH_PIXEL_IN_TURN
 #else
@@ -24,27 +24,27 @@ KERNEL demosaic_guess(OUTPUT(Guesses), INPUT(float, roots), TABLE pattern, TABLE
     EACH_FIRST_PIXEL(x, y) {
         const int column = x + INSET;
         __global const float8 *weights = (__global const float8 *)taps + site_of(column, y + INSET) * TAPS;
-        int rows[ALIKE];
+        int rows[ROWS_AT_ONCE];
         // Two sums, so that each addition need not wait for the one before.
-        float8 even[ALIKE], odd[ALIKE];
-        UNROLL for (int k = 0; k < ALIKE; k++) {
+        float8 even[ROWS_AT_ONCE], odd[ROWS_AT_ONCE];
+        UNROLL for (int k = 0; k < ROWS_AT_ONCE; k++) {
             rows[k] = least(y + k * PERIOD, work.w - 1) + INSET;
             even[k] = odd[k] = 0.0f;
         }
         UNROLL for (int j = -RADIUS; j <= RADIUS; j++) {
-            __global const float *lines[ALIKE];
-            UNROLL for (int k = 0; k < ALIKE; k++) lines[k] = &AT(roots, column, rows[k] + j);
+            __global const float *lines[ROWS_AT_ONCE];
+            UNROLL for (int k = 0; k < ROWS_AT_ONCE; k++) lines[k] = &AT(roots, column, rows[k] + j);
             UNROLL for (int i = -RADIUS; i <= RADIUS; i++) {
                 if (i * i + j * j > RADIUS_SQUARED) continue;
                 const float8 weight = *weights++;
-                UNROLL for (int k = 0; k < ALIKE; k++) {
+                UNROLL for (int k = 0; k < ROWS_AT_ONCE; k++) {
                     if ((i + j) & 1) odd[k] = fma(weight, (float8)lines[k][i], odd[k]);
                     else even[k] = fma(weight, (float8)lines[k][i], even[k]);
                 }
             }
         }
         const int color = color_at(pattern, column, y + INSET);
-        UNROLL for (int k = 0; k < ALIKE; k++) {
+        UNROLL for (int k = 0; k < ROWS_AT_ONCE; k++) {
             if (y + k * PERIOD >= work.w) continue;
             const float8 differences = even[k] + odd[k];
             const float4 own = color == RED ? differences.lo : color == BLUE ? differences.hi : (float4)0.0f;

@@ -5,7 +5,7 @@
 INLINE float4 roll_off(float4 v, float white, float peak) {
     const float high = highest(v), low = lowest(v), per_white = quick_quotient(1.0f, white);
     const bool is_bright = high * per_white > ROLL_OFF_KNEE;
-    // A CPU would stop running pixels side by side.
+    // Only a GPU returns early. On a CPU, the branch would keep the compiler from vectorizing across pixels.
     if (!CPU && !is_bright) return v;
     const float top = white * shouldered(high * per_white, ROLL_OFF_KNEE, peak);
     // A channel below zero is a colour outside sRGB. It is scaled with the highest, so that it stays that colour.

@@ -20,7 +20,7 @@ pub struct Setting {
 }
 
 impl Setting {
-    /// For what Auto sets. A roll-off acts only on what the exposure has brightened.
+    /// Auto always sets the roll-off, which does nothing unless the exposure brightens, so that does not count.
     pub fn changes_tones(&self) -> bool {
         self.value != 0.0 && self.key != "roll-off"
     }

@@ -76,7 +76,7 @@ static TAPS: Recent<(i32, i32, String), Taps> = Recent::new();
 
 /// The numbers before a row's weights, which the kernel describes.
 const HEADER: usize = 8;
-/// So many rows are interleaved.
+/// The table interleaves the rows of this many output pixels, as the kernel's `FIELD` reads them.
 const BLOCK: usize = 32;
 
 /// For each output pixel: a header, and room for `most` weights.

@@ -9,8 +9,8 @@ use crate::plan::{Code, Graph, Kernel, Node, Pass, PixelFormat, Reach, Shape, Si
 const MARGIN: i32 = PERIOD;
 /// The margin's outermost pixel comes from its mirror image, and from the searches around that.
 const MARGIN_REACH: i32 = 2 * MARGIN + 4 + KIN_REACH;
-/// The pixels of one site that a work item guesses at once.
-const ALIKE_ON_A_GPU: i32 = 4;
+/// A GPU's work item guesses this many pixels at once, each a period below the last.
+const ROWS_AT_ONCE: i32 = 4;
 
 /// A sample that may be stuck is compared with this many of its colour, which lie no further away than this.
 const KIN: usize = 8;
@@ -46,12 +46,11 @@ impl Levelled {
         };
         let [mut guess, score, mix] =
             [part("demosaic_guess", 0, MARGIN - 2), part("demosaic_score", 1, 1), part("demosaic_mix", 2, 1)];
-        let alike = if graph.shapes.cpu { 1 } else { ALIKE_ON_A_GPU };
         if !graph.shapes.cpu {
             let group = graph.shapes.group([64, 2]);
-            guess.shape = Shape::new(group, [group[0], PERIOD * alike]);
+            guess.shape = Shape::new(group, [group[0], PERIOD * ROWS_AT_ONCE]);
         }
-        let guess = guess.define("ALIKE", alike);
+        let guess = guess.define("ROWS_AT_ONCE", if graph.shapes.cpu { 1 } else { ROWS_AT_ONCE });
         let guess = guess.define("RADIUS", RADIUS).define("RADIUS_SQUARED", RADIUS_SQUARED);
         let pass = Pass::kernel("demosaic guesses", guess.define("TAPS", kriging::disc().count() as i32));
         let pass = pass.reading(self.roots, inset(MARGIN - 2, RADIUS)).arg(colors(self.pattern));

@@ -62,7 +62,7 @@ fn on_a_slow_device_launches_are_short_and_an_export_resumes_after_interruptions
     let (whole, _) = export_as(&mut engine(), &edit, OutputTarget::rgba(Depth::F32)).unwrap();
     let engine = &mut engine();
     engine.pace = Pace::fixed(1e-3);
-    // No launch is smaller than a work-group for each of them.
+    // No launch is smaller than one work-group for each compute unit, and a GPU has too many for this small image.
     engine.gpu.device.compute_units = 1;
     let (checks, shares) = (Cell::new(0), Cell::new(0.0));
     let interrupted = || [2, 9, 40].contains(&checks.replace(checks.get() + 1));

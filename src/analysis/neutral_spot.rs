@@ -80,7 +80,7 @@ impl Spot<'_> {
 
 /// The colour that comes out of the look as grey. A camera's look may have a slight cast.
 fn shown_as_grey(recipe: &Recipe) -> [f64; 3] {
-    let step = recipe.basic(&look::FILTER).map(|index| &recipe.steps[index]).filter(|step| step.enabled);
+    let step = recipe.basic_step(&look::FILTER).filter(|step| step.enabled);
     let colors = step.and_then(Step::values).and_then(look::camera_colors).map(matrix::widen);
     match colors {
         Some(colors) if matrix::is_usable(colors) => matrix::apply(matrix::invert(colors), [1.0; 3]),

@@ -15,14 +15,20 @@ impl Recipe {
         self.basic(filter).map(|index| &self.steps[index])
     }
 
+    /// Makes `step` the filter's basic step. It takes the place and the id of the present one, if there is one.
+    pub fn put_basic(&mut self, filter: &Filter, step: Step) {
+        match self.basic(filter) {
+            Some(index) => self.steps[index] = Step { id: self.steps[index].id, ..step },
+            None => _ = self.insert_in_order(step),
+        }
+    }
+
     /// Gives this filter's basic step the values that it has in `other`, or removes it if `other` has none.
     pub fn take_basic_from(&mut self, other: &Self, filter: &Filter) {
-        let copy = other.basic_step(filter).map(|step| Step { preset: step.preset.clone(), ..step.duplicate() });
-        match (self.basic(filter), copy) {
-            (Some(index), Some(step)) => self.steps[index] = step,
-            (Some(index), None) => _ = self.steps.remove(index),
-            (None, Some(step)) => _ = self.insert_in_order(step),
-            (None, None) => {}
+        if let Some(step) = other.basic_step(filter) {
+            self.put_basic(filter, Step { preset: step.preset.clone(), ..step.duplicate() });
+        } else if let Some(index) = self.basic(filter) {
+            self.steps.remove(index);
         }
     }
 

@@ -35,6 +35,7 @@ fn ciede2000([l1, a1, b1]: [f64; 3], [l2, a2, b2]: [f64; 3]) -> f64 {
 
 /// Between two sRGB pictures of one size.
 pub fn mean_difference(a: &Pixels, b: &Pixels) -> f64 {
+    assert_eq!(a.values.len(), b.values.len());
     let sum: f64 = a.values.iter().zip(&b.values).map(|(&a, &b)| ciede2000(lab(a), lab(b))).sum();
     sum / a.values.len() as f64
 }

@@ -7,7 +7,7 @@ use super::solver::Unknown;
 use crate::filters::color::{grading, white_balance};
 use crate::filters::{Filter, Kind, Number, Rows, Value};
 use crate::pipeline::Error;
-use crate::recipe::{Recipe, Step};
+use crate::recipe::Recipe;
 
 /// Where a fitted curve has its points. They are closer in the shadows, where cameras bend it most.
 const KNOTS: [f64; 8] = [0.0, 0.07, 0.17, 0.31, 0.48, 0.66, 0.84, 1.0];
@@ -132,9 +132,9 @@ impl Controls {
         Self(controls)
     }
 
-    /// Whether the step is of a filter that one of these controls sets.
-    pub fn set_filter_of(&self, step: &Step) -> bool {
-        self.0.iter().any(|control| step.is(control.filter()))
+    /// Removes the steps that these controls set. Masked steps stay.
+    pub fn remove_from(&self, recipe: &mut Recipe) {
+        recipe.steps.retain(|step| step.mask.is_some() || !self.0.iter().any(|control| step.is(control.filter())));
     }
 
     pub fn unknowns(&self) -> Vec<Unknown> {

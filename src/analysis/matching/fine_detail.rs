@@ -38,7 +38,7 @@ pub fn fit(
 
     let controls = controls();
     let mut base = recipe.clone();
-    base.steps.retain(|step| step.mask.is_some() || !controls.set_filter_of(step));
+    controls.remove_from(&mut base);
     let trial =
         |values: &[f64]| Ok(comparison.residuals(&photo.reduced(controls.applied_to(&base, values)?, REFERENCE_SIDE)?));
     let mut solver = Solver::new(controls.unknowns(), RESTRAINT, controls.zeros(), trial);

@@ -7,7 +7,7 @@ mod same_scene;
 use super::fitting::{Controls, align, is_monochrome};
 use crate::filters::color::black_white;
 use crate::pipeline::{Edit, Engine, Error, SmallPicture, Watch};
-use crate::recipe::{Recipe, Step};
+use crate::recipe::Recipe;
 
 /// The longer side of the reference as it is kept.
 const REFERENCE_SIDE: i32 = 1024;
@@ -71,11 +71,12 @@ struct PhotoToMatch<'a> {
 
 impl PhotoToMatch<'_> {
     /// Its recipe, less black and white and the steps that these controls set.
-    fn without(&self, controls: &[&Controls]) -> Recipe {
-        let is_set =
-            |step: &Step| step.is(&black_white::FILTER) || controls.iter().any(|some| some.set_filter_of(step));
+    fn without(&self, groups: &[&Controls]) -> Recipe {
         let mut recipe = self.edit.recipe.clone();
-        recipe.steps.retain(|step| step.mask.is_some() || !is_set(step));
+        recipe.steps.retain(|step| step.mask.is_some() || !step.is(&black_white::FILTER));
+        for controls in groups {
+            controls.remove_from(&mut recipe);
+        }
         recipe
     }
 

@@ -1,5 +1,6 @@
-use super::{Lab, mean_difference, scene};
+use super::{mean_difference, scene};
 use crate::analysis::camera_look::{CameraLook, WILDLY_UNLIKE, camera_look};
+use crate::analysis::fitting::Lab;
 use crate::filters::tone::look;
 use crate::pipeline::{Engine, Watch};
 use crate::recipe::{Recipe, Step};

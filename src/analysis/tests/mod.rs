@@ -3,8 +3,8 @@
 mod camera_look;
 mod matching;
 
-use super::fitting::Lab;
 use crate::testing::Pixels;
+use crate::testing::color_difference::mean_difference;
 
 /// Overlapping patches of muted colours, each with a slope of light across it.
 fn scene(width: i32, height: i32, seed: u64) -> Pixels {
@@ -22,10 +22,4 @@ fn scene(width: i32, height: i32, seed: u64) -> Pixels {
         let [r, g, b] = color.map(|value| value * (1.0 + 0.6 * (x - centre[0])));
         [r, g, b, 1.0]
     })
-}
-
-fn mean_difference(a: &Pixels, b: &Pixels) -> f64 {
-    assert_eq!(a.values.len(), b.values.len());
-    a.values.iter().zip(&b.values).map(|(&a, &b)| Lab::of(a).difference(Lab::of(b))).sum::<f64>()
-        / a.values.len() as f64
 }

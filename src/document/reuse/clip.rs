@@ -37,7 +37,7 @@ pub struct Clip {
 
 /// The steps that develop a RAW photo, if these are a RAW photo's. Without a `raw` step, a `look` is one like any other.
 fn development(recipe: &Recipe) -> Vec<&Step> {
-    RAW_START.into_iter().map_while(|filter| Some(&recipe.steps[recipe.basic(filter)?])).collect()
+    RAW_START.into_iter().map_while(|filter| recipe.basic_step(filter)).collect()
 }
 
 impl Clip {

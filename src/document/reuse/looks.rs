@@ -16,7 +16,7 @@ pub enum Look {
 impl Look {
     /// The look that this edit has, for other photos.
     pub fn of(recipe: &Recipe) -> Option<Self> {
-        Some(Self::Shared(recipe.steps[recipe.basic(&look::FILTER)?].duplicate().into()))
+        Some(Self::Shared(recipe.basic_step(&look::FILTER)?.duplicate().into()))
     }
 
     /// A RAW's edit with this look. Only [`Self::Camera`] reads the photo's `start`.
@@ -27,10 +27,8 @@ impl Look {
             Self::Shared(step) => Some(step.duplicate()),
         };
         let mut edit = edit.clone();
-        match (step, edit.basic(&look::FILTER)) {
-            (Some(step), Some(index)) => edit.steps[index] = Step { id: edit.steps[index].id, ..step },
-            (Some(step), None) => _ = edit.insert_in_order(step),
-            (None, _) => {}
+        if let Some(step) = step {
+            edit.put_basic(&look::FILTER, step);
         }
         edit
     }

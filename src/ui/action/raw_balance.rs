@@ -23,8 +23,8 @@ impl<'a> RawBalance<'a> {
             return None;
         }
         // A development that is switched off leaves the photo as shot.
-        let is_off = matches!(target, Target::Basic(_))
-            && recipe.basic(&raw::FILTER).is_some_and(|index| !recipe.steps[index].enabled);
+        let is_off =
+            matches!(target, Target::Basic(_)) && recipe.basic_step(&raw::FILTER).is_some_and(|step| !step.enabled);
         let values = if is_off { Values::defaults(raw::FILTER.params) } else { development.values()?.clone() };
         // A preset's belongs to its look, and goes with it.
         let is_shift = |step: &&Step| {

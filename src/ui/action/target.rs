@@ -57,8 +57,8 @@ impl Target {
     pub fn values(self, recipe: &Recipe) -> Option<Values> {
         match self {
             Self::Step(id) => recipe.steps[recipe.position(id)?].values().cloned(),
-            Self::Basic(filter) => match recipe.basic(filter) {
-                Some(index) => recipe.steps[index].values().cloned(),
+            Self::Basic(filter) => match recipe.basic_step(filter) {
+                Some(step) => step.values().cloned(),
                 None => Some(Values::defaults(filter.params)),
             },
             Self::MaskPart(..) => Some(self.mask_part(recipe)?.values.clone()),

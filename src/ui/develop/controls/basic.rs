@@ -113,8 +113,8 @@ impl BasicTab {
             if section.filters[0] == &raw::FILTER && view.sensor.is_none() {
                 continue;
             }
-            // Those sections start folded.
             let is_dragged = newly_dragged.is_some_and(|filter| section.filters.contains(&filter));
+            // The curve's section and the mixer's start folded, so this unfolds them.
             if is_dragged && self.toggled.insert(section.title) {
                 ui.scroll_to_cursor(Some(egui::Align::TOP));
             }
@@ -203,7 +203,7 @@ fn controls(ui: &mut Ui, filter: &'static Filter, view: ControlsView<'_>, action
     }
     let Some(values) = Target::Basic(filter).values(view.recipe) else { return };
     // `None` until the step has been added.
-    let enabled = view.recipe.basic(filter).map(|at| view.recipe.steps[at].enabled);
+    let enabled = view.recipe.basic_step(filter).map(|step| step.enabled);
     ui.push_id(filter.name, |ui| {
         // It acts at its defaults, so it needs a switch.
         let mut on = enabled == Some(true);

@@ -40,7 +40,7 @@ pub fn show_basic(ui: &mut Ui, filter: &'static Filter, view: ControlsView<'_>, 
     let target = Target::Basic(filter);
     let Some((_, label)) = SWITCHES.iter().find(|(other, _)| *other == filter) else { return false };
     let Some(values) = target.values(view.recipe) else { return false };
-    let mut is_on = view.recipe.basic(filter).is_some_and(|index| view.recipe.steps[index].enabled);
+    let mut is_on = view.recipe.basic_step(filter).is_some_and(|step| step.enabled);
     ui.push_id(filter.name, |ui| {
         if ui.checkbox(&mut is_on, *label).on_hover_text(filter.help).changed() {
             actions.push(Action::Develop(DevelopAction::Basic(filter, Change::Enabled(is_on))));
@@ -166,20 +166,19 @@ impl Search {
             ui.weak("No lens matches.");
         }
         let mut chosen = if enter { found.get(self.selected).copied() } else { None };
-        ScrollArea::vertical().id_salt("lenses").min_scrolled_height(LIST_HEIGHT).max_height(LIST_HEIGHT).show(
-            ui,
-            |ui| {
-                for (index, title) in found.into_iter().enumerate() {
-                    let row = rows::list_row(ui, index == self.selected, title).on_hover_text(title);
-                    if index == self.selected && by != 0 {
-                        row.scroll_to_me(None);
-                    }
-                    if row.clicked() {
-                        chosen = Some(title);
-                    }
+        // Inside the panel's own scrolling, the list would otherwise shrink to three rows.
+        let list = ScrollArea::vertical().id_salt("lenses").min_scrolled_height(LIST_HEIGHT).max_height(LIST_HEIGHT);
+        list.show(ui, |ui| {
+            for (index, title) in found.into_iter().enumerate() {
+                let row = rows::list_row(ui, index == self.selected, title).on_hover_text(title);
+                if index == self.selected && by != 0 {
+                    row.scroll_to_me(None);
                 }
-            },
-        );
+                if row.clicked() {
+                    chosen = Some(title);
+                }
+            }
+        });
         chosen
     }
 }

@@ -9,11 +9,10 @@ use crate::ui::action::{Action, Command};
 use crate::ui::widgets::theme;
 
 pub fn show(ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
-    let steps = &view.recipe.steps;
-    if !steps.iter().any(Step::develops) || view.recipe.uses_preview() {
+    if !view.recipe.steps.iter().any(Step::develops) || view.recipe.uses_preview() {
         return;
     }
-    let step = view.recipe.basic(&look::FILTER).map(|index| &steps[index]).filter(|step| step.enabled);
+    let step = view.recipe.basic_step(&look::FILTER).filter(|step| step.enabled);
     let shown = step
         .and_then(Step::values)
         .map(|values| if look::is_fitted(values) { Command::CameraLook } else { Command::NeutralLook });

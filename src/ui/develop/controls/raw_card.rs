@@ -15,7 +15,7 @@ const AS_SHOT: &str = "As shot";
 
 /// The development that the Basic tab shows. Only a step that exists can be given a file.
 pub fn development(view: ControlsView<'_>) -> Target {
-    match view.recipe.basic(&raw::FILTER).map(|index| &view.recipe.steps[index]) {
+    match view.recipe.basic_step(&raw::FILTER) {
         Some(step) if step.enabled => Target::Step(step.id),
         _ => Target::Basic(&raw::FILTER),
     }

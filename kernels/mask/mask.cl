@@ -25,3 +25,29 @@ INLINE float4 mask_combine(float4 so_far, float4 part, float4 corners) {
                 with = fma(part.x, corners.w - corners.z, corners.z);
     return grey_pixel(saturated(fma(so_far.x, with - without, without)), 1.0f);
 }
+
+INLINE float4 mask_empty(int x, int y) { return grey_pixel(0.0f, 1.0f); }
+
+// A stored pixel whose samples are `full` at white. What is transparent is not selected.
+INLINE float4 mask_grey(float4 v, float full) {
+    const float grey = v.x == v.y && v.y == v.z ? v.x : luminance(v);
+    return grey_pixel(saturated(grey / full) * saturated(v.w / full), 1.0f);
+}
+
+// Resampling leaves rounding errors, and a full weight must hide all that is under it.
+INLINE float4 mask_levels(float4 v) { return grey_pixel(v.x > 0.99999f ? 1.0f : v.x, 1.0f); }
+
+// Takes the weight's odds to a power, and multiplies them by 2 to the `bias`.
+INLINE float4 mask_shift(float4 v, float exponent, float bias) {
+    const float weight = lower(higher(v.x, 1e-4f), 0.9999f);
+    const float odds = exp_2(bounded(fma(exponent, log_2(weight / (1.0f - weight)), bias), 60.0f));
+    return grey_pixel(saturated(fma(odds / (1.0f + odds), 1.004f, -0.002f)), 1.0f);
+}
+
+// Each side is the distance from a line, over the edge's width, as a plane.
+INLINE float side_of(float4 place, float4 side) { return fma(place.x, side.x, fma(place.w, side.y, side.z)); }
+
+INLINE float4 mask_box(float4 place, float4 a, float4 b, float4 c, float4 d) {
+    return grey_pixel(eased(side_of(place, a)) * eased(side_of(place, b)) * eased(side_of(place, c)) *
+                          eased(side_of(place, d)), 1.0f);
+}

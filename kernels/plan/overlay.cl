@@ -11,8 +11,8 @@ INLINE float4 overlay_clipping(float4 v) {
 }
 
 // The tint is brighter over a brighter picture, so that it shows as much on either.
-INLINE float4 overlay_mask(float4 v, float4 mask) {
-    const float cover = 0.8f * saturated(mask.x), red = fma(saturated(luminance(v)), 0.8f, 0.2f);
-    return (float4)(fma(cover, red - lower(v.x, 1.0f), lower(v.x, 1.0f)), (1.0f - cover) * lower(v.y, 1.0f),
-                    (1.0f - cover) * lower(v.z, 1.0f), v.w);
+INLINE float4 overlay_mask(float4 v, float4 mask, float4 tint) {
+    const float cover = 0.8f * saturated(mask.x), light = fma(saturated(luminance(v)), 0.8f, 0.2f);
+#define TINTED(c) fma(cover, light * tint.c - lower(v.c, 1.0f), lower(v.c, 1.0f))
+    return (float4)(TINTED(x), TINTED(y), TINTED(z), v.w);
 }

@@ -15,6 +15,7 @@ mod logging;
 mod matching;
 #[cfg(test)]
 mod reference;
+mod select;
 mod stack;
 mod terminal;
 
@@ -47,6 +48,9 @@ struct Cli {
     /// The folder of Lensfun's XML files, for lens profiles [default: where the system has them]
     #[arg(long, global = true, env = "DARKSLIDE_LENS_DATA", value_name = "FOLDER")]
     lens_data: Option<PathBuf>,
+    /// A folder that holds the selection model, in place of the download [default: in the data folder]
+    #[arg(long, global = true, env = "DARKSLIDE_MODEL", value_name = "FOLDER")]
+    model: Option<PathBuf>,
     /// Write the manual pages, and completions for bash, zsh and fish, into this folder
     #[arg(long, value_name = "FOLDER", conflicts_with_all = ["paths", "Stack"])]
     generate: Option<PathBuf>,
@@ -60,6 +64,8 @@ enum Command {
     Info(info::Arguments),
     /// Fit ordinary sliders so that a photo looks like a reference
     Match(matching::Arguments),
+    /// Write a grey mask of the subject, the sky, or the thing at some pixels
+    Select(select::Arguments),
     /// List the filters and their parameters
     Filters(filters::Arguments),
     /// List the OpenCL devices, or test one
@@ -69,7 +75,7 @@ enum Command {
 }
 
 fn dispatch(cli: Cli, user_dirs: UserDirs) -> Result<(), Failure> {
-    let Cli { command, paths, stack, device, filter_file, lens_data, generate } = cli;
+    let Cli { command, paths, stack, device, filter_file, lens_data, model, generate } = cli;
     if let Some(folder) = generate {
         return match command {
             None => generate::run(&Cli::command(), &folder),
@@ -86,6 +92,7 @@ fn dispatch(cli: Cli, user_dirs: UserDirs) -> Result<(), Failure> {
     }
     let resources = kernels::load(&filter_file, &user_dirs)?;
     resources.lenses().configure(&user_dirs, lens_data);
+    resources.selector().configure(&user_dirs, model);
     match command {
         None => {
             let start = stack.start(&resources.registry())?;
@@ -97,6 +104,7 @@ fn dispatch(cli: Cli, user_dirs: UserDirs) -> Result<(), Failure> {
         Some(Command::Export(arguments)) => export::run(&arguments, device, &user_dirs, &resources),
         Some(Command::Info(arguments)) => info::run(&arguments, resources.lenses()),
         Some(Command::Match(arguments)) => matching::run(&arguments, device, &user_dirs, &resources),
+        Some(Command::Select(arguments)) => select::run(&arguments, device, &resources),
         Some(Command::Filters(arguments)) => {
             kernels::compile(&filter_file, &resources.registry(), device)?;
             filters::run(&arguments, &resources.registry())

@@ -6,9 +6,10 @@
 //! | `library` | The photos of a shoot, their marks and their thumbnails |
 //! | `reuse` | Copied steps, presets, and changes to many photos |
 //! | `lenses` | Lens profiles: where the data is, and which profile a photo gets |
+//! | `selection` | The selection model: its download, and the photos that it has looked at |
 //! | `export` | From edits to files |
 //! | `storage` | Sidecars on disk, and the thread that keeps them current |
-//! | `resources` | What recipes name: lookup tables, second images and users' kernels |
+//! | `resources` | What recipes name: lookup tables, second images, fonts and users' kernels |
 
 mod editing;
 pub mod export;
@@ -18,6 +19,7 @@ mod paths;
 pub mod preferences;
 mod resources;
 mod reuse;
+pub mod selection;
 mod storage;
 #[cfg(test)]
 mod tests;
@@ -27,7 +29,7 @@ pub use editing::{Base, Document, History, PhotoStart, Start, Subject, answers, 
 pub use library::{Mark, Photo, Pick, RecentPhotos, Shoot, Show, facts, photos_in, shoot_of, thumbnail};
 pub use paths::{file_name, unused_path};
 pub use preferences::Preferences;
-pub use resources::{PendingEdit, Resources, kernel_files_in, read_kernel_source};
+pub use resources::{PendingEdit, Resources, decode, kernel_files_in, read_kernel_source};
 pub use reuse::{Clip, Look, bulk, presets};
 pub use storage::{Autosave, Edits, SaveState, sidecar};
 pub use user_dirs::UserDirs;

@@ -21,6 +21,9 @@ pub struct Preferences {
     /// The ICC file that was last used for soft proofing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proof_profile: Option<PathBuf>,
+    /// The tint of a mask on the canvas, in sRGB, once the user has chosen one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mask_color: Option<[u8; 3]>,
     /// Photos and folders, the last opened first.
     pub recent: Vec<PathBuf>,
     pub window: Window,

@@ -50,6 +50,10 @@ impl UserDirs {
         Some(self.data.as_ref()?.join("pasted"))
     }
 
+    pub fn model(&self) -> Option<PathBuf> {
+        Some(self.data.as_ref()?.join("models").join("sam2.1-hiera-tiny"))
+    }
+
     pub fn log_file(&self) -> Option<PathBuf> {
         Some(self.cache.as_ref()?.join("darkslide.log"))
     }

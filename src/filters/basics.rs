@@ -1,6 +1,6 @@
 //! The order in which the basic controls put their steps.
 
-use super::{Filter, color, detail, geometry, raw, tone};
+use super::{Filter, color, detail, geometry, raw, retouch, tone};
 
 /// Noise is simplest before anything has stretched it, and sharpness and grain belong to the finished picture.
 /// The warps stand together, so that they are resampled once, and before the sliders that are dragged most.
@@ -9,6 +9,7 @@ static ORDER: &[&Filter] = &[
     &raw::FILTER,
     &detail::denoise::FILTER,
     &detail::heal::FILTER,
+    &retouch::remove::FILTER,
     &geometry::fringes::FILTER,
     &geometry::lens_profile::FILTER,
     &geometry::lens::FILTER,

@@ -1,7 +1,7 @@
 //! What a filter may know besides its input and its own values.
 
 use super::Inputs;
-use super::mask::{self, Part};
+use super::mask::{self, MaskInputs, Part};
 use super::tone::rendering::Rendering;
 use crate::plan::{Graph, Image, Map, Node, Picture};
 
@@ -12,6 +12,8 @@ pub struct Context<'a> {
     pub inputs: &'a Inputs,
     /// The photo after only its development and the geometry steps so far.
     pub original: Image,
+    /// The photo after only its development.
+    pub developed: Image,
     /// The way from the step's pixels back to the photo's.
     pub map: &'a Map,
     pub mask: Option<StepMask<'a>>,
@@ -31,8 +33,14 @@ impl Context<'_> {
     /// One float for each pixel of the step's input: how much of the step shows there. `None` without a mask.
     ///
     /// The passes are added when this is called. They are the very ones that the step is blended by afterwards.
-    pub fn mask_weights(&self, graph: &mut Graph) -> Option<Node> {
-        let mask = self.mask.as_ref()?;
-        mask::weights(graph, mask.input, self.map, mask.parts, mask.invert)
+    pub fn mask_weights(&self, graph: &mut Graph) -> Result<Option<Node>, String> {
+        let Some(mask) = &self.mask else { return Ok(None) };
+        let Self { inputs: files, map, developed, original, .. } = *self;
+        mask::weights(
+            graph,
+            &MaskInputs { input: mask.input, developed, original, map, files },
+            mask.parts,
+            mask.invert,
+        )
     }
 }

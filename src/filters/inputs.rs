@@ -76,7 +76,7 @@ impl Inputs {
         self.files.iter().find(|(other, _)| other == file).map(|(_, input)| &**input)
     }
 
-    pub(super) fn image(&self, file: &NamedFile) -> Result<&Picture, String> {
+    pub fn image(&self, file: &NamedFile) -> Result<&Picture, String> {
         if let Some(Input::Image(picture)) = self.find(file) { Ok(picture) } else { Err(self.problem(file)) }
     }
 

@@ -1,11 +1,13 @@
 //! One file a filter: its parameters, and the passes that it wants. No filter calls OpenCL.
 
+mod answer;
 pub mod basics;
 mod blend;
 pub mod color;
 mod context;
 pub mod detail;
-mod effects;
+pub mod drawing;
+pub mod effects;
 mod gaussian;
 pub mod geometry;
 mod inputs;
@@ -14,8 +16,10 @@ mod param;
 pub mod raw;
 mod recent;
 mod registry;
+mod resample;
+pub mod retouch;
 mod rows;
-mod smoothing;
+pub mod smoothing;
 mod spelling;
 mod surroundings;
 #[cfg(test)]
@@ -24,6 +28,7 @@ pub mod tone;
 pub mod user;
 mod values;
 
+pub use answer::{Answer, FOUND_FOR};
 pub use blend::{BLEND, Channels, OPACITY, blend, blend_mode};
 pub use color::lut::Lut;
 pub use context::{Context, StepMask};
@@ -31,14 +36,22 @@ pub use inputs::{FileContent, Input, Inputs, NamedFile};
 pub use param::{FileKind, Kind, Number, ORDER_LETTERS, Param, Value, parse_color};
 pub use raw::unedited;
 pub use registry::{AnyFilter, Registry};
-pub use rows::{NumberRow, NumbersShape, Rows, RowsKind};
+pub use rows::{MOST_SPOT_POINTS, NumberRow, NumbersShape, Rows, RowsKind};
 pub use spelling::unknown;
 pub use values::Values;
 
 use crate::plan::{Graph, Image, Layout, Size};
 
-pub static GROUPS: [&Group; 6] =
-    [&tone::GROUP, &color::GROUP, &detail::GROUP, &geometry::GROUP, &smoothing::GROUP, &effects::GROUP];
+pub static GROUPS: [&Group; 8] = [
+    &tone::GROUP,
+    &color::GROUP,
+    &detail::GROUP,
+    &geometry::GROUP,
+    &smoothing::GROUP,
+    &retouch::GROUP,
+    &drawing::GROUP,
+    &effects::GROUP,
+];
 
 /// Filters that are listed together. A filter is registered by its line in one of these.
 pub struct Group {
@@ -105,6 +118,11 @@ const fn grey(value: f32) -> [f32; 4] {
 }
 
 impl Filter {
+    /// Whether its result allows for the step's mask already, so that the step is not blended by that again.
+    pub fn applies_own_mask(&self) -> bool {
+        self == &retouch::remove::FILTER || self == &retouch::cut_out::FILTER
+    }
+
     pub fn known_answer(&self) -> &KnownAnswer {
         let (Role::Pixels { known, .. } | Role::Geometry { known, .. } | Role::Develop { known, .. }) = &self.role;
         known

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::{FileContent, NamedFile, Rows, RowsKind, unknown};
+use super::{Answer, FileContent, NamedFile, Rows, RowsKind, unknown};
 
 pub const ORDER_LETTERS: &str = "rgbaRGBA01";
+const MOST_LETTERS: usize = 2000;
 
 /// Its words are owned where a user's kernel declares them.
 #[derive(Clone)]
@@ -37,6 +38,12 @@ pub enum Kind {
     Text {
         default: &'static str,
     },
+    /// Words to show, with line breaks.
+    Lines {
+        default: &'static str,
+    },
+    /// What analysis has found. The program fills it in.
+    Answer,
     /// Four of [`ORDER_LETTERS`].
     Order,
     /// A path, or the word for having none.
@@ -157,6 +164,7 @@ pub enum Value {
     Number(f64),
     Text(String),
     Rows(Rows),
+    Answer(Answer),
 }
 
 impl std::fmt::Display for Value {
@@ -165,6 +173,7 @@ impl std::fmt::Display for Value {
             Self::Number(number) => number.fmt(f),
             Self::Text(text) => text.fmt(f),
             Self::Rows(rows) => rows.fmt(f),
+            Self::Answer(answer) => answer.packed().unwrap_or(answer.hash()).fmt(f),
         }
     }
 }
@@ -209,7 +218,10 @@ impl Param {
         match self.kind {
             Kind::Number(number) => Value::Number(number.default),
             Kind::Choice(choices) => Value::Text(choices[0].to_owned()),
-            Kind::Color { default } | Kind::Text { default } => Value::Text(default.to_owned()),
+            Kind::Color { default } | Kind::Text { default } | Kind::Lines { default } => {
+                Value::Text(default.to_owned())
+            }
+            Kind::Answer => Value::Answer(Answer::default()),
             Kind::Order => Value::Text("rgba".to_owned()),
             Kind::File(kind) => Value::Text(kind.none.to_owned()),
             Kind::Rows { default, .. } => Value::Rows(Rows::parse(default).unwrap_or_default()),
@@ -250,6 +262,8 @@ impl Param {
             Kind::Choice(choices) => format!("one of {}", choices.join(", ")),
             Kind::Color { .. } => "a colour written #rrggbb or #rrggbbaa".to_owned(),
             Kind::Text { .. } => "one line of text".to_owned(),
+            Kind::Lines { .. } => format!("text of up to {MOST_LETTERS} letters"),
+            Kind::Answer => "the name of a stored answer".to_owned(),
             Kind::Order => "four of r, g, b, a (this image), R, G, B, A (the second), 0 and 1".to_owned(),
             Kind::File(kind) => format!("\"{}\" or {}", kind.none, kind.noun),
             Kind::Rows { kind, .. } => kind.expects(),
@@ -268,6 +282,8 @@ impl Param {
                 .map(|&choice| Value::Text(choice.into())),
             Kind::Color { .. } => long_color(word).map(Value::Text),
             Kind::Text { .. } => Some(Value::Text(word.to_owned())),
+            Kind::Lines { .. } => Some(Value::Text(text.replace("\r\n", "\n"))),
+            Kind::Answer => Answer::parse(word).map(Value::Answer),
             Kind::Order | Kind::File(_) => None,
         };
         self.check(value.unwrap_or_else(|| Value::Text(text.to_owned())))
@@ -295,7 +311,12 @@ impl Param {
         let legal = match (&self.kind, &value) {
             (Kind::Number(number), Value::Number(value)) => value.is_finite() && number.nearest(*value) == *value,
             (Kind::Rows { kind, .. }, Value::Rows(rows)) => kind.allows(rows),
-            (Kind::Number(_) | Kind::Rows { .. }, _) | (_, Value::Number(_) | Value::Rows(_)) => false,
+            (Kind::Answer, Value::Answer(_)) => true,
+            (Kind::Number(_) | Kind::Rows { .. } | Kind::Answer, _) => false,
+            (_, Value::Number(_) | Value::Rows(_) | Value::Answer(_)) => false,
+            (Kind::Lines { .. }, Value::Text(text)) => {
+                text.chars().count() <= MOST_LETTERS && text.chars().all(|c| c == '\n' || !c.is_control())
+            }
             (Kind::Choice(choices), Value::Text(text)) if !choices.contains(&text.as_str()) => {
                 return Err(unknown(&self.name, text, choices.iter().copied()));
             }
@@ -315,6 +336,7 @@ impl Param {
             (Value::Number(value), Kind::Number(Number { step: Some(_), .. })) => (*value as i64).into(),
             (Value::Number(value), _) => (*value).into(),
             (Value::Text(text), _) => text.as_str().into(),
+            (Value::Answer(answer), _) => answer.hash().into(),
             (Value::Rows(rows), _) => rows.iter().map(|row| row.to_vec()).collect(),
         }
     }

@@ -2,11 +2,9 @@
 
 use std::sync::{Mutex, PoisonError};
 
-const KEPT: usize = 16;
+pub struct Recent<K, T, const KEPT: usize = 16>(Mutex<Vec<(K, T)>>);
 
-pub struct Recent<K, T>(Mutex<Vec<(K, T)>>);
-
-impl<K: PartialEq, T: Clone> Recent<K, T> {
+impl<K: PartialEq, T: Clone, const KEPT: usize> Recent<K, T, KEPT> {
     pub const fn new() -> Self {
         Self(Mutex::new(Vec::new()))
     }

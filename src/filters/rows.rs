@@ -8,6 +8,7 @@ const MATRIX_WEIGHT: f64 = 1e6;
 const CURVE_POINTS: usize = 32;
 const MOST_COEFFICIENT: f64 = 1000.0;
 const SPOTS: usize = 1000;
+pub const MOST_SPOT_POINTS: usize = 64;
 
 /// As text, spaces separate the numbers and semicolons the rows.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,9 +22,10 @@ pub enum RowsKind {
     /// Input and output, by rising input.
     Curve,
     Matrix,
-    /// A spot's x, y and radius, the x and y of what covers it, and 1 to heal or 0 to clone. Units are those of masks.
+    /// A spot's x, y and radius, the x and y of what covers it, and 1 to heal or 0 to clone. A stroke has further points
+    /// after those. Units are those of masks.
     Spots,
-    /// A stroke's radius, feather and flow, 1 to erase or 0 to paint, and the x and y of each of its points.
+    /// A stroke's radius, feather and flow, its mode, and the x and y of each of its points.
     Strokes,
     /// Coefficients, such as a lens's.
     Numbers(&'static NumbersShape),
@@ -70,7 +72,9 @@ impl RowsKind {
         match self {
             Self::Curve => format!("2 to {CURVE_POINTS} points \"x y;x y\" from 0 to 1, with x rising"),
             Self::Matrix => format!("rows \"a b c;d e f;g h i\", an odd number up to {MATRIX_SIDE} each way"),
-            Self::Spots => format!("up to {SPOTS} spots \"x y radius from-x from-y heal\", with semicolons between"),
+            Self::Spots => format!(
+                "up to {SPOTS} spots \"x y radius from-x from-y heal\", each with up to {MOST_SPOT_POINTS} further \"x y\", with semicolons between"
+            ),
             Self::Strokes => "strokes \"radius feather flow erase x y x y\", with semicolons between".to_owned(),
             Self::Numbers(shape) => format!("rows of {} numbers, such as \"{}\"", shape.columns, shape.example),
         }
@@ -105,17 +109,18 @@ fn is_matrix(rows: &Rows) -> bool {
 }
 
 fn is_spot(row: &[f64]) -> bool {
-    let &[x, y, radius, from_x, from_y, heals] = row else { return false };
-    all_within(&[x, y, from_x, from_y], -1.0, 2.0) && all_within(&[radius], 0.0, 0.25) && is_switch(heals)
+    let &[x, y, radius, from_x, from_y, heals, ref further @ ..] = row else { return false };
+    let is_path = further.len() % 2 == 0 && further.len() <= 2 * MOST_SPOT_POINTS && all_within(further, -1.0, 2.0);
+    is_path && all_within(&[x, y, from_x, from_y], -1.0, 2.0) && all_within(&[radius], 0.0, 0.25) && is_switch(heals)
 }
 
 fn is_stroke(row: &[f64]) -> bool {
-    let &[radius, feather, flow, erases, ref places @ ..] = row else { return false };
+    let &[radius, feather, flow, mode, ref places @ ..] = row else { return false };
     let has_points = !places.is_empty() && places.len() % 2 == 0;
     has_points
         && all_within(places, -100.0, 100.0)
         && all_within(&[radius, feather, flow], 0.0, 1.0)
-        && is_switch(erases)
+        && [0.0, 1.0, 2.0, 3.0].contains(&mode)
 }
 
 fn all_within(values: &[f64], low: f64, high: f64) -> bool {

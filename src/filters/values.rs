@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Param, Rows, Value, parse_color, unknown};
+use super::{Answer, FOUND_FOR, Kind, NamedFile, Param, Rows, Value, parse_color, unknown};
 
 /// A legal value for each of a filter's parameters.
 #[derive(Clone)]
@@ -93,6 +93,45 @@ impl Values {
             Some((_, Value::Rows(rows))) => rows,
             _ => unreachable!("{name} is not a parameter of rows"),
         }
+    }
+
+    /// `None` until it has been found.
+    pub fn answer(&self, name: &str) -> Option<&Answer> {
+        match self.iter().find(|(param, _)| param.name == name) {
+            Some((_, Value::Answer(answer))) => answer.packed().map(|_| answer),
+            _ => unreachable!("{name} is not an answer"),
+        }
+    }
+
+    pub fn answers(&self) -> impl Iterator<Item = &Answer> {
+        self.values.iter().filter_map(|value| if let Value::Answer(answer) = value { Some(answer) } else { None })
+    }
+
+    pub fn change_answers(&mut self, mut change: impl FnMut(&mut Answer)) {
+        for value in &mut self.values {
+            if let Value::Answer(answer) = value {
+                change(answer);
+            }
+        }
+    }
+
+    /// For values that have an answer and [`FOUND_FOR`].
+    pub fn set_answer(&mut self, new: Answer, found_for: String) {
+        self.change_answers(|answer| *answer = new.clone());
+        self.set(&FOUND_FOR.name, Value::Text(found_for)).expect("values with an answer say what it was found for");
+    }
+
+    pub fn forget_answer(&mut self) {
+        self.set_answer(Answer::default(), String::new());
+    }
+
+    /// Each file that a value names, with its parameter's name.
+    pub fn files(&self) -> Vec<(String, NamedFile)> {
+        let named = |(param, value): (&Param, &Value)| match (param.kind, value) {
+            (Kind::File(kind), Value::Text(text)) => Some((param.name.to_string(), kind.file(text)?)),
+            _ => None,
+        };
+        self.iter().filter_map(named).collect()
     }
 
     pub fn color(&self, name: &str) -> [f32; 4] {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::keep::Keep;
 use super::render::{Output, Progress, Render};
 use super::{Edit, Engine, Error, Frame, Row, RowKind, Timings, ViewRequest, Watch};
+use crate::filters::mask::Matte;
 use crate::plan::{BINS, Point, Rect, Size, histogram_size};
+use crate::recipe::StepId;
 
 /// A reduced photo whose longer side is at most this stands for the whole.
 const SUMMARY_SIDE: i32 = 400;
@@ -19,7 +21,7 @@ fn summary_level(full: Size) -> u32 {
 }
 
 /// The first level at which no side is longer than `side`.
-fn level_within(full: Size, side: i32) -> u32 {
+pub fn level_within(full: Size, side: i32) -> u32 {
     (0..).find(|&level| full.at_level(level).width.max(full.at_level(level).height) <= side).unwrap_or(0)
 }
 
@@ -86,14 +88,18 @@ impl Engine {
     }
 
     /// Unclamped encoded sRGB. `rect` is in the pixels of `level`.
-    pub(super) fn values(
-        &mut self,
-        edit: &Edit,
-        level: u32,
-        rect: Rect,
-        watch: &Watch<'_>,
-    ) -> Result<Vec<[f32; 4]>, Error> {
+    pub fn values(&mut self, edit: &Edit, level: u32, rect: Rect, watch: &Watch<'_>) -> Result<Vec<[f32; 4]>, Error> {
         self.floats(&Render { edit, level, output: Output::Probe, rect, editing: None, keep: Keep::Compact }, watch)
+    }
+
+    /// The mask of a step that is switched on, at the edit's size and this level.
+    pub fn mask(&mut self, edit: &Edit, step: StepId, level: u32, watch: &Watch<'_>) -> Result<Matte, Error> {
+        let size = edit.outcome()?.full.at_level(level);
+        let render =
+            Render { edit, level, output: Output::Mask(step), rect: size.rect(), editing: None, keep: Keep::Compact };
+        let mut cover = vec![0; size.pixels()];
+        self.render(&render, &mut Progress::new(size.rect(), Timings::default()), Some(&mut cover), watch)?;
+        Ok(Matte { size, cover })
     }
 
     /// The pixels of a render whose output is a probe.

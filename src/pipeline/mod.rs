@@ -36,7 +36,7 @@ pub use edit::Edit;
 pub use engine::{Engine, Settings};
 pub use export::Export;
 pub use kernel_check::Verdict;
-pub use measure::{Histogram, SmallPicture};
+pub use measure::{Histogram, SmallPicture, level_within};
 pub use preview::{Frame, Overlay, View, ViewRequest, Zoom};
 pub use queue::{Jobs, Message, Priority, RenderQueue, Shown};
 pub use render::Watch;

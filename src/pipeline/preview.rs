@@ -77,7 +77,11 @@ impl View {
 pub struct Overlay {
     /// This step's mask.
     pub mask: Option<StepId>,
+    /// The mask's tint, in sRGB, if it is not red.
+    pub mask_color: Option<[u8; 3]>,
     pub clipping: bool,
+    /// Specks stand out, in place of the picture.
+    pub dust: bool,
     /// This pass's result in place of the picture, and what its values are multiplied by.
     pub pass: Option<(PassId, f32)>,
 }

@@ -8,9 +8,10 @@ use super::run::{Run, Share};
 use super::store::Purpose;
 use super::tiles::Tiles;
 use super::{Edit, Engine, Error, Overlay, Timings};
+use crate::filters::detail::dust::dust_view;
 use crate::gpu::Pinned;
 use crate::plan::{Fusion, Graph, OutputColor, OutputTarget, Plan, Rect, Shapes, Size, Stage, StageWork, lower};
-use crate::recipe::GainOrigin;
+use crate::recipe::{GainOrigin, StepId};
 
 /// How a long render talks to its caller.
 pub struct Watch<'a> {
@@ -33,6 +34,8 @@ pub(super) enum Output<'a> {
     /// The counts of an sRGB view of this size.
     Histogram(Size),
     Probe,
+    /// The weights of this step's mask, a byte each.
+    Mask(StepId),
     /// A gain map's stops, in three floats.
     Gain(&'a GainOrigin),
 }
@@ -66,6 +69,7 @@ impl Render<'_> {
         let mut graph = Graph::new(shapes, self.level);
         let shown_mask = match self.output {
             Output::View(.., overlay) => overlay.mask,
+            Output::Mask(step) => Some(step),
             _ => None,
         };
         let Edit { picture, recipe, inputs } = self.edit;
@@ -83,16 +87,20 @@ impl Render<'_> {
                 if let Some((pass, gain)) = overlay.pass {
                     image = graph.inspect(pass, gain, image).unwrap_or(image);
                 }
+                if overlay.dust {
+                    image = dust_view(&mut graph, image);
+                }
                 if overlay.clipping {
                     image = graph.mark_clipping(image);
                 }
                 if let Some(mask) = mask {
-                    image = graph.tint(image, mask);
+                    image = graph.tint(image, mask, overlay.mask_color.unwrap_or([255, 0, 0]));
                 }
                 graph.into_view(image, size, color)
             }
             Output::Histogram(size) => graph.into_view(image, size, &OutputColor::default()).into_histogram(),
             Output::Probe => graph.into_probe(image),
+            Output::Mask(_) => graph.into_weights(mask.ok_or(Error::Recipe("that step has no mask".to_owned()))?),
             Output::Gain(_) => graph.into_stops(image),
         })
     }

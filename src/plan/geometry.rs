@@ -128,6 +128,15 @@ impl Rect {
         (!common.is_empty()).then_some(common)
     }
 
+    pub fn moved(self, [x, y]: [i32; 2]) -> Self {
+        Self::new(self.x0 + x..self.x1 + x, self.y0 + y..self.y1 + y)
+    }
+
+    /// Grown on every side, past the image's edge too.
+    pub fn padded(self, by: i32) -> Self {
+        Self::new(self.x0 - by..self.x1 + by, self.y0 - by..self.y1 + by)
+    }
+
     /// Grown on every side, but not past an image of size `within`.
     pub fn grown(self, by: i32, within: Size) -> Self {
         Self::new(

@@ -102,6 +102,14 @@ impl Graph {
         self.into_samples(image, &OutputColor::default(), PixelFormat::RGBA, true)
     }
 
+    /// A mask's weights, from 0 to 255.
+    pub fn into_weights(mut self, mask: Image) -> Plan {
+        let mask = self.convert(mask, Encoding::Linear);
+        let pass = Pass::point("quantize", code!("shared/color"), "quantize").input(mask).arg(255.0);
+        let output = self.add(pass.format(PixelFormat::BYTE).cost(0.5));
+        self.finish(output)
+    }
+
     fn into_samples(mut self, image: Image, color: &OutputColor, format: PixelFormat, viewing: bool) -> Plan {
         let node = match &color.curve {
             OutputCurve::Srgb => self.convert(image, Encoding::Encoded).node,

@@ -2,6 +2,7 @@
 //! that it tells of the export's own pixels.
 
 use super::{Encoding, Graph, Image, Node, Pass, Size, code};
+use crate::io::srgb_decode;
 
 fn pass(name: &'static str, function: &'static str) -> Pass {
     Pass::point(name, code!("plan/overlay"), function).including(code!("shared/light")).cost(0.3)
@@ -19,8 +20,9 @@ impl Graph {
         self.apply(image, Encoding::Linear, pass("show clipping", "overlay_clipping"))
     }
 
-    pub fn tint(&mut self, image: Image, mask: Image) -> Image {
+    pub fn tint(&mut self, image: Image, mask: Image, color: [u8; 3]) -> Image {
+        let [red, green, blue] = color.map(|level| srgb_decode(f64::from(level) / 255.0));
         let mask = self.convert(mask, Encoding::Linear);
-        self.apply(image, Encoding::Linear, pass("show mask", "overlay_mask").input(mask))
+        self.apply(image, Encoding::Linear, pass("show mask", "overlay_mask").input(mask).arg([red, green, blue, 0.0]))
     }
 }

@@ -23,6 +23,11 @@ impl Key {
         format!("{:032x}", self.0)
     }
 
+    /// Enough of it to tell things apart in a file.
+    pub fn short(self) -> String {
+        format!("{:.12}", self.hex())
+    }
+
     pub fn of_bytes(bytes: &[u8]) -> Self {
         Self(xxh3_128(bytes))
     }

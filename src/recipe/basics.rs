@@ -3,6 +3,7 @@
 use super::{Recipe, Step};
 use crate::filters::basics::rank;
 use crate::filters::geometry::{fringes, lens_profile};
+use crate::filters::tone::tones;
 use crate::filters::{Filter, Value};
 
 impl Recipe {
@@ -65,6 +66,10 @@ impl Recipe {
             let reframes = |other: &Step| other.moves_pixels() && !goes_first(other);
             index = index.min(self.steps.iter().position(reframes).unwrap_or(index));
         }
+        // Not into the middle of a local adjustment.
+        if index > 0 {
+            index = self.under_one_mask(index - 1).end;
+        }
         self.steps.insert(index, step);
         index
     }
@@ -99,8 +104,12 @@ fn describes_whole_frame(step: &Step) -> bool {
     step.is(&lens_profile::FILTER) || step.is(&fringes::FILTER)
 }
 
-/// What basic steps are sorted by: their filter's rank, and then a local adjustment after the one for the whole photo.
+/// What basic steps are sorted by: their filter's rank, and then a masked step after the one for the whole photo.
+/// A local adjustment stays together, after the tones and before a RAW's look, where it still has the scene's light.
 fn order(step: &Step) -> Option<(usize, bool)> {
+    if step.mask.as_ref().is_some_and(|mask| mask.name.is_some()) && !step.moves_pixels() {
+        return Some((rank(&tones::FILTER)?, true));
+    }
     Some((rank(step.built_in()?)?, step.mask.is_some()))
 }
 

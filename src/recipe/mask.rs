@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Recipe, Step};
 use crate::filters::Value;
-use crate::filters::mask::{LINEAR, Part, RADIAL};
+use crate::filters::mask::{COLOR, LINEAR, LUMINANCE, MaskKind, Part, RADIAL};
 
 /// A gradient's place or size that is a whole number this large was meant as pixels.
 const LIKE_PIXELS: f64 = 8.0;
@@ -42,6 +42,13 @@ impl Mask {
         Self { invert: self.invert, ..Self::new(self.parts.clone()) }
     }
 
+    /// Whether it is found anew in each photo, and so would suit others too.
+    pub fn suits_any_photo(&self) -> bool {
+        let kinds = || self.parts.iter().map(|part| part.kind);
+        kinds().any(MaskKind::is_found_in_any_photo)
+            && kinds().all(|kind| kind.is_found_in_any_photo() || [&LUMINANCE, &COLOR].contains(&kind))
+    }
+
     /// For the masks of two neighbouring steps.
     pub(super) fn is_one_adjustment_with(&self, other: &Self) -> bool {
         self.name.is_some() && self == other
@@ -76,19 +83,28 @@ impl Recipe {
         (0..self.steps.len()).filter(shares).collect()
     }
 
-    /// Changes a mask. Its parts change in every step that shares them, and its name and `invert` in those of the same
-    /// name. A mask that is left without parts goes.
+    /// Changes a mask. Its parts change in every step that shares them, and its name and `invert` in its own
+    /// adjustment. A mask that is left without parts goes.
     pub fn change_mask(&mut self, index: usize, change: impl FnOnce(&mut Mask)) {
-        let old = self.steps[index].mask.get_or_insert_with(|| Mask::new(Vec::new())).clone();
-        let mut new = old.clone();
+        let mut new = self.steps[index].mask.get_or_insert_with(|| Mask::new(Vec::new())).clone();
         change(&mut new);
+        let own = self.under_one_mask(index);
         for index in self.sharing(index) {
             let mask = &mut self.steps[index].mask;
             match mask {
                 _ if new.parts.is_empty() => *mask = None,
-                Some(other) if other.name != old.name => other.parts = new.parts.clone(),
+                Some(other) if !own.contains(&index) => other.parts = new.parts.clone(),
                 _ => *mask = Some(new.clone()),
             }
+        }
+    }
+
+    /// Gives the step, with the rest of its adjustment, parts of its own.
+    pub fn unshare_mask(&mut self, index: usize) {
+        let own = self.under_one_mask(index);
+        let parts_id = new_parts_id();
+        for mask in self.steps[own].iter_mut().filter_map(|step| step.mask.as_mut()) {
+            mask.parts_id = parts_id;
         }
     }
 

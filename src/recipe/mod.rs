@@ -1,5 +1,6 @@
 //! An edit as data: its steps and masks, the sidecar that holds it, their file format, and the passes that it stands for.
 
+mod adjustment;
 mod basics;
 mod format;
 mod gain;
@@ -15,6 +16,7 @@ mod user_kernels;
 
 use std::path::PathBuf;
 
+pub use adjustment::{Adjustment, LOCAL_FILTERS, neutral_step};
 pub use format::{Fields, FormatError, MAX_FILE_BYTES, MOST_STATES, RecipeFile, Scope};
 pub use gain::GainOrigin;
 pub use mask::Mask;
@@ -76,12 +78,12 @@ impl Recipe {
 
     /// The files that its steps name, whether they are switched on or not.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.steps.iter().flat_map(Step::files).map(|named| named.file.path.into())
+        self.steps.iter().flat_map(Step::files).map(|file| file.path.into())
     }
 
     /// The files that planning needs.
     pub fn files_in_use(&self) -> Vec<NamedFile> {
-        self.steps.iter().filter(|step| step.enabled).flat_map(Step::files).map(|named| named.file).collect()
+        self.steps.iter().filter(|step| step.enabled).flat_map(Step::files).collect()
     }
 
     pub fn position(&self, id: StepId) -> Option<usize> {

@@ -1,7 +1,5 @@
 //! Which picture of its file an edit works on, and moving an edit to the same photo at another size.
 
-use std::sync::Arc;
-
 use super::{Recipe, Sidecar};
 use crate::filters::geometry::crop;
 use crate::filters::tone::embedded_preview;
@@ -47,9 +45,7 @@ impl Sidecar {
 
     /// [`Recipe::follow_size`] for the edit, its snapshots and its history.
     pub fn follow_size(&mut self, from: Size, to: Size) {
-        let snapshots = self.main.snapshots.iter_mut().filter_map(|snapshot| snapshot.recipe.as_mut().ok());
-        let history = self.main.history.iter_mut().map(|state| Arc::make_mut(&mut state.recipe));
-        for recipe in self.main.recipe.iter_mut().chain(snapshots).chain(history) {
+        for recipe in self.main.recipes_mut() {
             recipe.follow_size(from, to);
         }
     }

@@ -76,6 +76,8 @@ pub(super) struct Planner<'a> {
     pub image: Image,
     /// The photo after only its development and the geometry steps.
     original: Image,
+    /// The photo after only its development.
+    developed: Image,
     map: Map,
     recipe: &'a Recipe,
     /// By the steps after the one that was added last.
@@ -98,6 +100,7 @@ impl<'a> Planner<'a> {
             inputs,
             image: unedited,
             original: unedited,
+            developed: unedited,
             map: Map::new(photo.size()),
             recipe,
             rendering: Rendering::Direct,
@@ -124,7 +127,7 @@ impl<'a> Planner<'a> {
             }
             AnyFilter::BuiltIn(_) => input,
         };
-        Ok(self.blended(graph, step, input, result))
+        self.blended(graph, step, input, result)
     }
 
     fn add_step(&mut self, graph: &mut Graph, active: ActiveStep<'a>) -> Result<(), String> {
@@ -135,19 +138,20 @@ impl<'a> Planner<'a> {
             AnyFilter::BuiltIn(filter) => filter,
             AnyFilter::User(kernel) => {
                 let result = kernel.build(graph, input, values, &self.inputs.registry)?;
-                self.blend(graph, step, input, result);
+                self.blend(graph, step, input, result)?;
                 return Ok(());
             }
         };
         match filter.role {
             Role::Pixels { build, .. } => {
                 let result = build(graph, input, values, &self.context(step, input))?;
-                self.blend(graph, step, input, result);
+                self.blend(graph, step, input, result)?;
             }
             Role::Develop { build, .. } => {
                 let result = build(graph, values, &self.context(step, input))?;
-                self.blend(graph, step, input, result);
+                self.blend(graph, step, input, result)?;
                 self.original = self.image;
+                self.developed = self.image;
             }
             Role::Geometry { layout, build, backdrop, .. } => {
                 let result = build(graph, input, values)?;
@@ -158,7 +162,7 @@ impl<'a> Planner<'a> {
                 }
                 self.original = build(graph, self.original, values)?;
                 self.move_masks(graph, backdrop, values, layout(values, input.full))?;
-                self.blend(graph, step, moved_input, result);
+                self.blend(graph, step, moved_input, result)?;
             }
         }
         Ok(())
@@ -180,6 +184,7 @@ impl<'a> Planner<'a> {
             photo: self.photo,
             inputs: self.inputs,
             original: self.original,
+            developed: self.developed,
             map: &self.map,
             mask,
             rendering: &self.rendering,
@@ -202,18 +207,20 @@ impl<'a> Planner<'a> {
     }
 
     /// Combines a filter's result with its input, by the step's blend mode, opacity, channels and mask.
-    fn blended(&self, graph: &mut Graph, step: &Step, input: Image, result: Image) -> Image {
-        let weights = self.context(step, input).mask_weights(graph);
+    fn blended(&self, graph: &mut Graph, step: &Step, input: Image, result: Image) -> Result<Image, String> {
+        let is_masked_already = step.built_in().is_some_and(Filter::applies_own_mask);
+        let weights = if is_masked_already { None } else { self.context(step, input).mask_weights(graph)? };
         let result = filters::blend_mode(graph, input, result, &step.blend);
-        filters::blend(graph, input, result, step.opacity, step.channels, weights)
+        Ok(filters::blend(graph, input, result, step.opacity, step.channels, weights))
     }
 
     /// Ends a step.
-    fn blend(&mut self, graph: &mut Graph, step: &Step, input: Image, result: Image) {
-        self.image = self.blended(graph, step, input, result);
+    fn blend(&mut self, graph: &mut Graph, step: &Step, input: Image, result: Image) -> Result<(), String> {
+        self.image = self.blended(graph, step, input, result)?;
         if self.shown == Some(step.id) {
-            let weights = self.context(step, input).mask_weights(graph);
+            let weights = self.context(step, input).mask_weights(graph)?;
             self.shown_mask = weights.map(|weights| graph.grey(weights, self.image.full));
         }
+        Ok(())
     }
 }

@@ -12,7 +12,7 @@ pub struct Sidecar {
     pub main: Variant,
     /// Virtual copies: further edits of the same photo.
     pub copies: Vec<Variant>,
-    /// Bulky results of analysis, each under its hash. Steps and snapshots name them, so each stands here once.
+    /// The answers that the file held. They are kept for steps that this build cannot read.
     pub answers: Fields,
 }
 
@@ -56,6 +56,20 @@ pub struct Marks {
 
 impl Marks {
     pub const MOST_STARS: u8 = 5;
+}
+
+impl Variant {
+    /// The edit, its snapshots and the states of its history.
+    pub(super) fn recipes(&self) -> impl Iterator<Item = &Recipe> {
+        let snapshots = self.snapshots.iter().filter_map(|snapshot| snapshot.recipe.as_ref().ok());
+        self.recipe.iter().chain(snapshots).chain(self.history.iter().map(|state| &*state.recipe))
+    }
+
+    pub(super) fn recipes_mut(&mut self) -> impl Iterator<Item = &mut Recipe> {
+        let snapshots = self.snapshots.iter_mut().filter_map(|snapshot| snapshot.recipe.as_mut().ok());
+        let history = self.history.iter_mut().map(|state| Arc::make_mut(&mut state.recipe));
+        self.recipe.iter_mut().chain(snapshots).chain(history)
+    }
 }
 
 impl Snapshot {

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Fields, Mask};
 use crate::filters::geometry::crop;
-use crate::filters::{self, AnyFilter, BLEND, Channels, Filter, Kind, NamedFile, OPACITY, Param, Role, Value, Values};
+use crate::filters::{self, AnyFilter, BLEND, Channels, Filter, NamedFile, OPACITY, Param, Role, Value, Values};
 use crate::plan::{Layout, Rect, Size};
 
 /// Stands in for a preset's name in the steps that a photo starts with.
@@ -50,13 +50,6 @@ pub enum Effect {
         problem: String,
         stored: Fields,
     },
-}
-
-/// A file that a step reads.
-pub struct StepFile {
-    /// The parameter that names it.
-    pub key: String,
-    pub file: NamedFile,
 }
 
 /// Steps are equal if they are stored alike.
@@ -215,15 +208,24 @@ impl Step {
         if self.is(&crop::FILTER) { Some(crop::kept(self.values()?, full)) } else { None }
     }
 
-    pub fn files(&self) -> Vec<StepFile> {
-        let mut files = Vec::new();
-        for (param, value) in self.values().into_iter().flat_map(Values::iter) {
-            if let (Kind::File(kind), Value::Text(text)) = (&param.kind, value)
-                && let Some(file) = kind.file(text)
-            {
-                files.push(StepFile { key: param.name.to_string(), file });
-            }
+    pub fn change_values(&mut self, change: impl FnOnce(&mut Values)) {
+        if let Effect::Known { values, .. } = &mut self.effect {
+            change(values);
         }
-        files
+    }
+
+    /// Its own values, and then those of its mask's parts.
+    pub fn all_values(&self) -> impl Iterator<Item = &Values> {
+        self.values().into_iter().chain(self.mask.iter().flat_map(|mask| &mask.parts).map(|part| &part.values))
+    }
+
+    pub fn all_values_mut(&mut self) -> impl Iterator<Item = &mut Values> {
+        let own = if let Effect::Known { values, .. } = &mut self.effect { Some(values) } else { None };
+        own.into_iter().chain(self.mask.iter_mut().flat_map(|mask| &mut mask.parts).map(|part| &mut part.values))
+    }
+
+    /// The files that it and its mask read.
+    pub fn files(&self) -> Vec<NamedFile> {
+        self.all_values().flat_map(Values::files).map(|(_, file)| file).collect()
     }
 }

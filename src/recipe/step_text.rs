@@ -45,8 +45,10 @@ impl Step {
 
     /// The keys and their values.
     fn split(&self, settings: &str) -> Result<Vec<(String, String)>, String> {
-        let is_text =
-            |key: &str| self.param(key).is_ok_and(|param| matches!(param.kind, Kind::File(_) | Kind::Text { .. }));
+        let is_text = |key: &str| {
+            self.param(key)
+                .is_ok_and(|param| matches!(param.kind, Kind::File(_) | Kind::Text { .. } | Kind::Lines { .. }))
+        };
         let mut pairs: Vec<(String, String)> = Vec::new();
         for part in settings.split(',').filter(|part| !part.is_empty()) {
             if let Some((key, value)) = part.split_once('=') {
@@ -129,7 +131,7 @@ mod tests {
     #[test]
     fn a_path_keeps_its_commas_and_colons() {
         let step: Step = "shuffle:second=C:/a, b.png,order=RGBa,opacity=0.5,channels=gr".parse().unwrap();
-        assert_eq!(step.files()[0].file.path, "C:/a, b.png");
+        assert_eq!(step.files()[0].path, "C:/a, b.png");
         assert_eq!((step.opacity, step.channels.to_string().as_str()), (0.5, "rg"));
     }
 }

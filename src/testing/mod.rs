@@ -6,11 +6,14 @@ use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 
-use crate::document::Resources;
+use crate::document::{Resources, answers};
+use crate::filters::drawing::text::Outlines;
 use crate::filters::mask::{self, Combine, Part};
-use crate::filters::{Channels, Filter, Kind, ORDER_LETTERS, Rows, RowsKind, Value};
+use crate::filters::retouch::patches::Patches;
+use crate::filters::retouch::remove;
+use crate::filters::{Answer, Channels, Filter, Kind, ORDER_LETTERS, Rows, RowsKind, Value};
 use crate::io::{Depth, Raster, Samples, Source};
-use crate::pipeline::{Edit, Engine, Export, Frame, Settings, Timings, View, ViewRequest, Watch, Zoom};
+use crate::pipeline::{Edit, Engine, Export, Frame, Jobs, Settings, Timings, View, ViewRequest, Watch, Zoom};
 use crate::plan::{OutputTarget, Picture, Size};
 use crate::recipe::{Recipe, Step};
 
@@ -129,6 +132,18 @@ impl Pixels {
     }
 }
 
+/// The edit with the answers that its steps lack, and what there is to tell the user. There is no selection model.
+pub fn try_answered(mut edit: Edit) -> Result<(Edit, Vec<String>), String> {
+    // One for each test, because opening a GPU takes longer than most of them.
+    thread_local!(static JOBS: Jobs = Jobs::on(engine()));
+    let notes = JOBS.with(|jobs| answers::complete(&mut edit, &Resources::default(), jobs))?;
+    Ok((edit, notes))
+}
+
+pub fn answered(edit: Edit) -> (Edit, Vec<String>) {
+    try_answered(edit).unwrap()
+}
+
 pub fn export_as(
     engine: &mut Engine,
     edit: &Edit,
@@ -176,7 +191,8 @@ pub fn random_step(filter: &'static Filter, random: &mut Rng) -> Step {
             Kind::Order => {
                 Value::Text((0..4).map(|_| char::from(ORDER_LETTERS.as_bytes()[random.usize(..10)])).collect())
             }
-            Kind::File(_) | Kind::Text { .. } => continue,
+            Kind::File(_) | Kind::Text { .. } | Kind::Lines { .. } => continue,
+            Kind::Answer => Value::Answer(random_answer(filter, random)),
             Kind::Rows { kind, .. } => Value::Rows(random_rows(kind, random)),
         };
         step.set(&param.name, value).unwrap();
@@ -185,6 +201,20 @@ pub fn random_step(filter: &'static Filter, random: &mut Rng) -> Step {
         (step.opacity, step.channels) = (random.f64(), Channels(std::array::from_fn(|_| random.u8(..4) > 0)));
     }
     step
+}
+
+/// A few patches, or the outline of a letter.
+fn random_answer(filter: &Filter, random: &mut Rng) -> Answer {
+    if filter == &remove::FILTER {
+        let [x, y] = [random.i32(8..20), random.i32(8..16)];
+        let offsets = [(); 2].map(|()| [random.i32(14..24), random.i32(-7..8)]);
+        let pixels =
+            (0..120).map(|index| ([x + index % 12, y + index / 12], offsets[usize::from(index % 12 > index / 12)]));
+        return Patches::of_pixels(Size::new(60, 40), pixels).to_answer();
+    }
+    let radius = 500.0 + 900.0 * random.f64();
+    let ring = kurbo::CircleSegment::new((0.0, 0.0), radius, radius / 2.0, 0.0, 5.0);
+    Outlines { size: [2.0 * radius; 2], letters: kurbo::Shape::to_path(&ring, 1.0) }.to_answer()
 }
 
 fn random_rows(kind: RowsKind, random: &mut Rng) -> Rows {

@@ -39,6 +39,8 @@ pub struct StatusView<'a> {
     pub exports: Vec<&'a ExportProgress>,
     pub is_opening: bool,
     pub is_measuring: bool,
+    pub is_selecting: bool,
+    pub is_removing: bool,
     pub is_pasting: bool,
 }
 
@@ -125,6 +127,10 @@ fn saving(ui: &mut Ui, view: &StatusView<'_>) {
         ui.colored_label(theme::ERROR, format!("Edits are only in memory: {photos}")).on_hover_text(problem);
     } else if view.is_measuring {
         ui.label("Measuring the photo…");
+    } else if view.is_removing {
+        ui.colored_label(theme::ACCENT, "Removing…");
+    } else if view.is_selecting {
+        ui.colored_label(theme::ACCENT, "The model is looking at the photo…");
     } else if view.is_pasting {
         ui.weak("Pasting…");
     } else if state.is_none() {

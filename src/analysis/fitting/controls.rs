@@ -120,7 +120,7 @@ fn rounded(filter: &Filter, key: &str, value: Value) -> Value {
             Value::Number(round(value, steps))
         }
         Value::Rows(points) => Value::Rows(points.iter().map(|point| [point[0], round(point[1], 1000.0)]).collect()),
-        Value::Text(_) => value,
+        Value::Text(_) | Value::Answer(_) => value,
     }
 }
 

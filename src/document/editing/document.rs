@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use super::answers::Answered;
 use super::history::History;
 use super::photo_start::PhotoStart;
 use super::preview_choice;
@@ -209,11 +210,11 @@ impl Document {
         });
     }
 
-    /// Puts `answered` in the place of the step `asked`, unless that has changed since. It makes no entry in the
+    /// Puts the answer in its step, unless that has changed since. It makes no entry in the
     /// history, and writes no file for a photo that has only been opened.
-    pub fn take_answer(&mut self, asked: &Step, answered: &Step) {
+    pub fn take_answer(&mut self, answered: &Answered) {
         let before = self.recipe().clone();
-        self.history.amend(asked, answered);
+        self.history.amend(|recipe| answered.apply_to(recipe, &self.picture));
         if self.has_changed && *self.recipe() != before {
             self.save();
         }

@@ -5,8 +5,9 @@ use std::time::Instant;
 
 use crate::document::paths::file_name;
 use crate::filters::geometry::crop;
-use crate::filters::{Param, Value};
-use crate::recipe::{HistoryState, MOST_STATES, Recipe, Step, StepId};
+use crate::filters::retouch::remove;
+use crate::filters::{Kind, Param, Value};
+use crate::recipe::{HistoryState, MOST_STATES, Recipe, Step, StepId, neutral_step};
 
 pub struct HistoryEntry {
     pub label: String,
@@ -73,13 +74,11 @@ impl History {
         change(&mut self.current);
     }
 
-    /// Replaces a step in every state that has it just so.
-    pub(super) fn amend(&mut self, old: &Step, new: &Step) {
+    /// Changes every state, and makes no entry.
+    pub(super) fn amend(&mut self, change: impl Fn(&mut Recipe)) {
         let states = self.entries.iter_mut().map(|entry| Arc::make_mut(&mut entry.recipe));
         for recipe in states.chain([&mut self.current]) {
-            if let Some(step) = recipe.steps.iter_mut().find(|step| step.id == old.id && *step == old) {
-                *step = new.clone();
-            }
+            change(recipe);
         }
     }
 
@@ -201,7 +200,21 @@ fn describe(old: &[Step], new: &[Step]) -> String {
     match (&added[..], &removed[..], &changed[..]) {
         ([], [], []) if old != new => "Reorder the steps".to_owned(),
         ([], [], []) => "Share or unshare a mask".to_owned(),
-        ([], [], [(old, new), ..]) if old.mask != new.mask => format!("{}: mask", new.title()),
+        ([], [], [(old, new), ..]) if old.mask != new.mask => format!("{}: mask", label(new)),
+        ([step, ..], [], []) | ([], [step, ..], []) if is_whole_adjustment(step, old, new) => {
+            format!("{} {}", if added.is_empty() { "Delete" } else { "Add" }, label(step))
+        }
+        ([step], [], []) if adjustment_name(step).is_some() => {
+            let set = step
+                .built_in()
+                .and_then(|filter| setting(&Step { opacity: step.opacity, ..neutral_step(filter) }, step));
+            set.unwrap_or_else(|| format!("Add {}", step.title()))
+        }
+        ([], [], [(old, new), _, ..]) if let Some(name) = adjustment_name(new) => match new.enabled {
+            enabled if enabled == old.enabled => format!("Change {name}"),
+            enabled => format!("{name} {}", if enabled { "on" } else { "off" }),
+        },
+        ([step], [], []) if step.is(&remove::FILTER) => "Remove a thing".to_owned(),
         ([step], [], []) if step.mask.is_some() => format!("Add {}, masked", step.title()),
         ([], [step], []) => format!("Delete {}", step.title()),
         ([step], [], []) => {
@@ -219,13 +232,29 @@ fn describe(old: &[Step], new: &[Step]) -> String {
     }
 }
 
+fn adjustment_name(step: &Step) -> Option<&str> {
+    step.mask.as_ref()?.name.as_deref()
+}
+
+fn label(step: &Step) -> &str {
+    adjustment_name(step).unwrap_or(step.title())
+}
+
+/// Whether the step's adjustment is in only one of the two lists.
+fn is_whole_adjustment(step: &Step, old: &[Step], new: &[Step]) -> bool {
+    let has_it = |steps: &[Step]| steps.iter().any(|other| adjustment_name(other) == adjustment_name(step));
+    adjustment_name(step).is_some() && has_it(old) != has_it(new)
+}
+
 /// The one setting that differs, with its value.
 fn setting(old: &Step, new: &Step) -> Option<String> {
     let [(param, value)] = &differences(old, new)[..] else { return None };
     let name =
         if param.label == new.title() { param.label.to_string() } else { format!("{}: {}", new.title(), param.label) };
+    let name = adjustment_name(new).map_or(name, |adjustment| format!("{adjustment}: {}", param.label));
     Some(match value {
         Value::Number(number) => format!("{name} {}", param.with_unit((param.shown(*number) * 1e4).round() / 1e4)),
+        Value::Text(_) if matches!(param.kind, Kind::Lines { .. }) => name,
         Value::Text(text) => format!("{name} {}", file_name(text.as_ref())),
         _ => name,
     })

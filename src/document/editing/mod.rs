@@ -3,9 +3,11 @@
 pub mod answers;
 mod document;
 mod history;
+mod lettering;
 mod pasted;
 mod photo_start;
 mod preview_choice;
+mod removal;
 mod sample;
 mod start;
 mod subject;

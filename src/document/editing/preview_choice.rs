@@ -3,7 +3,7 @@
 //! The preview has the camera's look and corrections in it already, so the steps that supply those are switched off
 //! while it is used. The user's own steps stay.
 
-use super::answers::takes_answer;
+use super::answers::is_about_lens;
 use super::photo_start::PhotoStart;
 use crate::analysis::WILDLY_UNLIKE;
 use crate::filters::RAW_START;
@@ -37,7 +37,7 @@ pub fn follow_choice(recipe: &mut Recipe, file: &Picture, start: &Recipe) {
     let first_of_kind: Vec<usize> = RAW_START.iter().filter_map(|filter| recipe.basic(filter)).collect();
     let was_ever_developed = recipe.steps.iter().any(Step::develops);
     for (index, step) in recipe.steps.iter_mut().enumerate() {
-        let is_the_cameras = step.is_from_start() || first_of_kind.contains(&index) || takes_answer(step);
+        let is_the_cameras = step.is_from_start() || first_of_kind.contains(&index) || is_about_lens(step);
         if was_ever_developed && is_the_cameras && !is_choice(step) && !step.has_mask() {
             step.enabled = is_developed;
         }

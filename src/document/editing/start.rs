@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::answers::{answer_all, takes_answer};
+use super::answers::{answer_all, is_about_lens};
 use super::preview_choice::{is_choice, on_preview};
 use super::subject::Subject;
 use crate::document::resources::decode;
@@ -142,7 +142,7 @@ impl Start {
         }
         let Some(filter) = step.built_in().filter(|filter| recipe.basic(filter) == Some(index)) else { return false };
         // A second development would do nothing, and a second lens correction would do harm.
-        if (is_raw && step.develops()) || takes_answer(step) {
+        if (is_raw && step.develops()) || is_about_lens(step) {
             return true;
         }
         let follows_recipe = matches!(self.base, Base::Recipe(_));

@@ -8,16 +8,23 @@ use super::coefficients::rounded;
 use super::report::{LensReport, own_corrections};
 use crate::analysis::measure_fringes;
 use crate::document::Subject;
-use crate::document::answers::{Answerer, Finding};
+use crate::document::answers::{Answerer, Finding, fingerprint};
 use crate::filters::geometry::{fringes, lens_profile};
 use crate::filters::{Rows, Value, Values};
 use crate::io::Shot;
 use crate::plan::{Key, Picture};
 use crate::recipe::Step;
 
-pub static PROFILE: Answerer =
-    Answerer { filter: &lens_profile::FILTER, is_lacking: lacks_profile, find: find_profile };
-pub static FRINGES: Answerer = Answerer { filter: &fringes::FILTER, is_lacking: lacks_fringes, find: find_fringes };
+pub static PROFILE: Answerer = Answerer {
+    filter: &lens_profile::FILTER,
+    is_lacking: |asked| lacks_profile(asked.step(), asked.picture),
+    find: |step, _, subject| find_profile(step, subject),
+};
+pub static FRINGES: Answerer = Answerer {
+    filter: &fringes::FILTER,
+    is_lacking: |asked| lacks_fringes(asked.step(), asked.picture),
+    find: |step, _, subject| find_fringes(step, subject),
+};
 
 /// A RAW starts with its lens's profile, and with its fringes measured unless that corrects them. Any other photo
 /// starts with neither, since its camera may have made these corrections. A doubtful lens is offered in a sentence.
@@ -146,13 +153,6 @@ fn sensor_colors(picture: &Picture) -> Rows {
     let matrix = picture.source.mosaic.as_ref().map(|mosaic| mosaic.to_srgb);
     let row = |row: [f32; 3]| row.map(|value| rounded((f64::from(value) * 1e4).round() / 1e4)).to_vec();
     matrix.into_iter().flatten().map(row).collect()
-}
-
-/// Tells photos apart by a few of their samples, quickly enough to be asked at every frame.
-fn fingerprint(picture: &Picture) -> String {
-    let bytes = picture.source.raster.samples.bytes();
-    let some: Vec<u8> = bytes.iter().copied().step_by((bytes.len() / 256) | 1).collect();
-    format!("{:.12}", Key::of_bytes(&some).hex())
 }
 
 fn lacks_fringes(step: &Step, picture: &Picture) -> bool {

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use crate::document::answers::{answer_all, lacks_answer};
+use crate::document::answers::{Question, answer_all};
 use crate::document::{Resources, Subject, UserDirs};
 use crate::io::{LensOpcodes, Mosaic, RadialVignette, RectilinearWarp, Shot, Source, WarpPlane};
 use crate::pipeline::{Edit, Jobs};
@@ -33,7 +33,8 @@ impl User {
 
     fn answered(&self, mut recipe: Recipe, picture: &Picture) -> (Recipe, String) {
         let notes = answer_all(&mut recipe, &self.subject(picture)).unwrap();
-        assert!(!recipe.steps.iter().any(|step| lacks_answer(step, picture)));
+        let edit = crate::pipeline::Edit::new(picture.clone(), recipe.clone());
+        assert!(!(0..recipe.steps.len()).any(|index| Question::of(&edit, index, &Default::default()).is_open()));
         (recipe, notes.concat())
     }
 }

@@ -4,9 +4,10 @@ use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crate::filters::{FileContent, Input, Lut, NamedFile};
+use crate::filters::{FileContent, Input, Inputs, Lut, NamedFile};
 use crate::io::{self, Calibration, Cube, Stamp};
 use crate::plan::Picture;
+use crate::recipe::Recipe;
 
 /// Files that no edit holds are kept up to these limits, for an undo or the next photo of a batch.
 const SPARE_BYTES: usize = 64 << 20;
@@ -104,6 +105,16 @@ impl FileCache {
             return entry.input.clone();
         }
         self.reload(file, stamp, false)
+    }
+
+    /// Reads the recipe's files that `inputs` lack.
+    pub fn add_missing(&self, inputs: &mut Inputs, recipe: &Recipe) {
+        for file in recipe.files_in_use() {
+            if !inputs.contains(&file) {
+                let input = self.get(&file);
+                inputs.insert(file, input);
+            }
+        }
     }
 
     /// The file as it was last read. If it has not been, the watching thread reads it.

@@ -4,6 +4,7 @@
 //! an export that is started from the canvas uses the very bytes that the canvas shows.
 
 mod files;
+mod fonts;
 mod kernels;
 mod pending;
 mod photo;
@@ -12,11 +13,13 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use files::FileCache;
+pub use fonts::{Fonts, Lettering};
 pub use kernels::{kernel_files_in, read_kernel_source};
 pub use pending::PendingEdit;
 pub use photo::decode;
 
 use super::lenses::Lenses;
+use super::selection::Selector;
 use crate::filters::user::UserKernel;
 use crate::filters::{Inputs, Registry};
 use crate::io;
@@ -30,6 +33,8 @@ pub struct Resources {
     registry: Arc<Mutex<Arc<Registry>>>,
     files: Arc<FileCache>,
     lenses: Arc<Lenses>,
+    fonts: Arc<Fonts>,
+    selector: Arc<Selector>,
 }
 
 impl Resources {
@@ -40,6 +45,14 @@ impl Resources {
 
     pub fn lenses(&self) -> &Arc<Lenses> {
         &self.lenses
+    }
+
+    pub fn fonts(&self) -> &Fonts {
+        &self.fonts
+    }
+
+    pub fn selector(&self) -> &Selector {
+        &self.selector
     }
 
     /// Edits that exist already keep the registry that they have.
@@ -67,9 +80,14 @@ impl Resources {
     }
 
     /// Reads the files that the recipe names, as they are now.
+    pub fn inputs(&self, recipe: &Recipe) -> Inputs {
+        let mut inputs = Inputs::new(self.registry());
+        self.files.add_missing(&mut inputs, recipe);
+        inputs
+    }
+
     pub fn edit(&self, picture: Picture, recipe: Recipe) -> Edit {
-        let edit = Edit { picture: recipe.picture_of(&picture), recipe, inputs: Inputs::new(self.registry()) };
-        PendingEdit { edit, files: self.files.clone() }.wait()
+        Edit { picture: recipe.picture_of(&picture), inputs: self.inputs(&recipe), recipe }
     }
 
     /// Takes the files as they were last read, and does not wait for the others. Those are read in the background,

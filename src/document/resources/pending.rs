@@ -21,12 +21,7 @@ impl PendingEdit {
 
     /// Reads the files that are missing. Those that it has stay as they were, and so as the canvas shows them.
     pub fn wait(mut self) -> Edit {
-        for file in self.edit.recipe.files_in_use() {
-            if !self.edit.inputs.contains(&file) {
-                let input = self.files.get(&file);
-                self.edit.inputs.insert(file, input);
-            }
-        }
+        self.files.add_missing(&mut self.edit.inputs, &self.edit.recipe);
         self.edit
     }
 }

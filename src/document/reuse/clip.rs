@@ -4,11 +4,13 @@ use std::path::Path;
 
 use crate::filters::basics::rank;
 use crate::filters::detail::heal;
+use crate::filters::drawing::{shape, text};
 use crate::filters::geometry::crop;
+use crate::filters::retouch::remove;
 use crate::filters::tone::{embedded_preview, look};
 use crate::filters::{RAW_START, Registry};
 use crate::plan::{Rect, Size};
-use crate::recipe::{Fields, FormatError, Recipe, RecipeFile, Scope, Step};
+use crate::recipe::{Fields, FormatError, Mask, Recipe, RecipeFile, Scope, Step};
 
 const WHOLE: &str = "whole";
 const LOOK: &str = "look";
@@ -40,17 +42,31 @@ fn development(recipe: &Recipe) -> Vec<&Step> {
     RAW_START.into_iter().map_while(|filter| recipe.basic_step(filter)).collect()
 }
 
+/// Selections and patches are found anew in each photo. Left out, they cannot show on another even for a moment.
+fn without_findings(step: &Step) -> Step {
+    let mut step = step.clone();
+    if step.is(&remove::FILTER) {
+        step.change_values(|values| values.forget_answer());
+    }
+    for part in step.mask.iter_mut().flat_map(|mask| &mut mask.parts).filter(|part| part.kind.is_selection()) {
+        part.values.forget_answer();
+    }
+    step
+}
+
 impl Clip {
     /// For text that lies in no folder, so that every path in it is whole.
     pub const NO_FOLDER: &str = "<clipboard>";
 
-    /// Whether the step would suit other photos too. Geometry, healed spots and masks belong to one photo.
+    /// Whether the step would suit other photos too. Geometry, retouching, what is drawn and most masks belong to one.
     pub fn is_part_of_look(step: &Step) -> bool {
-        !step.moves_pixels() && !step.is(&heal::FILTER) && !step.has_mask() && !step.is(&embedded_preview::FILTER)
+        let own = [&heal::FILTER, &embedded_preview::FILTER, &text::FILTER, &shape::FILTER, &remove::FILTER];
+        let has_own_mask = step.has_mask() && !step.mask.as_ref().is_some_and(Mask::suits_any_photo);
+        !step.moves_pixels() && !own.iter().any(|filter| step.is(filter)) && !has_own_mask
     }
 
     pub fn of_look(recipe: &Recipe) -> Self {
-        let steps = recipe.steps.iter().filter(|step| Self::is_part_of_look(step)).cloned().collect();
+        let steps = recipe.steps.iter().filter(|step| Self::is_part_of_look(step)).map(without_findings).collect();
         Self { recipe: Recipe::new(steps), crop_inputs: Vec::new(), landing: Landing::Look }
     }
 
@@ -58,7 +74,7 @@ impl Clip {
     pub fn of_steps(recipe: &Recipe, photo: Size, chosen: &[bool]) -> Self {
         let mut clip = Self { recipe: Recipe::default(), crop_inputs: Vec::new(), landing: Landing::Steps };
         for (index, step) in recipe.steps.iter().enumerate().filter(|&(index, _)| chosen[index]) {
-            clip.recipe.steps.push(Step { preset: None, ..step.clone() });
+            clip.recipe.steps.push(Step { preset: None, ..without_findings(step) });
             if step.is(&crop::FILTER) {
                 clip.crop_inputs.push(recipe.map_at(index, photo).size);
             }
@@ -192,7 +208,7 @@ fn replace_twins(onto: &Recipe, steps: &[Step]) -> Recipe {
     for step in steps {
         let is_twin = |old: &&mut Step| {
             let is_old = onto.position(old.id).is_some();
-            is_old && old.filter().is_some() && old.filter() == step.filter() && old.mask == step.mask
+            is_old && old.filter().is_some() && old.filter() == step.filter() && without_findings(old).mask == step.mask
         };
         match recipe.steps.iter_mut().find(is_twin) {
             Some(twin) => *twin = step.clone(),
@@ -204,7 +220,7 @@ fn replace_twins(onto: &Recipe, steps: &[Step]) -> Recipe {
 
 /// Adds the step where the basic controls would put it, or else last.
 fn join(recipe: &mut Recipe, step: Step) {
-    if step.built_in().and_then(rank).is_some() {
+    if step.built_in().and_then(rank).is_some() || step.mask.as_ref().is_some_and(|mask| mask.name.is_some()) {
         recipe.insert_in_order(step);
     } else {
         recipe.steps.push(step);

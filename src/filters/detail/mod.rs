@@ -3,6 +3,7 @@
 pub mod clarity;
 pub mod defringe;
 pub mod denoise;
+pub mod dust;
 pub mod grain;
 pub mod heal;
 pub mod local_contrast;

@@ -52,7 +52,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>
     let image = graph.convert(image, Encoding::Encoded);
     let taps = Taps::new(graph, taps);
     let convolve = |graph: &mut Graph, image| taps.apply(graph, "convolve", image, values.number("bias"));
-    Ok(if taps.only_blurs() { within_mask(graph, image, context, convolve) } else { convolve(graph, image) })
+    if taps.only_blurs() { within_mask(graph, image, context, convolve) } else { Ok(convolve(graph, image)) }
 }
 
 fn normalizing_divisor(matrix: &Rows) -> f64 {

@@ -1,7 +1,7 @@
 //! The classic operations of image processing.
 
 mod canny;
-mod composite;
+pub mod composite;
 mod contrast_stretch;
 mod convolve;
 mod equalize;

@@ -1,10 +1,10 @@
 //! The second image that shuffle and composite read.
 
-use crate::filters::{self, Context, FileContent, FileKind, Kind, Values};
+use crate::filters::{self, Context, FileContent, FileKind, Kind, Values, resample};
 use crate::io;
-use crate::plan::{Encoding, Graph, Image, Kernel, Pass, Reach, Size, Span, code};
+use crate::plan::{Graph, Image, Size};
 
-static FILE: FileKind =
+pub static FILE: FileKind =
     FileKind { none: "original", noun: "an image file", extensions: io::OPEN_EXTENSIONS, content: FileContent::Image };
 pub const KIND: Kind = Kind::File(&FILE);
 
@@ -33,9 +33,5 @@ pub fn covering(graph: &mut Graph, mut image: Image, full: Size) -> Image {
     let offset = |from: i32, to: i32| (f64::from(from) - f64::from(to) * step) / 2.0;
     let [x, y] = [offset(from.width, size.width), offset(from.height, size.height)]
         .map(|offset| if step == 1.0 { offset.floor() } else { offset });
-    let span = |offset| Span::Scale { scale: step, offset, margin: 2 };
-    let image = graph.convert(image, Encoding::Linear);
-    let pass = Pass::kernel("cover", Kernel::new(code!("effects/cover"), "cover", graph.shapes.each_pixel()));
-    let pass = pass.reading(image, Reach::new(span(x), span(y))).size(size).cost(3.0);
-    graph.derive(Image { full, ..image }, pass.arg([step, step, x, y]))
+    Image { full, ..resample::sampled(graph, "cover", image, size, [step; 2], [x, y]) }
 }

@@ -1,5 +1,6 @@
 //! Steps that move pixels.
 
+pub mod border;
 pub mod crop;
 pub mod fringes;
 pub mod lens;
@@ -25,6 +26,7 @@ pub static GROUP: Group = Group {
         &fringes::FILTER,
         &lens::FILTER,
         &resize::FILTER,
+        &border::FILTER,
         &pad::FILTER,
     ],
 };

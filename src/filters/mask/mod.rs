@@ -3,17 +3,25 @@
 //! A place is a share of the photo's width and height, and a length is a share of its longer side.
 
 mod brush;
+mod edge;
 mod gradients;
+mod placed;
+mod quad;
 mod ranges;
+mod selection;
 
-pub use brush::BRUSH;
+pub use brush::{BRUSH, ERASES, KEEPS_TO_EDGES};
 pub use gradients::{LINEAR, RADIAL};
+pub use placed::IMAGE;
+pub use quad::BOX;
 pub use ranges::{COLOR, LUMINANCE};
+pub use selection::{BACKGROUND, MOST_CLICKS, Matte, OBJECT, SKY, SUBJECT};
 
-use super::{Param, Values};
+use super::{Inputs, Param, Values};
 use crate::plan::{Graph, Image, Map, Node, Pass, PixelFormat, code};
 
-pub static KINDS: [&MaskKind; 5] = [&LINEAR, &RADIAL, &BRUSH, &LUMINANCE, &COLOR];
+pub static KINDS: [&MaskKind; 11] =
+    [&SUBJECT, &BACKGROUND, &SKY, &OBJECT, &BRUSH, &LINEAR, &RADIAL, &BOX, &LUMINANCE, &COLOR, &IMAGE];
 
 pub struct MaskKind {
     /// As stored in recipes. It never changes.
@@ -22,7 +30,30 @@ pub struct MaskKind {
     pub help: &'static str,
     pub params: &'static [Param],
     /// Adds the passes that give each pixel of the step's input its weight, in the first channel.
-    build: fn(&mut Graph, Image, &Values, &Map) -> Node,
+    build: fn(&mut Graph, &Values, &MaskInputs<'_>) -> Result<Node, String>,
+}
+
+/// What a mask is worked out from.
+pub struct MaskInputs<'a> {
+    /// The image whose tones and colours its ranges select.
+    pub input: Image,
+    /// The photo after only its development, and that after the geometry so far. No slider moves their edges.
+    pub developed: Image,
+    pub original: Image,
+    /// The way from the input's pixels back to the photo's.
+    pub map: &'a Map,
+    pub files: &'a Inputs,
+}
+
+impl MaskKind {
+    /// Whether the selection model finds it.
+    pub fn is_selection(&self) -> bool {
+        self.is_found_in_any_photo() || self == &OBJECT
+    }
+
+    pub fn is_found_in_any_photo(&self) -> bool {
+        [&SUBJECT, &BACKGROUND, &SKY].contains(&self)
+    }
 }
 
 impl PartialEq for MaskKind {
@@ -81,11 +112,16 @@ fn steepness(width: f64) -> f64 {
     width.max(1e-6).recip()
 }
 
-/// One float for each pixel of `image`, which `map` leads back to the photo. `None` without parts.
-pub fn weights(graph: &mut Graph, image: Image, map: &Map, parts: &[Part], invert: bool) -> Option<Node> {
+/// One float for each pixel of the input. `None` without parts.
+pub fn weights(
+    graph: &mut Graph,
+    inputs: &MaskInputs<'_>,
+    parts: &[Part],
+    invert: bool,
+) -> Result<Option<Node>, String> {
     let mut so_far = None;
     for (index, part) in parts.iter().enumerate() {
-        let own = (part.kind.build)(graph, image, &part.values, map);
+        let own = (part.kind.build)(graph, &part.values, inputs)?;
         let last = index + 1 == parts.len();
         // The kernel interpolates between the results for these four cases.
         let corners = [(false, false), (false, true), (true, false), (true, true)].map(|(was_selected, is_covered)| {
@@ -97,5 +133,5 @@ pub fn weights(graph: &mut Graph, image: Image, map: &Map, parts: &[Part], inver
         let combined = pass("mask", "mask_combine").input(so_far.unwrap_or(own)).input(own).arg(corners);
         so_far = Some(graph.add(if last { combined.format(PixelFormat::floats(1)) } else { combined }));
     }
-    so_far
+    Ok(so_far)
 }

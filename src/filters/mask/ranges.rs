@@ -1,8 +1,8 @@
 //! Masks that select by the tones or the colours of the step's input.
 
-use super::{MaskKind, pass, steepness};
+use super::{MaskInputs, MaskKind, pass, steepness};
 use crate::filters::{Kind, Number, Param, Values};
-use crate::plan::{Encoding, Graph, Image, Kernel, Map, Node, Pass, Reach, Span, code};
+use crate::plan::{Encoding, Graph, Image, Kernel, Node, Pass, Reach, Span, code};
 
 /// The distance between colours at a range of 100.
 const WIDEST: f64 = 0.3;
@@ -42,17 +42,17 @@ pub static COLOR: MaskKind = MaskKind {
     build: color,
 };
 
-fn luminance(graph: &mut Graph, image: Image, values: &Values, _: &Map) -> Node {
+fn luminance(graph: &mut Graph, values: &Values, inputs: &MaskInputs<'_>) -> Result<Node, String> {
     let [low, high] = ["low", "high"].map(|name| values.share(name));
     let pass = pass("luminance range", "mask_luminance").arg(low.min(high)).arg(low.max(high)).cost(0.7);
-    graph.apply(image, Encoding::Linear, pass.arg(steepness(values.share("feather")))).node
+    Ok(graph.apply(inputs.input, Encoding::Linear, pass.arg(steepness(values.share("feather")))).node)
 }
 
-fn color(graph: &mut Graph, image: Image, values: &Values, _: &Map) -> Node {
+fn color(graph: &mut Graph, values: &Values, inputs: &MaskInputs<'_>) -> Result<Node, String> {
     let range = WIDEST * values.share("range");
-    let shades = graph.settled(|graph| steady_shades(graph, image));
+    let shades = graph.settled(|graph| steady_shades(graph, inputs.input));
     let pass = shade_pass("colour range", "mask_color").input(shades).arg(values.color("color")).arg(range);
-    graph.add(pass.arg(steepness(range * values.share("feather"))).cost(0.5))
+    Ok(graph.add(pass.arg(steepness(range * values.share("feather"))).cost(0.5)))
 }
 
 fn shade_pass(name: &'static str, function: &'static str) -> Pass {

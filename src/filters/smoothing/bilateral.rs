@@ -66,10 +66,10 @@ fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>
     let exponent = |sigma: f64| -0.5 * LOG2_E / (sigma * sigma);
     let image = graph.convert(image, Encoding::Encoded);
     let extents = Table::new(extents);
-    Ok(within_mask(graph, image, context, |graph, image| {
+    within_mask(graph, image, context, |graph, image| {
         let kernel = kernel.clone().define("OPAQUE", image.opaque);
         let pass = Pass::kernel("bilateral", kernel).reading(image, Reach::halo(radius, radius));
         let pass = pass.arg(extents.clone()).arg(radius).arg(exponent(sigma)).arg(exponent(range));
         graph.derive(image, pass.cost(1.0 + (disc * disc) as f32 / 4.0))
-    }))
+    })
 }

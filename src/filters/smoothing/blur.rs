@@ -32,8 +32,8 @@ fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>
         return Ok(image);
     };
     let image = in_space(graph, image, values);
-    Ok(within_mask(graph, image, context, |graph, image| Image {
+    within_mask(graph, image, context, |graph, image| Image {
         node: gaussian.apply(graph, image, image.opaque),
         ..image
-    }))
+    })
 }

@@ -9,8 +9,8 @@ pub fn within_mask(
     image: Image,
     context: &Context<'_>,
     blur: impl Fn(&mut Graph, Image) -> Image,
-) -> Image {
-    let Some(mask) = context.mask_weights(graph) else { return blur(graph, image) };
+) -> Result<Image, String> {
+    let Some(mask) = context.mask_weights(graph)? else { return Ok(blur(graph, image)) };
     let pass = |name, function| Pass::point(name, code!("smoothing/masked"), function).cost(0.2);
     let weigh_and_blur = |graph: &mut Graph, function| {
         let weigh = pass("weigh by mask", function).input(image).input(mask);
@@ -19,9 +19,9 @@ pub fn within_mask(
     };
     let blurred_mask = weigh_and_blur(graph, "mask_as_alpha");
     if image.opaque {
-        return graph.derive(image, pass("restore alpha", "mask_dropped").input(blurred_mask));
+        return Ok(graph.derive(image, pass("restore alpha", "mask_dropped").input(blurred_mask)));
     }
     // The photo's own alpha has to be blurred within the mask too, which takes a second run.
     let blurred = weigh_and_blur(graph, "mask_times_alpha");
-    graph.derive(image, pass("restore alpha", "mask_divided_out").input(blurred).input(blurred_mask))
+    Ok(graph.derive(image, pass("restore alpha", "mask_divided_out").input(blurred).input(blurred_mask)))
 }

@@ -3,6 +3,7 @@
 mod bilateral;
 mod blur;
 mod despeckle;
+pub mod lens_blur;
 pub mod masked;
 mod median;
 mod motion_blur;
@@ -17,6 +18,7 @@ pub static GROUP: Group = Group {
     title: "Blur and smooth",
     filters: &[
         &blur::FILTER,
+        &lens_blur::FILTER,
         &motion_blur::FILTER,
         &rotational_blur::FILTER,
         &median::FILTER,

@@ -55,7 +55,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>
     let offset = |i: i32| [dx, dy].map(|along| (f64::from(i) * along / dy.hypot(dx) - 0.5).ceil() as i32);
     let taps = Taps::new(graph, (0..).zip(weights).map(|(i, weight)| (offset(i), weight / total)));
     let image = in_space(graph, image, values);
-    Ok(within_mask(graph, image, context, |graph, image| taps.apply(graph, "motion blur", image, 0.0)))
+    within_mask(graph, image, context, |graph, image| taps.apply(graph, "motion blur", image, 0.0))
 }
 
 /// How many taps ImageMagick takes.

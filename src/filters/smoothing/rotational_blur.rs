@@ -61,18 +61,18 @@ fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>
     if values.text("sampling") == "sparse" {
         let count = (4.0 * angle * rim.sqrt() + 2.0) as i32;
         let arc = Arc { centre, count, gap: angle / f64::from(count - 1), rim: graph.scaled(rim) };
-        return Ok(within_mask(graph, image, context, |graph, image| {
+        return within_mask(graph, image, context, |graph, image| {
             graph.derive(image, arc.pass(graph, "rotational blur", image))
-        }));
+        });
     }
     // A short arc, and then copies of it end to end: 2n samples cover as much as n² would.
     let count = longest.sqrt().ceil();
     let short = Arc { centre, count: count as i32, gap: angle / (count * count), rim: 0.0 };
     let copies = Arc { gap: angle / count, ..short };
-    Ok(within_mask(graph, image, context, |graph, image| {
+    within_mask(graph, image, context, |graph, image| {
         let image = graph.derive(image, short.pass(graph, "short arcs", image).scratch());
         graph.derive(image, copies.pass(graph, "rotational blur", image))
-    }))
+    })
 }
 
 impl Arc {

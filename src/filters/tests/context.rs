@@ -19,7 +19,7 @@ const fn test_filter(build: crate::filters::Build) -> Filter {
 static MASK_AS_GREY: Filter = test_filter(mask_as_grey);
 
 fn mask_as_grey(graph: &mut Graph, image: Image, _: &Values, context: &Context<'_>) -> Result<Image, String> {
-    let Some(weights) = context.mask_weights(graph) else { return Ok(image) };
+    let Some(weights) = context.mask_weights(graph)? else { return Ok(image) };
     let pass = Pass::point("mask as grey", code!("shared/color"), "unchanged").input(weights);
     Ok(graph.derive(Image { encoding: Encoding::Encoded, ..image }, pass))
 }

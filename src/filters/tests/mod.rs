@@ -4,6 +4,7 @@ mod blend;
 mod color;
 mod context;
 mod detail;
+mod drawing;
 mod effects;
 mod gamut;
 mod geometry;
@@ -18,6 +19,8 @@ mod opcodes;
 mod out_of_range;
 #[cfg(feature = "raw")]
 mod raw;
+mod retouch;
+mod selections;
 mod simple;
 mod smoothing;
 mod tone;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::case::{Case, Expected, Outcome};
 use super::known::{BAYER, each_pixel, known_step, photographed, step};
-use crate::filters::mask::{self, Part};
+use crate::filters::mask::{self, Matte, Part};
 use crate::filters::{self, FileContent, Filter, Input, Kind, Lut, Param, Role, Value};
 use crate::io::{
     Calibration, CalibrationLight, Change, Correction, Corrections, Cube, Defects, Depth, DeviceGamut, GainTables,
@@ -95,13 +95,13 @@ fn candidates(shapes: Shapes) -> Vec<Case> {
 /// Each file that the step names reads as something of the right kind.
 fn case(name: &str, picture: &Picture, step: Step) -> Case {
     let mut edit = Edit::new(picture.clone(), Recipe::default());
-    for named in step.files() {
-        let input = match named.file.content {
+    for file in step.files() {
+        let input = match file.content {
             FileContent::Image => Input::Image(photo(SIZE.at_level(1), true)),
             FileContent::Lut => Input::Lut(lookup_table()),
             FileContent::CameraProfile => Input::CameraProfile(camera_profile().into()),
         };
-        edit.inputs.insert(named.file, Arc::new(input));
+        edit.inputs.insert(file, Arc::new(input));
     }
     edit.recipe.steps.push(step);
     Case::new(name, edit, Expected::AsUnoptimized)
@@ -172,6 +172,23 @@ fn other_values(param: &Param) -> Vec<Value> {
     }
 }
 
+/// Parts of the kinds that do nothing until they are given a matte, a file or a stroke.
+fn filled_parts() -> Vec<Part> {
+    let size = SIZE.at_level(2);
+    let matte = Matte { size, cover: each_pixel(size, |x, y| (128 + 100 * (x - y - 2)).clamp(0, 255) as u8) };
+    let stroke = [[0.2, 0.5, 1.0, mask::KEEPS_TO_EDGES.into(), 0.2, 0.2, 0.6, 0.7]].into_iter().collect();
+    let settings = [
+        (&mask::SUBJECT, vec![("matte", Value::Answer(matte.to_answer())), ("shift", Value::Number(100.0))]),
+        (&mask::IMAGE, vec![("file", Value::Text("sample.png".to_owned()))]),
+        (&mask::BRUSH, vec![("strokes", Value::Rows(stroke))]),
+    ];
+    let filled = |(kind, settings): (_, Vec<(&str, Value)>)| {
+        let mut part = Part::new(kind);
+        settings.into_iter().all(|(key, value)| part.values.set(key, value).is_ok()).then_some(part)
+    };
+    settings.into_iter().filter_map(filled).collect()
+}
+
 /// What belongs to no filter: blending, masks, what the canvas paints over the picture, and a file's samples.
 fn around_steps(picture: &Picture, shapes: Shapes) -> Vec<Case> {
     let Ok(plain) = step("value-invert") else { return Vec::new() };
@@ -179,12 +196,16 @@ fn around_steps(picture: &Picture, shapes: Shapes) -> Vec<Case> {
     for setting in ["opacity=0.5", "blend=overlay"] {
         cases.extend(step(&format!("value-invert:{setting}")).map(|step| case(setting, picture, step)));
     }
-    for kind in mask::KINDS {
-        let mut masked = case(&format!("a {} mask", kind.name), picture, plain.clone());
-        masked.edit.recipe.change_mask(0, |mask| mask.parts = vec![Part::new(kind)]);
+    for part in mask::KINDS.into_iter().map(Part::new).chain(filled_parts()) {
+        let name = format!("a {} mask", part.kind.name);
+        let mut masked = case(&name, picture, Step { mask: Some(Mask::new(vec![part])), ..plain.clone() });
+        // So that the mask is followed through geometry.
+        masked.edit.recipe.steps.splice(0..0, step("orient:flip=vertical"));
         let overlay = Overlay { mask: Some(plain.id), clipping: true, ..Overlay::default() };
         cases.push(Case { result: Outcome::View(SIZE, overlay), ..masked });
     }
+    let dust = Overlay { dust: true, ..Overlay::default() };
+    cases.push(Case { result: Outcome::View(SIZE, dust), ..case("the dust view", picture, plain.clone()) });
     let shown = case("showing a pass", picture, plain.clone());
     if let Ok(plan) = shown.plan(shapes) {
         let pass = lower(&plan, Fusion::BetweenSteps, None)

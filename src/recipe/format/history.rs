@@ -1,7 +1,7 @@
 //! An edit's history in its sidecar. Neighbouring states differ in a step or so, so each distinct step stands once, and
 //! a state lists its steps by number.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -16,6 +16,8 @@ use crate::recipe::HistoryState;
 /// bounds the work of saving as well as the file.
 pub const MOST_STATES: usize = 50;
 const MOST_BYTES: usize = 4 << 20;
+/// The same for the answers that they name, each of which counts once.
+const MOST_ANSWER_BYTES: usize = 8 << 20;
 
 #[derive(Default, Deserialize, Serialize)]
 struct StoredHistory {
@@ -54,11 +56,15 @@ pub fn write(history: &[HistoryState], folder: &Path) -> Option<Json> {
     let mut stored = StoredHistory::default();
     let mut numbers: HashMap<String, usize> = HashMap::new();
     let mut bytes = 0;
+    let mut answers = HashSet::new();
+    let mut answer_bytes = 0;
     for state in history.iter().rev().take(MOST_STATES) {
+        let new_answers = state.recipe.answers().filter(|answer| answers.insert(answer.hash()));
+        answer_bytes += new_answers.filter_map(|answer| answer.packed()).map(str::len).sum::<usize>();
         let steps = write_steps(&state.recipe, folder);
         let texts: Vec<String> = steps.iter().map(Json::to_string).collect();
         bytes += texts.iter().map(String::len).sum::<usize>();
-        if bytes > MOST_BYTES {
+        if bytes > MOST_BYTES || answer_bytes > MOST_ANSWER_BYTES {
             break;
         }
         let mut own = Vec::new();

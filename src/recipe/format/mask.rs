@@ -1,10 +1,12 @@
 //! A mask in the recipe file.
 
+use std::path::Path;
+
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::Fields;
-use super::values::{read_value, unknown_param, write_values};
+use super::values::{read_value, unknown_param, write_values_in};
 use crate::filters::mask::{Combine, KINDS, LINEAR, Part, RADIAL};
 use crate::filters::unknown;
 use crate::recipe::{Mask, Recipe};
@@ -103,9 +105,9 @@ pub fn link_shared(recipe: &mut Recipe, share_numbers: &[Option<f64>]) {
     }
 }
 
-pub fn write(mask: &Mask, share_number: Option<usize>) -> Json {
+pub fn write(mask: &Mask, share_number: Option<usize>, folder: &Path) -> Json {
     let part = |part: &Part| {
-        let params = write_values(&part.values);
+        let params = write_values_in(folder, &part.values);
         json!({"kind": part.kind.name, "combine": part.combine, "invert": part.invert, "params": params})
     };
     let mut json = json!({});

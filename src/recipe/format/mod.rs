@@ -3,6 +3,7 @@
 //! Recipes, sidecars, presets and the clipboard all start as a [`RecipeFile`], whose fields can be had only through the
 //! migration. So everything past this point knows the newest format alone.
 
+mod answers;
 mod history;
 mod json;
 mod mask;
@@ -16,6 +17,7 @@ use std::path::Path;
 
 use serde_json::Value as Json;
 
+use answers::StoredAnswers;
 pub use history::MOST_STATES;
 pub(super) use step::read_step;
 pub(super) use values::write_values;
@@ -99,11 +101,15 @@ impl RecipeFile {
 impl Recipe {
     /// Takes `steps` out of a file's fields.
     pub fn take_from(fields: &mut Fields, scope: Scope<'_>) -> Result<Self, FormatError> {
-        match fields.shift_remove("steps") {
-            Some(Json::Array(steps)) => step::read_steps(steps, scope),
-            Some(other) => Err(FormatError::field("steps", "a list", &other)),
-            None => Err(FormatError::NotRecipe("it has no \"steps\"".to_owned())),
+        let mut recipe = match fields.shift_remove("steps") {
+            Some(Json::Array(steps)) => step::read_steps(steps, scope)?,
+            Some(other) => return Err(FormatError::field("steps", "a list", &other)),
+            None => return Err(FormatError::NotRecipe("it has no \"steps\"".to_owned())),
+        };
+        if let Some(Json::Object(stored)) = fields.get(answers::KEY) {
+            StoredAnswers::read(stored).give_to(&mut recipe);
         }
+        Ok(recipe)
     }
 
     /// A file's fields: the version, then `others`, then the steps. Files inside `folder` get relative paths, so that
@@ -116,7 +122,9 @@ impl Recipe {
     }
 
     pub fn to_json_with(&self, others: Fields, folder: &Path) -> Vec<u8> {
-        json::to_text(&self.to_fields(others, folder).into())
+        let mut fields = self.to_fields(others, folder);
+        answers::add_named(&mut fields, [self], &Fields::new());
+        json::to_text(&fields.into())
     }
 
     pub fn to_json(&self, folder: &Path) -> Vec<u8> {

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+use super::answers::{self, StoredAnswers};
 use super::{Fields, FormatError, RecipeFile, Scope, history, json};
 use crate::plan::Size;
 use crate::recipe::{Marks, Recipe, Sidecar, Snapshot, Variant};
@@ -12,14 +13,17 @@ use crate::recipe::{Marks, Recipe, Sidecar, Snapshot, Variant};
 impl Sidecar {
     pub fn read(mut fields: Fields, scope: Scope<'_>) -> Result<Self, FormatError> {
         let photo_size = take(&mut fields, "photo", "an object with a width and a height", read_size)?;
-        let answers = take(&mut fields, "answers", "an object", |json| json.as_object().cloned())?;
+        let answers =
+            take(&mut fields, answers::KEY, "an object", |json| json.as_object().cloned())?.unwrap_or_default();
         let copies = take(&mut fields, "copies", "a list of recipes", objects)?.unwrap_or_default();
-        Ok(Self {
-            photo_size,
-            main: read_variant(fields, scope)?,
-            copies: copies.into_iter().map(|copy| read_variant(copy, scope)).collect::<Result<_, _>>()?,
-            answers: answers.unwrap_or_default(),
-        })
+        let mut main = read_variant(fields, scope)?;
+        let mut copies: Vec<Variant> =
+            copies.into_iter().map(|copy| read_variant(copy, scope)).collect::<Result<_, _>>()?;
+        let stored = StoredAnswers::read(&answers);
+        for recipe in copies.iter_mut().chain([&mut main]).flat_map(Variant::recipes_mut) {
+            stored.give_to(recipe);
+        }
+        Ok(Self { photo_size, main, copies, answers })
     }
 
     /// Quicker, for whoever only shows or exports the photo.
@@ -36,9 +40,11 @@ impl Sidecar {
         if !self.copies.is_empty() {
             fields.insert("copies".to_owned(), self.copies.iter().map(|copy| write_variant(copy, folder)).collect());
         }
-        if !self.answers.is_empty() {
-            fields.insert("answers".to_owned(), self.answers.clone().into());
-        }
+        answers::add_named(
+            &mut fields,
+            [&self.main].into_iter().chain(&self.copies).flat_map(Variant::recipes),
+            &self.answers,
+        );
         json::to_text(&fields.into())
     }
 }

@@ -6,10 +6,9 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::mask::{self, StoredMask};
-use super::values::{read_value, unknown_param, write_values};
+use super::values::{read_value, unknown_param, write_values_in};
 use super::{Fields, FormatError, Scope};
 use crate::filters::{self, AnyFilter, BLEND, Channels, Registry, Value};
-use crate::recipe::step::StepFile;
 use crate::recipe::{Effect, Recipe, Step};
 
 const FIELDS: [&str; 6] = ["enabled", "opacity", "channels", "blend", "mask", "params"];
@@ -68,10 +67,12 @@ impl StoredStep {
                 step.set(key, value)?;
             }
         }
-        for StepFile { key, file } in step.files() {
-            let whole = folder.join(&file.path).into_os_string().into_string();
-            let whole = whole.map_err(|_| format!("the folder of {} has a name that is not UTF-8", file.path))?;
-            step.set(&key, Value::Text(whole))?;
+        for values in step.all_values_mut() {
+            for (key, file) in values.files() {
+                let whole = folder.join(&file.path).into_os_string().into_string();
+                let whole = whole.map_err(|_| format!("the folder of {} has a name that is not UTF-8", file.path))?;
+                values.set(&key, Value::Text(whole))?;
+            }
         }
         step.preset = self.preset.clone();
         Ok(step)
@@ -139,16 +140,12 @@ fn write_step(step: &Step, share_number: Option<usize>, folder: &Path) -> Json {
             return stored.into();
         }
     };
-    let mut params = write_values(values);
-    for StepFile { key, file } in step.files() {
-        params.insert(key, stored_path(&file.path, folder).into());
-    }
     let mut json = json!({
         "filter": filter.name(),
         "enabled": step.enabled,
         "opacity": step.opacity,
         "channels": step.channels.to_string(),
-        "params": params,
+        "params": write_values_in(folder, values),
     });
     if let Some(kernel) = filter.user() {
         json["source"] = step.made_with.as_deref().unwrap_or(&kernel.source.hash).into();
@@ -160,19 +157,7 @@ fn write_step(step: &Step, share_number: Option<usize>, folder: &Path) -> Json {
         json["blend"] = step.blend.as_str().into();
     }
     if let Some(mask) = &step.mask {
-        json["mask"] = mask::write(mask, share_number);
+        json["mask"] = mask::write(mask, share_number, folder);
     }
     json
-}
-
-fn stored_path(path: &str, folder: &Path) -> String {
-    let absolute = |path: &Path| std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
-    let whole = absolute(Path::new(path));
-    match whole.strip_prefix(absolute(folder)).unwrap_or(&whole).to_str() {
-        // A bare word could be the one that stands for no file.
-        Some(word) if word.chars().all(char::is_alphabetic) => format!("./{word}"),
-        // Every system reads `/`, so a folder of photos can move from Windows to another.
-        Some(inside) if Path::new(inside).is_relative() => inside.replace(std::path::MAIN_SEPARATOR, "/"),
-        stored => stored.unwrap_or(path).to_owned(),
-    }
 }

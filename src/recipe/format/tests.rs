@@ -94,7 +94,7 @@ fn marks_copies_answers_snapshots_and_unknown_keys_survive_a_rewrite() {
         "edited": false,
         "label": "red",
         "steps": [],
-        "snapshots": [{"version": 2, "name": "A", "by": "me", "steps": []}, {"version": 7, "name": "B", "layers": 1}],
+        "snapshots": [{"version": 2, "name": "A", "by": "me", "steps": []}, {"version": 7, "name": "B", "layers": "00ff"}],
         "copies": [{"version": 2, "name": "Square", "stars": 5, "steps": []}],
         "answers": {"00ff": "eJw="},
     });
@@ -186,5 +186,5 @@ fn a_bad_recipe_is_refused_with_the_cause() {
 fn a_second_image_moves_with_its_folder() {
     let stored = recipe(&["shuffle:second=/photos/parts/b.png"]).to_json(Path::new("/photos"));
     let moved = read_in("/moved", &stored).unwrap().main.recipe.unwrap();
-    assert_eq!(Path::new(&moved.steps[0].files()[0].file.path), Path::new("/moved/parts/b.png"));
+    assert_eq!(Path::new(&moved.steps[0].files()[0].path), Path::new("/moved/parts/b.png"));
 }

@@ -1,5 +1,7 @@
 //! The `params` of a step, or of a part of a mask, in the recipe file.
 
+use std::path::Path;
+
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -26,4 +28,25 @@ pub fn read_value(param: &Param, json: &Json) -> Result<Value, String> {
 
 pub fn write_values(values: &Values) -> Fields {
     values.iter().map(|(param, value)| (param.name.to_string(), param.to_json(value))).collect()
+}
+
+/// Files inside `folder` get relative paths.
+pub fn write_values_in(folder: &Path, values: &Values) -> Fields {
+    let mut params = write_values(values);
+    for (key, file) in values.files() {
+        params.insert(key, stored_path(&file.path, folder).into());
+    }
+    params
+}
+
+fn stored_path(path: &str, folder: &Path) -> String {
+    let absolute = |path: &Path| std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
+    let whole = absolute(Path::new(path));
+    match whole.strip_prefix(absolute(folder)).unwrap_or(&whole).to_str() {
+        // A bare word could be the one that stands for no file.
+        Some(word) if word.chars().all(char::is_alphabetic) => format!("./{word}"),
+        // Every system reads `/`, so a folder of photos can move from Windows to another.
+        Some(inside) if Path::new(inside).is_relative() => inside.replace(std::path::MAIN_SEPARATOR, "/"),
+        stored => stored.unwrap_or(path).to_owned(),
+    }
 }

@@ -36,6 +36,15 @@ impl Change {
             Self::Set(key, value) => steps[index].set(&key, value)?,
             Self::Channels(channels) => steps[index].channels = channels,
             Self::Enabled(enabled) => steps[index].enabled = enabled,
+            // Without its mask an adjustment would change the whole photo, so it goes with its last part.
+            Self::Mask(MaskChange::Remove(0))
+                if steps[index].mask.as_ref().is_some_and(|mask| mask.parts.len() == 1) =>
+            {
+                let sharing = recipe.sharing(index).into_iter().map(|other| recipe.steps[other].id);
+                let in_adjustments: Vec<StepId> = sharing.filter(|&id| recipe.adjustment(id).is_some()).collect();
+                recipe.change_mask(index, |mask| mask.parts.clear());
+                recipe.steps.retain(|step| !in_adjustments.contains(&step.id));
+            }
             Self::Mask(change) => {
                 let mut result = Ok(());
                 recipe.change_mask(index, |mask| result = change.apply(mask));
@@ -44,7 +53,7 @@ impl Change {
             Self::ShareMask(id) => {
                 steps[index].mask = steps.iter().find(|step| step.id == id).and_then(|step| step.mask.clone())
             }
-            Self::UnshareMask => steps[index].mask = steps[index].mask.as_ref().map(Mask::unshared),
+            Self::UnshareMask => recipe.unshare_mask(index),
             Self::Reset => steps[index].reset(),
             Self::Duplicate => steps.insert(index + 1, steps[index].duplicate()),
             Self::Delete => {

@@ -1,5 +1,6 @@
 //! All that a panel can ask for. These are plain data: `shell::apply` does what they say.
 
+mod adjustment;
 mod change;
 mod command;
 mod purpose;
@@ -10,6 +11,7 @@ mod tool;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use adjustment::{AMOUNT, AdjustmentChange, empty_adjustment};
 pub use change::{Change, MaskChange};
 pub use command::{Command, PhotoCommand, SideTab};
 use egui::ColorImage;
@@ -22,7 +24,7 @@ use crate::document::export::Template;
 use crate::document::export::{ExportJob, Options};
 use crate::document::presets::Preset;
 use crate::document::{Clip, Pick, preferences};
-use crate::filters::mask::{Combine, MaskKind};
+use crate::filters::mask::{Combine, MaskKind, Part};
 use crate::filters::{Filter, Value};
 use crate::io::ProofOptions;
 use crate::plan::Point;
@@ -77,6 +79,10 @@ pub enum Action {
     CancelExport(usize),
 
     SetProofOptions(ProofOptions),
+    /// The tint of a mask on the canvas, in sRGB.
+    SetMaskColor([u8; 3]),
+    /// The selection model has been fetched.
+    ModelArrived,
     UseDevice(usize),
     SetFusion(bool),
     /// Show this message for a moment.
@@ -91,13 +97,22 @@ pub enum Action {
 pub enum DevelopAction {
     /// Change a built-in filter's step for the whole photo, which is added if there is none.
     Basic(&'static Filter, Change),
+    /// Change this filter's step in the adjustment that has this step. It is added if there is none.
+    Local(StepId, &'static Filter, Change),
+    Adjustment(StepId, AdjustmentChange),
+    ChooseAdjustment(StepId),
+    /// Remove what the part covers, in a new step or together with an earlier removal.
+    Remove {
+        part: Part,
+        joins: Option<StepId>,
+    },
     /// Makes the filter's basic step as it was before the photo was edited.
     BackToStart(&'static Filter),
     TakeUpTool(Tool),
     PutToolAway,
     /// Set one of the settings of the tool in hand.
     SetTool(String, Value),
-    /// Add a part to the step's mask and take up its tool. Without a step, a new exposure step gets the part.
+    /// Add a part to the step's mask and take up its tool. Without a step, a new adjustment gets the part.
     AddMaskPart(Option<StepId>, &'static MaskKind, Combine),
     /// Give a white balance or a colour range the colour at this point of the picture.
     PickColor(Target, Point),
@@ -139,6 +154,11 @@ impl Action {
         match target {
             Target::Step(id) => Self::Step(id, Change::Set(key, value)),
             Target::Basic(filter) => Self::Develop(DevelopAction::Basic(filter, Change::Set(key, value))),
+            Target::Local(id, filter) => Self::Develop(DevelopAction::Local(id, filter, Change::Set(key, value))),
+            Target::Adjustment(id) => match value {
+                Value::Number(amount) => Self::Develop(DevelopAction::Adjustment(id, AdjustmentChange::Amount(amount))),
+                name => Self::Develop(DevelopAction::Adjustment(id, AdjustmentChange::Rename(name.to_string()))),
+            },
             Target::MaskPart(id, part) => Self::Step(id, Change::Mask(MaskChange::Set(part, key, value))),
             Target::Tool => Self::Develop(DevelopAction::SetTool(key, value)),
         }
@@ -158,7 +178,12 @@ impl Action {
 
     /// Whether it sets a value in the recipe. A drag makes many of these, which form one entry in the history.
     pub fn sets_value(&self) -> bool {
-        let (Self::Step(_, change) | Self::Develop(DevelopAction::Basic(_, change))) = self else { return false };
-        matches!(change, Change::Set(..) | Change::Mask(MaskChange::Set(..)))
+        match self {
+            Self::Step(_, change)
+            | Self::Develop(DevelopAction::Basic(_, change) | DevelopAction::Local(_, _, change)) => {
+                matches!(change, Change::Set(..) | Change::Mask(MaskChange::Set(..)))
+            }
+            action => matches!(action, Self::Develop(DevelopAction::Adjustment(_, AdjustmentChange::Amount(_)))),
+        }
     }
 }

@@ -1,19 +1,23 @@
 //! Why a path is asked for.
 
+use super::Target;
 use crate::filters::FileKind;
 use crate::io::OPEN_EXTENSIONS;
-use crate::recipe::StepId;
 
 #[derive(Clone, PartialEq)]
 pub enum PathPurpose {
     Photo,
     Folder,
-    /// The value of a step's parameter.
+    /// The value of a parameter of a step or of a mask's part.
     StepFile {
-        step: StepId,
+        target: Target,
         key: String,
         kind: &'static FileKind,
     },
+    /// An image to lay on the photo.
+    Overlay,
+    /// A folder with a copy of the selection model.
+    Model,
     /// A picture to match photos to.
     Reference,
     DisplayProfile,
@@ -30,6 +34,8 @@ impl PathPurpose {
             Self::Photo => "Open a photo",
             Self::Folder => "Open a folder",
             Self::StepFile { .. } => "Choose a file",
+            Self::Overlay => "Choose the image to place",
+            Self::Model => "Choose the folder of the selection model",
             Self::Reference => "Choose the picture to match",
             Self::DisplayProfile => "Choose the display's ICC profile",
             Self::LensData => "Choose the folder of Lensfun's data",
@@ -42,16 +48,17 @@ impl PathPurpose {
     /// The files to list. When a folder is wanted, its photos show so that it can be recognized.
     pub fn extensions(&self) -> &'static [&'static str] {
         match self {
-            Self::Photo | Self::Folder | Self::Reference | Self::ExportFolder => OPEN_EXTENSIONS,
+            Self::Photo | Self::Folder | Self::Reference | Self::Overlay | Self::ExportFolder => OPEN_EXTENSIONS,
             Self::StepFile { kind, .. } => kind.extensions,
             Self::DisplayProfile | Self::ProofProfile => &["icc", "icm"],
             Self::LensData => &["xml"],
+            Self::Model => &["safetensors"],
             Self::Trace => &["json"],
         }
     }
 
     pub fn wants_folder(&self) -> bool {
-        matches!(self, Self::Folder | Self::LensData | Self::ExportFolder)
+        matches!(self, Self::Folder | Self::LensData | Self::Model | Self::ExportFolder)
     }
 
     /// The name to suggest, if a file is to be written.

@@ -3,13 +3,17 @@
 use crate::filters::mask::Part;
 use crate::filters::tone::exposure;
 use crate::filters::{Filter, Value, Values};
-use crate::recipe::{Recipe, Step, StepId};
+use crate::recipe::{Recipe, Step, StepId, neutral_step};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Target {
     Step(StepId),
     /// A built-in filter's step for the whole photo, which the first change adds.
     Basic(&'static Filter),
+    /// This filter's step in the local adjustment that has this step. The first change adds it.
+    Local(StepId, &'static Filter),
+    /// That adjustment as a whole.
+    Adjustment(StepId),
     /// The part of the step's mask that has this index.
     MaskPart(StepId, usize),
     /// The tool in hand.
@@ -28,7 +32,8 @@ impl Target {
     pub fn placed_in(self, recipe: &Recipe) -> Option<(Recipe, usize)> {
         let mut recipe = recipe.clone();
         let index = match self {
-            Self::Step(id) | Self::MaskPart(id, _) => recipe.position(id)?,
+            Self::Step(id) | Self::MaskPart(id, _) | Self::Adjustment(id) => recipe.position(id)?,
+            Self::Local(id, filter) => recipe.ensure_local(id, filter)?,
             Self::Basic(filter) => {
                 let index = recipe.ensure_basic(filter);
                 roll_off_exposure(&mut recipe.steps[index]);
@@ -43,8 +48,8 @@ impl Target {
     pub fn filter(self, recipe: &Recipe) -> Option<&'static Filter> {
         match self {
             Self::Step(id) => recipe.steps[recipe.position(id)?].built_in(),
-            Self::Basic(filter) => Some(filter),
-            Self::MaskPart(..) | Self::Tool => None,
+            Self::Basic(filter) | Self::Local(_, filter) => Some(filter),
+            Self::Adjustment(_) | Self::MaskPart(..) | Self::Tool => None,
         }
     }
 
@@ -62,7 +67,10 @@ impl Target {
                 None => Some(Values::defaults(filter.params)),
             },
             Self::MaskPart(..) => Some(self.mask_part(recipe)?.values.clone()),
-            Self::Tool => None,
+            Self::Local(id, filter) => {
+                recipe.adjustment(id)?.step_of(filter).unwrap_or(&neutral_step(filter)).values().cloned()
+            }
+            Self::Adjustment(_) | Self::Tool => None,
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::command::PhotoCommand;
 use super::target::Target;
 use crate::filters::mask::MaskKind;
-use crate::filters::{Filter, color, detail, geometry, raw, tone};
+use crate::filters::{Filter, color, detail, drawing, effects, geometry, raw, retouch, tone};
 use crate::recipe::{Recipe, Step, StepId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,6 +27,10 @@ pub enum Tool {
     },
     /// Edits the part of the step's mask that has this index.
     Mask(StepId, usize),
+    /// Makes removals, and edits the chosen one.
+    Remove(Option<StepId>),
+    /// Moves a text, a shape or a second image.
+    Place(StepId),
 }
 
 /// A crop's shape.
@@ -62,6 +66,11 @@ impl Tool {
                 Some(Self::PickWhite(target))
             }
             filter if filter == &detail::heal::FILTER => Some(Self::Spots(target)),
+            filter
+                if [&drawing::text::FILTER, &drawing::shape::FILTER, &effects::composite::FILTER].contains(&filter) =>
+            {
+                Some(Self::Place(step.id))
+            }
             _ => None,
         }
     }
@@ -74,6 +83,8 @@ impl Tool {
             | Self::PickWhite(target)
             | Self::Spots(target) => target,
             Self::Mask(step, part) => Target::MaskPart(step, part),
+            Self::Remove(_) => Target::Basic(&retouch::remove::FILTER),
+            Self::Place(step) => Target::Step(step),
         }
     }
 
@@ -90,7 +101,8 @@ impl Tool {
             Self::Spots(_) => Some(PhotoCommand::Heal),
             Self::Adjust { filter, .. } if filter == &tone::curves::FILTER => Some(PhotoCommand::DragCurve),
             Self::Adjust { .. } => Some(PhotoCommand::DragMixer),
-            Self::Mask(..) => None,
+            Self::Remove(_) => Some(PhotoCommand::Remove),
+            Self::Mask(..) | Self::Place(_) => None,
         }
     }
 }

@@ -8,4 +8,5 @@ mod table;
 pub use menus::{MenuBarView, button, menu, menu_bar, recent_files, toggle};
 pub use shortcuts::take_shortcuts;
 pub use state::{CommandState, ComparisonKind};
+pub use table::MARK_UP;
 pub use table::{FILTERS, KEYS_ONLY, MENUS, all};

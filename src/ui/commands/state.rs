@@ -43,6 +43,7 @@ pub struct CommandState {
     pub shows_split: bool,
     pub shows_mask: bool,
     pub shows_clipping: bool,
+    pub shows_dust: bool,
     pub shows_proof: bool,
     pub shows_gamut_warning: bool,
     /// The command of the tool in hand.
@@ -66,7 +67,7 @@ impl CommandState {
     pub fn is_enabled(&self, command: Command) -> bool {
         match command {
             Open | OpenFolder | Browse | Paste | Sample | Quit | DisplayProfile | SrgbDisplay => true,
-            Palette | Shortcuts | About | Dismiss => true,
+            Palette | Shortcuts | About | Dismiss | GetModel => true,
             Side(tab) => !(self.in_grid && tab == SideTab::Profiler),
             Previous | Next | First | Last | SelectPrevious | SelectNext => {
                 self.shown_photos > 1 && self.comparison.is_none()
@@ -91,7 +92,9 @@ impl CommandState {
             SoftProof | GamutWarning | ProofProfile => self.has_document && !self.in_grid,
             SelfTest => self.has_device,
             SaveTrace => self.has_frames,
-            Photo(_) | AddStep | NewKernel | Fit | ActualSize | ZoomIn | ZoomOut | Before | Split => self.is_developing,
+            Photo(_) | AddStep | PlaceImage | NewKernel | Fit | ActualSize | ZoomIn | ZoomOut | Before | Split => {
+                self.is_developing
+            }
         }
     }
 
@@ -101,8 +104,9 @@ impl CommandState {
             return false;
         }
         let reads_edit = matches!(command, Export | ExportShown | CopyPicture | CopyEdit | CopySteps | Snapshot);
-        let changes_edit = matches!(command, Undo | Redo | AddStep | ResetAll | EmbeddedPreview | Photo(_))
-            || matches!(command, CameraLook | NeutralLook | ShareLook);
+        let changes_edit =
+            matches!(command, Undo | Redo | AddStep | PlaceImage | ResetAll | EmbeddedPreview | Photo(_))
+                || matches!(command, CameraLook | NeutralLook | ShareLook);
         let shows_edit = matches!(command, TestStrip | SavePreset | CompareSnapshots);
         let needs_open_photo = changes_edit || shows_edit || (reads_edit && command != ExportShown);
         let leaves_photo = matches!(command, Previous | Next | First | Last);
@@ -117,6 +121,7 @@ impl CommandState {
     pub fn is_on(&self, command: Command) -> bool {
         match command {
             Photo(PhotoCommand::Clipping) => self.shows_clipping,
+            Photo(PhotoCommand::ShowDust) => self.shows_dust,
             Photo(PhotoCommand::ShowMask) => self.shows_mask,
             Photo(command) => self.tool == Some(command),
             EmbeddedPreview => self.shows_preview,

@@ -11,7 +11,7 @@ pub struct Menu {
     pub groups: &'static [&'static [Command]],
 }
 
-pub const MENUS: [Menu; 7] = [
+pub const MENUS: [Menu; 8] = [
     Menu {
         title: "File",
         groups: &[
@@ -35,9 +35,25 @@ pub const MENUS: [Menu; 7] = [
             &[Photo(Auto), Photo(PickWhite), Photo(DragCurve), Photo(DragMixer)],
             &[CameraLook, NeutralLook, MatchToFile],
             &[Photo(Crop), Photo(Level), Photo(TurnLeft), Photo(TurnRight), Photo(FlipAcross), Photo(FlipDown)],
-            &[Photo(Heal), Photo(Gradient), Photo(Radial), Photo(Brush)],
-            &[Photo(ShowMask), Photo(Clipping)],
+            &[Photo(Clipping)],
             &[EmbeddedPreview],
+        ],
+    },
+    Menu {
+        title: "Tools",
+        groups: &[
+            &[
+                Photo(Subject),
+                Photo(Background),
+                Photo(Sky),
+                Photo(Object),
+                Photo(Gradient),
+                Photo(Radial),
+                Photo(Brush),
+            ],
+            &[Photo(Remove), Photo(Heal), Photo(BlurBackground), Photo(CutOut)],
+            MARK_UP,
+            &[Photo(ShowMask), Photo(ShowDust), GetModel],
         ],
     },
     Menu {
@@ -69,6 +85,9 @@ pub const KEYS_ONLY: Menu = Menu {
     title: "Moving about",
     groups: &[&[Develop, First, Last, Above, Below, SelectPrevious, SelectNext, Dismiss]],
 };
+
+pub const MARK_UP: &[Command] =
+    &[Photo(Text), Photo(Shape), Photo(BlackOut), Photo(Pixelate), PlaceImage, Photo(Border)];
 
 pub const FILTERS: &[Command] = &[
     Filter(Show::All),

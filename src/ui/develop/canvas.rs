@@ -5,7 +5,9 @@ use egui::{
     TextureHandle, TextureOptions, Ui, Vec2, WidgetInfo, pos2, vec2,
 };
 
+use super::mask_pictures::MaskPictures;
 use super::tools::{Surface, Tools};
+use crate::filters::Inputs;
 use crate::pipeline::{Frame, View, Zoom};
 use crate::plan::Size;
 use crate::recipe::Recipe;
@@ -29,6 +31,10 @@ pub struct CanvasView<'a> {
     pub photo: Size,
     /// The picture is of a recipe on trial, which the tools must not draw on.
     pub is_trial: bool,
+    /// The files that the recipe names, once they have been read.
+    pub inputs: Option<&'a Inputs>,
+    /// Only while the adjustments' pins are to show.
+    pub pins: Option<&'a MaskPictures>,
 }
 
 /// The pixel under the pointer.
@@ -182,7 +188,7 @@ impl Canvas {
         let divider = self.paint_sides(ui, viewer, view, screen);
 
         if let Some(layer) = &viewer.after.layer
-            && tools.in_hand().is_some()
+            && (tools.in_hand().is_some() || canvas.pins.is_some())
             && !canvas.is_trial
             && viewer.failure.is_none()
         {
@@ -196,7 +202,10 @@ impl Canvas {
                 pixels: &layer.image,
                 pixels_rect: screen.frame(view, &layer.frame),
             };
-            tools.show(&surface, recipe, actions);
+            if let Some(pins) = canvas.pins {
+                tools.show_pins(&surface, recipe, pins, actions);
+            }
+            tools.show(&surface, recipe, canvas.inputs, actions);
         }
 
         self.pointed = response.hover_pos().and_then(|position| {

@@ -5,7 +5,10 @@ mod controls;
 mod fields;
 mod histogram;
 mod lens_lookup;
+mod local;
+mod mask_pictures;
 mod measure;
+mod pointing;
 mod tools;
 
 use canvas::Canvas;
@@ -13,23 +16,28 @@ pub use canvas::{CanvasView, Pointed};
 pub use controls::{Controls, ControlsView};
 use egui::Context;
 use lens_lookup::{LensChoice, LensLookup, SettingChanged};
+use mask_pictures::MaskPictures;
 use measure::Measurer;
+use pointing::Pointing;
 pub use tools::Tools;
 
-use super::action::{Change, DevelopAction, MaskChange, PhotoCommand, Target, Tool, roll_off_exposure};
+use super::action::{Action, Change, DevelopAction, PhotoCommand, Target, Tool, roll_off_exposure};
+use super::task::Task;
 use super::viewer::Wanted;
 use crate::document::{Document, Resources};
 use crate::filters::color::mixer;
 use crate::filters::color::white_balance;
 use crate::filters::detail::heal;
-use crate::filters::geometry::{crop, orient, straighten};
-use crate::filters::mask::{self, Combine, MaskKind, Part};
+use crate::filters::drawing::{shape, text};
+use crate::filters::geometry::{border, crop, orient, straighten};
+use crate::filters::mask;
 use crate::filters::raw;
-use crate::filters::tone::{curves, exposure};
+use crate::filters::retouch::{cut_out, fill, pixelate};
+use crate::filters::tone::curves;
 use crate::filters::{Filter, Value};
 use crate::pipeline::{Jobs, Overlay};
 use crate::plan::PassId;
-use crate::recipe::{Mask, Recipe, Step, StepId};
+use crate::recipe::{Recipe, Step, StepId};
 
 /// A method that fails returns a message for the user.
 pub struct Develop {
@@ -38,6 +46,14 @@ pub struct Develop {
     pub tools: Tools,
     pub measurer: Measurer,
     pub lens: LensLookup,
+    pub pointing: Pointing,
+    pub mask_pictures: MaskPictures,
+    /// The system's font families, once a text has needed them.
+    pub fonts: Vec<String>,
+    listing_fonts: Option<Task<Vec<String>>>,
+    ctx: Context,
+    jobs: Jobs,
+    resources: Resources,
     /// The renderer keeps this step's input, because it is the likeliest to change again.
     last_changed: Option<StepId>,
     /// The recipe as it was when the present gesture began.
@@ -50,7 +66,14 @@ impl Develop {
             controls: Controls::default(),
             canvas: Canvas::new(ctx),
             tools: Tools::default(),
-            measurer: Measurer::new(ctx, jobs),
+            measurer: Measurer::new(ctx, jobs.clone()),
+            pointing: Pointing::new(ctx, resources.clone(), jobs.clone()),
+            mask_pictures: MaskPictures::default(),
+            fonts: Vec::new(),
+            listing_fonts: None,
+            ctx: ctx.clone(),
+            jobs,
+            resources: resources.clone(),
             lens: LensLookup::new(ctx, resources.lenses().clone()),
             last_changed: None,
             gesture_start: None,
@@ -62,6 +85,22 @@ impl Develop {
         self.gesture_start = None;
         self.canvas.split_with = None;
         self.lens.leave_photo();
+        self.pointing.start_over();
+        self.mask_pictures = MaskPictures::default();
+    }
+
+    /// Keeps current what the tools and cards show that is made in the background. Call it once a frame.
+    pub fn poll(&mut self, document: &Document, is_dragging: bool) -> Option<Action> {
+        if self.controls.shows_local() && !is_dragging {
+            self.mask_pictures.poll(&self.ctx, document, &self.jobs);
+        }
+        self.fonts.extend(Task::finished(&mut self.listing_fonts).unwrap_or_default());
+        let has_text = document.recipe().steps.iter().any(|step| step.is(&text::FILTER));
+        if has_text && self.fonts.is_empty() && self.listing_fonts.is_none() {
+            let resources = self.resources.clone();
+            self.listing_fonts = Some(Task::start(&self.ctx, move || resources.fonts().families()));
+        }
+        self.pointing.poll(document, &mut self.tools)
     }
 
     /// Makes one entry in the history of the changes since the last call.
@@ -75,7 +114,7 @@ impl Develop {
         Some(Wanted {
             recipe: self.tools.recipe_to_show(recipe),
             view: self.canvas.view()?,
-            overlay: Overlay { mask: self.tools.shown_mask(), clipping: self.tools.shows_clipping, pass },
+            overlay: Overlay { pass, ..self.tools.overlay() },
             editing: self.last_changed.and_then(|id| recipe.position(id)).map(|index| index + 1),
             dragging,
         })
@@ -106,7 +145,12 @@ impl Develop {
             DevelopAction::TakeUpTool(tool) => self.take_up(Some(tool)),
             DevelopAction::PutToolAway => self.take_up(None),
             DevelopAction::SetTool(key, value) => self.tools.set(&key, value)?,
-            DevelopAction::AddMaskPart(step, kind, combine) => self.add_mask_part(document, step, kind, combine)?,
+            DevelopAction::AddMaskPart(Some(id), kind, combine) => self.add_mask_part(document, id, kind, combine)?,
+            DevelopAction::AddMaskPart(None, kind, _) => _ = self.add_adjustment(document, kind),
+            DevelopAction::Local(id, filter, change) => self.change_local(document, id, filter, change)?,
+            DevelopAction::Adjustment(id, change) => self.change_adjustment(document, id, change),
+            DevelopAction::ChooseAdjustment(id) => self.choose_adjustment(id),
+            DevelopAction::Remove { part, joins } => self.add_removal(document, part, joins)?,
             DevelopAction::PickSpot(target, point) => self.measurer.pick_spot(document, target, point),
             DevelopAction::SpotPicked(color) => self.tools.take_spot_color(color),
             DevelopAction::ChooseLens(target, title) => self.lens.choose(document, LensChoice { target, title }),
@@ -120,6 +164,7 @@ impl Develop {
             _ if self.tools.command_in_hand() == Some(command) => self.take_up(None),
             PhotoCommand::ShowMask => self.tools.shows_mask = !self.tools.shows_mask,
             PhotoCommand::Clipping => self.tools.shows_clipping = !self.tools.shows_clipping,
+            PhotoCommand::ShowDust => self.tools.shows_dust = !self.tools.shows_dust,
             PhotoCommand::Auto => self.measurer.auto_tone(document),
             PhotoCommand::PickWhite => {
                 let filter = if document.picture.is_raw() { &raw::FILTER } else { &white_balance::FILTER };
@@ -141,9 +186,21 @@ impl Develop {
             PhotoCommand::TurnRight => self.reorient(document, 90.0, "none")?,
             PhotoCommand::FlipAcross => self.reorient(document, 0.0, "horizontal")?,
             PhotoCommand::FlipDown => self.reorient(document, 0.0, "vertical")?,
-            PhotoCommand::Gradient => self.add_mask_part(document, None, &mask::LINEAR, Combine::Add)?,
-            PhotoCommand::Radial => self.add_mask_part(document, None, &mask::RADIAL, Combine::Add)?,
-            PhotoCommand::Brush => self.add_mask_part(document, None, &mask::BRUSH, Combine::Add)?,
+            PhotoCommand::Gradient => _ = self.add_adjustment(document, &mask::LINEAR),
+            PhotoCommand::Radial => _ = self.add_adjustment(document, &mask::RADIAL),
+            PhotoCommand::Brush => _ = self.add_adjustment(document, &mask::BRUSH),
+            PhotoCommand::Subject => _ = self.add_adjustment(document, &mask::SUBJECT),
+            PhotoCommand::Background => _ = self.add_adjustment(document, &mask::BACKGROUND),
+            PhotoCommand::Sky => _ = self.add_adjustment(document, &mask::SKY),
+            PhotoCommand::Object => _ = self.add_adjustment(document, &mask::OBJECT),
+            PhotoCommand::BlurBackground => self.blur_background(document)?,
+            PhotoCommand::Remove => self.take_up(Some(Tool::Remove(None))),
+            PhotoCommand::Text => self.add_step(document, Step::new(&text::FILTER)),
+            PhotoCommand::Shape => self.add_step(document, Step::new(&shape::FILTER)),
+            PhotoCommand::BlackOut => self.add_step(document, Step::new(&fill::FILTER)),
+            PhotoCommand::Pixelate => self.add_step(document, Step::new(&pixelate::FILTER)),
+            PhotoCommand::CutOut => self.add_step(document, Step::new(&cut_out::FILTER)),
+            PhotoCommand::Border => self.add_step(document, Step::new(&border::FILTER)),
         }
         Ok(())
     }
@@ -156,27 +213,11 @@ impl Develop {
             match target {
                 Target::Step(id) => self.change_step(document, id, change)?,
                 Target::Basic(filter) => self.apply(document, DevelopAction::Basic(filter, change))?,
-                Target::MaskPart(..) | Target::Tool => {}
+                Target::Local(..) | Target::Adjustment(_) | Target::MaskPart(..) | Target::Tool => {}
             }
             self.end_gesture(document);
         }
         problem.map_or(Ok(()), Err)
-    }
-
-    /// At the end of the stack, unless it needs the whole frame.
-    pub fn add_step(&mut self, document: &mut Document, mut step: Step) {
-        roll_off_exposure(&mut step);
-        // A crop and a healing step do nothing until their tools are used.
-        self.take_up(Tool::of(&step).filter(|tool| matches!(tool, Tool::Crop { .. } | Tool::Spots(_))));
-        self.controls.reveal(step.id);
-        self.last_changed = Some(step.id);
-        self.change_recipe(document, |recipe| recipe.append(step));
-    }
-
-    pub fn add_step_sharing_mask(&mut self, document: &mut Document, step: Step, mask_of: StepId) {
-        let recipe = document.recipe();
-        let mask = recipe.position(mask_of).and_then(|index| recipe.steps[index].mask.clone());
-        self.add_local_step(document, Step { mask, ..step });
     }
 
     pub fn change_step(&mut self, document: &mut Document, id: StepId, change: Change) -> Result<(), String> {
@@ -211,36 +252,6 @@ impl Develop {
         let id = document.recipe().steps[index].id;
         self.last_changed = Some(id);
         id
-    }
-
-    /// A masked step goes where the basic controls would put its filter.
-    fn add_local_step(&mut self, document: &mut Document, mut step: Step) {
-        roll_off_exposure(&mut step);
-        self.controls.reveal(step.id);
-        self.last_changed = Some(step.id);
-        self.change_recipe(document, |recipe| recipe.insert_in_order(step));
-    }
-
-    fn add_mask_part(
-        &mut self,
-        document: &mut Document,
-        step: Option<StepId>,
-        kind: &'static MaskKind,
-        combine: Combine,
-    ) -> Result<(), String> {
-        let recipe = document.recipe();
-        let part = Part { combine, ..tools::new_part(kind, &recipe.map_at(usize::MAX, document.picture.size())) };
-        if let Some(id) = step {
-            let mask = recipe.position(id).and_then(|index| recipe.steps[index].mask.as_ref());
-            let new_index = mask.map_or(0, |mask| mask.parts.len());
-            self.change_step(document, id, Change::Mask(MaskChange::Add(part)))?;
-            self.take_up(Some(Tool::Mask(id, new_index)));
-        } else {
-            let step = Step { mask: Some(Mask::new(vec![part])), ..Step::new(&exposure::FILTER) };
-            self.take_up(Some(Tool::Mask(step.id, 0)));
-            self.add_local_step(document, step);
-        }
-        Ok(())
     }
 
     fn reorient(&mut self, document: &mut Document, turn: f64, flip: &str) -> Result<(), String> {

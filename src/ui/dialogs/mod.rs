@@ -4,6 +4,7 @@ mod about;
 mod choose_steps;
 mod confirm;
 mod driver_check;
+mod model;
 mod palette;
 mod shortcut_sheet;
 
@@ -11,6 +12,7 @@ pub use choose_steps::ChooseSteps;
 pub use confirm::Loss;
 pub use driver_check::DriverCheck;
 use egui::Context;
+pub use model::ModelDialog;
 pub use palette::{Palette, PaletteView};
 
 use super::action::{Action, Command};
@@ -25,6 +27,7 @@ pub enum Dialog {
     Shortcuts,
     About,
     DriverCheck(DriverCheck),
+    Model(ModelDialog),
     /// Asks whether this export may replace the file that is in its way.
     Replace(Box<ExportJob>),
     /// Asks whether to quit although something would be lost.
@@ -48,6 +51,7 @@ impl Dialog {
             Self::Shortcuts => shortcut_sheet::show(ctx),
             Self::About => about::show(ctx),
             Self::DriverCheck(dialog) => dialog.show(ctx),
+            Self::Model(dialog) => dialog.show(ctx, actions),
             Self::Replace(job) => confirm::replace(ctx, job, view.shoot.contains(&job.output), actions),
             Self::Quit => match view.loss {
                 Some(loss) => confirm::quit(ctx, &loss, actions),

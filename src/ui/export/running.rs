@@ -8,7 +8,7 @@ use egui::Context;
 use super::batch;
 use super::progress::{Ending, ExportProgress};
 use crate::document::export::{Error, ExportJob, Exported, Originals, check_target};
-use crate::document::{Document, Edits, UserDirs};
+use crate::document::{Document, Edits, UserDirs, answers};
 use crate::pipeline::Jobs;
 use crate::ui::action::BatchExport;
 use crate::ui::notices::{Notices, Severity, Topic};
@@ -72,9 +72,13 @@ impl Exports {
     }
 
     /// The name was made up for the user, and may be that of the camera's JPEG, so originals are spared as in a batch.
-    pub fn start_one(&mut self, job: ExportJob, jobs: Jobs) {
+    pub fn start_one(&mut self, mut job: ExportJob, jobs: Jobs) {
         let user_dirs = self.user_dirs.clone();
+        let resources = self.edits.resources().clone();
         self.start(move |progress| {
+            if let Err(problem) = answers::complete(&mut job.edit, &resources, &jobs) {
+                return Ending::Failed(format!("cannot export {}: {problem}", job.output.display()));
+            }
             let spared = check_target(&job.output, &job.inputs, true)
                 .and_then(|()| Originals::around(&job.inputs, user_dirs).spare(&job.output));
             match spared {
@@ -92,7 +96,10 @@ impl Exports {
         let user_dirs = self.user_dirs.clone();
         self.start(move |progress| {
             let edit_of = |photo: &Path| match &open {
-                Some((path, edit)) if path == photo => Ok(edit.clone().wait()),
+                Some((path, edit)) if path == photo => {
+                    let mut edit = edit.clone().wait();
+                    answers::complete(&mut edit, edits.resources(), &jobs).map(|_| edit)
+                }
                 _ => edits.open(photo, &jobs),
             };
             batch::run(batch, Originals::around(&originals, user_dirs), edit_of, &jobs, &progress)

@@ -93,10 +93,12 @@ impl App {
         if let Some(profile) = &settings.preferences.display_profile {
             display_loader.load(ctx, Some(profile.clone()));
         }
+        let mut develop = Develop::new(ctx, viewer.queue.jobs(Priority::Interactive), autosave.edits.resources());
+        develop.tools.mask_color = settings.preferences.mask_color;
         Self {
             ctx: ctx.clone(),
             exports: Exports::new(ctx, user_dirs, &autosave.edits),
-            develop: Develop::new(ctx, viewer.queue.jobs(Priority::Interactive), autosave.edits.resources()),
+            develop,
             presets: Presets::new(ctx, user_dirs.clone(), startup.resources.clone()),
             kernels: Kernels::new(ctx, user_dirs, startup.resources, viewer.queue.jobs(Priority::Interactive)),
             autosave,
@@ -205,6 +207,7 @@ impl App {
             shows_split: canvas.split.is_some(),
             shows_mask: tools.shown_mask().is_some(),
             shows_clipping: tools.shows_clipping,
+            shows_dust: tools.shows_dust,
             shows_proof: self.soft_proof.is_on(),
             shows_gamut_warning: self.soft_proof.warns(),
             tool: tools.command_in_hand(),

@@ -8,15 +8,18 @@ use super::app::App;
 use super::quit::QuitStage;
 use crate::document::export::check_target;
 use crate::document::lenses::NOT_CORRECTED;
-use crate::document::{Clip, Document, Look, Mark, Pick};
+use crate::document::{Clip, Document, Look, Mark, Pick, answers};
 use crate::filters::Value;
+use crate::filters::effects::composite;
+use crate::filters::mask;
 use crate::io;
 use crate::pipeline::{Priority, Zoom, trace};
+use crate::recipe::Step;
 use crate::ui::action::SideTab;
 use crate::ui::action::{Action, Change, Command, DevelopAction, KernelAction, PathPurpose, Target};
 use crate::ui::compare::Comparison;
 use crate::ui::copy_paste::copy_picture;
-use crate::ui::dialogs::{ChooseSteps, Dialog, DriverCheck};
+use crate::ui::dialogs::{ChooseSteps, Dialog, DriverCheck, ModelDialog};
 use crate::ui::export::ExportDialog;
 use crate::ui::kernels;
 use crate::ui::library::Direction;
@@ -43,7 +46,9 @@ impl App {
             Action::OpenPixels(image) => self.library.loader.open_pixels(image),
             Action::GoToPhoto(position, pick) => self.library.shoot.pick(position, pick),
 
+            Action::AddStep(filter) if filter == composite::FILTER.name => self.ask_for_path(PathPurpose::Overlay),
             Action::AddStep(filter) => {
+                self.library.answering.expect_selection();
                 let Some(document) = &mut self.document else { return Ok(()) };
                 self.develop.add_step(document, self.kernels.new_step(&filter)?);
             }
@@ -65,7 +70,11 @@ impl App {
                         self.notices.withdraw(&format!("{}: {note}", document.name()));
                     }
                 }
+                let added = if let DevelopAction::AddMaskPart(_, kind, _) = action { Some(kind) } else { None };
                 self.develop.apply(document, action)?;
+                if let Some(kind) = added {
+                    self.prepare_for_part(kind);
+                }
             }
             Action::Kernel(action) => self.apply_to_kernel(action),
             Action::TestStrip(target, key) => self.compare(|zoom| Comparison::test_strip(target, key, zoom)),
@@ -109,6 +118,15 @@ impl App {
             Action::CancelExport(index) => self.exports.cancel(index),
 
             Action::SetProofOptions(options) => self.soft_proof.set_options(&self.ctx, options),
+            Action::SetMaskColor(color) => {
+                self.settings.preferences.mask_color = Some(color);
+                self.develop.tools.mask_color = Some(color);
+                self.develop.tools.shows_mask = true;
+            }
+            Action::ModelArrived => {
+                self.library.answering.start_over();
+                self.develop.pointing.start_over();
+            }
             Action::UseDevice(index) => self.viewer.queue.use_device(index),
             Action::SetFusion(on) => self.viewer.set_fusion(on),
             Action::Tell(news) => self.notices.tell(news),
@@ -163,7 +181,14 @@ impl App {
             }),
             Command::Photo(command) => {
                 let Some(document) = &mut self.document else { return Ok(()) };
+                self.library.answering.expect_selection();
                 self.develop.run(document, command)?;
+            }
+            Command::PlaceImage => self.ask_for_path(PathPurpose::Overlay),
+            // A selection that asks for the model must not close a dialog that the user is in.
+            Command::GetModel if self.dialog.is_some() => {}
+            Command::GetModel => {
+                self.dialog = Some(Dialog::Model(ModelDialog::new(&self.ctx, self.autosave.edits.resources().clone())));
             }
             Command::EmbeddedPreview => {
                 let Some(document) = &mut self.document else { return Ok(()) };
@@ -232,6 +257,15 @@ impl App {
             Command::Dismiss => self.notices.dismiss(),
         }
         Ok(())
+    }
+
+    /// A new part of a mask may need a file, or the model.
+    fn prepare_for_part(&mut self, kind: &'static mask::MaskKind) {
+        self.library.answering.expect_selection();
+        if let (Some(tool), crate::filters::Kind::File(file)) = (self.develop.tools.in_hand(), kind.params[0].kind) {
+            let key = kind.params[0].name.to_string();
+            self.ask_for_path(PathPurpose::StepFile { target: tool.target(), key, kind: file });
+        }
     }
 
     fn apply_to_kernel(&mut self, action: KernelAction) {
@@ -335,7 +369,12 @@ impl App {
         let jobs = self.viewer.queue.jobs(Priority::Interactive);
         self.notices.tell("Copying the picture…".to_owned());
         let dither = self.settings.preferences.export.dithers();
-        self.notices.when_done(&self.ctx, move || copy_picture(edit.wait(), dither, &jobs));
+        let resources = self.autosave.edits.resources().clone();
+        self.notices.when_done(&self.ctx, move || {
+            let mut edit = edit.wait();
+            answers::complete(&mut edit, &resources, &jobs)?;
+            copy_picture(edit, dither, &jobs)
+        });
     }
 
     fn ask_how_to_export_selection(&mut self) {
@@ -373,11 +412,18 @@ impl App {
     fn use_path(&mut self, purpose: PathPurpose, path: PathBuf) -> Result<(), String> {
         match purpose {
             PathPurpose::Photo | PathPurpose::Folder => self.apply(Action::Open(vec![path])),
-            PathPurpose::StepFile { step, key, .. } => {
-                let text = path
-                    .to_str()
-                    .ok_or_else(|| format!("{}: a recipe can only hold paths that are UTF-8", path.display()))?;
-                self.apply(Action::Step(step, Change::Set(key, Value::Text(text.to_owned()))));
+            PathPurpose::StepFile { target, key, .. } => self.apply(Action::set(target, &key, path_value(&path)?)),
+            PathPurpose::Overlay => {
+                let Some(document) = &mut self.document else { return Ok(()) };
+                let mut step = Step::new(&composite::FILTER);
+                step.set("second", path_value(&path)?)?;
+                step.set("size", Value::Text("placed".to_owned()))?;
+                self.develop.add_step(document, step);
+            }
+            PathPurpose::Model => {
+                if let Some(Dialog::Model(dialog)) = &mut self.dialog {
+                    dialog.use_folder(&self.ctx, path);
+                }
             }
             PathPurpose::Reference => self.match_to(path),
             PathPurpose::DisplayProfile => self.display_loader.load(&self.ctx, Some(path)),
@@ -404,4 +450,10 @@ impl App {
             Ok(format!("Saved {}. Open it at ui.perfetto.dev.", path.display()))
         });
     }
+}
+
+fn path_value(path: &std::path::Path) -> Result<Value, String> {
+    let text =
+        path.to_str().ok_or_else(|| format!("{}: a recipe can only hold paths that are UTF-8", path.display()))?;
+    Ok(Value::Text(text.to_owned()))
 }

@@ -4,6 +4,7 @@ use egui::{CentralPanel, Frame, Panel, Ui};
 
 use super::app::App;
 use crate::filters::AnyFilter;
+use crate::filters::retouch::remove;
 use crate::pipeline::Priority;
 use crate::pipeline::Zoom;
 use crate::recipe::Recipe;
@@ -51,6 +52,7 @@ impl App {
     }
 
     fn status_view(&self) -> StatusView<'_> {
+        let answering = self.library.answering.asked();
         StatusView {
             shoot: &self.library.shoot,
             document: self.current_document(),
@@ -59,6 +61,9 @@ impl App {
             exports: self.exports.progress().collect(),
             is_opening: self.library.loader.is_opening(),
             is_measuring: self.develop.measurer.is_busy(),
+            is_selecting: self.develop.pointing.is_looking()
+                || answering.is_some_and(|step| !step.is(&remove::FILTER) && step.mask.is_some()),
+            is_removing: answering.is_some_and(|step| step.is(&remove::FILTER)),
             is_pasting: self.library.bulk_edits.is_pasting(),
         }
     }
@@ -96,6 +101,9 @@ impl App {
                 sensor: document.picture.source.mosaic.as_ref(),
                 lens: self.develop.lens.facts.as_ref(),
                 tools: &self.develop.tools,
+                mask_pictures: &self.develop.mask_pictures,
+                fonts: &self.develop.fonts,
+                is_answering: self.library.answering.is_busy(),
                 histogram: self.viewer.after.layer.as_ref().and_then(|layer| layer.frame.histogram.as_ref()),
                 filters,
                 kernel_problems: &self.kernels.problems,
@@ -228,7 +236,15 @@ impl App {
             );
             return;
         }
-        let view = CanvasView { viewer, recipe: document.recipe(), photo, is_trial: self.trial.recipe.is_some() };
+        let edit = document.edit().ready();
+        let view = CanvasView {
+            viewer,
+            recipe: document.recipe(),
+            photo,
+            is_trial: self.trial.recipe.is_some(),
+            inputs: edit.as_ref().map(|edit| &edit.inputs),
+            pins: self.develop.controls.shows_local().then_some(&self.develop.mask_pictures),
+        };
         self.develop.canvas.show(ui, view, &mut self.develop.tools, actions);
         if self.profiler.shown_pass.is_on() {
             self.profiler.shown_pass.show_bar(ui);

@@ -156,7 +156,7 @@ impl App {
         self.library.loader.failure = None;
         self.comparison = None;
         self.develop.leave_photo();
-        self.library.answering.leave_photo();
+        self.library.answering.start_over();
         self.notices.forget(Topic::Photo);
         self.profiler.unpin();
         self.viewer.forget_photo();
@@ -278,7 +278,9 @@ impl App {
         for action in actions {
             self.apply(action);
         }
+        // What is typed into a text at one go is one entry in the history too.
         if !self.intent.gesture.is_dragging
+            && !self.ctx.text_edit_focused()
             && let Some(document) = &mut self.document
         {
             self.develop.end_gesture(document);
@@ -295,7 +297,15 @@ impl App {
             if let Err(problem) = self.develop.follow_lens(document) {
                 self.notices.fail(problem);
             }
-            self.library.answering.poll(document, &mut self.notices);
+            let is_dragging = self.intent.gesture.is_dragging;
+            let asked = [
+                self.library.answering.poll(document, is_dragging, &mut self.notices),
+                self.develop.poll(document, is_dragging),
+            ];
+            for action in asked.into_iter().flatten() {
+                self.apply(action);
+                self.ctx.request_repaint();
+            }
         }
         self.library.open_current_photo();
         // The photo in front of the user comes before any thumbnail.

@@ -5,33 +5,33 @@ use crate::filters::Value;
 
 impl Window {
     /// Where a pixel of the picture is in the window. The test photo is small enough to show at 100%.
-    fn on_picture(&self, x: f32, y: f32) -> Pos2 {
+    pub(super) fn on_picture(&self, x: f32, y: f32) -> Pos2 {
         let [width, height] = self.app().viewer.full().unwrap().sides().map(|side| side as f32);
         self.harness.get_by_role_and_label(Role::Image, "Photo").rect().center()
             + vec2(x - width / 2.0, y - height / 2.0)
     }
 
-    fn tap(&mut self, position: Pos2) {
+    pub(super) fn tap(&mut self, position: Pos2) {
         self.hover(position);
         self.button(position, true);
         self.button(position, false);
         self.harness.run_steps(2);
     }
 
-    fn filters(&self) -> Vec<&'static str> {
+    pub(super) fn filters(&self) -> Vec<&'static str> {
         self.recipe().steps.iter().map(|step| step.built_in().unwrap().name).collect()
     }
 
-    fn number(&self, step: usize, key: &str) -> f64 {
+    pub(super) fn number(&self, step: usize, key: &str) -> f64 {
         self.recipe().steps[step].values().unwrap().number(key)
     }
 
-    fn mask_value(&self, step: usize, key: &str) -> Value {
+    pub(super) fn mask_value(&self, step: usize, key: &str) -> Value {
         let mask = self.recipe().steps[step].mask.clone().unwrap();
         mask.parts[0].values.iter().find(|(param, _)| param.name == key).unwrap().1.clone()
     }
 
-    fn shown(&self, x: usize, y: usize) -> [u8; 4] {
+    pub(super) fn shown(&self, x: usize, y: usize) -> [u8; 4] {
         let image = &self.app().viewer.after.layer.as_ref().unwrap().image;
         image.pixels()[y * image.width() + x].to_array()
     }

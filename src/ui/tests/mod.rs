@@ -14,6 +14,7 @@ mod kernels;
 mod leaving;
 mod lenses;
 mod light;
+mod local;
 mod looks;
 mod panels;
 mod proof;

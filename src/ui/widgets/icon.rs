@@ -19,6 +19,8 @@ pub enum Icon {
     FlipDown,
     Heal,
     Picker,
+    Eraser,
+    More,
 }
 
 pub fn button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
@@ -87,6 +89,15 @@ fn paint(painter: &Painter, icon: Icon, centre: Pos2, scale: f32, stroke: Stroke
             line(&[(-6.0, 2.5), (2.5, -6.0), (6.0, -2.5), (-2.5, 6.0), (-6.0, 2.5)]);
             for s in [1.0, -1.0] {
                 line(&[(-3.2 * s, -0.3 * s), (0.3 * s, 3.2 * s)]);
+            }
+        }
+        Icon::Eraser => {
+            line(&[(6.0, 5.5), (-2.5, 5.5), (-6.0, 2.0), (1.5, -5.5), (6.0, -1.0), (-0.5, 5.5)]);
+            line(&[(-2.8, -1.2), (1.7, 3.3)]);
+        }
+        Icon::More => {
+            for x in [-4.5, 0.0, 4.5] {
+                painter.circle_filled(centre + vec2(scale * x, 0.0), 1.2, stroke.color);
             }
         }
         Icon::Picker => {

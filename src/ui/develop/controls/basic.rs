@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use egui::{Button, RichText, Ui};
 
 use super::view::ControlsView;
-use super::{lens_card, look, mask_card, params, raw_card, tool_settings};
-use crate::filters::mask::Combine;
-use crate::filters::{Filter, color, detail, geometry, raw, tone};
+use super::{lens_card, look, params, raw_card, tool_settings};
+use crate::filters::{Filter, color, detail, geometry, raw, retouch, tone};
 use crate::recipe::Recipe;
 use crate::ui::action::{Action, Change, Command, DevelopAction, PhotoCommand, Target, Tool};
+use crate::ui::commands::MARK_UP;
 use crate::ui::widgets::icon::{self, Icon};
 use crate::ui::widgets::{rows, theme};
 
@@ -61,7 +61,7 @@ static SECTIONS: [Section; 13] = [
     Section { title: "Effects", starts_open: false, filters: &[&color::vignette::FILTER, &detail::grain::FILTER] },
 ];
 
-const TOOLS: [(PhotoCommand, Icon); 7] = [
+const TOOLS: [(PhotoCommand, Icon); 8] = [
     (PhotoCommand::Crop, Icon::Crop),
     (PhotoCommand::Level, Icon::Level),
     (PhotoCommand::TurnLeft, Icon::TurnLeft),
@@ -69,6 +69,7 @@ const TOOLS: [(PhotoCommand, Icon); 7] = [
     (PhotoCommand::FlipAcross, Icon::FlipAcross),
     (PhotoCommand::FlipDown, Icon::FlipDown),
     (PhotoCommand::Heal, Icon::Heal),
+    (PhotoCommand::Remove, Icon::Eraser),
 ];
 
 #[derive(Default)]
@@ -90,8 +91,15 @@ pub fn toolbar(ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
             }
         }
         theme::from_right(ui, |ui| {
-            let menu = ui.menu_button("Local", |ui| mask_card::kinds_menu(ui, None, Combine::Add, actions));
-            menu.response.on_hover_text("Adjust a part of the photo");
+            let menu = icon::tool(ui, Icon::More, "Text, arrows and more", false);
+            egui::Popup::menu(&menu).show(|ui| {
+                let others = [PhotoCommand::BlurBackground, PhotoCommand::CutOut].map(Command::Photo);
+                for &command in MARK_UP.iter().chain(&others) {
+                    if ui.button(command.label()).clicked() {
+                        actions.push(Action::Do(command));
+                    }
+                }
+            });
         });
     });
     if let Some(tool) = view.tools.in_hand().filter(|tool| !matches!(tool, Tool::Mask(..))) {
@@ -222,11 +230,13 @@ fn controls(ui: &mut Ui, filter: &'static Filter, view: ControlsView<'_>, action
     });
 }
 
-/// Whether the basic controls show all that the recipe does.
+/// Whether the basic controls, their tools and the local adjustments show all that the recipe does.
 pub fn covers(recipe: &Recipe) -> bool {
     let is_basic = |(index, step): (usize, &crate::recipe::Step)| {
         step.built_in()
             .is_some_and(|filter| crate::filters::basics::rank(filter).is_some() && recipe.basic(filter) == Some(index))
     };
-    recipe.steps.iter().enumerate().all(is_basic)
+    let is_elsewhere =
+        |step: &crate::recipe::Step| step.is(&retouch::remove::FILTER) || recipe.adjustment(step.id).is_some();
+    recipe.steps.iter().enumerate().filter(|(_, step)| !is_elsewhere(step)).all(is_basic)
 }

@@ -4,10 +4,12 @@ use egui::{Button, ComboBox, Ui};
 
 use super::view::{ControlsView, group_title};
 use super::{params, tool_settings};
-use crate::filters::mask::{Combine, KINDS, Part};
+use crate::document::selection::answers::prompt_of;
+use crate::filters::mask::{Combine, KINDS, MaskKind, OBJECT, Part};
 use crate::filters::{AnyFilter, Role};
 use crate::recipe::StepId;
-use crate::ui::action::{Action, Change, DevelopAction, MaskChange, PhotoCommand, Tool};
+use crate::ui::action::{Action, Change, Command, DevelopAction, MaskChange, PhotoCommand, Tool};
+use crate::ui::develop::tools::next_candidate;
 use crate::ui::widgets::icon::{self, Icon};
 use crate::ui::widgets::rows::labelled;
 use crate::ui::widgets::theme;
@@ -30,14 +32,13 @@ pub fn show(ui: &mut Ui, index: usize, view: ControlsView<'_>, actions: &mut Vec
         });
         return;
     };
-    ui.separator();
-    let others: Vec<String> = view
-        .recipe
-        .sharing(index)
-        .iter()
-        .filter(|&&other| other != index)
-        .map(|other| (other + 1).to_string())
-        .collect();
+    let own = view.recipe.under_one_mask(index);
+    let name = |other: usize| {
+        view.recipe.steps[other].mask.as_ref().and_then(|mask| mask.name.clone()).unwrap_or((other + 1).to_string())
+    };
+    let mut others: Vec<String> =
+        view.recipe.sharing(index).into_iter().filter(|other| !own.contains(other)).map(name).collect();
+    others.dedup();
     let title = if others.is_empty() { "Mask".to_owned() } else { format!("Mask, shared with {}", others.join(", ")) };
     labelled(ui, &title, "Its parts act from the top down. Click one to edit it on the photo.", |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
@@ -61,12 +62,23 @@ pub fn show(ui: &mut Ui, index: usize, view: ControlsView<'_>, actions: &mut Vec
     }
 }
 
-/// The menu of parts to add to a step's mask, or without a step to a new one's.
-pub fn kinds_menu(ui: &mut Ui, step: Option<StepId>, combine: Combine, actions: &mut Vec<Action>) {
+/// The menu of parts to add to a step's mask.
+fn kinds_menu(ui: &mut Ui, step: Option<StepId>, combine: Combine, actions: &mut Vec<Action>) {
     for kind in KINDS {
-        if ui.button(kind.title).on_hover_text(kind.help).clicked() {
-            actions.push(Action::Develop(DevelopAction::AddMaskPart(step, kind, combine)));
-        }
+        kind_button(ui, step, kind, combine, actions);
+    }
+}
+
+/// Without a step, it starts a new adjustment.
+pub fn kind_button(
+    ui: &mut Ui,
+    step: Option<StepId>,
+    kind: &'static MaskKind,
+    combine: Combine,
+    actions: &mut Vec<Action>,
+) {
+    if ui.button(kind.title).on_hover_text(kind.help).clicked() {
+        actions.push(Action::Develop(DevelopAction::AddMaskPart(step, kind, combine)));
     }
 }
 
@@ -113,14 +125,38 @@ fn part_rows(ui: &mut Ui, step: StepId, index: usize, part: &Part, view: Control
             }
         });
     });
+    if part.kind.is_selection() {
+        selection_state(ui, part, view, actions);
+    }
     if !is_in_hand {
         return;
+    }
+    if part.kind == &OBJECT && part.values.answer("matte").is_some() {
+        labelled(
+            ui,
+            &format!("Candidate {} of 3", part.values.number("candidate") + 1.0),
+            "What the clicks may mean.",
+            |ui| {
+                if ui.button("Next").accessible_name("Next candidate").clicked() {
+                    actions.push(Action::set(tool.target(), "candidate", next_candidate(&part.values)));
+                }
+            },
+        );
     }
     params::show(ui, tool.target(), &part.values, view, actions);
     ui.horizontal(|ui| {
         let mut shows_mask = view.tools.shows_mask;
-        if ui.checkbox(&mut shows_mask, "Show the mask").changed() {
+        if ui.checkbox(&mut shows_mask, "Show").accessible_name("Show the mask").changed() {
             actions.push(Action::photo(PhotoCommand::ShowMask));
+        }
+        let mut color = view.tools.mask_color.unwrap_or([255, 0, 0]);
+        if ui
+            .color_edit_button_srgb(&mut color)
+            .accessible_name("The mask's colour")
+            .on_hover_text("The colour that masks are shown in")
+            .changed()
+        {
+            actions.push(Action::SetMaskColor(color));
         }
         let mut invert = part.invert;
         if ui.checkbox(&mut invert, "Invert this part").changed() {
@@ -128,6 +164,23 @@ fn part_rows(ui: &mut Ui, step: StepId, index: usize, part: &Part, view: Control
         }
     });
     tool_settings::show(ui, view, actions);
+}
+
+/// Says why a selection is still empty.
+fn selection_state(ui: &mut Ui, part: &Part, view: ControlsView<'_>, actions: &mut Vec<Action>) {
+    let is_unasked = part.kind == &OBJECT && prompt_of(&part.values) == Default::default();
+    if is_unasked || part.values.answer("matte").is_some() {
+        return;
+    }
+    if view.is_answering {
+        ui.weak("Looking at the photo…");
+    } else {
+        labelled(ui, "Not found yet", "It needs the selection model.", |ui| {
+            if ui.button("Get the model…").clicked() {
+                actions.push(Action::Do(Command::GetModel));
+            }
+        });
+    }
 }
 
 fn choose_combine(ui: &mut Ui, part: &Part) -> Option<Combine> {

@@ -1,13 +1,16 @@
-//! The panel on the left: the histogram, and the two tabs that show one recipe as basic controls or as steps.
+//! The panel on the left: the histogram, and the tabs that show one recipe as basic controls, as local
+//! adjustments or as steps.
 
 mod add_step;
 mod basic;
 mod drag_button;
 mod lens_card;
+mod local;
 mod look;
 mod mask_card;
 mod params;
 mod raw_card;
+mod removal_card;
 mod steps;
 mod tool_settings;
 mod view;
@@ -15,6 +18,7 @@ mod view;
 use add_step::FilterSearch;
 use basic::BasicTab;
 use egui::{Button, ScrollArea, Ui};
+use local::LocalTab;
 use steps::StepList;
 pub use view::ControlsView;
 
@@ -26,6 +30,7 @@ use crate::ui::widgets::theme;
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
     Basic,
+    Local,
     Steps,
 }
 
@@ -34,6 +39,7 @@ pub struct Controls {
     /// `None` until the first photo shows.
     tab: Option<Tab>,
     basic: BasicTab,
+    local: LocalTab,
     steps: StepList,
     /// While it is open, the Steps tab shows, whichever was chosen.
     search: Option<FilterSearch>,
@@ -50,6 +56,14 @@ impl Controls {
         self.steps.scroll_to = Some(id);
     }
 
+    pub fn show_local(&mut self) {
+        self.tab = Some(Tab::Local);
+    }
+
+    pub fn shows_local(&self) -> bool {
+        self.tab == Some(Tab::Local) && self.search.is_none()
+    }
+
     pub fn show(&mut self, ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
         histogram::show(ui, view.histogram, view.tools.shows_clipping, actions);
         match self.tab_row(ui, view) {
@@ -59,6 +73,14 @@ impl Controls {
                     .id_salt("basic")
                     .auto_shrink(false)
                     .show(ui, |ui| self.basic.show(ui, view, actions));
+            }
+            Tab::Local => {
+                local::toolbar(ui, actions);
+                tool_without_card(ui, view, actions);
+                ScrollArea::vertical()
+                    .id_salt("local")
+                    .auto_shrink(false)
+                    .show(ui, |ui| self.local.show(ui, view, actions));
             }
             Tab::Steps => self.steps_tab(ui, view, actions),
         }
@@ -74,14 +96,16 @@ impl Controls {
                 self.search = if self.search.is_some() { None } else { Some(FilterSearch::default()) };
             }
             theme::from_left(ui, |ui| {
-                ui.spacing_mut().item_spacing.x = 2.0;
+                ui.spacing_mut().item_spacing.x = 1.0;
+                ui.spacing_mut().button_padding.x = 6.0;
                 let label = match view.recipe.steps.len() {
                     0 => "Steps".to_owned(),
                     count => format!("Steps ({count})"),
                 };
                 let basic = ui.selectable_value(&mut tab, Tab::Basic, "Basic");
+                let local = ui.selectable_value(&mut tab, Tab::Local, "Local");
                 let steps = ui.selectable_value(&mut tab, Tab::Steps, label).accessible_name("Steps");
-                if basic.clicked() || steps.clicked() {
+                if basic.clicked() || local.clicked() || steps.clicked() {
                     self.tab = Some(tab);
                     self.search = None;
                 }
@@ -91,10 +115,7 @@ impl Controls {
     }
 
     fn steps_tab(&mut self, ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
-        // A tool that the Photo menu took up has no card of its own, and its Done must not scroll away.
-        if view.tools.in_hand().is_some_and(|tool| matches!(tool.target(), Target::Basic(_))) {
-            theme::card().show(ui, |ui| tool_settings::show(ui, view, actions));
-        }
+        tool_without_card(ui, view, actions);
         ScrollArea::vertical().id_salt("steps").auto_shrink(false).show(ui, |ui| {
             if let Some(search) = &mut self.search {
                 if !search.show(ui, view.filters, actions) {
@@ -105,5 +126,12 @@ impl Controls {
             }
             self.steps.show(ui, view, actions);
         });
+    }
+}
+
+/// A tool that a menu took up has no card of its own, and its Done must not scroll away.
+fn tool_without_card(ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
+    if view.tools.in_hand().is_some_and(|tool| matches!(tool.target(), Target::Basic(_))) {
+        theme::card().show(ui, |ui| tool_settings::show(ui, view, actions));
     }
 }

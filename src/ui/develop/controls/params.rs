@@ -1,6 +1,6 @@
 //! One widget for each kind of parameter. A new filter needs nothing here unless it brings a new kind.
 
-use egui::{Button, ComboBox, RichText, Ui};
+use egui::{Button, ComboBox, RichText, TextEdit, Ui};
 
 use super::drag_button;
 use super::view::ControlsView;
@@ -82,6 +82,7 @@ pub fn row(
             };
             changed.map(|value| Action::set(target, &param.name, value))
         }
+        (Kind::Lines { .. }, Value::Text(text)) => lines(ui, target, param, text),
         (_, Value::Text(text)) => text_row(ui, target, param, text),
         _ => None,
     });
@@ -146,6 +147,39 @@ pub fn blending(ui: &mut Ui, step: &Step, view: ControlsView<'_>, actions: &mut 
     });
 }
 
+fn text_field_id(target: Target) -> egui::Id {
+    egui::Id::unique(format!("text of {target:?}"))
+}
+
+/// Selects the words of the target's text, if it has one, so that typing replaces them.
+pub fn focus_text(ctx: &egui::Context, target: Target) {
+    let id = text_field_id(target);
+    if ctx.read_response(id).is_some() {
+        ctx.memory_mut(|memory| memory.request_focus(id));
+        theme::select_start(ctx, id, usize::MAX);
+    }
+}
+
+fn lines(ui: &mut Ui, target: Target, param: &Param, text: &str) -> Option<Action> {
+    let mut typed = text.to_owned();
+    let field = TextEdit::multiline(&mut typed).id(text_field_id(target)).desired_rows(2).desired_width(f32::INFINITY);
+    let is_changed = ui.add(field).accessible_name(&*param.label).changed();
+    is_changed.then(|| Action::set(target, &param.name, Value::Text(typed.replace('\t', " ").replace('\r', ""))))
+}
+
+/// A text's font, among those of the system.
+pub fn font(ui: &mut Ui, target: Target, values: &Values, view: ControlsView<'_>, actions: &mut Vec<Action>) {
+    let current = values.text("font");
+    let names = || ["sans-serif", "serif", "monospace"].into_iter().chain(view.fonts.iter().map(String::as_str));
+    labelled(ui, "Font", "The fonts that are installed on this computer.", |ui| {
+        let chosen = choose(ui, "Font", current, 150.0, names().map(|name| (name, name.to_owned())));
+        actions.extend(chosen.map(|name| Action::set(target, "font", Value::Text(name))));
+    });
+    if !view.fonts.is_empty() && !names().any(|name| name.eq_ignore_ascii_case(current)) {
+        ui.colored_label(theme::ACCENT, "This font is not installed here. Changed words get the default font.");
+    }
+}
+
 fn text_row(ui: &mut Ui, target: Target, param: &Param, text: &str) -> Option<Action> {
     let set = |text: String| Action::set(target, &param.name, Value::Text(text));
     let mut action = None;
@@ -157,14 +191,14 @@ fn text_row(ui: &mut Ui, target: Target, param: &Param, text: &str) -> Option<Ac
             }
             (Kind::Color { .. }, _) => color(ui, param, text).map(set),
             (Kind::Order, _) => order(ui, text).map(set),
-            (&Kind::File(kind), Target::Step(step)) => match file(ui, kind, text) {
+            (&Kind::File(kind), _) => match file(ui, kind, text) {
                 Some(FileButton::Browse) => {
-                    Some(Action::AskForPath(PathPurpose::StepFile { step, key: param.name.to_string(), kind }))
+                    Some(Action::AskForPath(PathPurpose::StepFile { target, key: param.name.to_string(), kind }))
                 }
                 Some(FileButton::NoFile) => Some(set(kind.none.to_owned())),
                 None => None,
             },
-            (Kind::File(_) | Kind::Number(_) | Kind::Text { .. } | Kind::Rows { .. }, _) => None,
+            (Kind::Number(_) | Kind::Text { .. } | Kind::Lines { .. } | Kind::Rows { .. } | Kind::Answer, _) => None,
         };
     });
     if label.double_clicked() { Some(Action::set(target, &param.name, param.default())) } else { action }
@@ -192,8 +226,22 @@ fn choose<'a>(
 
 fn color(ui: &mut Ui, param: &Param, text: &str) -> Option<String> {
     let mut color = parse_color(text)?;
-    let changed = ui.color_edit_button_srgba_unmultiplied(&mut color).accessible_name(&*param.label).changed();
-    ui.label(RichText::new(text).monospace().weak());
+    let mut changed = ui.color_edit_button_srgba_unmultiplied(&mut color).accessible_name(&*param.label).changed();
+    // A colour that is picked while it is clear would not show.
+    if changed && color[3] == 0 && color[..3] != parse_color(text)?[..3] {
+        color[3] = 255;
+    }
+    if param.default().to_string().len() > "#rrggbb".len() {
+        for (label, preset) in [("White", [255; 4]), ("None", [255, 255, 255, 0])] {
+            let is_set = color == preset || (color[3] == 0 && preset[3] == 0);
+            if ui.selectable_label(is_set, label).accessible_name(format!("{} {label}", param.label)).clicked() {
+                color = preset;
+                changed = true;
+            }
+        }
+    } else {
+        ui.label(RichText::new(text).monospace().weak());
+    }
     let digits = color.iter().take(if color[3] == 255 { 3 } else { 4 }).map(|level| format!("{level:02x}"));
     changed.then(|| format!("#{}", digits.collect::<String>()))
 }

@@ -5,10 +5,12 @@ use std::collections::HashSet;
 use egui::{Button, Checkbox, CursorIcon, Label, Rect, Response, RichText, Sense, Stroke, Ui, vec2};
 
 use super::view::ControlsView;
-use super::{lens_card, mask_card, params, raw_card, tool_settings};
+use super::{lens_card, mask_card, params, raw_card, removal_card, tool_settings};
+use crate::filters::drawing::text;
 use crate::filters::geometry::lens_profile;
+use crate::filters::retouch::remove;
 use crate::recipe::{Step, StepId};
-use crate::ui::action::{Action, Change, Target};
+use crate::ui::action::{Action, Change, Target, Tool};
 use crate::ui::kernels;
 use crate::ui::widgets::icon::{self, Icon};
 use crate::ui::widgets::{rows, theme};
@@ -59,6 +61,7 @@ impl StepList {
         if self.scroll_to == Some(step.id) {
             self.scroll_to = None;
             card.response.scroll_to_me(None);
+            params::focus_text(ui.ctx(), Target::Step(step.id));
         }
         Card { rect: card.response.rect, title: card.inner.inner }
     }
@@ -98,9 +101,11 @@ fn switch_and_title(ui: &mut Ui, step: &Step, index: usize, actions: &mut Vec<Ac
     let color = if step.enabled { theme::BRIGHT } else { theme::DIM };
     ui.add(Label::new(RichText::new(format!("{}  {name}", index + 1)).color(color)).truncate());
     // Local adjustments would otherwise all read “Exposure”.
-    if let Some(part) = step.mask.as_ref().and_then(|mask| mask.parts.first()) {
+    if let Some(mask) = &step.mask
+        && let Some(part) = mask.parts.first()
+    {
         let kind = part.kind.title.split(' ').next().unwrap_or_default().to_lowercase();
-        ui.add(Label::new(RichText::new(format!("  {kind}")).weak()).truncate());
+        ui.add(Label::new(RichText::new(format!("  {}", mask.name.as_ref().unwrap_or(&kind))).weak()).truncate());
     }
     let title = ui.interact(rest, ui.make_persistent_id("title"), Sense::click_and_drag());
     title.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Move {name}")));
@@ -131,9 +136,18 @@ fn body(ui: &mut Ui, view: ControlsView<'_>, index: usize, actions: &mut Vec<Act
         if step.is(&lens_profile::FILTER) {
             lens_card::show(ui, Target::Step(step.id), values, view, actions);
         }
+        if step.is(&remove::FILTER) && view.tools.in_hand() != Some(Tool::Remove(Some(step.id))) {
+            removal_card::show(ui, step, false, actions);
+        }
         params::show(ui, Target::Step(step.id), values, view, actions);
+        if step.is(&text::FILTER) {
+            params::font(ui, Target::Step(step.id), values, view, actions);
+        }
     }
     params::blending(ui, step, view, actions);
+    if step.mask.is_some() {
+        ui.separator();
+    }
     mask_card::show(ui, index, view, actions);
 }
 

@@ -6,6 +6,7 @@ use crate::pipeline::Histogram;
 use crate::plan::Size;
 use crate::recipe::Recipe;
 use crate::ui::develop::lens_lookup::LensFacts;
+use crate::ui::develop::mask_pictures::MaskPictures;
 use crate::ui::develop::tools::Tools;
 use crate::ui::kernels::KernelProblems;
 
@@ -21,6 +22,11 @@ pub struct ControlsView<'a> {
     /// What there is for the photo's lens, once that is known.
     pub lens: Option<&'a LensFacts>,
     pub tools: &'a Tools,
+    pub mask_pictures: &'a MaskPictures,
+    /// The system's font families.
+    pub fonts: &'a [String],
+    /// An answer is being looked for, such as a selection.
+    pub is_answering: bool,
     pub histogram: Option<&'a Histogram>,
     /// Those that a step can be added for, group by group.
     pub filters: &'a [AnyFilter],

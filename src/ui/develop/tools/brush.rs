@@ -1,8 +1,10 @@
 //! Painting a mask.
 
-use egui::{CursorIcon, Event};
+use egui::CursorIcon;
 
+use super::stroke::further_places;
 use super::surface::{Surface, rounded};
+use crate::filters::mask::{ERASES, KEEPS_TO_EDGES};
 use crate::filters::{Kind, Number, NumberRow, Param, Rows, Value, Values};
 use crate::ui::action::{Action, Target};
 use crate::ui::widgets::theme;
@@ -17,13 +19,15 @@ pub static SETTINGS: &[Param] = &[
     Param::number("feather", "Feather", Number::new(60.0, 0.0, 100.0), "How soft its edge is."),
     Param::number("flow", "Flow", Number::new(100.0, 1.0, 100.0), "How much one stroke paints. Strokes build up."),
     Param::new("mode", "Mode", Kind::Choice(&["paint", "erase"]), "Holding Alt does the other."),
+    Param::new(
+        "edges",
+        "Edges",
+        Kind::Choice(&["ignore", "keep to"]),
+        "Keeping to edges, it paints only what is like the colour under its centre.",
+    ),
 ];
 
-/// A stroke gets a new point after this share of its radius, within these distances in the window.
-const SPACING: f32 = 0.2;
-const SPACING_RANGE: [f32; 2] = [2.0, 8.0];
-
-/// A stroke is a row of its radius, feather, flow and whether it erases, and then the x and y of each place.
+/// A stroke is a row of its radius, feather, flow and mode, and then the x and y of each place.
 pub fn show(
     surface: &Surface<'_>,
     target: Target,
@@ -53,16 +57,11 @@ pub fn show(
     let Some(now) = response.interact_pointer_pos() else { return };
     let mut stroke = continued.map(|stroke| stroke.to_vec()).unwrap_or_else(|| {
         let [x, y] = surface.place(surface.ui.input(|input| input.pointer.press_origin()).unwrap_or(now));
-        vec![rounded(radius), settings.share("feather"), settings.share("flow"), erase.into(), x, y]
+        let mode = u8::from(erase) * ERASES + u8::from(settings.text("edges") == "keep to") * KEEPS_TO_EDGES;
+        vec![rounded(radius), settings.share("feather"), settings.share("flow"), mode.into(), x, y]
     });
-    for to in surface.ui.input(|input| moves_while_down(&input.events)) {
-        let last = [stroke[stroke.len() - 2], stroke[stroke.len() - 1]];
-        if surface.position(last).distance(to)
-            >= (SPACING * surface.length(stroke[0], last)).clamp(SPACING_RANGE[0], SPACING_RANGE[1])
-        {
-            stroke.extend(surface.place(to));
-        }
-    }
+    let last = [stroke[stroke.len() - 2], stroke[stroke.len() - 1]];
+    stroke.extend(further_places(surface, last, stroke[0]).as_flattened());
     if continued.is_none_or(|old| old.len() != stroke.len()) {
         let earlier = if continued.is_some() { &strokes[..strokes.len() - 1] } else { &strokes[..] };
         actions.push(Action::set(
@@ -71,18 +70,4 @@ pub fn show(
             Value::Rows(earlier.iter().cloned().chain([NumberRow::from(stroke)]).collect()),
         ));
     }
-}
-
-/// Every move of this frame between the press and the release, so that a slow frame does not cut a corner.
-fn moves_while_down(events: &[Event]) -> Vec<egui::Pos2> {
-    let press = events.iter().rposition(|event| matches!(event, Event::PointerButton { pressed: true, .. }));
-    let mut moves = Vec::new();
-    for event in &events[press.map_or(0, |press| press + 1)..] {
-        match event {
-            Event::PointerMoved(to) => moves.push(*to),
-            Event::PointerButton { .. } => break,
-            _ => {}
-        }
-    }
-    moves
 }

@@ -2,8 +2,8 @@
 
 use egui::CursorIcon;
 
-use super::surface::{Drag, Surface, rounded};
-use crate::filters::mask::{LINEAR, MaskKind, Part, RADIAL};
+use super::surface::{Drag, Surface, rounded, set_numbers};
+use crate::filters::mask::{BOX, LINEAR, MaskKind, Part, RADIAL};
 use crate::filters::{Value, Values};
 use crate::plan::Map;
 use crate::ui::action::{Action, Target};
@@ -24,6 +24,11 @@ pub fn new_part(kind: &'static MaskKind, map: &Map) -> Part {
         _ if kind == &RADIAL => at(CENTRE, 0.5).chain([("width", radius), ("height", radius)]).collect(),
         _ => Vec::new(),
     };
+    if kind == &BOX {
+        let corner = |row: &[f64]| map.place([row[0] * width, row[1] * height]).map(rounded);
+        let corners = part.values.rows("corners").iter().map(|row| corner(row)).collect();
+        let _ = part.values.set("corners", Value::Rows(corners));
+    }
     for (key, value) in settings {
         // The default serves if the picture lies far off the photo.
         let _ = part.values.set(key, Value::Number(rounded(value)));
@@ -38,10 +43,6 @@ fn between(surface: &Surface<'_>, from: [f64; 2], to: [f64; 2]) -> [f64; 2] {
 
 fn moved(surface: &Surface<'_>, place: [f64; 2], by: [f64; 2]) -> [f64; 2] {
     [0, 1].map(|axis| place[axis] + by[axis] / surface.map.extent()[axis])
-}
-
-fn set(target: Target, settings: impl IntoIterator<Item = (&'static str, f64)>, actions: &mut Vec<Action>) {
-    actions.extend(settings.into_iter().map(|(key, value)| Action::set(target, key, Value::Number(rounded(value)))));
 }
 
 pub fn linear(surface: &Surface<'_>, target: Target, values: &Values, actions: &mut Vec<Action>) {
@@ -64,7 +65,7 @@ pub fn linear(surface: &Surface<'_>, target: Target, values: &Values, actions: &
         surface.handle("Gradient end", end).map(|end| [start, end]),
     ];
     if let Some([start, end]) = dragged.into_iter().flatten().next().or(drawn) {
-        set(target, START.into_iter().zip(start).chain(END.into_iter().zip(end)), actions);
+        set_numbers(target, START.into_iter().zip(start).chain(END.into_iter().zip(end)), actions);
     }
 }
 
@@ -88,15 +89,15 @@ pub fn radial(surface: &Surface<'_>, target: Target, values: &Values, actions: &
             surface.handle(&format!("Ellipse {name}"), rim(degrees, 1.0)).map(|to| between(surface, centre, to))
         {
             let angle = (y.atan2(x).to_degrees() - degrees + 180.0).rem_euclid(360.0) - 180.0;
-            set(target, [(key, x.hypot(y)), ("angle", (angle * 10.0).round() / 10.0 + 0.0)], actions);
+            set_numbers(target, [(key, x.hypot(y)), ("angle", (angle * 10.0).round() / 10.0 + 0.0)], actions);
         }
     }
     if let Some(centre) = surface.handle("Ellipse centre", centre) {
-        set(target, CENTRE.into_iter().zip(centre), actions);
+        set_numbers(target, CENTRE.into_iter().zip(centre), actions);
     } else if let Some(Drag { from, to, .. }) = surface.dragged() {
         let [x, y] = between(surface, surface.place(from), surface.place(to)).map(f64::abs);
         // A level or upright drag would make a line.
         let radii = [("width", x.max(y / 2.0)), ("height", y.max(x / 2.0)), ("angle", 0.0)];
-        set(target, CENTRE.into_iter().zip(surface.place(from)).chain(radii), actions);
+        set_numbers(target, CENTRE.into_iter().zip(surface.place(from)).chain(radii), actions);
     }
 }

@@ -5,27 +5,54 @@ mod brush;
 mod crop;
 mod gradient;
 mod level;
+mod object;
+mod placing;
+mod quad;
+mod removal;
 mod spots;
+mod stroke;
 mod surface;
 
 use adjust::AdjustDrag;
 use crop::CropDrag;
-use egui::{CursorIcon, Key, Ui};
+use egui::{CursorIcon, Key, TextureHandle, Ui};
 pub use gradient::new_part;
+pub use object::{Pick, next_candidate};
+pub use placing::place_in_view;
+use removal::{Remover, RemoverView};
+pub use removal::{another_try, first_place};
+use stroke::StrokeInHand;
 pub use surface::Surface;
 
+use super::mask_pictures::MaskPictures;
 use crate::document::Document;
-use crate::filters::{Value, Values, mask};
+use crate::filters::{Inputs, Value, Values, mask};
+use crate::pipeline::Overlay;
 use crate::recipe::{Recipe, StepId};
 use crate::ui::action::{Action, DevelopAction, PhotoCommand, Target, Tool};
 
 /// What `[` and `]` multiply a size by.
 const SIZE_STEP: f64 = 1.2;
 
+pub fn is_edited_on_photo(kind: &mask::MaskKind) -> bool {
+    !kind.is_found_in_any_photo() && ![&mask::LUMINANCE, &mask::IMAGE].contains(&kind)
+}
+
 pub struct Tools {
     in_hand: Option<Tool>,
     pub shows_mask: bool,
+    /// The mask's tint in sRGB, once the user has chosen one.
+    pub mask_color: Option<[u8; 3]>,
     pub shows_clipping: bool,
+    pub shows_dust: bool,
+    /// A step of the local adjustment whose sliders show.
+    pub chosen_adjustment: Option<StepId>,
+    /// What a click at the pointer would ask the model, and its answer to that.
+    pub hovered_pick: Option<Pick>,
+    pub glimpse: Option<TextureHandle>,
+    removal_settings: Values,
+    remover: Remover,
+    healing_stroke: StrokeInHand,
     brush_settings: Values,
     spot_settings: Values,
     crop: CropDrag,
@@ -43,7 +70,15 @@ impl Default for Tools {
         Self {
             in_hand: None,
             shows_mask: false,
+            mask_color: None,
             shows_clipping: false,
+            shows_dust: false,
+            chosen_adjustment: None,
+            hovered_pick: None,
+            glimpse: None,
+            removal_settings: Values::defaults(removal::SETTINGS),
+            remover: Remover::default(),
+            healing_stroke: StrokeInHand::default(),
             brush_settings: Values::defaults(brush::SETTINGS),
             spot_settings: Values::defaults(spots::SETTINGS),
             crop: CropDrag::default(),
@@ -70,6 +105,8 @@ impl Tools {
         self.crop = CropDrag::default();
         self.adjust = AdjustDrag::default();
         self.chosen_spot = None;
+        self.remover = Remover::default();
+        self.healing_stroke = StrokeInHand::default();
     }
 
     /// The encoded colour of the spot that is being dragged, once it has been measured.
@@ -82,6 +119,25 @@ impl Tools {
         let is_other_photo = self.photo.is_some_and(|photo| photo != document.picture.key);
         self.photo = Some(document.picture.key);
         self.in_hand.take_if(|tool| is_other_photo || tool.target().values(document.recipe()).is_none());
+        self.chosen_adjustment.take_if(|id| document.recipe().adjustment(*id).is_none());
+    }
+
+    pub fn overlay(&self) -> Overlay {
+        Overlay {
+            mask: self.shown_mask(),
+            mask_color: self.mask_color,
+            clipping: self.shows_clipping,
+            dust: self.shows_dust,
+            pass: None,
+        }
+    }
+
+    /// Whether a click picks a thing, with the selection model.
+    pub fn picks_things(&self, recipe: &Recipe) -> bool {
+        match self.in_hand {
+            Some(Tool::Remove(_)) => self.removal_settings.text("by") == "click",
+            tool => tool.and_then(|tool| tool.mask_kind(recipe)) == Some(&mask::OBJECT),
+        }
     }
 
     /// While cropping, the canvas shows the whole picture.
@@ -97,7 +153,10 @@ impl Tools {
     /// The step whose mask is painted over the picture.
     pub fn shown_mask(&self) -> Option<StepId> {
         match self.in_hand {
-            Some(Tool::Mask(step, _)) if self.shows_mask => Some(step),
+            _ if !self.shows_mask => None,
+            Some(Tool::Mask(step, _)) => Some(step),
+            Some(Tool::Remove(step)) => step,
+            None => self.chosen_adjustment,
             _ => None,
         }
     }
@@ -107,7 +166,7 @@ impl Tools {
         let needs_it = match self.in_hand {
             // A crop has only handles.
             None | Some(Tool::Crop { .. }) => false,
-            Some(tool) => tool.mask_kind(recipe) != Some(&mask::LUMINANCE),
+            Some(tool) => tool.mask_kind(recipe).is_none_or(is_edited_on_photo),
         };
         needs_it && !ui.input(|input| input.key_down(Key::Space))
     }
@@ -116,6 +175,7 @@ impl Tools {
     pub fn settings(&self, recipe: &Recipe) -> Option<&Values> {
         match self.in_hand? {
             Tool::Spots(_) => Some(&self.spot_settings),
+            Tool::Remove(_) => Some(&self.removal_settings),
             tool if tool.mask_kind(recipe) == Some(&mask::BRUSH) => Some(&self.brush_settings),
             _ => None,
         }
@@ -124,11 +184,42 @@ impl Tools {
     pub(super) fn set(&mut self, key: &str, value: Value) -> Result<(), String> {
         match self.in_hand {
             Some(Tool::Spots(_)) => self.spot_settings.set(key, value),
+            Some(Tool::Remove(_)) => self.removal_settings.set(key, value),
             _ => self.brush_settings.set(key, value),
         }
     }
 
-    pub(super) fn show(&mut self, surface: &Surface<'_>, recipe: &Recipe, actions: &mut Vec<Action>) {
+    /// They would be in the way of a tool that paints or clicks.
+    pub(super) fn show_pins(
+        &self,
+        surface: &Surface<'_>,
+        recipe: &Recipe,
+        pictures: &MaskPictures,
+        actions: &mut Vec<Action>,
+    ) {
+        let clicks = |tool: Tool| {
+            tool.mask_kind(recipe).is_none_or(|kind| [&mask::BRUSH, &mask::OBJECT, &mask::COLOR].contains(&kind))
+        };
+        if self.in_hand.is_some_and(clicks) {
+            return;
+        }
+        for adjustment in recipe.adjustments() {
+            let is_chosen = self.chosen_adjustment.is_some_and(|id| adjustment.has(id));
+            if let Some(place) = pictures.of(&adjustment).and_then(|picture| picture.pin)
+                && surface.pin(adjustment.name, place, is_chosen).clicked()
+            {
+                actions.push(Action::Develop(DevelopAction::ChooseAdjustment(adjustment.id())));
+            }
+        }
+    }
+
+    pub(super) fn show(
+        &mut self,
+        surface: &Surface<'_>,
+        recipe: &Recipe,
+        inputs: Option<&Inputs>,
+        actions: &mut Vec<Action>,
+    ) {
         let Some(tool) = self.in_hand else { return };
         let target = tool.target();
         let Some(values) = target.values(recipe) else { return };
@@ -144,7 +235,32 @@ impl Tools {
             Tool::Level(_) => level::show(surface, target, recipe, actions),
             Tool::Adjust { tab, .. } => self.adjust.show(surface, target, tab, &values, actions),
             Tool::Spots(_) => {
-                spots::show(surface, target, values.rows("spots"), &mut self.chosen_spot, &self.spot_settings, actions)
+                let stroke = &mut self.healing_stroke;
+                spots::show(
+                    surface,
+                    target,
+                    values.rows("spots"),
+                    &mut self.chosen_spot,
+                    stroke,
+                    &self.spot_settings,
+                    actions,
+                )
+            }
+            Tool::Remove(chosen) => {
+                let view =
+                    RemoverView { recipe, chosen, settings: &self.removal_settings, glimpse: self.glimpse.as_ref() };
+                self.hovered_pick = self.remover.show(surface, view, actions);
+            }
+            Tool::Place(id) => {
+                if let Some(index) = recipe.position(id) {
+                    placing::show(surface, &recipe.steps[index], inputs, actions);
+                }
+            }
+            Tool::Mask(..) if kind == Some(&mask::BOX) => quad::show(surface, target, &values, actions),
+            Tool::Mask(..) if kind == Some(&mask::OBJECT) => {
+                let picking = object::show(surface, &values, self.glimpse.as_ref());
+                self.hovered_pick = picking.hovered;
+                actions.extend(picking.settings.into_iter().map(|(key, value)| Action::set(target, key, value)));
             }
             Tool::Mask(..) if kind == Some(&mask::LINEAR) => gradient::linear(surface, target, &values, actions),
             Tool::Mask(..) if kind == Some(&mask::RADIAL) => gradient::radial(surface, target, &values, actions),
@@ -158,7 +274,7 @@ impl Tools {
                     actions,
                 );
             }
-            Tool::Mask(..) if kind == Some(&mask::LUMINANCE) => {}
+            Tool::Mask(..) if !kind.is_some_and(is_edited_on_photo) => {}
             Tool::PickWhite(_) | Tool::Mask(..) => {
                 surface.cursor(CursorIcon::Crosshair);
                 let Some(at) = surface.clicked() else { return };

@@ -1,9 +1,10 @@
 //! Placing and moving the spots that heal and clone.
 
-use egui::{CursorIcon, Key, Pos2, Vec2};
+use egui::{Key, Pos2, Vec2};
 
+use super::stroke::StrokeInHand;
 use super::surface::{Surface, rounded};
-use crate::filters::{Kind, Number, Param, Rows, Value, Values};
+use crate::filters::{Kind, MOST_SPOT_POINTS, Number, Param, Rows, Value, Values};
 use crate::ui::action::{Action, Target};
 use crate::ui::widgets::theme;
 
@@ -30,25 +31,36 @@ const LEAST_GRIP: f32 = 6.0;
 const STALK: f32 = 24.0;
 
 /// One row of the step's `spots`.
-#[derive(Clone, Copy)]
 struct Spot {
     place: [f64; 2],
     radius: f64,
     source: [f64; 2],
     /// 1 heals and 0 clones.
     heals: f64,
+    /// A stroke's further places.
+    further: Vec<[f64; 2]>,
 }
 
 impl Spot {
     fn from_row(row: &[f64]) -> Self {
-        Self { place: [row[0], row[1]], radius: row[2], source: [row[3], row[4]], heals: row[5] }
+        Self {
+            place: [row[0], row[1]],
+            radius: row[2],
+            source: [row[3], row[4]],
+            heals: row[5],
+            further: row[6..].as_chunks().0.to_vec(),
+        }
     }
 
-    fn to_row(self) -> Vec<f64> {
-        vec![self.place[0], self.place[1], self.radius, self.source[0], self.source[1], self.heals]
+    fn to_row(&self) -> Vec<f64> {
+        [&self.place[..], &[self.radius], &self.source, &[self.heals], self.further.as_flattened()].concat()
     }
 
-    fn radius_in_window(self, surface: &Surface<'_>) -> f32 {
+    fn positions(&self, surface: &Surface<'_>) -> Vec<Pos2> {
+        [&self.place].into_iter().chain(&self.further).map(|&place| surface.position(place)).collect()
+    }
+
+    fn radius_in_window(&self, surface: &Surface<'_>) -> f32 {
         surface.length(self.radius, self.place)
     }
 }
@@ -58,6 +70,7 @@ pub fn show(
     target: Target,
     rows: &Rows,
     chosen: &mut Option<usize>,
+    stroke: &mut StrokeInHand,
     settings: &Values,
     actions: &mut Vec<Action>,
 ) {
@@ -78,23 +91,27 @@ pub fn show(
     }
 
     let radius = rounded(settings.share("size") / 2.0);
-    surface.cursor(CursorIcon::Crosshair);
-    if let Some(at) = surface.hovered() {
-        surface.circle(at, surface.length(radius, surface.place(at)), theme::GUIDE);
-    }
+    let drawn = stroke.follow(surface, radius);
     if let Some(index) = removed {
         spots.remove(index);
         *chosen = None;
-    } else if let Some(at) = surface.clicked() {
-        let place = surface.place(at);
-        let source = surface.place(source_for(surface, at, surface.length(radius, place), &spots));
+    } else if let Some(places) = drawn {
+        let heals = (settings.text("mode") == "heal").into();
+        let mut spot = Spot { place: places[0], radius, source: places[0], heals, further: thinned(&places[1..]) };
+        spot.source = surface.place(source_for(surface, &spot, &spots));
         *chosen = Some(spots.len());
-        spots.push(Spot { place, radius, source, heals: (settings.text("mode") == "heal").into() });
+        spots.push(spot);
     }
-    let changed: Rows = spots.into_iter().map(Spot::to_row).collect();
+    let changed: Rows = spots.iter().map(Spot::to_row).collect();
     if changed != *rows {
         actions.push(Action::set(target, "spots", Value::Rows(changed)));
     }
+}
+
+/// As many as a stroke may have, evenly spread and with the last among them.
+fn thinned(places: &[[f64; 2]]) -> Vec<[f64; 2]> {
+    let count = places.len().min(MOST_SPOT_POINTS);
+    (1..=count).map(|number| places[number * places.len() / count - 1]).collect()
 }
 
 /// Draws the spot and follows a drag of it. A chosen one also has its source and a handle for its size.
@@ -110,14 +127,25 @@ fn show_spot(surface: &Surface<'_>, spot: &mut Spot, number: usize, is_chosen: b
         }
         grip
     };
-    surface.circle(centre, radius, if is_chosen { theme::BRIGHT } else { theme::GUIDE });
+    let path = spot.positions(surface);
+    let draw = |by: Vec2, color| {
+        surface.circle(centre + by, radius, color);
+        if let [_, .., end] = path[..] {
+            surface.line(path.iter().map(|&position| position + by).collect(), color);
+            surface.circle(end + by, radius, color);
+        }
+    };
+    draw(Vec2::ZERO, if is_chosen { theme::BRIGHT } else { theme::GUIDE });
     let spot_grip = grip("Spot", centre, &mut spot.place);
+    if spot_grip.drag_delta() != Vec2::ZERO {
+        spot.further = path[1..].iter().map(|&position| surface.place(position + spot_grip.drag_delta())).collect();
+    }
     if !is_chosen {
         return spot_grip;
     }
 
     let gap = (centre - source).normalized() * radius;
-    surface.circle(source, radius, theme::ACCENT);
+    draw(source - centre, theme::ACCENT);
     surface.line(vec![source + gap, centre - gap], theme::ACCENT);
     let source_grip = grip("Source", source, &mut spot.source);
 
@@ -130,31 +158,41 @@ fn show_spot(surface: &Surface<'_>, spot: &mut Spot, number: usize, is_chosen: b
     spot_grip | source_grip
 }
 
-/// The nearby disc whose rim is most like the spot's, whose middle is like its own rim, and that holds no other spot.
-fn source_for(surface: &Surface<'_>, spot: Pos2, radius: f32, others: &[Spot]) -> Pos2 {
+/// The nearby place whose rim is most like the spot's, whose middle is like its own rim, and that holds no spot.
+fn source_for(surface: &Surface<'_>, spot: &Spot, others: &[Spot]) -> Pos2 {
+    let radius = spot.radius_in_window(surface);
+    let path = spot.positions(surface);
     let around =
         || (0..DIRECTIONS).map(|step| Vec2::angled(std::f32::consts::TAU * f32::from(step) / f32::from(DIRECTIONS)));
     let difference = |a: Pos2, b: Pos2| {
         let (a, b) = (surface.color(a)?.to_array(), surface.color(b)?.to_array());
-        Some(a.into_iter().zip(b).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>())
+        Some(a.into_iter().zip(b).map(|(a, b)| u64::from(a.abs_diff(b)).pow(2)).sum::<u64>())
     };
-    let cost = |source: Pos2| {
-        let mismatch = around().map(|direction| {
-            let out = direction * radius;
-            let rim = source + out;
-            // Where the spot's own rim is off the picture, there is nothing to match.
-            Some(
-                2 * difference(spot + out, rim).unwrap_or(0)
-                    + difference(source + out / 2.0, rim)?
-                    + difference(source, rim)?,
-            )
-        });
-        let is_taken = others
-            .iter()
-            .any(|other| surface.position(other.place).distance(source) < other.radius_in_window(surface) + radius);
-        (is_taken, mismatch.sum::<Option<u32>>().unwrap_or(u32::MAX))
+    let taken = |other: &Spot| {
+        let reach = other.radius_in_window(surface) + radius;
+        other.positions(surface).into_iter().map(move |position| (position, reach))
     };
-    let candidates =
-        DISTANCES.into_iter().flat_map(|distance| around().map(move |direction| spot + direction * distance * radius));
-    candidates.min_by_key(|&source| cost(source)).unwrap_or(spot)
+    let taken: Vec<(Pos2, f32)> = others.iter().chain([spot]).flat_map(taken).collect();
+    let cost = |by: Vec2| {
+        let mismatch = path.iter().flat_map(|&centre| around().map(move |direction| (centre, direction * radius))).map(
+            |(centre, out)| {
+                let source = centre + by;
+                let rim = source + out;
+                // Where the spot's own rim is off the picture, there is nothing to match.
+                Some(
+                    2 * difference(centre + out, rim).unwrap_or(0)
+                        + difference(source + out / 2.0, rim)?
+                        + difference(source, rim)?,
+                )
+            },
+        );
+        let is_taken =
+            path.iter().any(|&centre| taken.iter().any(|&(position, reach)| position.distance(centre + by) < reach));
+        (is_taken, mismatch.sum::<Option<u64>>().unwrap_or(u64::MAX))
+    };
+    // A scribble needs a source that is its own width away.
+    let width = egui::Rect::from_points(&path).size().min_elem();
+    let distances = DISTANCES.into_iter().flat_map(|distance| [0.0, width].map(|more| distance * radius + more));
+    let candidates = distances.flat_map(|distance| around().map(move |direction| direction * distance));
+    path[0] + candidates.min_by_key(|&by| cost(by)).unwrap_or_default()
 }

@@ -9,7 +9,9 @@ use egui::{
     WidgetInfo,
 };
 
+use crate::filters::Value;
 use crate::plan::{Map, Point};
+use crate::ui::action::{Action, Target};
 use crate::ui::widgets::{keys, theme};
 
 const HANDLE: f32 = 5.0;
@@ -39,6 +41,10 @@ pub fn rounded(value: f64) -> f64 {
     (value * 1e5).round() / 1e5
 }
 
+pub fn set_numbers(target: Target, settings: impl IntoIterator<Item = (&'static str, f64)>, actions: &mut Vec<Action>) {
+    actions.extend(settings.into_iter().map(|(key, value)| Action::set(target, key, Value::Number(rounded(value)))));
+}
+
 impl Surface<'_> {
     pub fn point(&self, position: Pos2) -> Point {
         let share = (position - self.picture.min) / self.picture.size();
@@ -51,7 +57,10 @@ impl Surface<'_> {
     }
 
     pub fn position(&self, place: [f64; 2]) -> Pos2 {
-        let point = self.map.point(place);
+        self.position_of_point(self.map.point(place))
+    }
+
+    pub fn position_of_point(&self, point: Point) -> Pos2 {
         self.picture.lerp_inside(Vec2::from([0, 1].map(|axis| (point[axis] / self.map.size.sides()[axis]) as f32)))
     }
 
@@ -116,6 +125,25 @@ impl Surface<'_> {
     pub fn line(&self, points: Vec<Pos2>, color: Color32) {
         self.painter().line(points.clone(), (2.5, theme::VEIL));
         self.painter().line(points, (1.0, color));
+    }
+
+    pub fn outline(&self, rect: Rect, color: Color32) {
+        self.line(
+            vec![rect.left_top(), rect.right_top(), rect.right_bottom(), rect.left_bottom(), rect.left_top()],
+            color,
+        );
+    }
+
+    /// Marks something that a click chooses.
+    pub fn pin(&self, name: &str, place: [f64; 2], is_chosen: bool) -> Response {
+        let centre = self.position(place);
+        let area = Rect::from_center_size(centre, Vec2::splat(3.0 * HANDLE)).intersect(self.clip);
+        let response = self.ui.interact(area, self.ui.make_persistent_id(("pin", name)), Sense::CLICK);
+        response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Pin of {name}")));
+        let color = if is_chosen || response.hovered() { theme::ACCENT } else { theme::BRIGHT };
+        self.painter().circle(centre, HANDLE + 1.0, theme::VEIL, (1.5, color));
+        self.painter().circle_filled(centre, if is_chosen { 3.0 } else { 1.5 }, color);
+        response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(name)
     }
 
     pub fn circle(&self, centre: Pos2, radius: f32, color: Color32) {

@@ -1,5 +1,5 @@
 // Bilinear sampling, weighted by alpha: output position p, measured to pixel centres, reads p * map.xy + map.zw.
-KERNEL cover(OUTPUT(float4), INPUT(float4, image), float4 map) {
+KERNEL bilinear_sample(OUTPUT(float4), INPUT(float4, image), float4 map) {
     EACH_PIXEL(x, y) {
         const float u = fma(x + 0.5f, map.x, map.z) - 0.5f, v = fma(y + 0.5f, map.y, map.w) - 0.5f;
         const int i = (int)floor(u), j = (int)floor(v);

@@ -11,6 +11,7 @@ import denoise
 import exports
 import kernels
 import photos
+import retouching
 import window
 from measure import Bench, add_parts_argument, row
 from workloads import Drag, ten_step_drag, whole_edit_drags
@@ -36,13 +37,15 @@ PARTS = {
     "drag": drag_ten_steps,
     "edit": drag_whole_edit,
     "denoise": denoise.quality,
+    "remove": retouching.removal,
+    "select": retouching.selection,
     "exports": exports.beside_every_peer,
     "vips": exports.beside_vips,
     "large": exports.large,
     "window": window.responsiveness,
 }
-# `vips` is a part of `exports`.
-CPU_PARTS = ["drag", "edit", "denoise", "exports", "large", "window"]
+# `vips` is a part of `exports`, and `select` needs the model.
+CPU_PARTS = ["drag", "edit", "denoise", "remove", "exports", "large", "window"]
 GPU_PARTS = ["kernels", "finishing", *CPU_PARTS]
 
 

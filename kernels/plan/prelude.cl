@@ -59,6 +59,11 @@ INLINE int most(int a, int b) { return a > b ? a : b; }
 #define LOAD4(type, name, px, py, full) convert_float4(((__global const type##4 *)name)[INDEX(name, px, py)])
 #endif
 
+// For a kernel that branches for each pixel, which a CPU's compiler must not be made to vectorize.
+#define EACH_PIXEL_ALONE(px, py)                                                        \
+    for (int py = TILE_Y + LOCAL_Y; py < least(TILE_Y + TILE_H, work.w); py += GROUP_H) \
+        for (int px = TILE_X + LOCAL_X; px < least(TILE_X + TILE_W, work.z); px += GROUP_W)
+
 // Stored numbers as they are. Grey fills all three colours, and a missing alpha is `full`.
 #define PART(name, px, py, channels, part) ((float)name[INDEX(name, px, py) * channels + part])
 #define LOAD1(type, name, px, py, full) grey_pixel(PART(name, px, py, 1, 0), full)

@@ -6,10 +6,6 @@
 // Outside the hole, w is negative.
 
 #define OUTSIDE ((float4)(0.0f, 0.0f, 0.0f, -1.0f))
-// These kernels branch on the hole, which a CPU's compiler must not be made to vectorize.
-#define EACH_CELL(px, py)                                                                 \
-    for (int py = TILE_Y + LOCAL_Y; py < least(TILE_Y + TILE_H, work.w); py += GROUP_H) \
-        for (int px = TILE_X + LOCAL_X; px < least(TILE_X + TILE_W, work.z); px += GROUP_W)
 #define HOLDS(name, px, py) ((px) >= name##_box.x && (px) < name##_box.z && (py) >= name##_box.y && (py) < name##_box.w)
 
 // (0, 0) outside the hole. `x` and `y` count from the corner of its bounds.
@@ -34,7 +30,7 @@ INLINE float trust(float3 step) {
 }
 
 KERNEL remove_seams(OUTPUT(float4), INPUT(float4, image), INPUT(float4, source), TABLE offsets, int4 bounds, int2 size) {
-    EACH_CELL(x, y) {
+    EACH_PIXEL_ALONE(x, y) {
         const int2 own = offset_at(offsets, bounds, x, y);
         float4 sum = own.x == 0 && own.y == 0 ? OUTSIDE : (float4)0.0f;
         const int px = x + bounds.x, py = y + bounds.y;
@@ -68,7 +64,7 @@ INLINE float share(int fine, int coarse, int end) {
 }
 
 KERNEL remove_gather(OUTPUT(float4), INPUT(float4, seams)) {
-    EACH_CELL(x, y) {
+    EACH_PIXEL_ALONE(x, y) {
         float4 sum = 0.0f;
         bool is_inside = false;
         for (int j = most(2 * y - 1, seams_box.y); j < least(2 * y + 3, seams_box.w); j++)
@@ -104,7 +100,7 @@ INLINE float4 relaxed(float4 seam, float4 neighbours) {
 
 // Enlarges the coarser solution and takes two Jacobi steps, for which each cell works out its neighbours' first too.
 KERNEL remove_spread(OUTPUT(float4), INPUT(float4, seams), INPUT(float4, coarse), int has_coarse) {
-    EACH_CELL(x, y) {
+    EACH_PIXEL_ALONE(x, y) {
         const float4 seam = AT(seams, x, y);
         float4 result = 0.0f;
         if (seam.w >= 0.0f) {
@@ -126,7 +122,7 @@ KERNEL remove_spread(OUTPUT(float4), INPUT(float4, seams), INPUT(float4, coarse)
 
 KERNEL remove_patch(OUTPUT(float4), INPUT(float4, image), INPUT(float4, source), INPUT(float4, correction),
                     TABLE offsets, int4 bounds) {
-    EACH_CELL(x, y) {
+    EACH_PIXEL_ALONE(x, y) {
         const int2 offset = offset_at(offsets, bounds, x - bounds.x, y - bounds.y);
         float4 pixel = AT(image, x, y);
         if (offset.x != 0 || offset.y != 0) {

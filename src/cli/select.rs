@@ -11,7 +11,7 @@ use crate::document::{Resources, answers, decode};
 use crate::filters::mask::{self, MOST_CLICKS, Part};
 use crate::filters::tone::exposure;
 use crate::filters::{Rows, Value};
-use crate::io::{self, Format, Raster, Samples, Source};
+use crate::io::{self, Format};
 use crate::pipeline::{Edit, Engine, Jobs, Settings};
 use crate::plan::Size;
 use crate::recipe::{Mask, Recipe, Step};
@@ -114,10 +114,7 @@ pub fn run(arguments: &Arguments, device: Option<String>, resources: &Resources)
     }
     let matte = jobs.run(Default::default(), |engine, watch| engine.mask(&edit, id, 0, watch))?;
     let (width, height) = (matte.size.width as u32, matte.size.height as u32);
-    let source = Source::from_raster(Raster { width, height, channels: 1, samples: Samples::U8(matte.cover) });
-    let encoding = export::Options::new(format).encoding(&source);
-    io::save(output, io::Rendered::whole(&source.raster), &encoding, &source, *overwrite, &false.into())
-        .map_err(|error| error.to_string())?;
+    io::save_mask(output, [width, height], &matte.cover, format, *overwrite).map_err(|error| error.to_string())?;
     Ok(())
 }
 

@@ -56,7 +56,7 @@ pub use raw::{
     GainTables, HsvTable, Illuminant, LensOpcodes, Placement, RadialVignette, RectilinearWarp, Units, WarpPlane,
     black_body_uv, relative_to_green,
 };
-pub use save::{Rendered, save};
+pub use save::{Rendered, save, save_mask};
 pub use signals::cancel_on_signal;
 #[cfg(unix)]
 pub use signals::end_by_signal;

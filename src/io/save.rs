@@ -3,11 +3,14 @@
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageEncoder};
+
 use super::codec::{self, EncoderInput};
 use super::error::{Cause, Error, Result};
 use super::metadata::Exported;
-use super::write::Destination;
-use super::{FileOptions, Framing, GainMap, Metadata, Raster, Source, unwind};
+use super::write::{Destination, write_file};
+use super::{Depth, FileOptions, Format, Framing, GainMap, Metadata, Raster, Samples, Source, unwind};
 
 /// What an edit made of a photo.
 #[derive(Clone, Copy)]
@@ -45,6 +48,34 @@ pub fn save(
         Ok(notes)
     };
     write().map_err(|cause| Error::writing(path, cause))
+}
+
+/// Writes one byte a pixel, with no metadata. A PNG has one channel, and the other formats have three equal ones.
+pub fn save_mask(
+    path: &Path,
+    [width, height]: [u32; 2],
+    greys: &[u8],
+    format: Format,
+    overwrite: bool,
+) -> std::result::Result<(), Error> {
+    if format == Format::Png {
+        let mut file = Vec::new();
+        let encoded = PngEncoder::new(&mut file).write_image(greys, width, height, ExtendedColorType::L8);
+        encoded.map_err(|error| Error::writing(path, Cause::other(error)))?;
+        return write_file(path, &file, overwrite);
+    }
+    let samples = Samples::U8(greys.iter().flat_map(|&grey| [grey; 3]).collect());
+    let source = Source::from_raster(Raster { width, height, channels: 3, samples });
+    let encoding = FileOptions {
+        format,
+        depth: Depth::U8,
+        quality: 100,
+        lossless: true,
+        subsampling: Default::default(),
+        space: Default::default(),
+        metadata: Default::default(),
+    };
+    save(path, Rendered::whole(&source.raster), &encoding, &source, overwrite, &false.into()).map(drop)
 }
 
 pub(super) struct Encoded {

@@ -21,9 +21,17 @@ pub fn candidates(model: &Model, features: &Features, prompt: &Prompt) -> [Plane
     };
     guesses.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
     if prompt.clicks.len() > 1 || prompt.frame.is_some() {
-        guesses.insert(0, unambiguous);
+        // Where the model's one answer is vague, a crisp one that it scores higher comes before it.
+        let is_beaten = crispness(&unambiguous) < 0.8 && crispness(&guesses[0]) > crispness(&unambiguous);
+        guesses.insert(usize::from(is_beaten && guesses[0].score > unambiguous.score), unambiguous);
     }
     [0, 1, 2].map(|index| tidied(Plane { size: MASK_SIZE, values: guesses[index].logits.clone() }))
+}
+
+/// Near 1 for a mask that hardly changes with the threshold, and so follows a real outline.
+fn crispness(guess: &Guess) -> f32 {
+    let above = |threshold: f32| guess.logits.iter().filter(|&&logit| logit > threshold).count() as f32;
+    above(1.0) / (above(-1.0) + 1.0)
 }
 
 /// The model leaves a chequered pattern in its logits, doubtful specks outside a thing, and pinholes in it.
@@ -69,14 +77,10 @@ pub fn following(model: &Model, features: &Features, search: &Search<'_>) -> Pla
     let mut least = 0.0;
     loop {
         let gain = |guess: &Guess| {
-            let (mut total, mut solid, mut faint) = (0.0, 0.0f32, 1.0f32);
-            for ((&logit, &so_far), &worth) in guess.logits.iter().zip(&union.values).zip(&worth.values) {
-                total += if logit > 0.0 && so_far <= 0.0 { worth } else { 0.0 };
-                solid += f32::from(logit > 1.0);
-                faint += f32::from(logit > -1.0);
-            }
-            // A mask that hardly changes with the threshold follows a real outline.
-            total * (solid / faint).powi(2) * guess.score.powf(search.strictness)
+            let pixels = guess.logits.iter().zip(&union.values).zip(&worth.values);
+            let new: f32 =
+                pixels.filter(|((logit, so_far), _)| **logit > 0.0 && **so_far <= 0.0).map(|(_, worth)| worth).sum();
+            new * crispness(guess).powi(2) * guess.score.powf(search.strictness)
         };
         let best = guesses.iter().map(|guess| (gain(guess), guess)).max_by(|a, b| a.0.total_cmp(&b.0));
         let Some((gain, guess)) = best.filter(|(gain, _)| *gain > least) else { return tidied(union) };

@@ -63,7 +63,7 @@ pub fn open_gaps(prior: &mut Prior, colors: &Plane<Color>, subject: &Plane<f32>,
     let doubt = Plane::from_fn(colors.size, |at| match prior.doubt[at] {
         Doubt::Inside if twigs[at] < 2.0 => Some(Doubt::Unknown),
         Doubt::Inside => None,
-        _ if to_gap[at] > 2.0 * cell => None,
+        _ if to_gap[at] > 3.0 * cell => None,
         _ if gaps[at] && (unlikeness[at] < ALIKE || square(2).all(|by| gaps.clamped(sum(at, by)))) => {
             Some(Doubt::Inside)
         }
@@ -80,11 +80,13 @@ fn lightness([r, g, b]: Color) -> f32 {
     (r + g + b) / 3.0
 }
 
-/// The sky's brightness varies more than its colour does.
+/// The sky's brightness varies more than its colour does: a cloud may be behind the tree, and fine twigs dim it.
 fn unlikeness(color: Color, sky: Color) -> f32 {
     let change = difference(color, sky);
     let light = lightness(change);
-    (0.6 * light * light + change.iter().map(|part| (part - light).powi(2)).sum::<f32>()).sqrt()
+    (if light > 0.0 { 0.12 } else { 0.4 } * light * light
+        + change.iter().map(|part| (part - light).powi(2)).sum::<f32>())
+    .sqrt()
 }
 
 /// Much darker than what lies on both sides of it, which no cloud is over so few pixels.

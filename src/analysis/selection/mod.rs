@@ -53,7 +53,10 @@ impl Scene {
         let longer = picture.size.width.max(picture.size.height);
         let size = picture.size.scaled((f64::from(MATTE_SIDE) / f64::from(longer)).min(1.0));
         let reduced = brightened(resample(picture, Area::WHOLE, size));
-        let features = model.encode(&model_input(&reduced), is_cancelled)?;
+        let input = model_input(&reduced);
+        let started = std::time::Instant::now();
+        let features = model.encode(&input, is_cancelled)?;
+        log::debug!("encoded the photo in {:.1} ms", 1e3 * started.elapsed().as_secs_f64());
         let colors = Plane { size, values: reduced.pixels }.map(|[r, g, b, _]| [r, g, b]);
         Some(Self { model, features, colors, upright, subject: OnceLock::new() })
     }
@@ -79,7 +82,8 @@ impl Scene {
         let logits = choose::following(&self.model, &self.features, &search).resized(self.colors.size);
         let mut prior = Prior::of_logits(&logits, self.cell());
         gaps::open_gaps(&mut prior, &self.colors, &cues.subject.resized(self.colors.size), self.cell());
-        self.matte(&prior)
+        // A bright rim round twigs shows far more than a dark one, so what is partly sky counts a little more as sky.
+        self.turned_back(&matting::matte(&self.colors, &prior).map(|cover| cover * (1.5 - 0.5 * cover)))
     }
 
     /// `candidate` counts from 0 to 2, the likeliest first.
@@ -91,7 +95,7 @@ impl Scene {
     /// The same without fitting it to the photo, which is quick enough to follow the pointer.
     pub fn glimpse(&self, prompt: &Prompt, candidate: usize) -> Matte {
         let logits = self.logits(prompt, candidate).resized(self.colors.size.at_level(1));
-        self.turned_back(&logits.map(|logit| 0.5 + 0.25 * logit))
+        self.turned_back(&logits.map(|logit| 0.5 + 0.5 * logit))
     }
 
     fn logits(&self, prompt: &Prompt, candidate: usize) -> Plane<f32> {

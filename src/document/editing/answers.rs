@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Instant;
 
 use super::subject::Subject;
 use super::{lettering, removal};
@@ -49,6 +50,7 @@ impl<'a> Question<'a> {
     pub fn answer(&self, subject: &Subject<'_>) -> Answered {
         let mut step = self.step().clone();
         let mut needs_model = false;
+        let started = Instant::now();
         let finding = if selections::is_lacking(self) {
             let found = selections::find(&mut step, self, subject);
             needs_model = matches!(found, Err(SelectionError::NoModel));
@@ -56,6 +58,7 @@ impl<'a> Question<'a> {
         } else {
             self.open_answerer().map_or(Ok(None), |answerer| (answerer.find)(&mut step, self, subject))
         };
+        log::debug!("answered step {} in {:.1} ms", self.index + 1, 1e3 * started.elapsed().as_secs_f64());
         step.preset = self.step().preset.clone();
         Answered { asked: self.step().clone(), step, finding, needs_model }
     }

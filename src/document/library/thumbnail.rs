@@ -50,7 +50,11 @@ pub fn render(
     };
     let failed = |problem: String| format!("{}: {problem}", photo.display());
     picture.size().check().map_err(failed)?;
-    let edit = Subject { picture: &picture, resources, jobs }.edit(recipe).map_err(failed)?;
+    let edit = match (Subject { picture: &picture, resources, jobs }.edit(recipe.clone()), recipe) {
+        // Without the selection model, it shows what the canvas does.
+        (Err(_), Some(recipe)) => resources.edit(picture, recipe),
+        (edit, _) => edit.map_err(failed)?,
+    };
     let view = View { size: Size::new(SIDE, SIDE), zoom: Zoom::Fit };
     let level = level_for(view, edit.outcome().map_err(|error| failed(error.to_string()))?.full);
     let request = ViewRequest { display, ..ViewRequest::new(edit, view) };

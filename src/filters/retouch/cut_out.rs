@@ -1,6 +1,6 @@
 use crate::filters::gaussian::Gaussian;
-use crate::filters::{Context, Filter, Kind, KnownAnswer, Param, Role, Values, resample};
-use crate::plan::{Encoding, Graph, Image, Node, Pass, Size, code};
+use crate::filters::{Context, Filter, Kind, KnownAnswer, Param, Role, Values};
+use crate::plan::{Encoding, Graph, Image, Kernel, Node, Pass, Reach, Size, Span, code};
 
 /// The colours on each side of the edge are found on a grid with this many cells along the image's longer side.
 const CELLS: f64 = 400.0;
@@ -35,15 +35,19 @@ fn build(graph: &mut Graph, mut image: Image, values: &Values, context: &Context
         // Pictures are laid over each other as encoded values, so it is those that are taken apart.
         image = graph.convert(image, Encoding::Encoded);
         let [inside, outside] = [true, false].map(|is_inside| colors_of_side(graph, image, mask, is_inside));
-        let unmix = pass("cut out", "cut_out").input(mask).input(inside).input(outside);
-        image = graph.apply(Image { opaque: false, ..image }, Encoding::Encoded, unmix);
+        let [across, down] = graph.size(image).scale_to(graph.size(inside));
+        let [columns, rows] = [across, down].map(|scale| Span::Scale { scale, offset: 0.0, margin: 2 });
+        let kernel = Kernel::new(code!("retouch/unmix"), "cut_out", graph.shapes.square());
+        let unmix = Pass::kernel("cut out", kernel).input(image).input(mask);
+        let unmix = unmix.reading(inside, Reach::new(columns, rows)).reading(outside, Reach::new(columns, rows));
+        image = graph.derive(Image { opaque: false, ..image }, unmix.arg([across, down, 0.0, 0.0]).uneven(4.0));
     }
     let background = values.color("background");
     let opaque = image.opaque || background[3] == 1.0;
     Ok(graph.apply(Image { opaque, ..image }, Encoding::Encoded, pass("background", "onto_color").arg(background)))
 }
 
-/// At each pixel, the mean colour of the nearby pixels that are surely on one side of the mask's edge.
+/// For each cell, the mean colour of the nearby pixels that are surely on one side of the mask's edge.
 fn colors_of_side(graph: &mut Graph, image: Image, mask: Node, is_inside: bool) -> Image {
     let size = graph.size(image);
     let cells = image.full.scaled(CELLS / f64::from(image.full.width.max(image.full.height)));
@@ -55,5 +59,5 @@ fn colors_of_side(graph: &mut Graph, image: Image, mask: Node, is_inside: bool) 
     if let Some(gaussian) = Gaussian::new(graph, SIGMA / graph.scaled(1.0), 0.0) {
         side.node = gaussian.apply(graph, side, false);
     }
-    resample::enlarged(graph, "spread colours", side, size)
+    side
 }

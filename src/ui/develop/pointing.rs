@@ -107,7 +107,7 @@ impl Pointing {
 fn veil(matte: &Matte) -> ColorImage {
     let pixel = |&cover: &u8| {
         let cover = u16::from(cover);
-        Color32::from_white_alpha((cover / 4 + cover * (255 - cover) / 90) as u8)
+        Color32::from_rgba_unmultiplied(110, 190, 255, (cover / 4 + cover * (255 - cover) / 90) as u8)
     };
     ColorImage::new([matte.size.width as usize, matte.size.height as usize], matte.cover.iter().map(pixel).collect())
 }

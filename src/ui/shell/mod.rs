@@ -311,7 +311,8 @@ impl App {
         // The photo in front of the user comes before any thumbnail.
         let is_device_needed = self.intent.gesture.is_dragging
             || (self.shows_canvas() && self.viewer.awaits_first_picture())
-            || (self.library.loader.is_opening() && !self.library.in_grid);
+            || (self.library.loader.is_opening() && !self.library.in_grid)
+            || self.library.answering.is_busy();
         self.library.thumbnails.request(self.document.as_ref(), !is_device_needed);
         if self.shows_canvas() {
             self.request_pixels();

@@ -12,6 +12,7 @@ import exports
 import kernels
 import photos
 import retouching
+import whole_job
 import window
 from measure import Bench, add_parts_argument, row
 from workloads import Drag, ten_step_drag, whole_edit_drags
@@ -39,14 +40,20 @@ PARTS = {
     "denoise": denoise.quality,
     "remove": retouching.removal,
     "select": retouching.selection,
+    "batch": whole_job.batch,
+    "the-edit": whole_job.drags,
+    "blurs": whole_job.blurs,
+    "first": whole_job.first_export,
+    "vips-copy": whole_job.beside_vips_copy,
     "exports": exports.beside_every_peer,
     "vips": exports.beside_vips,
     "large": exports.large,
     "window": window.responsiveness,
 }
 # `vips` is a part of `exports`, and `select` needs the model.
-CPU_PARTS = ["drag", "edit", "denoise", "remove", "exports", "large", "window"]
-GPU_PARTS = ["kernels", "finishing", *CPU_PARTS]
+COMMON_PARTS = ["the-edit", "drag", "edit", "denoise", "remove", "exports", "large", "window"]
+CPU_PARTS = ["vips-copy", *COMMON_PARTS]
+GPU_PARTS = ["kernels", "finishing", "blurs", "batch", "first", *COMMON_PARTS]
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Times the real window from outside: its start, a drag, and what it costs when idle."""
+"""Times the real window from outside: its start, a drag, the next photo, and what it costs when idle."""
 
 import os
 import shutil
@@ -7,12 +7,13 @@ import subprocess
 import time
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 import photos
 from measure import Bench, p95, row
-from screen import PHOTO_MIDDLE, REST, Point, Screen, virtual_screen, wait_until
-from workloads import TEN_STEPS, flags
+from screen import REST, USUAL_SIZE, Point, Screen, virtual_screen, wait_until
+from workloads import THE_EDIT, flags
 
 FIRST_SLIDER = Point(146, 205)
 
@@ -40,13 +41,14 @@ def first_picture(bench: Bench, screen: Screen, photo: Path) -> None:
 
 def nudge_ms(screen: Screen) -> float:
     """Moves the pointer by a pixel, and waits for the picture to change."""
-    before = screen.strip(PHOTO_MIDDLE)
-    screen.xdotool("mousemove_relative", 1, 0)
-    return 1e3 * wait_until(lambda: screen.strip(PHOTO_MIDDLE) != before)
+    time.sleep(0.05)
+    before = screen.strip(screen.photo_middle())
+    screen.move_pointer(1)
+    return 1e3 * wait_until(lambda: screen.strip(screen.photo_middle()) != before)
 
 
 def drag_then_idle(bench: Bench, screen: Screen, photo: Path) -> None:
-    with screen.running([bench.binary, photo, *flags(TEN_STEPS)]) as process:
+    with screen.running([bench.binary, photo, *flags(THE_EDIT)]) as process:
         wait_until(screen.shows_photo)
         # A first drag compiles the drafts' kernels.
         screen.xdotool("mousemove", *FIRST_SLIDER, "mousedown", 1)
@@ -59,7 +61,7 @@ def drag_then_idle(bench: Bench, screen: Screen, photo: Path) -> None:
         screen.xdotool("mouseup", 1, "mousemove", *REST)
         exact = wait_until(lambda: not screen.shows_draft())
         row(
-            "input to paint, ten steps",
+            "input to paint, the edit",
             f"median {statistics.median(times):.0f} ms, p95 {p95(times):.0f} ms; exact {exact:.1f} s after release",
         )
 
@@ -69,6 +71,33 @@ def drag_then_idle(bench: Bench, screen: Screen, photo: Path) -> None:
         row("idle for 5 s", f"{cpu_ms(process) - before} ms of CPU time")
 
 
+def next_photo(bench: Bench, screen: Screen) -> None:
+    """With a second's look at each photo, in which the next is decoded."""
+    folder = bench.folder / "shoot"
+    folder.mkdir()
+    for number in range(8):
+        Image.fromarray(np.roll(photos.pixels(), 60 * number, axis=1)).save(folder / f"{number}.jpg", quality=92)
+    times = []
+    with screen.running([bench.binary, folder / "0.jpg"]):
+        wait_until(screen.shows_photo)
+        screen.xdotool("mousemove", *REST, "search", "--name", "Darkslide", "windowfocus")
+        time.sleep(5)
+        for _ in range(7):
+            times.append(step_ms(screen))
+            time.sleep(1)
+    row("to the next photo, sharp", f"median {statistics.median(times):.0f} ms, at most {max(times):.0f} ms")
+
+
+def step_ms(screen: Screen) -> float:
+    before = screen.strip(screen.photo_middle())
+
+    def is_sharp() -> bool:
+        return screen.strip(screen.photo_middle()) != before and screen.shows_photo() and not screen.shows_draft()
+
+    screen.press("Right")
+    return 1e3 * wait_until(is_sharp)
+
+
 def responsiveness(bench: Bench) -> None:
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         row("window", "needs Xvfb and xdotool")
@@ -76,8 +105,9 @@ def responsiveness(bench: Bench) -> None:
     # Alone in its folder, or the others' thumbnails would be timed too.
     (bench.folder / "alone").mkdir()
     photo = Path(shutil.copy(photos.jpeg(bench.folder), bench.folder / "alone"))
-    with virtual_screen(bench.folder) as screen:
+    with virtual_screen(bench.folder, USUAL_SIZE if bench.device().is_cpu else Point(3840, 2160)) as screen:
         screen.xdotool("mousemove", *REST)
         screen.set_panels()
         first_picture(bench, screen, photo)
         drag_then_idle(bench, screen, photo)
+        next_photo(bench, screen)

@@ -23,6 +23,19 @@ TEN_STEPS = [
     "exposure:ev=-0.2",
 ]
 
+# What a photographer would do to most photos.
+THE_EDIT = [
+    "white-balance:temperature=5500",
+    "denoise:luma=0.3,chroma=0.5",
+    "tone:shadows=40,highlights=-40,contrast=20",
+    "clarity:amount=30",
+    "dehaze:amount=20",
+    "curves:master=0 0;0.3 0.25;0.7 0.75;1 1",
+    "mixer:blue-chroma=30,orange-lightness=20",
+    "saturation:vibrance=30",
+    "sharpen:amount=50",
+]
+
 # By sigma, with the radius that NPP is given.
 BLURS = {sigma: f"blur:sigma={sigma},radius={3 * sigma}" for sigma in (2, 8, 32)}
 POINT_STEPS = ["exposure:ev=0.3", "shuffle:order=gbra", "value-invert"]

@@ -21,34 +21,48 @@ __constant float BASIS[64] = {
 
 #if CPU_SHAPE
 typedef float8 lane;
-INLINE lane noise_share(lane c, lane top, float slope) {
-    const lane none = 0.0f, all_of_it = 1.0f, share = top - c * c * slope, some = share > none ? share : none;
-    return some < all_of_it ? some : all_of_it;
+INLINE lane noise_part(lane c, lane top, float slope) {
+    const lane none = 0.0f, all_of_it = 1.0f, share = fma(c * c, (lane)-slope, top), some = share > none ? share : none;
+    return c * (some < all_of_it ? some : all_of_it);
 }
 #else
 typedef float lane;
-INLINE lane noise_share(lane c, lane top, float slope) { return saturated(top - c * c * slope); }
+INLINE lane noise_part(lane c, lane top, float slope) { return c * saturated(fma(c * c, -slope, top)); }
 #endif
+
+// Each coefficient is computed over the first entry of its row of the basis, which saves a multiplication.
+#define LEAD(k) BASIS[8 * (k)]
+#define RELATIVE(k, i) (lane)(BASIS[8 * (k) + (i)] / LEAD(k))
+#define BACK(k, i) (lane)(BASIS[8 * (k) + (i)] * LEAD(k))
+#define NOISE_PART(k, c, top) noise_part(c, top, slope * (LEAD(k) * LEAD(k)))
 
 // Of the coefficients of the 8 values at `v`, adds the noise's back to `noise`. A coefficient c is noise by the share
 // top - slope c². The block's mean never is: `mean_top` is 0 in the column that holds it.
 INLINE void shrink(const lane *v, lane *noise, lane mean_top, float top, float slope) {
-    // Even frequencies see only the sums of mirrored values, and odd ones only their differences.
-    lane halves[2][4], found[2][4];
+    // Odd frequencies see only the differences of mirrored values.
+    lane sums[4], differences[4], odd[4];
     UNROLL for (int i = 0; i < 4; i++) {
-        halves[0][i] = v[i] + v[7 - i];
-        halves[1][i] = v[i] - v[7 - i];
-        found[0][i] = found[1][i] = 0.0f;
+        sums[i] = v[i] + v[7 - i];
+        differences[i] = v[i] - v[7 - i];
     }
-    UNROLL for (int k = 0; k < 8; k++) {
-        lane c = 0.0f;
-        UNROLL for (int i = 0; i < 4; i++) c = fma((lane)BASIS[8 * k + i], halves[k % 2][i], c);
-        c *= noise_share(c, k ? (lane)top : mean_top, slope);
-        UNROLL for (int i = 0; i < 4; i++) found[k % 2][i] = fma((lane)BASIS[8 * k + i], c, found[k % 2][i]);
+    UNROLL for (int k = 1; k < 8; k += 2) {
+        lane c = differences[0];
+        UNROLL for (int i = 1; i < 4; i++) c = fma(RELATIVE(k, i), differences[i], c);
+        c = NOISE_PART(k, c, (lane)top);
+        UNROLL for (int i = 0; i < 4; i++) odd[i] = k == 1 ? BACK(k, i) * c : fma(BACK(k, i), c, odd[i]);
     }
-    UNROLL for (int i = 0; i < 4; i++) {
-        noise[i] += found[0][i] + found[1][i];
-        noise[7 - i] += found[0][i] - found[1][i];
+    // Even ones see only their sums, which split in the same way once more.
+    const lane outer = sums[0] + sums[3], inner = sums[1] + sums[2], wide = sums[0] - sums[3], narrow = sums[1] - sums[2];
+    const lane c0 = NOISE_PART(0, outer + inner, mean_top), c4 = NOISE_PART(4, outer - inner, (lane)top);
+    const lane c2 = NOISE_PART(2, fma(RELATIVE(2, 1), narrow, wide), (lane)top);
+    const lane c6 = NOISE_PART(6, fma(RELATIVE(6, 1), narrow, wide), (lane)top);
+    UNROLL for (int i = 0; i < 2; i++) {
+        const lane level = i ? c0 - c4 : c0 + c4, tilt = fma(BACK(2, i), c2, BACK(6, i) * c6);
+        const lane near = fma(BACK(0, 0), level, tilt), far = fma(BACK(0, 0), level, -tilt);
+        noise[i] += near + odd[i];
+        noise[7 - i] += near - odd[i];
+        noise[3 - i] += far + odd[3 - i];
+        noise[4 + i] += far - odd[3 - i];
     }
 }
 
@@ -182,6 +196,8 @@ DENOISE {
     // Skipped channels are left out by the loop's bounds, which keeps the barriers out of any branch.
     for (int c = limits.x == 0.0f; c < (limits.z == 0.0f ? 1 : 3); c++) {
         const float most_noise = c ? limits.z : limits.x, slope = c ? limits.w : limits.y;
+        // Few groups fit on a GPU at once, so each must keep several loads under way.
+#pragma unroll 14
         for (int j = 0; j < ROWS; j++) plane[j][item] = opponent(PIXEL(left - HALO + item, top - HALO + j), c);
         for (int i = item; i < ROWS * 8; i += GROUP_W)
             plane[i / 8][GROUP_W + i % 8] = opponent(PIXEL(left - HALO + GROUP_W + i % 8, top - HALO + i / 8), c);

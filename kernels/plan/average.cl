@@ -57,22 +57,32 @@ KERNEL average(OUTPUT(float4) FUSED_PARAMS, int2 from, int2 to) {
 
 #else
 
+// The same order. Each work item sums one column, so that neighbours read neighbouring pixels however strong the
+// reduction is.
 KERNEL average(OUTPUT(float4) FUSED_PARAMS, int2 from, int2 to) {
-    EACH_PIXEL(x, y) {
-        const int first = first_under(x, from.x, to.x), left = start_of(first, x, from.x, to.x);
-        const int count = (from.x - left + to.x - 1) / to.x;
-        float4 sum = 0.0f;
-        int row = first_under(y, from.y, to.y);
-        for (int top = start_of(row, y, from.y, to.y); top < from.y; top += to.y, row++) {
-            float4 line = 0.0f;
-            // A strong reduction has few work items, so each keeps several loads under way.
+    __local float4 columns[GROUP_W];
+    const int x0 = TILE_X, x1 = least(x0 + TILE_W, work.z), x = x0 + LOCAL_X, y = TILE_Y;
+    const int after = first_under(x1, from.x, to.x), first = first_under(x, from.x, to.x);
+    const int begin = first_under(x0, from.x, to.x), end = x0 < x1 ? after + (start_of(after, x1, from.x, to.x) < 0) : begin;
+    const int first_row = first_under(y, from.y, to.y), top = start_of(first_row, y, from.y, to.y);
+    const int rows = (from.y - top + to.y - 1) / most(to.y, 1);
+    float4 sum = 0.0f;
+    for (int chunk = begin; chunk < end; chunk += GROUP_W) {
+        const int count = least(GROUP_W, end - chunk);
+        float4 column = 0.0f;
 #pragma unroll 4
-            for (int i = 0; i < count; i++)
-                line = fma((float4)share(left + i * to.x, from.x, to.x), weighted(FUSED_AT(first + i, row)), line);
-            sum = fma((float4)share(top, from.y, to.y), line, sum);
+        for (int j = 0; j < (LOCAL_X < count ? rows : 0); j++) {
+            const float4 v = weighted(FUSED_AT(chunk + LOCAL_X, first_row + j));
+            column = fma((float4)share(top + j * to.y, from.y, to.y), v, column);
         }
-        AT(out, x, y) = unweighted(sum);
+        columns[LOCAL_X] = column;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        int i = x < x1 ? most(first - chunk, 0) : count;
+        for (int start = start_of(chunk + i, x, from.x, to.x); start < from.x && i < count; start += to.x, i++)
+            sum = fma((float4)share(start, from.x, to.x), columns[i], sum);
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
+    if (x < x1) AT(out, x, y) = unweighted(sum);
 }
 
 #endif

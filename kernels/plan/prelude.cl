@@ -38,20 +38,24 @@ INLINE int most(int a, int b) { return a > b ? a : b; }
 #define LOCAL_Y ((int)get_local_id(1))
 
 // A CPU compiler vectorizes a loop across pixels only if no vector arithmetic is left in it. So pixels are loaded and
-// stored a channel at a time there, and point operations use float4 only to carry four scalars.
+// stored a channel at a time there, and point operations use float4 only to carry four scalars. A float4 that a branch
+// chooses counts as vector arithmetic too.
 #if CPU
 // Intel's compiler can crash when it is made to vectorize a loop that loads single channels. It gets a hint instead.
 #ifdef __INTEL_LLVM_COMPILER
 #define VECTORIZE _Pragma("ivdep")
 #else
-#define VECTORIZE _Pragma("clang loop vectorize(assume_safety)")
+// Wider than most vector units, because a pixel's arithmetic is one long chain, and two vectors fill each other's waits.
+#define VECTORIZE _Pragma("clang loop vectorize(assume_safety) vectorize_width(16) interleave_count(1)")
 #endif
 #define EACH_PIXEL(px, py)                                                                      \
     for (int py = TILE_Y, x_end = least(TILE_X + TILE_W, work.z), y_end = least(py + TILE_H, work.w); \
          py < y_end; py++)                                                                      \
         VECTORIZE for (int px = TILE_X; px < x_end; px++)
-#define LOAD4(type, name, px, py, full) \
-    (float4)(PART(name, px, py, 4, 0), PART(name, px, py, 4, 1), PART(name, px, py, 4, 2), PART(name, px, py, 4, 3))
+// Red pretends to depend on alpha. Only a loop that uses all four channels loads whole vectors.
+#define LOAD4(type, name, px, py, full)                                                         \
+    (float4)(fma(PART(name, px, py, 4, 3), -0.0f, PART(name, px, py, 4, 0)), PART(name, px, py, 4, 1), \
+             PART(name, px, py, 4, 2), PART(name, px, py, 4, 3))
 #else
 #define EACH_PIXEL(px, py) \
     for (int px = TILE_X + LOCAL_X, py = TILE_Y + LOCAL_Y, rows_left = TILE_H / GROUP_H; \
@@ -98,7 +102,16 @@ INLINE float higher(float a, float b) { return fmax(a, b); }
 #endif
 INLINE float highest(float4 v) { return higher(v.x, higher(v.y, v.z)); }
 INLINE float lowest(float4 v) { return lower(v.x, lower(v.y, v.z)); }
+#if NVIDIA
+// This becomes a flag on the instruction before it.
+INLINE float saturated(float v) {
+    float result;
+    asm("cvt.sat.f32.f32 %0, %1;" : "=f"(result) : "f"(v));
+    return result;
+}
+#else
 INLINE float saturated(float v) { return lower(higher(v, 0.0f), 1.0f); }
+#endif
 
 // Every buffer stays finite, in both encodings: a zero weight must cancel whatever it meets.
 #define MAX_ENCODED 1e12f

@@ -37,7 +37,8 @@ INLINE float exact_purity(float4 lab) { return quick_quotient(chroma_of(lab), hi
 // The linear colour for `lab`, with its highest channel held under the limit. That channel was `before`. The colour
 // moves towards the nearest one that fits: a blue pales, and a yellow mostly darkens.
 INLINE float4 under_white(float4 lab, float before, bool limited) {
-    float4 color = from_oklab(lab.x, lab.y, lab.z, lab.w);
+    const float4 color = from_oklab(lab.x, lab.y, lab.z, lab.w);
+    float red = color.x, green = color.y, blue = color.z;
     const float top = higher(highest(color), 1e-9f), scale = limited ? headroom_scale(before, top) : 1.0f;
     if (scale < 1.0f) {
         // The cube root of `top` is nearly linear in lightness and chroma. As shares of it: what chroma adds, what as
@@ -47,12 +48,14 @@ INLINE float4 under_white(float4 lab, float before, bool limited) {
         const float excess = quick_quotient(by_chroma * (1.0f - scale), 2.0f + scale);
         const float whole = fma(by_chroma, by_chroma, fma(CHROMA_WEIGHT * by_lightness, by_lightness, excess));
         const float kept = 1.0f - quick_quotient(excess, higher(whole, 1e-20f));
-        color = from_oklab(lab.x, lab.y * kept, lab.z * kept, lab.w);
+        const float4 paler = from_oklab(lab.x, lab.y * kept, lab.z * kept, lab.w);
         // Scaling linear light changes no hue.
-        const float rest = lower(quick_quotient(scale * top, higher(highest(color), 1e-9f)), 1.0f);
-        color = (float4)(color.x * rest, color.y * rest, color.z * rest, color.w);
+        const float rest = lower(quick_quotient(scale * top, higher(highest(paler), 1e-9f)), 1.0f);
+        red = paler.x * rest;
+        green = paler.y * rest;
+        blue = paler.z * rest;
     }
-    return color;
+    return (float4)(red, green, blue, lab.w);
 }
 
 // The linear colour for `wanted`, which a step made of `before`. `lab` is `before` in Oklab. Without `limited`, it is

@@ -1,8 +1,5 @@
-// Takes off the haze that haze_estimate.cl has found. It reads the grid itself, which saves a pass over the image.
-KERNEL dehaze(OUTPUT(float), INPUT(float, image), INPUT(float, grid), INPUT(float, found), float4 scale) {
+// Takes off the haze that haze_estimate.cl has found.
+INLINE float4 dehaze(float4 v, INPUT(float, found), INPUT(float, grid), int x, int y, float4 scale) {
     const Haze haze = {found[0], found[1], found[2], found[3], found[4], found[5]};
-    EACH_PIXEL(x, y) {
-        const float4 v = LOAD4(float, image, x, y, 1.0f);
-        STORE(x, y, relit(unveiled(v, detail_at(v, x, y, grid, grid_box, scale), haze), haze.gain));
-    }
+    return relit(unveiled(v, detail_at(stops(lowest(v)), grid, grid_box, x, y, scale), haze), haze.gain);
 }

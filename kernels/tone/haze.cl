@@ -16,8 +16,8 @@ typedef struct {
 
 // Like the lower of the two, without its corner.
 INLINE float softly_lower(float v, float cap) {
-    const float ratio = lower(v / higher(cap, 1e-9f), 1e4f), squared = ratio * ratio;
-    return cap * ratio * rsqrt(sqrt(fma(squared, squared, 1.0f)));
+    const float ratio = lower(quick_quotient(v, higher(cap, 1e-9f)), 1e4f), squared = ratio * ratio;
+    return quick_quotient(cap * ratio, quick_sqrt(quick_sqrt(fma(squared, squared, 1.0f))));
 }
 
 // `detail` is how many stops the pixel's dark channel is above its surroundings'.
@@ -27,7 +27,7 @@ INLINE float4 unveiled(float4 v, float detail, Haze haze) {
     const float dark = higher(lowest(seen), 0.0f), around = higher(exp_2(stops(dark) - detail) - STOPS_OFFSET, 0.0f);
 
     // No more is taken than a pixel has, so that shadows keep their detail.
-    const float first = softly_lower(haze.overall, dark), stretch = 1.0f / (1.0f - first);
+    const float first = softly_lower(haze.overall, dark), stretch = quick_quotient(1.0f, 1.0f - first);
     const float4 thinned =
         (float4)((seen.x - first) * stretch, (seen.y - first) * stretch, (seen.z - first) * stretch, v.w);
     const float dark_left = (dark - first) * stretch, around_left = higher(around - first, 0.0f) * stretch;
@@ -35,16 +35,19 @@ INLINE float4 unveiled(float4 v, float detail, Haze haze) {
     const float second = softly_lower(softly_lower(haze.local_share * around_left, THICKEST_VEIL), dark_left);
     // A pale subject passes for haze too, and taking only the air's colour from it would deepen its tint into a cast.
     // So half of this layer has the pixel's own colour.
-    const float white = 0.5f * second, rest = 1.0f - white / higher(luminance(thinned), higher(dark_left, 1e-9f));
+    const float white = 0.5f * second;
+    const float rest = 1.0f - quick_quotient(white, higher(luminance(thinned), higher(dark_left, 1e-9f)));
     const float4 left = (float4)(fma(thinned.x, rest, -white) * haze.red, fma(thinned.y, rest, -white) * haze.green,
                                  fma(thinned.z, rest, -white) * haze.blue, v.w);
-    const float4 clear = amplified(left, 1.0f / (1.0f - second));
+    const float4 clear = amplified(left, quick_quotient(1.0f, 1.0f - second));
 
     // What is brighter than the air has been pushed up, and white must stay white.
     const float through = (1.0f - first) * (1.0f - second), air = lower(haze.red, lower(haze.green, haze.blue));
-    const float peak = higher(air + (1.0f - air) / through, 1.0f), top = higher(highest(clear), 1e-9f);
-    return amplified(clear, shouldered(top, HAZE_KNEE, peak) / top);
+    const float peak = higher(air + quick_quotient(1.0f - air, through), 1.0f), top = higher(highest(clear), 1e-9f);
+    return amplified(clear, quick_quotient(shouldered(top, HAZE_KNEE, peak), top));
 }
 
 // The whole gain in the shadows, and none at white.
-INLINE float4 relit(float4 v, float gain) { return amplified(v, gain / fma(gain - 1.0f, saturated(highest(v)), 1.0f)); }
+INLINE float4 relit(float4 v, float gain) {
+    return amplified(v, quick_quotient(gain, fma(gain - 1.0f, saturated(highest(v)), 1.0f)));
+}

@@ -9,7 +9,7 @@ KERNEL haze_samples(OUTPUT(float8), INPUT(float, image), INPUT(float, grid), flo
     EACH_PIXEL(x, y) {
         const int column = (2 * x + 1) * size.x / (2 * count.x), row = (2 * y + 1) * size.y / (2 * count.y);
         const float4 v = LOAD4(float, image, column, row, 1.0f);
-        const float detail = detail_at(v, column, row, grid, grid_box, scale);
+        const float detail = detail_at(stops(lowest(v)), grid, grid_box, column, row, scale);
         AT(out, x, y) = (float8)(in_range(v.x), in_range(v.y), in_range(v.z), saturated(v.w), detail, 0.0f, 0.0f, 0.0f);
     }
 }

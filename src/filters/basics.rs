@@ -37,6 +37,19 @@ static ORDER: &[&Filter] = &[
     &detail::grain::FILTER,
 ];
 
+/// Those with sliders: first the ones for light and colour, which most edits begin with.
+pub fn by_use() -> impl Iterator<Item = &'static Filter> {
+    let (early, late) = ORDER.split_at(rank(&color::white_balance::FILTER).unwrap_or(0));
+    let has_sliders = [
+        &detail::denoise::FILTER,
+        &geometry::straighten::FILTER,
+        &geometry::lens::FILTER,
+        &geometry::perspective::FILTER,
+    ];
+    let is_on_basic_tab = |filter: &&&Filter| ![&tone::tone_map::FILTER, &tone::look::FILTER].contains(*filter);
+    late.iter().filter(is_on_basic_tab).chain(early.iter().filter(move |filter| has_sliders.contains(*filter))).copied()
+}
+
 /// The filter's place in that order, if it is a basic one.
 pub fn rank(filter: &Filter) -> Option<usize> {
     ORDER.iter().position(|&other| other == filter)

@@ -1,5 +1,6 @@
 //! The Gaussian passes that blur, unsharp and Canny share.
 
+use super::reduced_grid::ReducedGrid;
 use super::{Number, Param};
 use crate::plan::{Code, Graph, Kernel, Node, Pass, Reach, Shape, Shapes, Table, code};
 
@@ -7,7 +8,7 @@ pub const RADIUS: Param = Param::number(
     "radius",
     "Radius",
     Number::new(0.0, 0.0, 4000.0).slider(0.0, 100.0).unit("px"),
-    "Where the Gaussian is cut off. 0 cuts it where it no longer shows at 16 bits.",
+    "Where the Gaussian is cut off. 0 cuts it where it no longer shows, and is the fastest for a wide blur.",
 );
 
 /// Zeros on each side of the weights: more than any kernel's block of taps.
@@ -16,6 +17,14 @@ const MARGIN: usize = 32;
 const NEGLIGIBLE: f64 = 1e-14;
 /// The radii that the kernel for both directions is compiled for.
 const BOTH_RADII: [i32; 5] = [4, 8, 12, 16, 24];
+/// Past this sigma, in the graph's pixels, a Gaussian that is not cut short is computed on a reduced grid.
+const WIDE: f64 = 10.0;
+/// The sigma is at least this many of the grid's cells, which keeps the error under a tenth of an 8-bit level.
+const LEAST_CELLS: f64 = 2.5;
+/// A coarser grid would save nothing more, and give a GPU too few work items.
+const MOST_SHIFT: i32 = 5;
+/// Beyond this many sigmas lies less than a hundred-thousandth of the weight.
+const WHOLE_BELL: f64 = 4.5;
 
 /// The weights from the centre outwards, as ImageMagick's `-blur` makes them. `None` if they would change nothing.
 fn half_weights(sigma: f64, radius: f64) -> Option<Vec<f64>> {
@@ -27,8 +36,12 @@ fn half_weights(sigma: f64, radius: f64) -> Option<Vec<f64>> {
     // Each tap is the sum of three samples across its pixel.
     let taps = (0..=reach).map(|i| i as f64).map(|i| g(i - 1.0 / 3.0) + g(i) + g(i + 1.0 / 3.0));
     let half: Vec<f64> = taps.take_while(|&weight| weight > NEGLIGIBLE).collect();
+    (half.len() > 1).then(|| normalized(half))
+}
+
+fn normalized(half: Vec<f64>) -> Vec<f64> {
     let sum = 2.0 * half.iter().sum::<f64>() - half[0];
-    (half.len() > 1).then(|| half.iter().map(|weight| weight / sum).collect())
+    half.iter().map(|weight| weight / sum).collect()
 }
 
 /// The first distance beyond which a tap of the bell curve `g` no longer shows at 16 bits.
@@ -49,23 +62,48 @@ fn automatic_reach(g: impl Fn(f64) -> f64) -> usize {
 pub struct Gaussian {
     radius: i32,
     weights: Table,
+    /// With one, the radius and the weights are in its cells.
+    grid: Option<ReducedGrid>,
 }
 
 impl Gaussian {
     pub fn new(graph: &Graph, sigma: f64, radius: f64) -> Option<Self> {
-        let mut half = half_weights(sigma, radius)?;
-        if graph.level > 0 {
-            half = reduced(&half, graph.scaled(1.0));
+        let scaled = graph.scaled(sigma);
+        if scaled <= WIDE || (radius > 0.0 && radius < WHOLE_BELL * sigma) {
+            return Self::at_full_size(graph, sigma, radius);
         }
+        let shift = ((scaled / LEAST_CELLS).log2() as i32).min(MOST_SHIFT);
+        // ImageMagick's three samples across a pixel add to the variance.
+        let in_cells = (scaled * scaled + graph.scaled(1.0).powi(2) * 2.0 / 27.0) / 4f64.powi(shift);
+        let variance = in_cells - ReducedGrid::VARIANCE;
+        let taps =
+            (0..=(WHOLE_BELL * variance.sqrt()).ceil() as i32).map(|i| (-f64::from(i * i) / (2.0 * variance)).exp());
+        Some(Self { grid: Some(ReducedGrid::new(shift)), ..Self::of_half(&normalized(taps.collect())) })
+    }
+
+    /// With a tap for every pixel, however wide it is.
+    pub fn at_full_size(graph: &Graph, sigma: f64, radius: f64) -> Option<Self> {
+        let half = half_weights(sigma, radius)?;
+        Some(Self::of_half(&if graph.level > 0 { reduced(&half, graph.scaled(1.0)) } else { half }))
+    }
+
+    fn of_half(half: &[f64]) -> Self {
         let zeros = std::iter::repeat_n(0.0, MARGIN);
-        let taps = half[1..].iter().rev().chain(&half).map(|&weight| weight as f32);
+        let taps = half[1..].iter().rev().chain(half).map(|&weight| weight as f32);
         let weights = Table::new(zeros.clone().chain(taps).chain(zeros).collect::<Vec<f32>>());
-        Some(Self { radius: half.len() as i32 - 1, weights })
+        Self { radius: half.len() as i32 - 1, weights, grid: None }
     }
 
     /// Blurs `float4` or one-channel floats.
     pub fn apply(&self, graph: &mut Graph, input: impl Into<Node>, opaque: bool) -> Node {
         let input = input.into();
+        let Some(grid) = &self.grid else { return self.convolve(graph, input, opaque) };
+        let cells = grid.reduce(graph, input, opaque);
+        let blurred = self.convolve(graph, cells, opaque);
+        grid.enlarge(graph, blurred, graph.size(input), opaque)
+    }
+
+    fn convolve(&self, graph: &mut Graph, input: Node, opaque: bool) -> Node {
         let shapes = graph.shapes;
         let radius = self.radius;
         let format = graph.format(input);

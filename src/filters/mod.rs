@@ -15,6 +15,7 @@ pub mod mask;
 mod param;
 pub mod raw;
 mod recent;
+mod reduced_grid;
 mod registry;
 mod resample;
 pub mod retouch;

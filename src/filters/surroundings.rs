@@ -1,16 +1,12 @@
 //! The edge-aware passes that tone, clarity and dehaze share.
 
-use crate::plan::{Encoding, Graph, Image, Kernel, Node, Pass, PixelFormat, Reach, Size, Span, code};
+use crate::plan::{Code, Encoding, Graph, Image, Kernel, Node, Pass, PixelFormat, Reach, Shape, Size, Span, code};
 
 /// Along the image's longer side, whatever its size or the draft's level.
 const CELLS: i32 = 96;
 const SAMPLES: i32 = 6;
+/// The kernels' `GRID_BINS`.
 const BINS: u8 = 16;
-
-/// The values of the kernel's `STAGE`.
-const GATHER: i32 = 0;
-const SMOOTH: i32 = 1;
-const READ: i32 = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Signal {
@@ -19,24 +15,16 @@ pub enum Signal {
     DarkChannel,
 }
 
-/// A point operation that takes the linear image and then, in one channel, how many stops each pixel's brightness is
-/// above its surroundings'.
+/// Applies a point operation to the linear image, with the grid of its brightness. See [`Grid::read_by`].
 pub fn with_detail(graph: &mut Graph, image: Image, pass: Pass) -> Image {
     let image = graph.convert(image, Encoding::Linear);
-    let detail = graph.settled(|graph| {
-        let grid = Grid::new(graph, image, Signal::Brightness);
-        let detail = grid.read_by("detail", stage(graph, READ));
-        graph.add(detail.format(PixelFormat::floats(1)).cost(2.0))
-    });
-    let pass = pass.including(code!("shared/stops")).including(code!("shared/light")).including(code!("shared/color"));
-    graph.apply(image, Encoding::Linear, pass.input(detail))
+    let grid = graph.settled(|graph| Grid::new(graph, image, Signal::Brightness));
+    graph.apply(image, Encoding::Linear, grid.read_by(pass))
 }
 
 /// A bilateral grid: the image is gathered into cells, each with a histogram of the signal. The cells are smoothed, and
 /// each pixel then reads the bins that are near its own signal.
 pub struct Grid {
-    image: Image,
-    signal: Signal,
     node: Node,
     /// How many cells there are for each pixel, across and down.
     scale: [f64; 2],
@@ -55,33 +43,33 @@ impl Grid {
         let reduced = if small == size { image } else { graph.average("reduce", image, small) };
         let format = PixelFormat::floats(2 * BINS);
 
-        let gather = Pass::kernel("gather grid", with_grid_code(stage(graph, GATHER), signal));
+        let gather =
+            cell_kernel(graph).define("SAMPLES", SAMPLES).define("DARK_CHANNEL", signal == Signal::DarkChannel);
+        let gather = Pass::kernel("gather grid", gather);
         let gather = gather.reading(reduced, Reach::resized(small, cells)).size(cells).format(format);
         let gathered = graph.add(gather.arg(small).arg(cells).cost(100.0).scratch());
-        // Smoothing is the same for either signal, so one program serves both.
-        let smooth = Pass::kernel("smooth grid", with_grid_code(stage(graph, SMOOTH), Signal::Brightness));
+        let smooth = Pass::kernel("smooth grid", cell_kernel(graph));
         let node = graph.add(smooth.reading(gathered, Reach::halo(2, 2)).format(format).cost(30.0));
-        Self { image, signal, node, scale: size.scale_to(cells), cells, reduced }
+        Self { node, scale: size.scale_to(cells), cells, reduced }
     }
 
-    /// A pass whose kernel may call `detail_at`. Its first inputs are the image and the grid, and its first value is the
-    /// grid's scale.
-    pub fn read_by(&self, name: &'static str, kernel: Kernel) -> Pass {
+    /// Lets a point operation call `detail_at`. Its last input is the grid, and its last value the grid's scale.
+    pub fn read_by(&self, pass: Pass) -> Pass {
         let [x, y] = self.scale;
         let span = |scale| Span::Scale { scale, offset: 0.0, margin: 2 };
-        let pass = Pass::kernel(name, with_grid_code(kernel, self.signal));
-        pass.input(self.image).reading(self.node, Reach::new(span(x), span(y))).arg([x, y, 0.0, 0.0])
+        let pass = grid_code().into_iter().fold(pass, Pass::including).positioned();
+        pass.reading(self.node, Reach::new(span(x), span(y))).arg([x, y, 0.0, 0.0])
     }
 
-    /// The same for a pass that samples the reduced image at `count` places. Its further values are the size of that
-    /// image, and the count.
+    /// A pass that samples the reduced image at `count` places, and may call `detail_at`. Its inputs are that image
+    /// and the grid, and its values are the grid's scale, the image's size and the count.
     pub fn sampled_by(&self, graph: &Graph, name: &'static str, kernel: Kernel, count: Size) -> Pass {
         let size = graph.size(self.reduced);
         let [x, y] = size.scale_to(self.cells);
         // In a coarse draft one pixel covers several cells.
         let margin = x.max(y).ceil() as i32 + 1;
         let [across, down] = count.scale_to(self.cells).map(|scale| Span::Scale { scale, offset: 0.0, margin });
-        Pass::kernel(name, with_grid_code(kernel, self.signal))
+        Pass::kernel(name, with_grid_code(kernel))
             .reading(self.reduced, Reach::resized(size, count))
             .reading(self.node, Reach::new(across, down))
             .size(count)
@@ -91,17 +79,18 @@ impl Grid {
     }
 }
 
-fn stage(graph: &Graph, stage: i32) -> Kernel {
-    let kernel = Kernel::new(code!("shared/surroundings"), "surroundings", graph.shapes.each_pixel());
-    kernel.define("STAGE", stage).define("SAMPLES", SAMPLES)
+/// There are few cells and each takes long, so a GPU gets them in small groups, which spread over all of it.
+fn cell_kernel(graph: &Graph) -> Kernel {
+    let shapes = graph.shapes;
+    let shape = if shapes.cpu { shapes.each_pixel() } else { Shape::each(shapes.group([32, 1]), [1, 1]) };
+    with_grid_code(Kernel::new(code!("shared/surroundings"), "surroundings", shape))
 }
 
-fn with_grid_code(kernel: Kernel, signal: Signal) -> Kernel {
-    kernel
-        .including(code!("shared/grid"))
-        .including(code!("shared/stops"))
-        .including(code!("shared/light"))
-        .including(code!("shared/color"))
-        .define("BINS", BINS)
-        .define("DARK_CHANNEL", signal == Signal::DarkChannel)
+/// Each before those that it needs.
+fn grid_code() -> [Code; 4] {
+    [code!("shared/grid"), code!("shared/stops"), code!("shared/light"), code!("shared/color")]
+}
+
+fn with_grid_code(kernel: Kernel) -> Kernel {
+    grid_code().into_iter().fold(kernel, Kernel::including)
 }

@@ -13,7 +13,7 @@ use opencl3::types::cl_mem;
 
 /// Smaller buffers are left to the driver, because a process may have only so many mappings.
 pub const LEAST_BYTES: usize = 256 << 10;
-const HUGE_PAGE_BYTES: usize = 2 << 20;
+pub const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 extern "C" fn release(_: cl_mem, mapping: *mut c_void) {
     // SAFETY: this is the box that `allocate` leaked, and the driver calls this once, when it has done with it.

@@ -40,11 +40,11 @@ impl Area {
         Self { offset: 0, pitch: bytes, width: bytes, rows: 1 }
     }
 
-    pub(super) fn end(self) -> usize {
+    pub fn end(self) -> usize {
         self.offset + (self.rows - 1) * self.pitch + self.width
     }
 
-    pub(super) fn is_contiguous(self) -> bool {
+    pub fn is_contiguous(self) -> bool {
         self.pitch == self.width
     }
 
@@ -95,6 +95,7 @@ impl Drop for Pinned {
 
 impl Gpu {
     pub fn allocate(&self, bytes: usize) -> Result<Buffer, Error> {
+        log::trace!("allocating {bytes} bytes");
         let handle = self.call(Site::Allocate, "allocate a buffer", || {
             #[cfg(target_os = "linux")]
             if self.device.kind == super::DeviceKind::Cpu && bytes >= super::mapped::LEAST_BYTES {

@@ -12,6 +12,8 @@ mod device;
 mod error;
 mod faults;
 pub mod helper;
+#[cfg(target_os = "linux")]
+mod huge_pages;
 mod listing;
 #[cfg(target_os = "linux")]
 mod mapped;

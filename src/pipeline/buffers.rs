@@ -4,6 +4,7 @@
 //! that is paused on another thread.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use crate::gpu::Buffer;
@@ -74,6 +75,8 @@ struct Allocation {
 pub struct Buffers {
     allocations: HashMap<u64, Allocation>,
     pool: Pool,
+    /// Those of the latest render's stages, when they are computed whole.
+    pub wanted_sizes: Vec<usize>,
     next_id: u64,
     bytes: usize,
 }
@@ -100,23 +103,36 @@ impl Buffers {
         Piece { rect, slot, pool: self.pool.clone() }
     }
 
-    /// A piece in a spare buffer of exactly this size, if there is one.
-    pub fn reuse(&mut self, bytes: usize, rect: Rect, photo: &Photo) -> Option<Piece> {
+    /// A piece in the smallest spare buffer that has one of these sizes, if there is one.
+    pub fn reuse(&mut self, sizes: RangeInclusive<usize>, rect: Rect, photo: &Photo) -> Option<Piece> {
         let mut spares = self.pool.slots();
         // The newest is the likeliest to be in a CPU's cache.
-        let index = spares.iter().rposition(|slot| slot.bytes == bytes)?;
+        let index =
+            (0..spares.len()).rev().filter(|&i| sizes.contains(&spares[i].bytes)).min_by_key(|&i| spares[i].bytes)?;
         let slot = spares.remove(index);
         self.allocations.get_mut(&slot.id)?.photo = photo.clone();
         Some(Piece { rect, slot, pool: self.pool.clone() })
     }
 
-    pub fn free_oldest_spare(&mut self) {
-        let slot = self.pool.slots().remove(0);
+    /// Of the spare buffers that have none of the wanted sizes.
+    pub fn unwanted_bytes(&self) -> usize {
+        self.pool.slots().iter().map(|slot| slot.bytes).filter(|bytes| !self.wanted_sizes.contains(bytes)).sum()
+    }
+
+    /// Frees the oldest spare that is not wanted, or else the one that comes nearest to making room for `bytes`.
+    pub fn free_a_spare(&mut self, bytes: usize) {
+        let mut spares = self.pool.slots();
+        let unwanted = spares.iter().position(|slot| !self.wanted_sizes.contains(&slot.bytes));
+        let nearest = (0..spares.len()).min_by_key(|&i| spares[i].bytes.abs_diff(bytes));
+        let Some(slot) = unwanted.or(nearest).map(|index| spares.remove(index)) else { return };
+        drop(spares);
         self.free(slot);
     }
 
+    /// But for those of a wanted size, which the next photo from the same camera can use.
     pub fn free_spares_of_gone_photos(&mut self) {
-        let is_unwanted = |slot: &mut Slot| self.allocations[&slot.id].photo.is_gone();
+        let wanted = &self.wanted_sizes;
+        let is_unwanted = |slot: &mut Slot| self.allocations[&slot.id].photo.is_gone() && !wanted.contains(&slot.bytes);
         let unwanted: Vec<Slot> = self.pool.slots().extract_if(.., is_unwanted).collect();
         for slot in unwanted {
             self.free(slot);

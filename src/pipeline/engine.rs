@@ -8,6 +8,7 @@ use super::pace::Pace;
 use super::programs::Programs;
 use super::recorder::ms_between;
 use super::store::Store;
+use super::transit::Transit;
 use super::{Error, percentile};
 use crate::gpu::{self, Argument, Device, DeviceKind, Faults, Gpu, Pinned, ProgramSource};
 use crate::plan::{PixelFormat, Shapes, Size, code};
@@ -28,6 +29,7 @@ pub struct Engine {
     pub(super) store: Store,
     /// Where a view's pixels arrive.
     pub(super) staging: Option<Pinned>,
+    pub(super) transit: Transit,
     pub(super) gpu: Gpu,
     pub(super) pace: Pace,
     pub(super) shapes: Shapes,
@@ -65,6 +67,7 @@ impl Engine {
             programs: Programs::default(),
             store: Store::new(budget),
             staging: None,
+            transit: Transit::default(),
             pace: Pace::default(),
             shapes,
             max_buffer: device.max_buffer_bytes as usize,
@@ -104,6 +107,11 @@ impl Engine {
         self.store.clear();
     }
 
+    /// Empties the cache, and keeps its buffers for the next photo.
+    pub fn recycle(&mut self) {
+        self.store.recycle();
+    }
+
     /// Leaves only the source on the device.
     pub fn forget_results(&mut self) {
         self.store.forget_results();
@@ -119,6 +127,7 @@ impl Engine {
             programs: std::mem::take(&mut self.programs),
             store: std::mem::replace(&mut self.store, Store::new(0)),
             staging: self.staging.take(),
+            transit: std::mem::take(&mut self.transit),
             gpu: self.gpu.clone(),
             pace: std::mem::take(&mut self.pace),
             closing: Arc::clone(&self.closing),

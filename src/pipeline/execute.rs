@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Error;
 use super::buffers::{Piece, buffer_bytes};
+use super::keep::Keep;
 use super::launch::Call;
 use super::run::Run;
 use super::schedule::{Fill, Schedule};
@@ -43,8 +44,9 @@ impl Run<'_> {
 
     /// Returns the piece that holds the region which the schedule was made for.
     pub fn execute(&mut self, schedule: Schedule) -> Result<Arc<Piece>, Error> {
-        let live_bytes = schedule.live_bytes(self.stages);
+        let mut live_bytes = schedule.live_bytes(self.stages);
         let peak_bytes = live_bytes.iter().copied().max().unwrap_or(0);
+        let room = self.room();
         let Schedule { fills, hits: mut live, last_reader } = schedule;
         self.bytes_to_come = peak_bytes;
         for fill in fills.iter().filter(|fill| !fill.gaps.is_empty()) {
@@ -53,8 +55,16 @@ impl Run<'_> {
             }
         }
         for (index, fill) in fills.into_iter().enumerate() {
-            self.bytes_to_come = peak_bytes - live_bytes[index];
-            let piece = Arc::new(self.fill(&fill, &live)?);
+            self.bytes_to_come = peak_bytes.saturating_sub(live_bytes[index]);
+            // Its buffer may be larger than planned by what is left over for as long as it lives.
+            let lifetime = index..last_reader[fill.stage].unwrap_or(index) + 1;
+            let slack = live_bytes[lifetime.clone()].iter().max().map_or(0, |&most| room.saturating_sub(most));
+            // Only a drag repeats itself often enough to be worth that room.
+            let slack = if self.keep == Keep::WhileDragging { slack } else { 0 };
+            let piece = Arc::new(self.fill(&fill, &live, slack)?);
+            for bytes in &mut live_bytes[lifetime] {
+                *bytes += piece.bytes() - fill.bytes(self.stages);
+            }
             if self.kept[fill.stage] {
                 self.remember(fill.stage, &piece);
             }
@@ -70,7 +80,7 @@ impl Run<'_> {
     }
 
     /// `live` has, by stage, the pieces that the fill's inputs are among.
-    fn fill(&mut self, fill: &Fill, live: &[Vec<Arc<Piece>>]) -> Result<Piece, Error> {
+    fn fill(&mut self, fill: &Fill, live: &[Vec<Arc<Piece>>], slack: usize) -> Result<Piece, Error> {
         if fill.is_spilled {
             let spill = self.spill.take().ok_or(Error::Stopped)?;
             let piece = self.upload(fill.stage, &spill.bytes, spill.rect, fill.rect);
@@ -82,7 +92,7 @@ impl Run<'_> {
             StageWork::Upload(picture) => return self.upload_source(fill.stage, picture, fill.rect),
             StageWork::Run(text) => text,
         };
-        let piece = self.new_piece(fill.stage, fill.rect)?;
+        let piece = self.engine.store.piece_within(&self.engine.gpu, fill.rect, stage.format.bytes(), slack)?;
         for overlap in &fill.overlaps {
             self.copy(fill.stage, &overlap.from, &piece, overlap.rect)?;
         }

@@ -48,6 +48,19 @@ impl Export {
         self.gain = Some(GainRender { origin, level, progress, stops: blank(size, 3, Depth::F32) });
     }
 
+    /// The host memory that the photo and its result take.
+    pub fn host_bytes(&self) -> usize {
+        self.edit.picture.source.raster.samples.bytes().len() + self.raster.samples.bytes().len()
+    }
+
+    /// Has the system map the result's memory now, on this thread, so that the device need not wait for that.
+    pub fn map_memory(&mut self) {
+        const PAGE_BYTES: usize = 4096;
+        for page in self.raster.samples.bytes_mut().chunks_mut(PAGE_BYTES) {
+            page[0] = std::hint::black_box(0);
+        }
+    }
+
     /// The rendered gain map, in stops.
     pub fn take_stops(&mut self) -> Option<Raster> {
         self.gain.take().map(|gain| gain.stops)

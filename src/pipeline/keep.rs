@@ -3,6 +3,9 @@
 use super::schedule::Schedule;
 use crate::plan::{Stage, StageWork};
 
+/// In copies. Computing less than this again is quicker than filling fresh memory.
+const WORTH_KEEPING: f32 = 6.0;
+
 /// What a render wants to keep.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Keep {
@@ -21,7 +24,16 @@ pub fn choose(stages: &[Stage], keep: Keep, room: usize, whole: impl FnOnce() ->
     let is_result = |stage: &Stage| matches!(stage.task, StageWork::Run(_)) && !stage.scratch;
     let serves_later_tiles = |stage: &Stage| stage.is_whole() || (is_result(stage) && stage.format.bytes() <= 2);
     if keep == Keep::Compact {
-        return stages.iter().map(serves_later_tiles).collect();
+        let mut kept: Vec<bool> = stages.iter().map(serves_later_tiles).collect();
+        let mut left = room / 2;
+        for index in needed_twice(stages).into_iter().rev().filter(|&index| is_result(&stages[index])) {
+            let bytes = stages[index].size.pixels() * stages[index].format.bytes();
+            if bytes <= left {
+                left -= bytes;
+                kept[index] = true;
+            }
+        }
+        return kept;
     }
     let all: Vec<bool> = stages.iter().map(is_result).collect();
     if stages.iter().map(|stage| stage.size.pixels() * stage.format.bytes()).sum::<usize>() <= room {
@@ -48,4 +60,24 @@ pub fn choose(stages: &[Stage], keep: Keep, room: usize, whole: impl FnOnce() ->
         }
     }
     kept
+}
+
+/// A pass over the whole image splits a render into two sweeps. These stages are computed in the first, at a cost that
+/// is worth memory, and read again in the second.
+fn needed_twice(stages: &[Stage]) -> Vec<usize> {
+    let mut is_in_first_sweep: Vec<bool> = stages.iter().map(Stage::is_whole).collect();
+    let mut is_read_in_second = vec![false; stages.len()];
+    for (index, stage) in stages.iter().enumerate().rev() {
+        let marks = if is_in_first_sweep[index] { &mut is_in_first_sweep } else { &mut is_read_in_second };
+        for &(input, _) in &stage.inputs {
+            marks[input] = true;
+        }
+    }
+    let is_costly = |index: usize| {
+        let work: f32 = stages[..=index].iter().map(|stage| stage.cost * stage.size.pixels() as f32).sum();
+        work >= WORTH_KEEPING * stages[index].size.pixels() as f32
+    };
+    (0..stages.len())
+        .filter(|&index| is_in_first_sweep[index] && is_read_in_second[index] && is_costly(index))
+        .collect()
 }

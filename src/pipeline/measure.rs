@@ -39,6 +39,15 @@ impl SmallPicture {
     }
 }
 
+/// What one step makes of a pixel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PixelAfter {
+    /// The step's index, or `None` for the unedited photo.
+    pub step: Option<usize>,
+    /// Unclamped encoded sRGB. `None` once it has been cut off.
+    pub value: Option<[f32; 4]>,
+}
+
 impl Engine {
     /// A view of the whole photo is counted as it is. For a part, the whole is rendered small. The picture matters
     /// more, so a failure only leaves it without a histogram.
@@ -90,6 +99,24 @@ impl Engine {
     /// Unclamped encoded sRGB. `rect` is in the pixels of `level`.
     pub fn values(&mut self, edit: &Edit, level: u32, rect: Rect, watch: &Watch<'_>) -> Result<Vec<[f32; 4]>, Error> {
         self.floats(&Render { edit, level, output: Output::Probe, rect, editing: None, keep: Keep::Compact }, watch)
+    }
+
+    /// Follows a place in the photo through the edit, from before the first step that runs to after the last.
+    pub fn follow_pixel(&mut self, edit: &Edit, place: [f64; 2], watch: &Watch<'_>) -> Result<Vec<PixelAfter>, Error> {
+        let steps = [None].into_iter().chain(edit.recipe.running_order().into_iter().map(Some));
+        let mut values = Vec::new();
+        for (count, step) in steps.enumerate() {
+            // A development runs first wherever it stands, and no geometry has acted by then.
+            let moved_by = step.filter(|&index| !edit.recipe.steps[index].develops()).map_or(0, |index| index + 1);
+            let map = edit.recipe.map_at(moved_by, edit.picture.size());
+            let [x, y] = map.point(place).map(|at| at.floor().clamp(-1.0, 1e9) as i32);
+            let rect = Rect::new(x..x + 1, y..y + 1);
+            let output = Output::ProbeAfter(count);
+            let render = Render { edit, level: 0, output, rect, editing: None, keep: Keep::Compact };
+            let value = if map.size.rect().contains(rect) { Some(self.floats(&render, watch)?[0]) } else { None };
+            values.push(PixelAfter { step, value });
+        }
+        Ok(values)
     }
 
     /// The mask of a step that is switched on, at the edit's size and this level.

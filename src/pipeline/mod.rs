@@ -31,12 +31,14 @@ mod tests;
 mod tiles;
 mod timings;
 mod transfers;
+mod transit;
+pub mod warm_up;
 
 pub use edit::Edit;
 pub use engine::{Engine, Settings};
 pub use export::Export;
 pub use kernel_check::Verdict;
-pub use measure::{Histogram, SmallPicture, level_within};
+pub use measure::{Histogram, PixelAfter, SmallPicture, level_within};
 pub use preview::{Frame, Overlay, View, ViewRequest, Zoom};
 pub use queue::{Jobs, Message, Priority, RenderQueue, Shown};
 pub use render::Watch;

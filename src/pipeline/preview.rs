@@ -7,8 +7,8 @@ use super::{Edit, Engine, Error, Histogram, Timings, Watch};
 use crate::plan::{Image, OutputColor, PassId, Rect, Size, lower};
 use crate::recipe::StepId;
 
-/// The device time that a frame of a drag may take.
-const DRAG_MS: f64 = 30.0;
+/// The device time that a frame of a drag may take, so that one comes for each refresh of a 60 Hz screen.
+const DRAG_MS: f64 = 13.0;
 /// After a single change, waiting this long for the exact picture beats flashing a draft.
 const CLICK_MS: f64 = 100.0;
 /// What the first frame of a drag may spend on the steps before the dragged one.

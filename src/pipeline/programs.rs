@@ -142,6 +142,8 @@ pub struct Programs {
     crashed: HashSet<Key>,
     /// Sent to the background thread, and still there or failed.
     ordered: HashSet<Key>,
+    /// Found on disk when they were about to be ordered.
+    stored: HashSet<Key>,
     /// How many orders it has not answered yet.
     outstanding: usize,
     background: Option<Background>,
@@ -174,12 +176,19 @@ impl Programs {
 
     /// Has helpers compile what the stages lack, side by side, and returns at once.
     pub fn start_all(&mut self, gpu: &Gpu, stages: &[Stage]) {
-        for stage in stages.iter().rev() {
+        let mut missing = Vec::new();
+        for stage in stages {
             if let StageWork::Run(text) = &stage.task
                 && !self.built.contains_key(&text.key)
             {
-                self.start(gpu, &Order::new(stage, text));
+                missing.push(Order::new(stage, text));
             }
+        }
+        // Unrolled loops take the longest, and must not be left until last. Idle helpers take what is started first, and
+        // the others what was started last.
+        missing.sort_by_key(|order| std::cmp::Reverse(order.source.text.matches("UNROLL").count()));
+        for order in missing.iter().chain(missing.iter().rev()) {
+            self.start(gpu, order);
         }
     }
 
@@ -213,7 +222,11 @@ impl Programs {
     }
 
     pub fn build_later(&mut self, gpu: &Gpu, stage: &Stage, text: &ProgramText) {
-        if text.user.is_some() || self.ordered.contains(&text.key) || self.is_ready(gpu, stage, text) {
+        if text.user.is_some() || self.ordered.contains(&text.key) || self.stored.contains(&text.key) {
+            return;
+        }
+        if self.is_ready(gpu, stage, text) {
+            self.stored.insert(text.key);
             return;
         }
         self.ordered.insert(text.key);

@@ -34,6 +34,8 @@ pub(super) enum Output<'a> {
     /// The counts of an sRGB view of this size.
     Histogram(Size),
     Probe,
+    /// The same, of what this many of the steps make of the photo.
+    ProbeAfter(usize),
     /// The weights of this step's mask, a byte each.
     Mask(StepId),
     /// A gain map's stops, in three floats.
@@ -75,6 +77,9 @@ impl Render<'_> {
         let Edit { picture, recipe, inputs } = self.edit;
         let built = match self.output {
             Output::Gain(origin) => recipe.build_gain(&mut graph, picture, inputs, origin).map(|gain| (gain, None)),
+            Output::ProbeAfter(count) => {
+                recipe.build_first(&mut graph, picture, inputs, count).map(|image| (image, None))
+            }
             _ => recipe.build_showing(&mut graph, picture, inputs, shown_mask),
         };
         let (mut image, mask) = built.map_err(Error::Recipe)?;
@@ -99,7 +104,7 @@ impl Render<'_> {
                 graph.into_view(image, size, color)
             }
             Output::Histogram(size) => graph.into_view(image, size, &OutputColor::default()).into_histogram(),
-            Output::Probe => graph.into_probe(image),
+            Output::Probe | Output::ProbeAfter(_) => graph.into_probe(image),
             Output::Mask(_) => graph.into_weights(mask.ok_or(Error::Recipe("that step has no mask".to_owned()))?),
             Output::Gain(_) => graph.into_stops(image),
         })
@@ -174,8 +179,11 @@ impl Engine {
         let Progress { tiles, timings } = progress;
         // A spill lasts for one attempt.
         tiles.may_spill = true;
+        let is_host_pinned = host.is_none();
         let mut run = |engine: &mut Engine, host: &mut [u8]| {
-            Run::new(engine, &stages, render.keep, share, watch, timings).fill_host(tiles, host, render.rect)
+            let mut run = Run::new(engine, &stages, render.keep, share, watch, timings);
+            run.is_host_pinned = is_host_pinned;
+            run.fill_host(tiles, host, render.rect)
         };
         let result = match host {
             Some(host) => run(self, host),
@@ -190,12 +198,16 @@ impl Engine {
             }
         };
         timings.peak_bytes = timings.peak_bytes.max(self.store.peak);
-        for stage in &for_later {
+        self.build_later(&for_later);
+        result
+    }
+
+    pub(super) fn build_later(&mut self, stages: &[Stage]) {
+        for stage in stages {
             if let StageWork::Run(text) = &stage.task {
                 self.programs.build_later(&self.gpu, stage, text);
             }
         }
-        result
     }
 
     /// The staging buffer, or a new one if that is too small or in use.

@@ -36,6 +36,8 @@ pub struct Run<'a> {
     pub held: Vec<Arc<Piece>>,
     /// What the tile in hand will need at its peak, beyond what it has now.
     pub bytes_to_come: usize,
+    /// The result goes to memory that the device can write directly.
+    pub is_host_pinned: bool,
     /// The expected time of what has been enqueued in this slice.
     slice_spent_ms: f64,
 }
@@ -60,6 +62,7 @@ impl<'a> Run<'a> {
             kept: Vec::new(),
             held: Vec::new(),
             bytes_to_come: 0,
+            is_host_pinned: false,
             slice_spent_ms: 0.0,
         }
     }

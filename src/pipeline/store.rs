@@ -16,6 +16,8 @@ use crate::plan::{Arg, Key, Rect, Stage, StageWork, Table};
 const MAX_PIECES_PER_KEY: usize = 1024;
 /// How many times its own area the pieces of one stage may cover. A long pan leaves many that overlap.
 const MAX_COVERAGE: usize = 3;
+/// How many times its own size a piece may leave unused in a buffer.
+const MOST_WASTE: usize = 4;
 
 /// What the cache must know about a render that begins.
 pub struct Purpose {
@@ -139,6 +141,8 @@ impl Store {
         }
         self.claims.retain(|_, claim| !claim.photo.is_gone());
         self.claims.insert(self.client, Claim { keys, photo, is_histogram });
+        self.buffers.wanted_sizes =
+            stages.iter().map(|stage| buffer_bytes(stage.size.pixels() * stage.format.bytes())).collect();
         self.buffers.free_spares_of_gone_photos();
         let is_unused = |key: &Key| !self.claims.values().any(|claim| claim.keys.contains_key(key));
         let unused = self.tables.extract_if(|key, _| is_unused(key));
@@ -208,10 +212,16 @@ impl Store {
 
     /// An unwritten piece, from the pool if it has a buffer of that size.
     pub fn piece(&mut self, gpu: &Gpu, rect: Rect, pixel_bytes: usize) -> Result<Piece, Error> {
+        self.piece_within(gpu, rect, pixel_bytes, 0)
+    }
+
+    /// The same. When the budget is full, it takes a spare buffer that is up to `slack` bytes too large, because a GPU
+    /// needs longer to free one and allocate another than to fill it.
+    pub fn piece_within(&mut self, gpu: &Gpu, rect: Rect, pixel_bytes: usize, slack: usize) -> Result<Piece, Error> {
         let bytes = buffer_bytes(rect.pixels() * pixel_bytes);
         let photo = self.claims.get(&self.client).map(|claim| claim.photo.clone()).unwrap_or_default();
         loop {
-            if let Some(piece) = self.buffers.reuse(bytes, rect, &photo) {
+            if let Some(piece) = self.buffers.reuse(bytes..=bytes, rect, &photo) {
                 return Ok(piece);
             }
             if self.may_allocate(bytes) {
@@ -219,7 +229,10 @@ impl Store {
                 self.peak = self.peak.max(self.allocated());
                 return Ok(piece);
             }
-            self.give_up_one(gpu)?;
+            if let Some(piece) = self.buffers.reuse(bytes..=bytes + slack.min(MOST_WASTE * bytes), rect, &photo) {
+                return Ok(piece);
+            }
+            self.give_up_one(gpu, bytes)?;
         }
     }
 
@@ -229,7 +242,7 @@ impl Store {
         }
         let bytes: &[u8] = bytemuck::cast_slice(&table.values);
         while !self.may_allocate(bytes.len()) {
-            self.give_up_one(gpu)?;
+            self.give_up_one(gpu, bytes.len())?;
         }
         self.tables.insert(table.key, gpu.constant(bytes)?);
         self.table_bytes += bytes.len();
@@ -243,17 +256,17 @@ impl Store {
 
     /// Spare buffers of sizes that nobody asks for must not pile up either.
     fn may_allocate(&self, bytes: usize) -> bool {
-        self.allocated() + bytes <= self.budget && self.buffers.spare_bytes() <= self.budget / 4
+        self.allocated() + bytes <= self.budget && self.buffers.unwanted_bytes() <= self.budget / 4
     }
 
-    /// Frees a spare buffer, or else evicts a piece, whose buffer then is spare.
-    fn give_up_one(&mut self, gpu: &Gpu) -> Result<(), Error> {
+    /// Frees a spare buffer, or else evicts a piece, whose buffer then is spare, to make room for `bytes`.
+    fn give_up_one(&mut self, gpu: &Gpu, bytes: usize) -> Result<(), Error> {
         if self.buffers.spare_bytes() == 0 {
             return self.evict_one();
         }
         // The driver frees a buffer only when the commands that use it have run.
         gpu.finish()?;
-        self.buffers.free_oldest_spare();
+        self.buffers.free_a_spare((self.allocated() + bytes).saturating_sub(self.budget));
         Ok(())
     }
 
@@ -276,6 +289,11 @@ impl Store {
     fn worth_to(&self, key: Key, is_counted: impl Fn(Client) -> bool) -> Option<Worth> {
         let claims = self.claims.iter().filter(|(client, _)| is_counted(**client));
         claims.filter_map(|(_, claim)| claim.keys.get(&key).copied()).max()
+    }
+
+    /// Drops every piece that no render holds. Their buffers stay, for the next photo.
+    pub fn recycle(&mut self) {
+        self.forget(self.entries.keys().copied().collect());
     }
 
     /// Drops every piece that no render holds, but for the sources that are in use.

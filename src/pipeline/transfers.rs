@@ -4,6 +4,7 @@ use super::buffers::Piece;
 use super::recorder::Command;
 use super::run::Run;
 use super::schedule::copy_work;
+use super::transit::copy_side_by_side;
 use super::{Error, RowKind};
 use crate::gpu::Area;
 use crate::plan::Rect;
@@ -29,7 +30,14 @@ impl Run<'_> {
             let enqueued_ms = self.recorder.now_ms();
             let buffer = self.engine.store.buffer(&piece);
             let first_row = (band.y0 - rect.y0) as usize;
-            let event = self.engine.gpu.write(host, area(whole, band, pixel_bytes), buffer, first_row)?;
+            let rows = area(whole, band, pixel_bytes);
+            let event = match self.engine.transit.room_for(&self.engine.gpu, rows) {
+                Some(pinned) => {
+                    copy_side_by_side(&host[rows.offset..rows.end()], pinned);
+                    self.engine.gpu.write(pinned, Area { offset: 0, ..rows }, buffer, first_row)?
+                }
+                None => self.engine.gpu.write(host, rows, buffer, first_row)?,
+            };
             let pixels = band.pixels();
             let bytes = pixels * pixel_bytes;
             self.recorder.add(Command { kind: RowKind::Upload, stage, event, enqueued_ms, pixels, bytes, work: 0.0 });
@@ -58,7 +66,16 @@ impl Run<'_> {
             let band = self.take_band(&mut left, pixel_bytes)?;
             let enqueued_ms = self.recorder.now_ms();
             let [from, to] = [piece.rect, whole].map(|holder| area(holder, band, pixel_bytes));
-            let event = self.engine.gpu.read(self.engine.store.buffer(piece), from, host, to)?;
+            let buffer = self.engine.store.buffer(piece);
+            let transit = if self.is_host_pinned { None } else { self.engine.transit.room_for(&self.engine.gpu, to) };
+            let event = match transit {
+                Some(pinned) => {
+                    let event = self.engine.gpu.read(buffer, from, pinned, Area { offset: 0, ..to })?;
+                    copy_side_by_side(pinned, &mut host[to.offset..to.end()]);
+                    event
+                }
+                None => self.engine.gpu.read(buffer, from, host, to)?,
+            };
             let pixels = band.pixels();
             let bytes = pixels * pixel_bytes;
             self.recorder.add(Command { kind: RowKind::Readback, stage, event, enqueued_ms, pixels, bytes, work: 0.0 });

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::pass::{Op, Scalar};
 use super::{Arg, Code, Graph, Kernel, Key, Node, PixelFormat, Reach, Shape, UserSource, code};
 
-/// A run this long is bound by arithmetic, so each work item takes several pixels and shares its set-up among them.
-const LONG_RUN: usize = 12;
+/// A run that costs this many copies is bound by arithmetic, so each work item takes several pixels and shares its
+/// set-up among them.
+const COSTLY_RUN: f32 = 10.0;
 
 #[derive(Clone)]
 pub struct ProgramText {
@@ -27,15 +28,17 @@ pub(super) fn program(graph: &Graph, run: &[Node]) -> (ProgramText, Vec<(Node, R
         Op::Gather(kernel) => {
             let (gathered, reach) = &last.inputs[0];
             let fused = Fused::new(graph, &run[..run.len() - 1], *gathered);
-            (text(graph, kernel, &fused.source, last.format), fused.inputs_with(reach))
+            let inputs = fused.inputs.iter().map(|(node, _)| (*node, reach.clone())).collect();
+            (text(graph, kernel, &fused.source, last.format), inputs)
         }
         Op::Point { .. } | Op::Upload(_) => {
             let mut kernel = Kernel::new(code!("plan/point"), "point", graph.shapes.each_pixel());
-            if run.len() >= LONG_RUN && !graph.shapes.cpu {
+            let cost: f32 = run.iter().map(|node| graph.entries[node.0].pass.cost).sum();
+            if cost >= COSTLY_RUN && !graph.shapes.cpu {
                 kernel.shape.tile[1] *= 8;
             }
             let fused = Fused::new(graph, run, last_node);
-            (text(graph, &kernel, &fused.source, last.format), fused.inputs_with(&Reach::POINT))
+            (text(graph, &kernel, &fused.source, last.format), fused.inputs)
         }
     }
 }
@@ -68,16 +71,20 @@ struct Fused {
     /// Defines `FUSED_PARAMS`, which a kernel adds to its own, and `FUSED_AT(x, y)`, which computes one pixel.
     source: String,
     /// The passes outside the run that it reads, in the order of the parameters.
-    inputs: Vec<Node>,
+    inputs: Vec<(Node, Reach)>,
 }
 
 impl Fused {
     /// The function that computes `result`, which is the last of `run` or, if that is empty, is only loaded.
     fn new(graph: &Graph, run: &[Node], result: Node) -> Self {
-        let inputs = outside_inputs(graph, run, result);
-        // The inputs are v0, v1 and so on, and the run's own results follow.
+        let loaded = loaded_inputs(graph, run, result);
+        let mut lookups: Vec<(Node, Reach)> = Vec::new();
+        for node in run {
+            lookups.extend(graph.entries[node.0].pass.inputs.iter().filter(|(_, reach)| !reach.is_point()).cloned());
+        }
+        // The loaded inputs are v0, v1 and so on, and the run's own results follow.
         let variable = |node: Node| {
-            let index = inputs.iter().chain(run).take_while(|&&other| other != node).count();
+            let index = loaded.iter().chain(run).take_while(|&&other| other != node).count();
             format!("v{index}")
         };
         // The function's parameters, the same as a call's arguments, and its statements.
@@ -85,7 +92,7 @@ impl Fused {
         let mut names = String::new();
         let mut body = String::new();
 
-        for (index, &node) in inputs.iter().enumerate() {
+        for (index, &node) in loaded.iter().enumerate() {
             let format = graph.format(node);
             let scalar = scalar(format);
             params += &format!(", INPUT({scalar}, in{index})");
@@ -93,8 +100,13 @@ impl Fused {
             let load = format!("LOAD{}({scalar}, in{index}, x, y, {:?}f)", format.channels, format.full_scale());
             body += &format!("    const float4 v{index} = {load};\n");
         }
+        for (index, (node, _)) in lookups.iter().enumerate() {
+            params += &format!(", INPUT({}, lookup{index})", scalar(graph.format(*node)));
+            names += &format!(", lookup{index}, lookup{index}_box");
+        }
 
         let mut files: Vec<Code> = Vec::new();
+        let mut lookup_count = 0;
         let mut arg_count = 0;
         for &node in run {
             let pass = &graph.entries[node.0].pass;
@@ -104,7 +116,15 @@ impl Fused {
                     files.push(*file);
                 }
             }
-            let mut call: Vec<String> = pass.inputs.iter().map(|(input, _)| variable(*input)).collect();
+            let mut call: Vec<String> = Vec::new();
+            for (input, reach) in &pass.inputs {
+                if reach.is_point() {
+                    call.push(variable(*input));
+                } else {
+                    call.push(format!("lookup{lookup_count}, lookup{lookup_count}_box"));
+                    lookup_count += 1;
+                }
+            }
             if *positioned {
                 call.push("x, y".to_owned());
             }
@@ -124,16 +144,14 @@ impl Fused {
              #define FUSED_AT(x, y) fused(x, y{names})\n\
              INLINE float4 fused(int x, int y FUSED_PARAMS) {{\n{body}    return {result};\n}}\n"
         );
-        Self { source, inputs }
-    }
-
-    fn inputs_with(&self, reach: &Reach) -> Vec<(Node, Reach)> {
-        self.inputs.iter().map(|&node| (node, reach.clone())).collect()
+        Self { source, inputs: loaded.into_iter().map(|node| (node, Reach::POINT)).chain(lookups).collect() }
     }
 }
 
-fn outside_inputs(graph: &Graph, run: &[Node], result: Node) -> Vec<Node> {
-    let read = run.iter().flat_map(|node| &graph.entries[node.0].pass.inputs).map(|(input, _)| *input);
+/// The passes outside the run of which it reads the pixel that it writes.
+fn loaded_inputs(graph: &Graph, run: &[Node], result: Node) -> Vec<Node> {
+    let all = run.iter().flat_map(|node| &graph.entries[node.0].pass.inputs);
+    let read = all.filter(|(_, reach)| reach.is_point()).map(|(input, _)| *input);
     let mut inputs = Vec::new();
     for node in read.chain([result]) {
         if !run.contains(&node) && !inputs.contains(&node) {

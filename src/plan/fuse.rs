@@ -214,20 +214,25 @@ impl<'a> Lowering<'a> {
         let mut runs = vec![Run::default(); self.entries.len()];
         // By pass: the runs that read it, each named by its last pass.
         let mut readers: Vec<Vec<usize>> = vec![Vec::new(); self.entries.len()];
+        let mut is_looked_up = vec![false; self.entries.len()];
         for (index, entry) in self.entries.iter().enumerate().rev() {
             let last = match readers[index].first() {
                 None if index == output => index,
                 None => continue,
                 Some(&reader) => {
                     let has_one_reader = readers[index].iter().all(|&other| other == reader);
-                    let joins = has_one_reader && self.may_fuse(index, reader) && runs[reader].has_room(&entry.pass);
+                    let joins = has_one_reader
+                        && !is_looked_up[index]
+                        && self.may_fuse(index, reader)
+                        && runs[reader].has_room(&entry.pass);
                     if joins { reader } else { index }
                 }
             };
             runs[last].passes.push(Node(index));
             runs[last].argument_bytes += argument_bytes(&entry.pass);
-            for (input, _) in &entry.pass.inputs {
+            for (input, reach) in &entry.pass.inputs {
                 readers[input.0].push(last);
+                is_looked_up[input.0] |= matches!(entry.pass.op, Op::Point { .. }) && !reach.is_point();
             }
         }
         runs.into_iter().map(|run| run.passes.into_iter().rev().collect()).collect()
@@ -242,7 +247,7 @@ impl<'a> Lowering<'a> {
         }
         let fuses_steps = match reader.pass.op {
             Op::Point { .. } => self.fusion == Fusion::On && !reader.pass.viewing,
-            Op::Gather(_) => false,
+            Op::Gather(_) => self.fusion == Fusion::On && entry.step == 0,
             Op::Kernel(_) | Op::Upload(_) => return false,
         };
         if entry.step == 0 {
@@ -263,5 +268,6 @@ impl Run {
 /// The most that a pass adds to its kernel's arguments. Values count double, for their alignment.
 fn argument_bytes(pass: &Pass) -> usize {
     let values: usize = pass.args.iter().map(|arg| 2 * arg.bytes().len()).sum();
-    values + pass.inputs.len().saturating_sub(1) * INPUT_BYTES
+    let chained = usize::from(pass.inputs.first().is_some_and(|(_, reach)| reach.is_point()));
+    values + (pass.inputs.len() - chained) * INPUT_BYTES
 }

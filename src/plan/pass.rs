@@ -233,6 +233,7 @@ impl Kernel {
 pub(super) enum Op {
     Upload(Picture),
     /// `float4 function(float4 each_input..., values...)`, with `int x, int y` before the values if `positioned`.
+    /// An input with a wider reach is a *lookup*, which comes as an `INPUT` and is never computed in the same kernel.
     Point {
         code: Vec<Code>,
         function: &'static str,
@@ -331,6 +332,11 @@ impl Pass {
 
     pub fn kernel(name: &'static str, kernel: Kernel) -> Self {
         Self::new(name, Op::Kernel(kernel))
+    }
+
+    /// A kernel that reads its one input through `FUSED_AT`.
+    pub fn gather(name: &'static str, kernel: Kernel) -> Self {
+        Self::new(name, Op::Gather(kernel))
     }
 
     /// Adds an input of which each output pixel reads only the same pixel.

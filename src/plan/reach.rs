@@ -112,6 +112,10 @@ impl Reach {
         Self { map: Some(Arc::new(map)), ..Self::POINT }
     }
 
+    pub fn is_point(&self) -> bool {
+        (self.x, self.y) == (Span::Halo(0), Span::Halo(0)) && self.map.is_none()
+    }
+
     pub fn is_whole(&self) -> bool {
         (self.x, self.y) == (Span::Whole, Span::Whole)
     }

@@ -145,10 +145,11 @@ impl Graph {
         let shape = if self.shapes.cpu {
             Shape::new([1, 1], [128, 8])
         } else {
-            Shape::each(self.shapes.group([32, 8]), [1, 1])
+            let group = self.shapes.group([128, 1]);
+            Shape::new(group, [(group[0] / 2).max(1), 1])
         };
         let kernel = Kernel::new(code!("plan/average"), "average", shape).define("OPAQUE", image.opaque);
-        let pass = Pass::new(name, Op::Gather(kernel)).reading(image, Reach::resized(from, size)).size(size);
+        let pass = Pass::gather(name, kernel).reading(image, Reach::resized(from, size)).size(size);
         self.derive(image, pass.arg(from).arg(size).cost(0.4 * from.pixels() as f32 / size.pixels() as f32))
     }
 }

@@ -29,6 +29,26 @@ impl Recipe {
         Ok((planner.image, planner.shown_mask))
     }
 
+    /// The image as the first `count` of the steps that run leave it. Each acts as it does in the whole recipe.
+    pub fn build_first(
+        &self,
+        graph: &mut Graph,
+        picture: &Picture,
+        inputs: &Inputs,
+        count: usize,
+    ) -> Result<Image, String> {
+        let mut planner = Planner::new(graph, self, picture, inputs);
+        for active in self.steps_in_order().take(count) {
+            planner.add(graph, active)?;
+        }
+        Ok(planner.image)
+    }
+
+    /// The indices of the steps that run, in the order that they do.
+    pub fn running_order(&self) -> Vec<usize> {
+        self.steps_in_order().map(|active| active.number - 1).collect()
+    }
+
     /// The first development acts before all other steps, wherever it stands. Any further one does nothing.
     pub(super) fn steps_in_order(&self) -> impl Iterator<Item = ActiveStep<'_>> {
         self.development().into_iter().chain(self.active_steps().filter(|active| !active.step.develops()))

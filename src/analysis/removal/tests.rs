@@ -91,11 +91,11 @@ fn a_chosen_source_gives_its_texture() {
 #[test]
 fn a_later_removal_sees_an_earlier_one_and_steps_before_them_stay_live() {
     let clean = scene(|_, _| 0.4, 0.0);
-    let photo = with_thing(&with_thing(&clean, [100, 80]), [140, 80]);
+    let photo = with_thing(&with_thing(&clean, [100, 80]), [160, 80]);
     let edit = masked(
         masked(photo.edit(&["levels", "remove", "remove"]), 1, &[HOLE]),
         2,
-        &["brush:strokes=0.12 0 1 0 0.7 0.5"],
+        &["brush:strokes=0.12 0 1 0 0.8 0.5"],
     );
     let (mut edit, _) = answered(edit);
     edit.recipe.steps[0].set("output-white", Value::Number(0.5)).unwrap();

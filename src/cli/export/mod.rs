@@ -13,6 +13,7 @@ use extras::Extras;
 
 use super::failure::Failure;
 use super::terminal::tell;
+use crate::document::export::timeline::{self, Phase};
 use crate::document::export::{self, Batch, ExportJob, Originals, check_clashes};
 use crate::document::{Resources, Start, UserDirs, photos_in, sidecar};
 use crate::io;
@@ -138,7 +139,7 @@ pub fn run(
         let watch = Watch { interrupted: &|| cancel.load(Ordering::Relaxed), ..Watch::NONE };
         jobs.run(Default::default(), |engine, _| {
             let rendered = engine.export(&mut export, &watch);
-            engine.clear();
+            engine.recycle();
             rendered
         })?;
         Ok(export)
@@ -173,6 +174,14 @@ pub fn run(
             }
         }
     })?;
+    let stretches = batch.timeline.stretches();
+    if let Some(limit) = timeline::limit(&stretches) {
+        let [decoding, kernels, encoding] = Phase::ALL.map(|phase| timeline::seconds_in(&stretches, phase));
+        log::info!(
+            "decoding took {decoding:.2} s, kernels {kernels:.2} s and encoding {encoding:.2} s. {}",
+            limit.advice()
+        );
+    }
     Ok(tally.conclude()?)
 }
 

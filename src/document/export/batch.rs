@@ -7,8 +7,10 @@ use std::sync::mpsc::{Sender, channel};
 use std::time::{Duration, Instant};
 
 use super::job::{Error, ExportJob, Exported, Options, check_target};
+use super::lanes::Lanes;
 use super::naming::Template;
 use super::originals::Originals;
+use super::timeline::{Phase, Timeline};
 use crate::pipeline::{self, Edit, Export};
 
 type Rendered = Result<Export, pipeline::Error>;
@@ -19,6 +21,7 @@ pub struct Batch {
     pub options: Options,
     /// Photos that were left out, because an earlier batch wrote them.
     pub earlier_exports: Vec<PathBuf>,
+    pub timeline: Timeline,
     /// `None` if the user named the output.
     originals: Option<Originals>,
 }
@@ -39,7 +42,14 @@ enum Message {
 
 impl Batch {
     pub fn into_file(input: PathBuf, output: PathBuf, options: Options) -> Self {
-        Self { inputs: vec![input], outputs: vec![output], options, earlier_exports: Vec::new(), originals: None }
+        Self {
+            inputs: vec![input],
+            outputs: vec![output],
+            options,
+            earlier_exports: Vec::new(),
+            timeline: Timeline::default(),
+            originals: None,
+        }
     }
 
     /// `photos` were chosen from among `originals`.
@@ -59,7 +69,7 @@ impl Batch {
         let (count, extension) = (inputs.len(), options.format.extension());
         let name = |(index, input): (usize, &PathBuf)| folder.join(template.name(input, index, count, extension));
         let outputs = inputs.iter().enumerate().map(name).collect();
-        Self { inputs, outputs, options, earlier_exports, originals: Some(originals) }
+        Self { inputs, outputs, options, earlier_exports, timeline: Timeline::default(), originals: Some(originals) }
     }
 
     /// Each output with its photo's name, for [`check_clashes`](super::check_clashes).
@@ -78,7 +88,9 @@ impl Batch {
         mut report: impl FnMut(usize, Result<Exported, Error>, BatchProgress),
     ) -> Result<(), E> {
         let (next, lengths) = (AtomicUsize::new(0), self.inputs_by_length());
+        let lanes = Lanes::of_this_computer();
         let export = |index: usize, messages: &Sender<Message>| {
+            let mut phase_start = Instant::now();
             let (input, output) = (&self.inputs[index], self.outputs[index].clone());
             // Only a file of its length can be the one at the output's path.
             let inputs = output.metadata().ok().and_then(|file| lengths.get(&file.len()).cloned()).unwrap_or_default();
@@ -86,34 +98,43 @@ impl Batch {
             let options = Options { overwrite: self.may_replace(&output)?, ..self.options.clone() };
             let mut job = ExportJob { edit: open(input).map_err(Error::Failed)?, inputs, output, options };
             review(&mut job)?;
-            job.run(cancel, |export| {
-                let (answer, answered) = channel();
-                messages.send(Message::Render(export.into(), answer)).ok();
-                answered.recv().unwrap_or(Err(pipeline::Error::Interrupted))
-            })
+            let exported = job.run(cancel, |mut export| {
+                export.map_memory();
+                self.timeline.note(Phase::Decoding, phase_start);
+                let rendered = lanes.with_device(export.host_bytes(), || {
+                    let (answer, answered) = channel();
+                    messages.send(Message::Render(export.into(), answer)).ok();
+                    answered.recv().unwrap_or(Err(pipeline::Error::Interrupted))
+                });
+                phase_start = Instant::now();
+                rendered
+            })?;
+            self.timeline.note(Phase::Encoding, phase_start);
+            Ok(exported)
         };
         let mut progress = BatchProgress::new(self.inputs.len());
         std::thread::scope(|scope| {
             let (sender, messages) = channel();
-            for sender in vec![sender; lanes()] {
-                let (next, export) = (&next, &export);
-                scope.spawn(move || {
-                    while !cancel.load(Ordering::Relaxed) {
-                        let index = next.fetch_add(1, Ordering::Relaxed);
-                        if index >= self.inputs.len() {
-                            break;
-                        }
-                        // Nobody listens any more if the device did not start.
-                        if sender.send(Message::Done(index, export(index, &sender))).is_err() {
-                            break;
-                        }
-                    }
-                });
+            for sender in vec![sender; lanes.count.min(self.inputs.len())] {
+                let (next, export, lanes) = (&next, &export, &lanes);
+                let export_next = move || {
+                    let index = next.fetch_add(1, Ordering::Relaxed);
+                    // Nobody listens any more if the device did not start.
+                    index < self.inputs.len()
+                        && !cancel.load(Ordering::Relaxed)
+                        && sender.send(Message::Done(index, export(index, &sender))).is_ok()
+                };
+                scope.spawn(move || while lanes.with_photo(&export_next) {});
             }
             let mut render = start()?;
             for message in messages {
                 match message {
-                    Message::Render(export, answer) => drop(answer.send(render(*export))),
+                    Message::Render(export, answer) => {
+                        let started = Instant::now();
+                        let rendered = render(*export);
+                        self.timeline.note(Phase::Kernels, started);
+                        answer.send(rendered).ok();
+                    }
                     Message::Done(index, result) => {
                         progress.done += 1;
                         progress.latest = Instant::now();
@@ -142,11 +163,6 @@ impl Batch {
         }
         lengths
     }
-}
-
-/// The photos in hand at once, which is what bounds memory: one for each stage, and more where cores would idle.
-fn lanes() -> usize {
-    std::thread::available_parallelism().map_or(1, |cores| cores.get() / 2).clamp(3, 6)
 }
 
 impl BatchProgress {

@@ -36,6 +36,8 @@ const REPLACED: &[(&str, f64)] = &[
     ("denoise-2-full", 4.0),
     ("resize-1-half", 2.0),
     ("resize-1-full", 4.0),
+    ("heal-1-half", 2.0),
+    ("heal-1-full", 4.0),
     ("mask-color", 2.0),
     ("tone-3-half", 2.0),
     ("tone-3-full", 4.0),

@@ -29,5 +29,5 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
     }
     let pass =
         Pass::point("clarity", code!("detail/clarity"), "clarity").arg(amount * if amount > 0.0 { MORE } else { LESS });
-    Ok(with_detail(graph, image, pass))
+    Ok(with_detail(graph, image, pass.cost(2.5)))
 }

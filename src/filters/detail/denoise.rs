@@ -50,10 +50,8 @@ fn build(graph: &mut Graph, mut image: Image, values: &Values, _: &Context<'_>) 
 fn remove_blotches(graph: &mut Graph, image: Image, chroma: f64) -> Image {
     let image = graph.convert(image, Encoding::Encoded);
     let factor = 1 << (BLOTCH_LEVEL - graph.level);
-    let shape = graph.shapes.each_pixel();
-    let kernel = |entry| Kernel::new(code!("detail/denoise_scale"), entry, shape);
-
-    let reduce = Pass::kernel("reduce", kernel("denoise_reduce"))
+    let kernel = Kernel::new(code!("detail/denoise_reduce"), "denoise_reduce", graph.shapes.each_pixel());
+    let reduce = Pass::kernel("reduce", kernel)
         .reading(image, Reach::both(Span::Blocks { output: 1, input: factor }))
         .size(image.full.at_level(BLOTCH_LEVEL))
         .arg(factor)
@@ -64,7 +62,8 @@ fn remove_blotches(graph: &mut Graph, image: Image, chroma: f64) -> Image {
     let blotches = graph.add(shrink(graph, small, [0.0, deviation], false).scratch());
 
     let scale = f64::from(factor).recip();
-    let subtract = Pass::kernel("remove blotches", kernel("denoise_subtract"))
+    let subtract = Pass::point("remove blotches", code!("detail/blotches"), "remove_blotches")
+        .positioned()
         .input(image)
         .reading(blotches, Reach::both(Span::Scale { scale, offset: 0.0, margin: 1 }))
         .arg(scale)

@@ -12,8 +12,8 @@ pub fn dust_view(graph: &mut Graph, image: Image) -> Image {
     let image = graph.convert(image, Encoding::Encoded);
     let tones = graph.add(pass("dust_tone").input(image).format(PixelFormat::floats(1)));
     let side = f64::from(image.full.width.max(image.full.height));
-    let [fine, coarse] = SIGMAS.map(|share| (share * side).max(0.5)).map(|sigma| {
-        Gaussian::new(graph, sigma, (3.0 * sigma).ceil()).map_or(tones, |gaussian| gaussian.apply(graph, tones, true))
-    });
+    let [fine, coarse] = SIGMAS
+        .map(|share| (share * side).max(0.5))
+        .map(|sigma| Gaussian::new(graph, sigma, 0.0).map_or(tones, |gaussian| gaussian.apply(graph, tones, true)));
     graph.derive(Image { opaque: true, ..image }, pass("dust_shown").input(fine).input(coarse))
 }

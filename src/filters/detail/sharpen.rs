@@ -1,6 +1,6 @@
 use crate::filters::gaussian::Gaussian;
 use crate::filters::{Context, Filter, KnownAnswer, Number, Param, Role, Values, grey};
-use crate::plan::{Encoding, Graph, Image, Kernel, Pass, PixelFormat, Reach, code};
+use crate::plan::{Encoding, Graph, Image, Pass, PixelFormat, Reach, code};
 
 /// At a setting of 100.
 const GAIN: f64 = 3.0;
@@ -45,7 +45,7 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
         return Ok(image);
     }
     let radius = values.number("radius");
-    let Some(gaussian) = Gaussian::new(graph, radius, 0.0) else { return Ok(image) };
+    let Some(gaussian) = Gaussian::at_full_size(graph, radius, 0.0) else { return Ok(image) };
     let image = graph.convert(image, Encoding::Encoded);
     let point = |name, function| {
         Pass::point(name, code!("detail/sharpen"), function).including(code!("shared/light")).input(image).cost(0.5)
@@ -54,12 +54,9 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
         .add(point("luma", "sharpen_luma").format(PixelFormat::floats(if image.opaque { 1 } else { 4 })).conversion());
     let blurred = gaussian.apply(graph, luma, image.opaque);
     let reach = (graph.scaled(radius).round() as i32).max(1);
-    let kernel = Kernel::new(code!("detail/sharpen_change"), "sharpen_change", graph.shapes.each_pixel())
-        .define("OPAQUE", image.opaque);
-    let pass = Pass::kernel("limit halos", kernel)
+    let pass = point("sharpen", if image.opaque { "sharpen_opaque" } else { "sharpen_with_alpha" })
         .reading(luma, Reach::halo(reach, reach))
         .input(blurred)
-        .format(PixelFormat::floats(1));
-    let change = graph.add(pass.arg(gain).arg(THRESHOLD * values.share("threshold")).arg(reach));
-    Ok(graph.derive(image, point("sharpen", "sharpen_add").input(change)))
+        .positioned();
+    Ok(graph.derive(image, pass.arg(gain).arg(THRESHOLD * values.share("threshold")).arg(reach).cost(1.5)))
 }

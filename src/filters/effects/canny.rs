@@ -77,7 +77,9 @@ fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> R
 
 fn grey_levels(graph: &mut Graph, image: Image, sigma: f64) -> Node {
     let grey = Pass::point("grey", code!("effects/canny_grey"), "canny_grey").input(image).cost(0.6);
-    let Some(gaussian) = Gaussian::new(graph, sigma, 0.0) else { return graph.add(grey.format(PixelFormat::BYTE)) };
+    let Some(gaussian) = Gaussian::at_full_size(graph, sigma, 0.0) else {
+        return graph.add(grey.format(PixelFormat::BYTE));
+    };
     let grey = graph.add(grey.format(PixelFormat::floats(1)));
     let smooth = gaussian.apply(graph, grey, true);
     graph.add(

@@ -20,7 +20,7 @@ const LOGISTIC: f64 = 1.702;
 pub fn moved(graph: &mut Graph, weights: Node, values: &Values, map: &Map) -> Node {
     let [feather, shift] = ["feather", "shift"].map(|key| values.share(key) * WIDEST * map.unit());
     let sigma = feather.hypot(shift);
-    let Some(gaussian) = Gaussian::new(graph, sigma, (3.5 * sigma).ceil()) else { return weights };
+    let Some(gaussian) = Gaussian::new(graph, sigma, 0.0) else { return weights };
     let blurred = gaussian.apply(graph, weights, true);
     let sharp = SHARP / graph.scaled(1.0);
     let width = feather.hypot(sharp);

@@ -34,10 +34,11 @@ pub static FILTER: Filter = Filter {
 };
 
 /// The second pixel comes from the fifth, which is 0.01 darker than its neighbours, and takes on the light of its own.
+/// The seam asks for 0.49, and four damped steps come within 0.05 / (1 + 2 trust)⁴ of that.
 const KNOWN: KnownAnswer = KnownAnswer {
     settings: "patches=eNpjY2BgYETCzAwQAAAA8AAN",
     input: &[grey(0.5), grey(0.9), grey(0.5), grey(0.45), grey(0.44), grey(0.45)],
-    expected: &[grey(0.5), grey(0.49), grey(0.5), grey(0.45), grey(0.44), grey(0.45)],
+    expected: &[grey(0.5), grey(0.488436), grey(0.5), grey(0.45), grey(0.44), grey(0.45)],
 };
 
 /// The patches at one size, as the kernels read them.

@@ -60,10 +60,12 @@ fn build(graph: &mut Graph, image: Image, values: &Values, context: &Context<'_>
     let image = graph.convert(image, Encoding::Linear);
     let grid = graph.settled(|graph| Grid::new(graph, image, Signal::DarkChannel));
     let haze = estimate(graph, &grid, values, context);
-    let kernel = with_haze_code(Kernel::new(code!("tone/dehaze"), "dehaze", graph.shapes.each_pixel()));
+    let pass = Pass::point("dehaze", code!("tone/dehaze"), "dehaze")
+        .including(code!("tone/haze"))
+        .including(code!("shared/shoulder"));
     // Every pixel reads the same haze. With `Reach::WHOLE` this pass could not be cut into tiles.
     let reach = Reach::resized(Size::new(1, 1), graph.size(image));
-    Ok(graph.derive(image, grid.read_by("dehaze", kernel).reading(haze, reach).cost(3.5)))
+    Ok(graph.apply(image, Encoding::Linear, grid.read_by(pass.reading(haze, reach)).cost(3.5)))
 }
 
 /// One `Haze` for the whole image.
@@ -74,7 +76,9 @@ fn estimate(graph: &mut Graph, grid: &Grid, values: &Values, context: &Context<'
     let samples = graph.add(samples.format(PixelFormat::floats(8)).conversion());
 
     let group = if graph.shapes.cpu { [1, 1] } else { graph.shapes.group([256, 1]) };
-    let kernel = with_haze_code(Kernel::new(code!("tone/haze_estimate"), "haze_estimate", Shape::new(group, [1, 1])))
+    let kernel = Kernel::new(code!("tone/haze_estimate"), "haze_estimate", Shape::new(group, [1, 1]))
+        .including(code!("tone/haze"))
+        .including(code!("shared/shoulder"))
         .including(code!("shared/stops"))
         .including(code!("shared/light"))
         .including(code!("shared/color"));
@@ -88,8 +92,4 @@ fn estimate(graph: &mut Graph, grid: &Grid, values: &Values, context: &Context<'
         .arg(values.share("keep-brightness"))
         .arg(context.rendering.light_shown_as(DIMMEST_AIR).clamp(0.01, 1.0));
     graph.add(pass.cost(50.0 * count.pixels() as f32))
-}
-
-fn with_haze_code(kernel: Kernel) -> Kernel {
-    kernel.including(code!("tone/haze")).including(code!("shared/shoulder"))
 }

@@ -66,7 +66,7 @@ fn build(graph: &mut Graph, mut image: Image, values: &Values, context: &Context
     if zones.shadows != 0.0 || zones.highlights != 0.0 {
         let rendering = if values.text("tones") == "shown" { context.rendering } else { &Rendering::Direct };
         let gains = TABLES.get((zones, rendering.clone()), || Ok(zones.table(&rendering.tone_scale())))?;
-        let pass = Pass::point("areas", code!("tone/tones"), "tone_areas").arg(gains).cost(1.5);
+        let pass = Pass::point("areas", code!("tone/areas"), "tone_areas").arg(gains).cost(3.0);
         image = with_detail(graph, image, pass);
     }
     let [contrast, whites, blacks] = ENDS.map(|(name, most)| (most * values.share(name)) as f32);

@@ -69,6 +69,7 @@ impl Helper {
         let (output, output_end) = io::pipe()?;
         let mut command = this_program()?;
         make_helper(&mut command);
+        super::listing::installed::pass_on_libraries(&mut command);
         prepare(&mut command);
         let process = command.stdin(Stdio::piped()).stdout(output_end.try_clone()?).stderr(output_end).spawn()?;
         // It holds the pipe open.

@@ -8,7 +8,7 @@ use signal_hook::low_level::exit;
 
 use super::messages::{BuildRequest, Reply, Request, encode};
 use crate::gpu::device::find_all;
-use crate::gpu::{Area, Error, Faults, Gpu};
+use crate::gpu::{Area, DeviceKind, Error, Faults, Gpu};
 
 pub fn serve() -> ! {
     let (outbox, requests) = channel();
@@ -33,7 +33,9 @@ pub fn serve() -> ! {
             Request::TryDevices { skipped_platforms } => {
                 for device in find_all(&skipped_platforms).devices {
                     // An error is no danger: whoever opens the device gets it too, and reports it.
-                    let _ = Gpu::open(device, Faults::default());
+                    let opened = Gpu::open(device, Faults::default()).ok();
+                    // A card takes long to open, and the first build will most likely be for it.
+                    open = open.or(opened.filter(|gpu| gpu.device.kind == DeviceKind::Discrete));
                 }
                 send(Reply::Tried, &[]);
             }

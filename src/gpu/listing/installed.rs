@@ -7,6 +7,7 @@ use std::hash::Hash;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
@@ -89,6 +90,20 @@ fn with_separator(folder: &Path) -> PathBuf {
     folder.join("")
 }
 
+/// Khronos's loader cuts its list of libraries short in the environment itself, and a helper would inherit only the
+/// first. So the list is noted before any driver loads.
+static LISTED_LIBRARIES: OnceLock<Option<OsString>> = OnceLock::new();
+
+pub fn note_libraries() {
+    LISTED_LIBRARIES.get_or_init(|| variable(LIBRARIES_VARIABLE));
+}
+
+pub fn pass_on_libraries(command: &mut Command) {
+    if let Some(Some(libraries)) = LISTED_LIBRARIES.get() {
+        command.env(LIBRARIES_VARIABLE, libraries);
+    }
+}
+
 pub fn use_vendors(command: &mut Command, folder: &Path) {
     command.env(VENDORS_VARIABLE, with_separator(folder)).env_remove(LIBRARIES_VARIABLE);
 }
@@ -108,4 +123,14 @@ pub fn load_only(libraries: &[String]) -> io::Result<()> {
         std::env::remove_var(LIBRARIES_VARIABLE);
     }
     Ok(())
+}
+
+/// PoCL would compile each kernel once for its binary, and again for the work-group size that the kernel has fixed anyway.
+pub fn spare_pocl_a_compile() {
+    const SPECIALIZE: &str = "POCL_WORK_GROUP_SPECIALIZATION";
+    // The library's tests have other threads running.
+    if !cfg!(test) && variable(SPECIALIZE).is_none() {
+        // SAFETY: `screen_drivers` runs before the program starts its threads.
+        unsafe { std::env::set_var(SPECIALIZE, "0") };
+    }
 }

@@ -3,7 +3,7 @@
 //! The first time that a set of drivers is seen, `trial` lists them in a helper and finds the broken ones. Later starts
 //! only read its verdict. `installed` knows where drivers are, and how to hide one from the OpenCL loader.
 
-mod installed;
+pub(super) mod installed;
 mod trial;
 
 use std::fs::File;
@@ -35,6 +35,7 @@ static SCREENING: OnceLock<Screening> = OnceLock::new();
 /// called before the program starts any thread.
 pub fn screen_drivers() {
     SCREENING.get_or_init(|| {
+        installed::spare_pocl_a_compile();
         let folder = records::folder().map(|folder| folder.join(format!("listing-{}", installed::fingerprint())));
         let remembered = folder.as_deref().and_then(recall_verdict);
         let is_new = remembered.is_none();
@@ -45,6 +46,7 @@ pub fn screen_drivers() {
             verdict.faults.push(format!("the other drivers cannot be set apart from it: {error}"));
             verdict.forbids_opencl = true;
         }
+        installed::note_libraries();
         Screening { verdict, is_new, folder }
     });
 }

@@ -74,6 +74,9 @@ fn candidates(shapes: Shapes) -> Vec<Case> {
             cases.extend(pictures.iter().map(|picture| case(&name, picture, step.clone())));
         }
     }
+    for picture in &photos {
+        cases.extend(step("blur:sigma=12").map(|step| case("a wide blur", picture, step)));
+    }
     cases.extend(around_steps(&photos[1], shapes));
     cases.extend(corrected(&raws[0]));
     cases.extend(step("raw").map(|step| case("a linear RAW", &linear_raw(), step)));

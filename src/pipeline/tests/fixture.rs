@@ -54,5 +54,7 @@ fn every_step_of_version_1_opens_whole_and_looks_as_it_did() {
 fn has_new_method(step: &Step) -> bool {
     let has_color_range = step.mask.iter().flat_map(|mask| &mask.parts).any(|part| part.kind == &mask::COLOR);
     has_color_range
-        || step.built_in().is_some_and(|filter| ["denoise", "tone", "saturation", "resize"].contains(&filter.name))
+        || step
+            .built_in()
+            .is_some_and(|filter| ["denoise", "heal", "tone", "saturation", "resize"].contains(&filter.name))
 }

@@ -125,6 +125,8 @@ fn a_local_adjustments_range_is_evaluated_once_and_unnamed_masks_on_each_steps_i
     };
     // Inverted, the bright pixel has left the range.
     assert_eq!(reds(&edit), [1.0, 3.0]);
-    edit.recipe.change_mask(0, |mask| mask.name = Some("Bright".to_owned()));
+    for index in [0, 1] {
+        edit.recipe.change_mask(index, |mask| mask.name = Some("Bright".to_owned()));
+    }
     assert_eq!(reds(&edit), [10.0, 3.0]);
 }

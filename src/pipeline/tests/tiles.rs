@@ -1,18 +1,20 @@
 use std::cell::Cell;
 
 use super::*;
+use crate::gpu::Site;
 use crate::io::Depth;
 use crate::pipeline::pace::Pace;
 use crate::pipeline::{Error, Export};
 use crate::plan::OutputTarget;
 use crate::testing::{Pixels, engine, export, export_as};
 
-const HARD_STACKS: [&[&str]; 6] = [
+const HARD_STACKS: [&[&str]; 7] = [
     &TEN_STEPS,
     &["blur:sigma=1", "canny:low=5,high=120,output=overlay", "blur:sigma=1", "canny"],
     &["local-contrast:radius=100", "unsharp"],
     &["blur:sigma=3", "pad:left=90,top=700,right=45,bottom=3,mode=wrap", "blur:sigma=4", "shuffle:order=rGba"],
-    &["blur:sigma=60"],
+    &["blur:sigma=60,radius=220"],
+    &["blur:sigma=11", "unsharp:sigma=45,threshold=0", "tone:shadows=40", "sharpen:amount=50"],
     // Each link of its chain is also read at the end.
     &["blur:sigma=2", "wavelet-denoise:threshold=0.1"],
 ];
@@ -98,4 +100,16 @@ fn a_chain_of_wide_blurs_in_little_memory_costs_less_than_three_times_the_work()
         assert!(pixels == seen && frame.timings.peak_bytes <= budget);
         assert!(work(&frame.timings) < 3 * work(&roomy), "{budget}: {} against {}", work(&frame.timings), work(&roomy));
     }
+}
+
+#[test]
+fn the_next_photo_of_a_batch_takes_over_the_buffers_of_the_last() {
+    let engine = &mut engine();
+    let allocations = [1, 2].map(|seed| {
+        engine.gpu.faults().inject(Site::Allocate, 0..0);
+        export(engine, &Pixels::photo(200, 150, seed).edit(&["sharpen:amount=50"]));
+        engine.recycle();
+        engine.gpu.faults().calls(Site::Allocate)
+    });
+    assert!(allocations[0] > 0 && allocations[1] == 0, "{allocations:?}");
 }

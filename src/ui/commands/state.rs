@@ -59,6 +59,8 @@ pub struct CommandState {
     // The rest of the window.
     pub has_copied_edit: bool,
     pub has_device: bool,
+    pub can_profile: bool,
+    pub is_probing: bool,
     pub has_frames: bool,
     pub has_display_profile: bool,
 }
@@ -68,7 +70,7 @@ impl CommandState {
         match command {
             Open | OpenFolder | Browse | Paste | Sample | Quit | DisplayProfile | SrgbDisplay => true,
             Palette | Shortcuts | About | Dismiss | GetModel => true,
-            Side(tab) => !(self.in_grid && tab == SideTab::Profiler),
+            Side(tab) => self.can_profile || tab != SideTab::Profiler,
             Previous | Next | First | Last | SelectPrevious | SelectNext => {
                 self.shown_photos > 1 && self.comparison.is_none()
             }
@@ -91,6 +93,7 @@ impl CommandState {
             EmbeddedPreview => self.is_developing && self.can_switch_preview,
             SoftProof | GamutWarning | ProofProfile => self.has_document && !self.in_grid,
             SelfTest => self.has_device,
+            Probe => self.is_developing,
             SaveTrace => self.has_frames,
             Photo(_) | AddStep | PlaceImage | NewKernel | Fit | ActualSize | ZoomIn | ZoomOut | Before | Split => {
                 self.is_developing
@@ -125,6 +128,7 @@ impl CommandState {
             Photo(PhotoCommand::ShowMask) => self.shows_mask,
             Photo(command) => self.tool == Some(command),
             EmbeddedPreview => self.shows_preview,
+            Probe => self.is_probing,
             SoftProof => self.shows_proof,
             GamutWarning => self.shows_gamut_warning,
             Before => self.shows_before,

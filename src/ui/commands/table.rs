@@ -76,7 +76,7 @@ pub const MENUS: [Menu; 8] = [
             &[DisplayProfile, SrgbDisplay],
         ],
     },
-    Menu { title: "Device", groups: &[&[NewKernel], &[SaveTrace, SelfTest]] },
+    Menu { title: "Device", groups: &[&[NewKernel], &[Probe, SaveTrace, SelfTest]] },
     Menu { title: "Help", groups: &[&[Palette, Shortcuts], &[About]] },
 ];
 

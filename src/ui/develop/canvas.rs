@@ -58,6 +58,8 @@ pub struct Canvas {
     /// What the edit is compared with, if that is not the unedited photo.
     pub split_with: Option<NamedRecipe>,
     pub pointed: Option<Pointed>,
+    /// Where all of the picture lay in the window when it was last drawn, the parts out of view too.
+    pub picture: Option<Rect>,
     checkers: TextureHandle,
 }
 
@@ -120,6 +122,7 @@ impl Canvas {
             split: None,
             split_with: None,
             pointed: None,
+            picture: None,
             checkers,
         }
     }
@@ -186,6 +189,7 @@ impl Canvas {
         self.navigate(ui, &response, screen, viewer.full(), tool_has_button);
         let view = View { size, zoom: self.zoom };
         let divider = self.paint_sides(ui, viewer, view, screen);
+        self.picture = viewer.full().map(|full| screen.picture(view, full));
 
         if let Some(layer) = &viewer.after.layer
             && (tools.in_hand().is_some() || canvas.pins.is_some())

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::progress::{Ending, ExportProgress};
+use crate::document::export::timeline::Timeline;
 use crate::document::export::{Batch, BatchProgress, Error, Exported, Originals, check_clashes};
 use crate::document::file_name;
 use crate::pipeline::{Edit, Jobs};
@@ -20,8 +21,10 @@ pub fn run(
     open: impl Fn(&Path) -> Result<Edit, String> + Sync,
     jobs: &Jobs,
     progress: &ExportProgress,
+    timeline: Timeline,
 ) -> Result<Ending, String> {
-    let batch = Batch::into_folder(originals, photos, &folder, &template, options);
+    let mut batch = Batch::into_folder(originals, photos, &folder, &template, options);
+    batch.timeline = timeline;
     let count = batch.inputs.len();
     check_clashes(batch.names())?;
     std::fs::create_dir_all(&folder).map_err(|error| format!("cannot create {}: {error}", folder.display()))?;

@@ -7,6 +7,7 @@ use egui::Context;
 
 use super::batch;
 use super::progress::{Ending, ExportProgress};
+use crate::document::export::timeline::Timeline;
 use crate::document::export::{Error, ExportJob, Exported, Originals, check_target};
 use crate::document::{Document, Edits, UserDirs, answers};
 use crate::pipeline::Jobs;
@@ -31,6 +32,8 @@ pub struct Exports {
     running: Vec<Running>,
     /// Those that found a file in the way, and wait for the user to be asked.
     pub blocked: Vec<ExportJob>,
+    /// Of the latest batch.
+    pub timeline: Option<Timeline>,
 }
 
 impl Exports {
@@ -41,6 +44,7 @@ impl Exports {
             edits: edits.clone(),
             running: Vec::new(),
             blocked: Vec::new(),
+            timeline: None,
         }
     }
 
@@ -92,6 +96,7 @@ impl Exports {
     /// photos that were opened together.
     pub fn start_batch(&mut self, batch: BatchExport, originals: Vec<PathBuf>, open: Option<&Document>, jobs: Jobs) {
         let open = open.and_then(|document| Some((document.path.clone()?, document.edit())));
+        let timeline = self.timeline.insert(Timeline::default()).clone();
         let edits = self.edits.clone();
         let user_dirs = self.user_dirs.clone();
         self.start(move |progress| {
@@ -102,7 +107,7 @@ impl Exports {
                 }
                 _ => edits.open(photo, &jobs),
             };
-            batch::run(batch, Originals::around(&originals, user_dirs), edit_of, &jobs, &progress)
+            batch::run(batch, Originals::around(&originals, user_dirs), edit_of, &jobs, &progress, timeline)
                 .unwrap_or_else(Ending::Failed)
         });
     }

@@ -27,12 +27,25 @@ pub struct FrameLog {
     pub frames: VecDeque<RecordedFrame>,
     /// The last frame's, which names its rows. The edit may be ahead of it, or a preset may be on trial.
     recipe: Recipe,
+    /// How long the window took to hand the last picture to the screen, with the panels around it.
+    pub paint_ms: Option<f64>,
+    awaits_paint: bool,
     /// By draft level and kernel.
     last_runs: HashMap<(u32, KernelId), Row>,
 }
 
 impl FrameLog {
-    pub fn record(&mut self, timings: Timings, recipe: Recipe, latency: Option<Duration>) {
+    /// `seconds` is what the window's thread took for its last frame.
+    pub fn note_paint(&mut self, seconds: Option<f32>) {
+        if std::mem::take(&mut self.awaits_paint) {
+            self.paint_ms = seconds.map(|seconds| 1e3 * f64::from(seconds));
+            log::debug!("painted a new picture in {:.2} ms", self.paint_ms.unwrap_or(0.0));
+        }
+    }
+
+    pub fn record(&mut self, mut timings: Timings, recipe: Recipe, latency: Option<Duration>) {
+        timings.rows = merged(timings.rows);
+        self.awaits_paint = true;
         self.recipe = recipe;
         for row in timings.of(RowKind::Kernel) {
             self.last_runs.insert((timings.level, self.kernel_id(row)), row.clone());
@@ -51,11 +64,34 @@ impl FrameLog {
 
     /// The number and the title of a step of the last frame.
     pub fn step_heading(&self, number: usize) -> String {
-        format!("{number}  {}", self.recipe.steps.get(number - 1).map_or("", |step| step.title()))
+        format!("{number}  {}", self.step_title(number))
+    }
+
+    pub fn step_title(&self, number: usize) -> &str {
+        self.recipe.steps.get(number - 1).map_or("", |step| step.title())
     }
 
     /// The row itself, or for a cached kernel the one from when it last ran.
     pub fn last_run<'a>(&'a self, row: &'a Row, level: u32) -> Option<&'a Row> {
         if row.kind == RowKind::Cached { self.last_runs.get(&(level, self.kernel_id(row))) } else { Some(row) }
     }
+}
+
+/// A step that runs one pass at many sizes gets one row for it.
+fn merged(rows: Vec<Row>) -> Vec<Row> {
+    let mut merged: Vec<Row> = Vec::new();
+    for row in rows {
+        let is_same = |other: &&mut Row| other.kind == row.kind && other.steps == row.steps && other.name == row.name;
+        match merged.iter_mut().find(is_same).filter(|_| row.step() > 0) {
+            Some(first) => {
+                first.ms += row.ms;
+                first.queued_ms += row.queued_ms;
+                first.bytes += row.bytes;
+                first.pixels += row.pixels;
+                first.spans.extend(row.spans);
+            }
+            None => merged.push(row),
+        }
+    }
+    merged
 }

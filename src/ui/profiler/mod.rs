@@ -1,34 +1,46 @@
 //! What the last frame cost, kernel by kernel.
 
 mod bandwidth;
+mod batch;
 mod detail;
 mod frames;
+mod probe;
 mod rows;
 mod shown_pass;
 mod summary;
+mod words;
 
 use bandwidth::Bandwidth;
 use egui::{Button, ComboBox, Context, ScrollArea, Ui};
 use frames::FrameLog;
+use probe::Probe;
 use rows::{KernelList, KernelListView};
 use shown_pass::ShownPass;
 
 use super::action::{Action, Command};
 use super::widgets::theme;
-use crate::gpu::Device;
+use crate::document::export::timeline::Timeline;
+use crate::gpu::{Device, DeviceKind};
 use crate::pipeline::Jobs;
+
+const VERDICT_HEIGHT: f32 = 50.0;
 
 #[derive(Clone, Copy)]
 pub struct ProfilerView<'a> {
     pub devices: &'a [Device],
     pub current_device: Option<&'a Device>,
     pub fusion: bool,
+    /// Of the latest batch.
+    pub batch: Option<&'a Timeline>,
+    /// A photo is on the canvas.
+    pub shows_frames: bool,
 }
 
 #[derive(Default)]
 pub struct Profiler {
     pub log: FrameLog,
     pub shown_pass: ShownPass,
+    pub probe: Probe,
     list: KernelList,
     bandwidth: Bandwidth,
 }
@@ -37,6 +49,7 @@ impl Profiler {
     /// Another photo's costs are no measure for this one's.
     pub fn unpin(&mut self) {
         self.list.unpin();
+        self.probe.switch(false);
     }
 
     /// Measures the device's plain copy, once someone looks at a kernel's details.
@@ -57,17 +70,41 @@ impl Profiler {
             if switch.on_hover_text("Run neighbouring point operations as one kernel").changed() {
                 actions.push(Action::SetFusion(fusion));
             }
-            theme::from_left(ui, |ui| ui.label(theme::section("Profiler")));
+            let probe = theme::from_left(ui, |ui| {
+                ui.add_enabled(view.shows_frames, Button::new("Probe").selected(self.probe.is_on()))
+            });
+            if probe.on_hover_text("Pin a pixel, and see its value after each step").clicked() {
+                actions.push(Action::Do(Command::Probe));
+            }
         });
         device_picker(ui, view, actions);
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            if let Some(timeline) = view.batch {
+                egui::CollapsingHeader::new("The last batch")
+                    .default_open(true)
+                    .show_unindented(ui, |ui| batch::show(ui, timeline));
+            }
+            if view.shows_frames {
+                self.probe.show(ui);
+                self.show_frames(ui, view.current_device.is_some_and(|device| device.kind == DeviceKind::Cpu));
+            }
+        });
+    }
+
+    fn show_frames(&mut self, ui: &mut Ui, is_on_cpu: bool) {
         let Some(last) = self.log.frames.back() else { return };
         ui.add_space(2.0);
         summary::plot(ui, &self.log);
+        // As high as the longest, so that the rows below stay still during a drag.
+        ui.scope(|ui| {
+            ui.set_min_height(VERDICT_HEIGHT);
+            ui.label(words::verdict(&self.log, &last.timings, is_on_cpu));
+        });
         summary::totals(ui, &self.log, &last.timings);
         ui.separator();
         let view = KernelListView { log: &self.log, timings: &last.timings, bandwidth: &self.bandwidth };
         self.list.header(ui, view, self.shown_pass.is_on());
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.list.show(ui, view, &mut self.shown_pass));
+        self.list.show(ui, view, &mut self.shown_pass);
     }
 }
 

@@ -8,6 +8,7 @@ use super::bandwidth::Bandwidth;
 use super::detail;
 use super::frames::{FrameLog, KernelId};
 use super::shown_pass::ShownPass;
+use super::words::plain_name;
 use crate::pipeline::{Row, RowKind, Timings};
 use crate::ui::widgets::text::milliseconds;
 use crate::ui::widgets::theme;
@@ -90,6 +91,7 @@ impl KernelList {
             ui.colored_label(theme::ACCENT, comparison);
         }
         let last_column = if self.pinned.is_some() { "change" } else { "" };
+        super::summary::legend(ui);
         figures(ui, RichText::new("Kernel").small().weak(), ["ms", "GB/s", last_column], theme::DIM);
     }
 
@@ -110,7 +112,8 @@ impl KernelList {
             if !row.is_kernel() {
                 continue;
             }
-            let response = ui.interact(area, ui.make_persistent_id(index), Sense::click()).on_hover_text(&row.name);
+            let response = ui.interact(area, ui.make_persistent_id(index), Sense::click());
+            let response = response.on_hover_text(format!("{}. Click for the details.", row.name));
             response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Details of {}", row.name)));
             if response.clicked() {
                 self.expanded = if self.expanded.as_ref() == Some(&id) { None } else { Some(id.clone()) };
@@ -219,7 +222,12 @@ impl KernelListView<'_> {
         };
         let color = if is_cached { theme::DIM } else { theme::TEXT };
         let top = ui.cursor().top();
-        figures(ui, RichText::new(&row.name).color(color), [&time, &speed, change.as_deref().unwrap_or(state)], color);
+        figures(
+            ui,
+            RichText::new(plain_name(&row.name)).color(color),
+            [&time, &speed, change.as_deref().unwrap_or(state)],
+            color,
+        );
 
         let rows = self.timings.rows.iter().filter(|row| row.kind != RowKind::Compile);
         let longest = rows.map(|row| row.ms).fold(1e-9, f64::max);

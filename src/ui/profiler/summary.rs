@@ -49,6 +49,9 @@ pub fn totals(ui: &mut Ui, log: &FrameLog, timings: &Timings) {
         if let Some(latency) = log.frames.iter().rev().find_map(|frame| frame.latency) {
             line(ui, "Input to paint", time(latency.as_secs_f64() * 1e3), theme::DIM);
         }
+        if let Some(ms) = log.paint_ms {
+            line(ui, "Painting the window", time(ms), theme::DIM);
+        }
         line(ui, "Device memory", memory, theme::DIM);
     });
     if timings.is_host_timed {
@@ -56,6 +59,23 @@ pub fn totals(ui: &mut Ui, log: &FrameLog, timings: &Timings) {
             "The total is exact. Each row has its share of it, which includes the driver's own overhead.",
         );
     }
+}
+
+/// What the colours of the bars mean.
+pub fn legend(ui: &mut Ui) {
+    let entries = [
+        (theme::ACCENT, "ran", "A kernel, which is a small program on the device, computed this for the last frame."),
+        (theme::RAIL, "cached", "Kept from before, at no cost. In brackets is what it took then."),
+        (theme::TRANSFER, "transfer", "Pixels on their way to or from the device."),
+    ];
+    ui.horizontal(|ui| {
+        for (color, name, help) in entries {
+            let (swatch, _) = ui.allocate_exact_size(vec2(12.0, 4.0), Sense::hover());
+            ui.painter().rect_filled(swatch, 1, color);
+            ui.label(RichText::new(name).small().weak()).on_hover_text(help);
+            ui.add_space(4.0);
+        }
+    });
 }
 
 fn line(ui: &mut Ui, name: &str, figure: String, color: egui::Color32) {

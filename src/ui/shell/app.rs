@@ -70,6 +70,8 @@ pub struct App {
     pub notices: Notices,
     /// Only the real window has one, since it starts the program again.
     pub driver_watch: Option<DriverWatch>,
+    /// The Basic tab's kernels have yet to be ordered. Only the real window compiles ahead.
+    pub wants_warm_up: bool,
     pub dialog: Option<Dialog>,
     pub chooser: Chooser,
     pub intent: Intent,
@@ -114,6 +116,7 @@ impl App {
             profiler: Profiler::default(),
             notices: Notices::default(),
             driver_watch: None,
+            wants_warm_up: false,
             dialog: None,
             chooser: Chooser::default(),
             intent: Intent::default(),
@@ -150,8 +153,12 @@ impl App {
             return None;
         }
         let tab = SideTab::ALL.into_iter().find(|tab| tab.name() == panels.tab).unwrap_or(SideTab::Profiler);
-        // The grid renders no frames to profile.
-        Some(if self.library.in_grid && tab == SideTab::Profiler { SideTab::Info } else { tab })
+        Some(if tab == SideTab::Profiler && !self.can_profile() { SideTab::Info } else { tab })
+    }
+
+    /// The grid renders no frames, so it has only batches to profile.
+    fn can_profile(&self) -> bool {
+        !self.library.in_grid || self.exports.timeline.is_some()
     }
 
     /// The folder that a dialog starts in.
@@ -220,6 +227,8 @@ impl App {
 
             has_copied_edit: self.copy_paste.copied.is_some(),
             has_device: self.viewer.device().is_some(),
+            can_profile: self.can_profile(),
+            is_probing: self.profiler.probe.is_on(),
             has_frames: !self.profiler.log.frames.is_empty(),
             has_display_profile: self.settings.preferences.display_profile.is_some(),
         }

@@ -246,6 +246,12 @@ impl App {
             Command::SrgbDisplay => self.display_loader.load(&self.ctx, None),
 
             Command::NewKernel => self.kernels.create(),
+            Command::Probe => {
+                self.profiler.probe.switch(!is_on);
+                if self.side_tab() != Some(SideTab::Profiler) {
+                    self.run(Command::Side(SideTab::Profiler))?;
+                }
+            }
             Command::SaveTrace => self.ask_for_path(PathPurpose::Trace),
             Command::SelfTest => {
                 let Some(device) = self.viewer.device() else { return Ok(()) };

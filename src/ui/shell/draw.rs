@@ -157,12 +157,14 @@ impl App {
                 None
             }
             SideTab::Profiler => {
-                if self.document.is_some() {
+                if self.document.is_some() || self.library.in_grid {
                     let viewer = &self.viewer;
                     let view = ProfilerView {
                         devices: viewer.devices(),
                         current_device: viewer.device(),
                         fusion: viewer.fusion(),
+                        batch: self.exports.timeline.as_ref(),
+                        shows_frames: !self.library.in_grid,
                     };
                     self.profiler.show(ui, view, actions);
                 }
@@ -246,6 +248,10 @@ impl App {
             pins: self.develop.controls.shows_local().then_some(&self.develop.mask_pictures),
         };
         self.develop.canvas.show(ui, view, &mut self.develop.tools, actions);
+        if let Some(picture) = self.develop.canvas.picture {
+            let map = self.develop.tools.recipe_to_show(document.recipe()).map_at(usize::MAX, photo);
+            self.profiler.probe.show_on_photo(ui, picture, &map);
+        }
         if self.profiler.shown_pass.is_on() {
             self.profiler.shown_pass.show_bar(ui);
         } else if !self.soft_proof.is_on() {

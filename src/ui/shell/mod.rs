@@ -27,7 +27,7 @@ use super::viewer::Report;
 use super::widgets::keys::take_key;
 use super::widgets::theme;
 use crate::document::{RecentPhotos, UserDirs, file_name};
-use crate::pipeline::Priority;
+use crate::pipeline::{Priority, ViewRequest, warm_up};
 
 pub fn run(startup: Startup) -> Result<(), String> {
     let mut viewport = egui::ViewportBuilder::default()
@@ -54,6 +54,7 @@ pub fn run(startup: Startup) -> Result<(), String> {
     let create: eframe::AppCreator<'_> = Box::new(|creation| {
         let mut app = App::new(&creation.egui_ctx, startup, &user_dirs, settings);
         app.driver_watch = Some(DriverWatch::start(&creation.egui_ctx));
+        app.wants_warm_up = true;
         app.takes_dropped_files = desktop::takes_dropped_files(creation);
         app.chooser.system_dialog = SystemDialog::in_front_of(creation);
         #[cfg(unix)]
@@ -67,7 +68,8 @@ pub fn run(startup: Startup) -> Result<(), String> {
 }
 
 impl eframe::App for App {
-    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+    fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
+        self.profiler.log.note_paint(frame.info().cpu_usage);
         let mut actions = Vec::new();
         self.take_results(&mut actions);
         let state = self.command_state();
@@ -320,10 +322,34 @@ impl App {
         if let Some(device) = self.viewer.device() {
             self.profiler.measure_bandwidth(&self.ctx, device, self.viewer.queue.jobs(Priority::Interactive));
         }
+        if self.wants_warm_up && !is_device_needed {
+            self.warm_up();
+        }
         if let Some(watch) = &mut self.driver_watch {
             watch.poll(if is_device_needed { None } else { self.viewer.device() }, &mut self.notices);
         }
         self.settings.keep_current(&self.ctx, &mut self.notices);
+    }
+
+    /// Once the first picture is on show.
+    fn warm_up(&mut self) {
+        let (Some(document), Some(view)) = (&self.document, self.develop.canvas.view()) else { return };
+        let Some(edit) = document.edit().ready().filter(|_| self.viewer.is_exact()) else { return };
+        self.wants_warm_up = false;
+        let jobs = self.viewer.queue.jobs(Priority::Interactive);
+        let display = self.viewer.display().clone();
+        std::thread::spawn(move || {
+            for edit in warm_up::with_each_slider_moved(&edit) {
+                let request = ViewRequest { display: display.clone(), ..ViewRequest::new(edit, view) };
+                let ordered = jobs.run(Default::default(), |engine, _| {
+                    engine.compile_ahead(&request);
+                    Ok(())
+                });
+                if ordered.is_err() {
+                    return;
+                }
+            }
+        });
     }
 
     fn request_pixels(&mut self) {
@@ -335,6 +361,9 @@ impl App {
         if let Some(after) = self.develop.wanted_after(recipe, pass, self.intent.gesture.is_dragging) {
             let before = self.develop.wanted_before(document, &after);
             self.viewer.request(document, after, before);
+        }
+        if self.viewer.is_exact() && !self.intent.gesture.is_dragging {
+            self.profiler.probe.poll(&self.ctx, document, self.viewer.queue.jobs(Priority::Interactive));
         }
         if let Some(pointed) = self.develop.canvas.pointed
             && pointed.is_on_edit

@@ -172,3 +172,20 @@ fn a_cached_kernel_keeps_its_cost_when_its_step_gets_another_number() {
     window.settle();
     assert!(window.harness.query_by_label_contains("+0% against").is_some());
 }
+
+#[test]
+fn the_profiler_follows_a_pinned_pixel_through_the_edit_as_it_changes() {
+    let mut window = Window::editing(&["levels:output-black=1", "crop:left=2"]);
+    window.click("Probe");
+    window.click("Probed pixel");
+    window.wait_for("Unedited");
+    assert_eq!(window.harness.query_all_by_label(" 255.0 255.0 255.0").count(), 2);
+
+    window
+        .harness
+        .state_mut()
+        .apply(Action::ReplaceSteps(recipe(&["levels:output-white=0"]).steps, "Black".to_owned()));
+    window.wait_for("   0.0   0.0   0.0");
+    window.click("Probe");
+    assert!(window.harness.query_by_label("Unedited").is_none());
+}

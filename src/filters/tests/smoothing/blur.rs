@@ -51,6 +51,32 @@ fn blur_matches_the_formula() {
     }
 }
 
+/// Black and white are the worst case: near black a level is very little light, and stripes alias on a grid.
+#[test]
+fn a_wide_blur_is_within_a_quarter_of_a_level_of_the_whole_gaussian() {
+    let white = |is_white: bool| if is_white { [1.0; 4] } else { [0.0, 0.0, 0.0, 1.0] };
+    let mut engines = engines();
+    for (sigma, period) in [(10.01, 4), (19.9, 5), (20.0, 9), (80.0, 33), (512.0, 31)] {
+        let length = (8.0 * sigma) as i32 + 3;
+        let patterns: [&dyn Fn(i32) -> bool; 4] = [
+            &|i| i > length / 2,
+            &|i| i == 0 || i == length / 2,
+            &|i| i % period < period / 2 && i < length / 2,
+            &|i| i == length - 1,
+        ];
+        let mut images = vec![Pixels::photo(61, 47, 1).transparent()];
+        for pattern in patterns {
+            images.push(Pixels::from_fn(length, 1, |x, _| white(pattern(x))));
+            images.push(Pixels::from_fn(1, length, |_, y| white(pattern(y))));
+        }
+        for (index, image) in images.iter().enumerate() {
+            let expected = blurred(image, sigma, (6.0 * sigma) as i32, true);
+            let result = export(&mut engines[index % 3], &image.edit(&[&format!("blur:sigma={sigma},space=linear")]));
+            result.assert_close(&expected, 0.25 / 255.0, (sigma, index));
+        }
+    }
+}
+
 #[test]
 fn sigma_zero_changes_nothing() {
     let image = Pixels::photo(20, 20, 1).transparent();

@@ -58,7 +58,9 @@ fn no_neighbourhood_filter_lets_a_hidden_colour_show() {
 fn every_shape_of_each_size_class_agrees() {
     let (image, mut engines) = (Pixels::photo(21, 9, 1), engines());
     engines.iter_mut().for_each(|engine| engine.fusion = false);
-    for step in ["median:radius=2", "median:radius=4", "motion-blur:sigma=12", "motion-blur:sigma=2,angle=60"] {
+    for step in
+        ["median:radius=2", "median:radius=4", "motion-blur:sigma=12", "motion-blur:sigma=2,angle=60", "blur:sigma=11"]
+    {
         let [first, others @ ..] = &mut engines;
         check(others, &image, step, &export(first, &image.edit(&[step])), 1e-5);
     }

@@ -15,7 +15,7 @@ from measure import Bench, p95, row
 from screen import REST, USUAL_SIZE, Point, Screen, virtual_screen, wait_until
 from workloads import THE_EDIT, flags
 
-FIRST_SLIDER = Point(146, 205)
+FIRST_SLIDER = Point(143, 233)
 
 
 def cpu_ms(process: subprocess.Popen[bytes]) -> int:

@@ -44,6 +44,9 @@ INLINE int most(int a, int b) { return a > b ? a : b; }
 // Intel's compiler can crash when it is made to vectorize a loop that loads single channels. It gets a hint instead.
 #ifdef __INTEL_LLVM_COMPILER
 #define VECTORIZE _Pragma("ivdep")
+#elif NVIDIA
+// Only tests run a CPU's shapes here.
+#define VECTORIZE
 #else
 // Wider than most vector units, because a pixel's arithmetic is one long chain, and two vectors fill each other's waits.
 #define VECTORIZE _Pragma("clang loop vectorize(assume_safety) vectorize_width(16) interleave_count(1)")

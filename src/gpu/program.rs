@@ -38,6 +38,11 @@ impl Compiler {
         (!self.has_binary(source)).then(|| builds::start(&self.device, source))
     }
 
+    /// Starts compiling all of these, the last one first.
+    pub fn start_all(&self, sources: &[&ProgramSource]) -> Vec<Arc<Build>> {
+        builds::start_all(&self.device, sources)
+    }
+
     pub fn build(&self, source: &ProgramSource) -> Result<Program, Error> {
         self.faults.pass(Site::Build).map_err(|status| self.failure(status))?;
         if let Some((style, entry)) = builds::stored(&self.device, source)

@@ -18,7 +18,7 @@ const LLVMPIPE_OPTIONS: &str = "-cl-std=CL1.2 -w -Dfma=mad";
 const HINTS: [(&str, &str); 5] = [
     ("_Pragma(\"unroll\")", ""),
     ("#pragma unroll", "// unroll"),
-    ("_Pragma(\"clang loop vectorize(assume_safety)\")", ""),
+    ("_Pragma(\"clang loop vectorize(assume_safety) vectorize_width(16) interleave_count(1)\")", ""),
     ("_Pragma(\"ivdep\")", ""),
     // Intel's compiler does not vectorize across work items in a kernel that says it is made of vectors already.
     ("__kernel __attribute__((reqd", "__kernel __attribute__((vec_type_hint(float4))) __attribute__((reqd"),

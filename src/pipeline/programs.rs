@@ -184,12 +184,12 @@ impl Programs {
                 missing.push(Order::new(stage, text));
             }
         }
-        // Unrolled loops take the longest, and must not be left until last. Idle helpers take what is started first, and
-        // the others what was started last.
-        missing.sort_by_key(|order| std::cmp::Reverse(order.source.text.matches("UNROLL").count()));
-        for order in missing.iter().chain(missing.iter().rev()) {
-            self.start(gpu, order);
-        }
+        let compiler = gpu.compiler();
+        missing.retain(|order| !compiler.has_binary(&order.source));
+        // Unrolled loops take the longest, and must not be left until last.
+        missing.sort_by_cached_key(|order| order.source.text.matches("UNROLL").count());
+        let builds = compiler.start_all(&missing.iter().map(|order| &order.source).collect::<Vec<_>>());
+        self.started.extend(missing.iter().map(|order| order.key).zip(builds));
     }
 
     pub fn note_failure(&mut self, key: Key, error: &gpu::Error) {

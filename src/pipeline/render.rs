@@ -31,8 +31,8 @@ impl Watch<'_> {
 pub(super) enum Output<'a> {
     File(&'a OutputTarget),
     View(Size, &'a OutputColor, Overlay),
-    /// The counts of an sRGB view of this size.
-    Histogram(Size),
+    /// The counts of an sRGB view of this size, and whether that is dithered. Most views are just that.
+    Histogram(Size, bool),
     Probe,
     /// The same, of what this many of the steps make of the photo.
     ProbeAfter(usize),
@@ -103,7 +103,11 @@ impl Render<'_> {
                 }
                 graph.into_view(image, size, color)
             }
-            Output::Histogram(size) => graph.into_view(image, size, &OutputColor::default()).into_histogram(),
+            Output::Histogram(size, dither) => {
+                let mut color = OutputColor::default();
+                color.dither = dither;
+                graph.into_view(image, size, &color).into_histogram()
+            }
             Output::Probe | Output::ProbeAfter(_) => graph.into_probe(image),
             Output::Mask(_) => graph.into_weights(mask.ok_or(Error::Recipe("that step has no mask".to_owned()))?),
             Output::Gain(_) => graph.into_stops(image),
@@ -172,7 +176,7 @@ impl Engine {
         let purpose = Purpose {
             photo: Photo::of(&render.edit.picture.source),
             dragging: render.keep == Keep::WhileDragging,
-            is_histogram: matches!(render.output, Output::Histogram(_)),
+            is_histogram: matches!(render.output, Output::Histogram(..)),
         };
         self.store.begin(&stages, purpose);
 

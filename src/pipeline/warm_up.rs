@@ -32,7 +32,7 @@ impl Engine {
         for level in LEVELS {
             let view = request.render(image.full, level);
             let Output::View(size, ..) = view.output else { continue };
-            for render in [view, Render { output: Output::Histogram(size), ..view }] {
+            for render in [view, Render { output: Output::Histogram(size, request.display.dither), ..view }] {
                 if let Ok(plan) = render.plan(self.shapes) {
                     self.build_later(&lower(&plan, Fusion::BetweenSteps, None));
                 }

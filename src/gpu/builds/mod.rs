@@ -76,7 +76,16 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// Returns at once. A build that is dropped before its turn does not happen.
 pub(super) fn start(device: &Device, source: &ProgramSource) -> Arc<Build> {
+    start_in(&mut lock(&POOL), device, source)
+}
+
+/// The same for several, of which the last goes first.
+pub(super) fn start_all(device: &Device, sources: &[&ProgramSource]) -> Vec<Arc<Build>> {
     let mut pool = lock(&POOL);
+    sources.iter().map(|source| start_in(&mut pool, device, source)).collect()
+}
+
+fn start_in(pool: &mut Pool, device: &Device, source: &ProgramSource) -> Arc<Build> {
     pool.held.retain(|build| build.strong_count() > 0);
     if let Some(build) = pool.held.iter().filter_map(Weak::upgrade).find(|build| build.is_of(device, source)) {
         if let Some(place) = pool.waiting.iter().position(|waiting| waiting.as_ptr() == Arc::as_ptr(&build)) {

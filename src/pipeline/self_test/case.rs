@@ -78,7 +78,7 @@ impl Case {
             Outcome::File(target) => Output::File(target),
             Outcome::View(size, overlay) => Output::View(*size, &display, *overlay),
             Outcome::OnDisplay(size, display) => Output::View(*size, display, Overlay::default()),
-            Outcome::Histogram(size) => Output::Histogram(*size),
+            Outcome::Histogram(size) => Output::Histogram(*size, false),
             Outcome::Gain(origin) => Output::Gain(origin),
         };
         let rect = Size::new(1, 1).rect();

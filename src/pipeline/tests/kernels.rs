@@ -158,8 +158,8 @@ fn a_pass_shows_on_the_canvas_in_its_own_format() {
     };
     // A step of 51 levels is 204 to the Sobel operator.
     assert_eq!([18, 19, 20].map(|x| output("canny", "gradients")[4 * x]), [0, 204, 0]);
-    let blurred = output("unsharp:sigma=30", "blur rows");
-    assert!(blurred == show(engine, &view(&["blur:sigma=30,space=encoded"]), 0).1);
+    let blurred = output("unsharp:sigma=10", "blur rows");
+    assert!(blurred == show(engine, &view(&["blur:sigma=10,space=encoded"]), 0).1);
 }
 
 #[test]

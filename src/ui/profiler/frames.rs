@@ -37,9 +37,10 @@ pub struct FrameLog {
 impl FrameLog {
     /// `seconds` is what the window's thread took for its last frame.
     pub fn note_paint(&mut self, seconds: Option<f32>) {
+        let Some(ms) = seconds.map(|seconds| 1e3 * f64::from(seconds)) else { return };
+        log::debug!("painted {} picture in {ms:.2} ms", if self.awaits_paint { "a new" } else { "the same" });
         if std::mem::take(&mut self.awaits_paint) {
-            self.paint_ms = seconds.map(|seconds| 1e3 * f64::from(seconds));
-            log::debug!("painted a new picture in {:.2} ms", self.paint_ms.unwrap_or(0.0));
+            self.paint_ms = Some(ms);
         }
     }
 

@@ -132,7 +132,7 @@ fn what_a_later_version_added_is_kept_and_stops_an_export() {
         r#"{"filter": "blur", "enabled": true, "params": {"bokeh": 1}}"#,
         r#"{"filter": "blur", "enabled": true, "params": {"space": "oklab"}}"#,
         r#"{"filter": "blur", "enabled": true, "mask": {"kind": "radial"}}"#,
-        r#"{"filter": "blur", "enabled": true, "mask": {"parts": [{"kind": "sky"}]}}"#,
+        r#"{"filter": "blur", "enabled": true, "mask": {"parts": [{"kind": "depth"}]}}"#,
         r#"{"filter": "blur", "enabled": true, "mask": {"parts": [{"kind": "radial", "combine": "xor"}]}}"#,
         r#"{"filter": "blur", "enabled": true, "blend": "dissolve"}"#,
     ] {

@@ -70,7 +70,7 @@ pub fn run(
     let edit = match &arguments.input {
         Some(input) => {
             let jobs = Jobs::on(Engine::open(&settings)?);
-            let edit = start.open(input, user_dirs, resources, &jobs)?.edit;
+            let edit = start.open(&input.clone().into(), user_dirs, resources, &jobs)?.edit;
             if edit.picture.is_raw() {
                 start_ms = Some(time_start(&Subject { picture: &edit.picture, resources, jobs: &jobs })?);
             }

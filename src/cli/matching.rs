@@ -53,7 +53,7 @@ pub fn run(
 
     let jobs = Jobs::on(Engine::open(&arguments.stack.settings(device))?);
     let open = |start: &Start, photo: &Path| -> Result<Edit, String> {
-        let opened = start.open(photo, user_dirs, resources, &jobs)?;
+        let opened = start.open(&photo.to_owned().into(), user_dirs, resources, &jobs)?;
         for note in opened.notes() {
             tell(format_args!("{}: {note}", photo.display()));
         }

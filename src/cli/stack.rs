@@ -14,7 +14,7 @@ pub struct Stack {
     /// Add a step to the photo's edit. Repeat it to stack steps, in order
     #[arg(short = 'f', long = "filter", value_name = "NAME[:KEY=VALUE,...]")]
     steps: Vec<String>,
-    /// Start from this recipe, in place of the photo's saved edit
+    /// Start from this recipe, or from a Lightroom preset or sidecar (.xmp), in place of the photo's saved edit
     #[arg(long, value_name = "FILE")]
     pub recipe: Option<PathBuf>,
     /// Leave the photo's saved edit out
@@ -34,6 +34,9 @@ impl Stack {
         };
         let steps = self.steps.iter().map(parse).collect::<Result<_, _>>()?;
         let base = match &self.recipe {
+            Some(file) if crate::io::has_extension(file, &["xmp"]) => {
+                Base::Lightroom(crate::document::lightroom::Settings::read(file)?)
+            }
             Some(file) => {
                 Base::Recipe(RecipeForAnyPhoto::read(file, registry).map_err(|error| error.to_string())?.into())
             }

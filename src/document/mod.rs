@@ -26,12 +26,14 @@ mod tests;
 mod user_dirs;
 
 pub use editing::{Base, Document, History, PhotoStart, Start, Subject, answers, sample, store_pasted, test_strip};
-pub use library::{Mark, Photo, Pick, RecentPhotos, Shoot, Show, facts, photos_in, shoot_of, thumbnail};
+pub use library::{
+    BATCH_FOLDER, FolderWatch, Label, Mark, Marks, Order, Photo, PhotoId, Pick, RecentPhotos, Search, Shoot,
+    ShootFolder, Show, bursts, catalog, facts, is_pair, moving, parse_keywords, photos_in, photos_under, shoot_of,
+    thumbnail,
+};
 pub use paths::{file_name, unused_path};
 pub use preferences::Preferences;
 pub use resources::{PendingEdit, Resources, decode, kernel_files_in, read_kernel_source};
-pub use reuse::{Clip, Look, bulk, presets};
+pub use reuse::{Clip, Look, QuickEdit, bulk, lightroom, presets};
 pub use storage::{Autosave, Edits, SaveState, sidecar};
 pub use user_dirs::UserDirs;
-
-pub use crate::recipe::Marks;

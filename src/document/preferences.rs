@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::export::{MAX_LONG_EDGE, Options};
+use super::export::{MAX_DPI, MAX_LONG_EDGE, Options, Sharpening, Watermark};
+use super::library::{BATCH_FOLDER, Order, Search};
 use crate::filters::parse_color;
 use crate::io::{Depth, Format, GainMapChoice, MetadataChoice, OutputSpace, Subsampling};
 
 const MOST_RECENT: usize = 10;
+const MOST_FOLDERS: usize = 100;
 
 /// What a later version stored.
 type Extra = serde_json::Map<String, serde_json::Value>;
@@ -29,8 +31,67 @@ pub struct Preferences {
     pub window: Window,
     pub panels: Panels,
     pub export: ExportPreferences,
+    /// The user's own, and the built-in ones that they have changed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub export_presets: Vec<ExportPreset>,
+    /// The titles of those that the last export used. An empty one stands for `export`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ticked_presets: Vec<String>,
+    /// The last opened first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub folders: Vec<FolderView>,
+    /// After a mark, the next photo opens.
+    #[serde(skip_serializing_if = "is_default")]
+    pub advances: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub keeps_xmp: bool,
+    /// Of the whole interface, on top of the desktop's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub scale: Option<f32>,
+    /// In points.
+    #[serde(skip_serializing_if = "is_default")]
+    pub thumbnail_width: Option<f32>,
     #[serde(flatten)]
     extra: Extra,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// How a folder was left.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FolderView {
+    pub folder: PathBuf,
+    pub has_subfolders: bool,
+    pub photo: PathBuf,
+    pub copy: u32,
+    pub search: Search,
+    pub order: Order,
+    pub panels: Panels,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ExportPreset {
+    pub title: String,
+    #[serde(flatten)]
+    pub settings: ExportPreferences,
+}
+
+impl ExportPreset {
+    pub fn built_in() -> [Self; 3] {
+        let jpeg = Options { dither: true, ..Options::new(Format::Jpeg) };
+        let web = Options { long_edge: Some(2048), quality: 85, sharpening: Sharpening::Screen, ..jpeg.clone() };
+        let print = Options { quality: 98, sharpening: Sharpening::Print, dpi: Some(300), ..jpeg.clone() };
+        [("Web", web), ("Print", print), ("Full size", Options { quality: 92, ..jpeg })].map(|(title, options)| {
+            let folder = Path::new(BATCH_FOLDER).join(title.to_lowercase().replace(' ', "-"));
+            let mut settings = ExportPreferences { folder: Some(folder), ..ExportPreferences::default() };
+            settings.remember(&options);
+            Self { title: title.to_owned(), settings }
+        })
+    }
 }
 
 /// In points.
@@ -81,6 +142,19 @@ pub struct ExportPreferences {
     gain_map: String,
     background: String,
     long_edge: Option<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    fit: Option<[u32; 2]>,
+    #[serde(skip_serializing_if = "is_default")]
+    sharpen: Sharpening,
+    #[serde(skip_serializing_if = "is_default")]
+    watermark: Option<Watermark>,
+    #[serde(skip_serializing_if = "is_default")]
+    dpi: Option<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    max_bytes: Option<u64>,
+    /// The photos of subfolders all go into the one folder.
+    #[serde(skip_serializing_if = "is_default")]
+    pub flattens: bool,
     #[serde(flatten)]
     extra: Extra,
 }
@@ -102,6 +176,11 @@ impl ExportPreferences {
             gain_map: named(&GainMapChoice::ALL, GainMapChoice::name, &self.gain_map),
             background: parse_color(&self.background).map_or(defaults.background, |[r, g, b, _]| [r, g, b]),
             long_edge: self.long_edge.map(|pixels| pixels.clamp(1, MAX_LONG_EDGE)),
+            fit: self.fit.map(|sides| sides.map(|pixels| pixels.clamp(1, MAX_LONG_EDGE))),
+            sharpening: self.sharpen,
+            watermark: self.watermark.clone(),
+            dpi: self.dpi.map(|dpi| dpi.clamp(2, MAX_DPI)),
+            max_bytes: self.max_bytes,
             ..defaults
         }
     }
@@ -127,6 +206,15 @@ impl ExportPreferences {
                 .to_owned(),
             background: format!("#{r:02x}{g:02x}{b:02x}"),
             long_edge: options.long_edge,
+            fit: options.fit,
+            sharpen: options.sharpening,
+            // JSON cannot hold a path that is not UTF-8.
+            watermark: options
+                .watermark
+                .clone()
+                .filter(|mark| mark.image.as_ref().is_none_or(|file| file.to_str().is_some())),
+            dpi: options.dpi,
+            max_bytes: options.max_bytes,
             ..std::mem::take(self)
         };
     }
@@ -138,6 +226,37 @@ impl Preferences {
         self.recent.retain(|other| *other != path);
         self.recent.splice(..0, path.to_str().is_some().then(|| path.clone()));
         self.recent.truncate(MOST_RECENT);
+    }
+
+    pub fn note_folder(&mut self, view: FolderView) {
+        if self.folders.first() != Some(&view) && view.folder.to_str().is_some() && view.photo.to_str().is_some() {
+            self.folders.retain(|other| other.folder != view.folder);
+            self.folders.insert(0, view);
+            self.folders.truncate(MOST_FOLDERS);
+        }
+    }
+
+    pub fn view_of(&self, folder: &Path) -> Option<&FolderView> {
+        let folder = std::path::absolute(folder).ok()?;
+        self.folders.iter().find(|view| view.folder == folder)
+    }
+
+    /// A built-in preset that is as it was shipped is not stored, so that it follows later versions.
+    pub fn keep_export_presets(&mut self, all: Vec<ExportPreset>) {
+        let built_in = ExportPreset::built_in();
+        self.export_presets = all.into_iter().filter(|preset| !built_in.contains(preset)).collect();
+    }
+
+    /// The built-in ones, and then the user's own.
+    pub fn all_export_presets(&self) -> Vec<ExportPreset> {
+        let mut all = Vec::from(ExportPreset::built_in());
+        for own in &self.export_presets {
+            match all.iter_mut().find(|preset| preset.title == own.title) {
+                Some(preset) => *preset = own.clone(),
+                None => all.push(own.clone()),
+            }
+        }
+        all
     }
 
     pub fn load(file: &Path) -> Result<Self, String> {

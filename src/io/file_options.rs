@@ -1,6 +1,6 @@
 //! The choices of an export.
 
-use super::{ColorSpace, Curve, Depth, Source};
+use super::{ColorSpace, Curve, Depth, Source, Tags};
 
 /// The format allows more, but libavif refuses it even as a grid, and most programs read AVIF with libavif.
 const AVIF_MAX_SIDE: u32 = 32_768;
@@ -13,11 +13,12 @@ pub enum Format {
     Tiff,
     WebP,
     Avif,
+    JpegXl,
     Exr,
 }
 
 impl Format {
-    pub const ALL: [Self; 6] = [Self::Jpeg, Self::Png, Self::Tiff, Self::WebP, Self::Avif, Self::Exr];
+    pub const ALL: [Self; 7] = [Self::Jpeg, Self::Png, Self::Tiff, Self::WebP, Self::Avif, Self::JpegXl, Self::Exr];
 
     /// Takes the extension in any case, without its dot.
     pub fn from_extension(extension: &str) -> Option<Self> {
@@ -36,6 +37,7 @@ impl Format {
             Self::Tiff => &["tif", "tiff"],
             Self::WebP => &["webp"],
             Self::Avif => &["avif"],
+            Self::JpegXl => &["jxl"],
             Self::Exr => &["exr"],
         }
     }
@@ -47,6 +49,7 @@ impl Format {
             Self::Tiff => "TIFF",
             Self::WebP => "WebP",
             Self::Avif => "AVIF",
+            Self::JpegXl => "JPEG XL",
             Self::Exr => "OpenEXR",
         }
     }
@@ -55,7 +58,7 @@ impl Format {
     pub fn depths(self) -> &'static [Depth] {
         match self {
             Self::Jpeg | Self::WebP => &[Depth::U8],
-            Self::Png | Self::Avif => &[Depth::U8, Depth::U16],
+            Self::Png | Self::Avif | Self::JpegXl => &[Depth::U8, Depth::U16],
             Self::Tiff => &[Depth::U8, Depth::U16, Depth::F32],
             Self::Exr => &[Depth::F32],
         }
@@ -76,7 +79,12 @@ impl Format {
     }
 
     pub fn has_quality(self) -> bool {
-        matches!(self, Self::Jpeg | Self::WebP | Self::Avif)
+        matches!(self, Self::Jpeg | Self::WebP | Self::Avif | Self::JpegXl)
+    }
+
+    /// Whether it can be written either with or without loss.
+    pub fn has_lossless_mode(self) -> bool {
+        matches!(self, Self::WebP | Self::JpegXl)
     }
 
     pub fn check_size(self, width: u32, height: u32) -> Result<(), String> {
@@ -84,7 +92,7 @@ impl Format {
             Self::Jpeg => 65_500,
             Self::WebP => 16_383,
             Self::Avif => AVIF_MAX_SIDE,
-            Self::Png | Self::Tiff | Self::Exr => (1 << 30) - 2,
+            Self::Png | Self::Tiff | Self::JpegXl | Self::Exr => (1 << 30) - 2,
         };
         if width.min(height) == 0 || width.max(height) > limit {
             return Err(format!(
@@ -188,14 +196,40 @@ pub struct FileOptions {
     pub depth: Depth,
     /// From 1 to 100.
     pub quality: u8,
-    /// For WebP.
+    /// For WebP and JPEG XL.
     pub lossless: bool,
     pub subsampling: Subsampling,
     pub space: OutputSpace,
     pub metadata: MetadataChoice,
+    /// These take the place of what the photo's own file says.
+    pub tags: Tags,
+    /// Pixels an inch. `None` is the photo's own.
+    pub dpi: Option<u32>,
+    /// The quality is lowered until the file is no larger.
+    pub max_bytes: Option<u64>,
 }
 
 impl FileOptions {
+    /// At 8 bits, in sRGB, and at the best quality.
+    pub fn new(format: Format) -> Self {
+        Self {
+            format,
+            depth: format.depths()[0],
+            quality: 100,
+            lossless: false,
+            subsampling: Subsampling::default(),
+            space: OutputSpace::default(),
+            metadata: MetadataChoice::default(),
+            tags: Tags::default(),
+            dpi: None,
+            max_bytes: None,
+        }
+    }
+
+    pub fn is_lossy(&self) -> bool {
+        self.format.has_quality() && !(self.lossless && self.format.has_lossless_mode())
+    }
+
     /// The space that the pixels must be in, and that the file is tagged with.
     pub fn color_space(&self, source: &Source) -> ColorSpace {
         let space = match self.space {

@@ -45,8 +45,8 @@ pub use file_options::{FileOptions, Format, GainMapChoice, MetadataChoice, Outpu
 pub use gain_map::GainMap;
 pub use limited::{ReadError, read_limited};
 pub use listing::{Stamp, files_in, has_extension, list_folder, stamp};
-pub use metadata::{Framing, Metadata, Shot};
-pub use open::{OPEN_EXTENSIONS, open, open_reduced};
+pub use metadata::{Framing, Metadata, Shot, Tags, xmp_file};
+pub use open::{OPEN_EXTENSIONS, is_raw_name, open, open_reduced};
 pub use own_export::is_own_export;
 pub use raster::{Depth, MAX_PIXELS, Raster, Samples};
 // Only the RAW decoders use some of these.
@@ -56,10 +56,10 @@ pub use raw::{
     GainTables, HsvTable, Illuminant, LensOpcodes, Placement, RadialVignette, RectilinearWarp, Units, WarpPlane,
     black_body_uv, relative_to_green,
 };
-pub use save::{Rendered, save, save_mask};
+pub use save::{Rendered, save, save_mask, try_out};
 pub use signals::cancel_on_signal;
 #[cfg(unix)]
 pub use signals::end_by_signal;
 pub use source::{Mosaic, Source};
 pub use temporary::{abandon_writes, remove_leftovers};
-pub use write::{same_file, write_file};
+pub use write::{move_file, same_file, write_file};

@@ -15,10 +15,16 @@ pub const OPEN_EXTENSIONS: &[&str] = &[
     "jpg", "jpeg", "jpe", "jfif", "jfi", "jif", "mpo", "jps", "png", "apng", "tif", "tiff", "btf", "tf8", "webp",
     "gif", "bmp", "dib", "exr", "hdr", "rgbe", "heic", "heif", "hif", "heics", "heifs", "avif", "avifs", "jxl",
     "jp2", "jpf", "jpx", "j2k", "j2c", "jpc", "psd", "psb", "pnm", "pbm", "pgm", "ppm", "pam", "tga",
-    // Camera RAW.
+    // Camera RAW, from here to the end.
     "dng", "3fr", "ari", "arw", "cr2", "cr3", "crw", "dcr", "dcs", "erf", "fff", "gpr", "iiq", "kdc", "mef",
     "mos", "mrw", "nef", "nrw", "orf", "ori", "pef", "qtk", "raf", "raw", "rw2", "rwl", "sr2", "srf", "srw", "x3f",
 ];
+
+/// Whether the name is a RAW file's. Only [`probe::is_raw`](super::probe::is_raw) can tell for sure.
+pub fn is_raw_name(path: &Path) -> bool {
+    let first = OPEN_EXTENSIONS.iter().position(|&extension| extension == "dng").unwrap_or_default();
+    super::has_extension(path, &OPEN_EXTENSIONS[first..])
+}
 
 /// Enough to tell the format, so that a video is refused without being read.
 const SIGNATURE_LEN: u64 = 256;

@@ -40,6 +40,11 @@ impl Orientation {
         (if self.flip_x { width - 1 - x } else { x }, if self.flip_y { height - 1 - y } else { y })
     }
 
+    pub fn upright_place(self, [x, y]: [f64; 2]) -> [f64; 2] {
+        let [x, y] = [if self.flip_x { 1.0 - x } else { x }, if self.flip_y { 1.0 - y } else { y }];
+        if self.transpose { [y, x] } else { [x, y] }
+    }
+
     pub fn apply(self, raster: Raster) -> Raster {
         if self == Self::default() {
             return raster;

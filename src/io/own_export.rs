@@ -1,7 +1,7 @@
 //! Tells Darkslide's own exports from other files, so that a batch never replaces an original.
 //!
 //! Most exports are known by their colour profile, which Darkslide made. An export that keeps its source's profile
-//! carries a mark instead, and so does OpenEXR, which has no profile. Neither depends on the choice of metadata.
+//! carries a mark instead, and so do OpenEXR and JPEG XL, which need no profile. Neither depends on the choice of metadata.
 
 use std::io::Read;
 use std::path::Path;
@@ -22,7 +22,7 @@ pub(super) const JPEG_MARKER: u8 = APP15;
 pub(super) const PNG_CHUNK: [u8; 4] = *b"dkSL";
 pub(super) const WEBP_CHUNK: [u8; 4] = *b"DKSL";
 /// Readers skip this box.
-pub(super) const AVIF_BOX: [u8; 4] = *b"free";
+pub(super) const FREE_BOX: [u8; 4] = *b"free";
 /// The profiles that Darkslide makes have under a kilobyte.
 const MAX_PROFILE: u64 = 4096;
 
@@ -58,8 +58,9 @@ fn has_profile_or_mark(file: Content, path: &Path) -> Option<bool> {
             Some(find(&WEBP_CHUNK).is_some_and(is_mark) || is_profile(find(b"ICCP")?))
         }
         [_, _, _, _, b'f', b't', b'y', b'p', b'a', b'v', b'i', b'f'] => {
-            Some(find(boxes(file), &AVIF_BOX).is_some_and(is_mark) || is_profile(avif_profile(file)?))
+            Some(find(boxes(file), &FREE_BOX).is_some_and(is_mark) || is_profile(avif_profile(file)?))
         }
+        [0, 0, 0, 12, b'J', b'X', b'L', ..] => find(boxes(file), &FREE_BOX).map(is_mark),
         [0x76, 0x2F, 0x31, 0x01, ..] => {
             let headers = super::unwind::catch(|| exr::meta::MetaData::read_from_file(path, false)).ok()?.ok()?.headers;
             Some(headers.first()?.own_attributes.software_name.as_ref()?.eq(MARK))

@@ -58,7 +58,7 @@ pub fn metadata(path: &Path) -> Metadata {
 
 /// The day that it was taken, as `YYYY-MM-DD`. Only the file's metadata is read.
 pub fn date(path: &Path) -> Option<String> {
-    Some(metadata(path).date()?.day)
+    metadata(path).day()
 }
 
 /// A camera's own small picture, upright, as 8-bit RGB. It shows no edit, and its colours are the camera's.

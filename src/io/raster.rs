@@ -170,6 +170,11 @@ impl Raster {
         Ok(Self { width, height, channels, samples: samples.map_err(|()| Cause::OutOfMemory)? })
     }
 
+    /// One channel, with full scale at 1.
+    pub fn plane(&self, channel: usize) -> Vec<f32> {
+        each_depth!(&self.samples, values => values.iter().skip(channel).step_by(self.channels.into()).map(|value| value.to_unit()).collect())
+    }
+
     /// 1 or 3.
     pub(super) fn color_channels(&self) -> usize {
         if self.channels < 3 { 1 } else { 3 }

@@ -10,7 +10,7 @@ use super::codec::{self, EncoderInput};
 use super::error::{Cause, Error, Result};
 use super::metadata::Exported;
 use super::write::{Destination, write_file};
-use super::{Depth, FileOptions, Format, Framing, GainMap, Metadata, Raster, Samples, Source, unwind};
+use super::{FileOptions, Format, Framing, GainMap, Metadata, Raster, Samples, Source, unwind};
 
 /// What an edit made of a photo.
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ pub fn save(
 ) -> std::result::Result<Vec<String>, Error> {
     let write = || {
         let destination = Destination::new(path, overwrite)?;
-        let Encoded { file, notes } = encode_with_notes(rendered, encoding, source, cancel)?;
+        let Encoded { file, notes } = encode_within_limit(rendered, encoding, source, cancel)?;
         destination.write(&file, cancel)?;
         Ok(notes)
     };
@@ -66,16 +66,54 @@ pub fn save_mask(
     }
     let samples = Samples::U8(greys.iter().flat_map(|&grey| [grey; 3]).collect());
     let source = Source::from_raster(Raster { width, height, channels: 3, samples });
-    let encoding = FileOptions {
-        format,
-        depth: Depth::U8,
-        quality: 100,
-        lossless: true,
-        subsampling: Default::default(),
-        space: Default::default(),
-        metadata: Default::default(),
-    };
+    let encoding = FileOptions::new(format);
     save(path, Rendered::whole(&source.raster), &encoding, &source, overwrite, &false.into()).map(drop)
+}
+
+/// What [`save`] would write, decoded again, and its length in bytes.
+pub fn try_out(
+    rendered: Rendered<'_>,
+    encoding: &FileOptions,
+    source: &Source,
+    cancel: &AtomicBool,
+) -> std::result::Result<(Source, usize), String> {
+    let file = encode_within_limit(rendered, encoding, source, cancel).map_err(|cause| cause.to_string())?.file;
+    Ok((super::open::decode(&file).map_err(|cause| cause.to_string())?, file.len()))
+}
+
+/// At the highest quality, up to the one that was asked for, whose file is small enough.
+fn encode_within_limit(
+    rendered: Rendered<'_>,
+    encoding: &FileOptions,
+    source: &Source,
+    cancel: &AtomicBool,
+) -> Result<Encoded> {
+    let at = |quality| encode_with_notes(rendered, &FileOptions { quality, ..encoding.clone() }, source, cancel);
+    let first = at(encoding.quality)?;
+    let Some(limit) = encoding.max_bytes.filter(|&limit| first.file.len() as u64 > limit) else { return Ok(first) };
+    let mut smallest = first.file.len();
+    let mut best = None;
+    // The first fits, or is 0, and the second does not.
+    let [mut low, mut high] = [0, if encoding.is_lossy() { encoding.quality } else { 0 }];
+    while low + 1 < high {
+        let quality = low.midpoint(high);
+        let encoded = at(quality)?;
+        smallest = smallest.min(encoded.file.len());
+        if encoded.file.len() as u64 <= limit {
+            low = quality;
+            best = Some(encoded);
+        } else {
+            high = quality;
+        }
+    }
+    let Some(mut best) = best else {
+        let [least, limit] = [smallest as u64, limit].map(|bytes| bytes.div_ceil(1000));
+        return Err(Cause::Other(format!(
+            "it takes at least {least} kB, and the limit is {limit} kB. Choose a smaller size"
+        )));
+    };
+    best.notes.push("The quality was lowered to keep within the limit on the file's size.".to_owned());
+    Ok(best)
 }
 
 pub(super) struct Encoded {

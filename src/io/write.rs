@@ -24,6 +24,29 @@ pub fn write_file(path: &Path, bytes: &[u8], overwrite: bool) -> std::result::Re
         .map_err(|cause| Error::writing(path, cause))
 }
 
+/// Never replaces a file. Whenever it stops, the file is whole in at least one of the two places.
+pub fn move_file(from: &Path, to: &Path) -> std::result::Result<(), String> {
+    let moved = || -> std::result::Result<(), Box<dyn std::error::Error>> {
+        // A link cannot replace a file, as renaming would.
+        match fs::hard_link(from, to) {
+            Ok(()) => return Ok(fs::remove_file(from).inspect_err(|_| drop(fs::remove_file(to)))?),
+            Err(_) if to.symlink_metadata().is_ok() => return Err("a file of that name is there already".into()),
+            // Memory cards have no links.
+            Err(_) => match fs::rename(from, to) {
+                Err(error) if error.kind() == ErrorKind::CrossesDevices => {}
+                renamed => return Ok(renamed?),
+            },
+        }
+        let old = fs::metadata(from)?;
+        write_file(to, &fs::read(from)?, false)?;
+        let new = File::options().append(true).open(to)?;
+        new.set_modified(old.modified()?).ok();
+        copy_attributes(from, &old, &new);
+        Ok(fs::remove_file(from).inspect_err(|_| drop(fs::remove_file(to)))?)
+    };
+    moved().map_err(|error| format!("cannot move {} to {}: {error}", from.display(), to.display()))
+}
+
 /// Whether two paths lead to one file, through links or other spellings. The file need not exist yet.
 pub fn same_file(a: &Path, b: &Path) -> bool {
     // Comparing identities opens both files, and opening a pipe would block.

@@ -59,7 +59,11 @@ impl Engine {
         let level = if is_whole { frame.timings.level } else { summary_level(frame.full) };
         let size = if is_whole { frame.size } else { frame.full.at_level(level) };
         let rect = histogram_size(size).rect();
-        let render = Render { output: Output::Histogram(size, request.display.dither), rect, ..request.render(frame.full, level) };
+        let render = Render {
+            output: Output::Histogram(size, request.display.dither),
+            rect,
+            ..request.render(frame.full, level)
+        };
         let mut progress = Progress::new(rect, Timings { started: frame.timings.started, ..Timings::default() });
         let mut bands = vec![[0u32; 4]; rect.pixels()];
         // The frame's pixels are in there, and another view may render while this one is paused.

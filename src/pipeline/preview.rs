@@ -82,6 +82,8 @@ pub struct Overlay {
     pub clipping: bool,
     /// Specks stand out, in place of the picture.
     pub dust: bool,
+    /// What is sharp is marked.
+    pub focus: bool,
     /// This pass's result in place of the picture, and what its values are multiplied by.
     pub pass: Option<(PassId, f32)>,
 }

@@ -9,6 +9,7 @@ use super::store::Purpose;
 use super::tiles::Tiles;
 use super::{Edit, Engine, Error, Overlay, Timings};
 use crate::filters::detail::dust::dust_view;
+use crate::filters::detail::focus::focus_view;
 use crate::gpu::Pinned;
 use crate::plan::{Fusion, Graph, OutputColor, OutputTarget, Plan, Rect, Shapes, Size, Stage, StageWork, lower};
 use crate::recipe::{GainOrigin, StepId};
@@ -94,6 +95,9 @@ impl Render<'_> {
                 }
                 if overlay.dust {
                     image = dust_view(&mut graph, image);
+                }
+                if overlay.focus {
+                    image = focus_view(&mut graph, image);
                 }
                 if overlay.clipping {
                     image = graph.mark_clipping(image);

@@ -1,6 +1,6 @@
 //! Where each pixel of an edited image lies in the photo. Masks and spots are stored there, to stay on their subject.
 
-use super::{Bend, Graph, Node, Pass, PixelFormat, Size, code};
+use super::{Bend, Graph, Node, Pass, PixelFormat, Rect, Size, code};
 use crate::io::matrix::{self, Matrix64};
 
 /// In pixels from an image's top left corner, so the first pixel's centre is (0.5, 0.5).
@@ -86,6 +86,35 @@ impl Map {
     pub fn point(&self, [x, y]: [f64; 2]) -> Point {
         let point = [x * f64::from(self.photo.width), y * f64::from(self.photo.height)];
         self.links.iter().fold(point, |point, link| link.forth(point))
+    }
+
+    /// Whether the photo covers all of this rectangle, to within a pixel.
+    pub fn covers(&self, rect: Rect) -> bool {
+        let is_inside = |share: f64, side: f64| (-1.0..=side + 1.0).contains(&(share * side));
+        let [width, height] = self.photo.sides();
+        rect.vertices()
+            .into_iter()
+            .map(|corner| self.place(corner))
+            .all(|[x, y]| is_inside(x, width) && is_inside(y, height))
+    }
+
+    /// The rectangle that the photo covers which is nearest to `wanted`, on the way there from `covered`.
+    pub fn nearest_covered(&self, covered: Rect, wanted: Rect) -> Rect {
+        let between = |share: f64| {
+            let [from, to] = [covered, wanted].map(|rect| rect.corners().map(f64::from));
+            let [x0, y0, x1, y1] = [0, 1, 2, 3].map(|i| (from[i] + share * (to[i] - from[i])).round() as i32);
+            Rect::new(x0..x1, y0..y1)
+        };
+        if self.covers(wanted) || !self.covers(covered) {
+            return wanted;
+        }
+        let mut share = 0.0;
+        for step in (1..16).map(|halvings| 0.5f64.powi(halvings)) {
+            if self.covers(between(share + step)) {
+                share += step;
+            }
+        }
+        between(share)
     }
 
     /// The photo's width and height, in units.

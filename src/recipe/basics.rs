@@ -3,7 +3,7 @@
 use super::{Recipe, Step};
 use crate::filters::basics::rank;
 use crate::filters::geometry::{fringes, lens_profile};
-use crate::filters::tone::tones;
+use crate::filters::tone::{exposure, tones};
 use crate::filters::{Filter, Value};
 
 impl Recipe {
@@ -42,6 +42,13 @@ impl Recipe {
 
     pub fn set_basic(&mut self, filter: &'static Filter, key: &str, value: Value) -> Result<(), String> {
         let index = self.ensure_basic(filter);
+        self.steps[index].set(key, value)
+    }
+
+    /// The same as the Basic tab's slider does it.
+    pub fn set_as_slider(&mut self, filter: &'static Filter, key: &str, value: Value) -> Result<(), String> {
+        let index = self.ensure_basic(filter);
+        roll_off_exposure(&mut self.steps[index]);
         self.steps[index].set(key, value)
     }
 
@@ -96,6 +103,13 @@ impl Recipe {
         }
         steps.extend(second);
         Self::new(steps)
+    }
+}
+
+/// An exposure that is set in the window rolls off into white, unless it has a roll-off already. Other steps stay.
+pub fn roll_off_exposure(step: &mut Step) {
+    if step.is(&exposure::FILTER) && step.values().is_some_and(|values| values.number("roll-off") == 0.0) {
+        step.set("roll-off", Value::Number(100.0)).expect("100 is a legal roll-off");
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Recipe, Step};
 use crate::filters::Value;
-use crate::filters::geometry::{lens_profile, orient, perspective, straighten};
+use crate::filters::geometry::{crop, lens_profile, orient, perspective, straighten};
 use crate::plan::{Map, Rect, Size};
 
 impl Recipe {
@@ -51,6 +51,28 @@ impl Recipe {
                 self.steps[index].set_crop(followed(rect, &from, &to));
             }
         }
+    }
+
+    /// Whether straightening and perspective keep all of the photo for the crop to choose from.
+    pub fn keeps_whole_frame(&self) -> bool {
+        self.basic_step(&straighten::FILTER)
+            .and_then(Step::values)
+            .is_some_and(|values| values.text("frame") == "whole")
+    }
+
+    /// The picture stays framed as it is.
+    pub fn keep_whole_frame(&mut self, is_whole: bool, photo: Size) -> Result<(), String> {
+        let index = self.ensure_basic(&crop::FILTER);
+        let size = self.map_at(index, photo).size;
+        if let Some(frame) = self.steps[index].crop(size) {
+            self.steps[index].set_crop(frame);
+        }
+        let before = self.clone();
+        let frame = Value::Text(if is_whole { "whole" } else { "inside" }.to_owned());
+        self.set_basic(&straighten::FILTER, "frame", frame.clone())?;
+        self.set_basic(&perspective::FILTER, "frame", frame)?;
+        self.follow_crops(&before, &before, photo);
+        Ok(())
     }
 
     /// Turns and then flips the picture as it is seen, by the settings of an `orient` step.
@@ -131,7 +153,9 @@ fn followed(rect: Rect, from: &Map, to: &Map) -> Rect {
         let start = (centre[axis] - length / 2.0).round().clamp(0.0, room[axis] - length) as i32;
         start..start + length as i32
     });
-    Rect::new(xs, ys)
+    let moved = Rect::new(xs, ys);
+    let [x, y] = [moved.x0.midpoint(moved.x1), moved.y0.midpoint(moved.y1)];
+    if from.covers(rect) { to.nearest_covered(Rect::new(x..x + 1, y..y + 1), moved) } else { moved }
 }
 
 #[cfg(test)]
@@ -157,6 +181,26 @@ mod tests {
         for point in map.size.rect().vertices().into_iter().chain([[30.0, 50.0]]) {
             let back = map.point(map.place(point));
             assert!((back[0] - point[0]).hypot(back[1] - point[1]) < 1e-6, "{point:?} {back:?}");
+        }
+    }
+
+    #[test]
+    fn the_whole_frame_holds_every_corner_and_a_crop_stays_on_the_photo_as_it_turns() {
+        let mut edit = recipe(&["straighten:angle=8", "perspective:vertical=30"]);
+        let cut = edit.map_at(usize::MAX, PHOTO);
+        edit.keep_whole_frame(true, PHOTO).unwrap();
+        let whole = edit.map_at(2, PHOTO);
+        for corner in [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]] {
+            let [x, y] = whole.point(corner);
+            assert!(x > -0.01 && y > -0.01 && x < whole.size.sides()[0] + 0.01 && y < whole.size.sides()[1] + 0.01);
+        }
+        assert!(edit.map_at(3, PHOTO).size.width >= cut.size.width * 9 / 10);
+        let before = edit.clone();
+        for angle in [-30.0, 0.0, 20.0] {
+            edit.set_basic(&straighten::FILTER, "angle", Value::Number(angle)).unwrap();
+            edit.follow_crops(&before, &before, PHOTO);
+            let map = edit.map_at(3, PHOTO);
+            assert!(map.covers(map.size.rect()) && map.size.width > 250, "{angle}");
         }
     }
 

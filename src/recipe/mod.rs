@@ -12,15 +12,17 @@ mod planning;
 mod sidecar;
 mod step;
 mod step_text;
+pub mod upright;
 mod user_kernels;
 
 use std::path::PathBuf;
 
 pub use adjustment::{Adjustment, LOCAL_FILTERS, neutral_step};
+pub use basics::roll_off_exposure;
 pub use format::{Fields, FormatError, MAX_FILE_BYTES, MOST_STATES, RecipeFile, Scope};
 pub use gain::GainOrigin;
 pub use mask::Mask;
-pub use sidecar::{HistoryState, Marks, Sidecar, Snapshot, Variant};
+pub use sidecar::{HistoryState, MOST_STARS, PastExport, Sidecar, Snapshot, Variant};
 pub use step::{Effect, Step, StepId};
 pub use step_text::TypedStep;
 

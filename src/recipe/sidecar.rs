@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{Fields, Recipe};
-use crate::plan::Size;
+use crate::io::Tags;
+use crate::plan::{Key, Size};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sidecar {
@@ -19,9 +20,11 @@ pub struct Sidecar {
 /// One edit of a photo, with its own marks.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Variant {
-    /// `None` until the user gives or clears them.
-    pub stars: Option<u8>,
-    pub rejected: bool,
+    /// 0 for the photo itself. A copy keeps its number when others are deleted.
+    pub copy: u32,
+    /// Only what the user has said here, which counts before what other programs have.
+    pub tags: Tags,
+    pub exports: Vec<PastExport>,
     /// `None` until the user edits the photo. Until then it opens with its start.
     pub recipe: Option<Recipe>,
     pub snapshots: Vec<Snapshot>,
@@ -29,6 +32,17 @@ pub struct Variant {
     pub history: Vec<HistoryState>,
     /// What this build does not know, kept so that saving loses nothing.
     pub unknown: Fields,
+}
+
+/// A file that the window has exported this edit to.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct PastExport {
+    /// From the photo's folder, if it lies in there.
+    pub file: String,
+    /// The [`Variant::fingerprint`] at that time.
+    pub edit: String,
+    /// A hash of the export's options.
+    pub options: String,
 }
 
 /// A named state of an edit.
@@ -48,17 +62,16 @@ pub struct HistoryState {
     pub recipe: Arc<Recipe>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Marks {
-    pub stars: u8,
-    pub rejected: bool,
-}
-
-impl Marks {
-    pub const MOST_STARS: u8 = 5;
-}
+pub const MOST_STARS: u8 = 5;
 
 impl Variant {
+    /// It changes whenever an export would.
+    pub fn fingerprint(&self) -> String {
+        let steps = self.recipe.as_ref().map(|recipe| recipe.to_json(std::path::Path::new("")));
+        let texts = format!("{:?}", self.tags);
+        Key::of_bytes(&[steps.unwrap_or_default(), texts.into_bytes()].concat()).short()
+    }
+
     /// The edit, its snapshots and the states of its history.
     pub(super) fn recipes(&self) -> impl Iterator<Item = &Recipe> {
         let snapshots = self.snapshots.iter().filter_map(|snapshot| snapshot.recipe.as_ref().ok());
@@ -79,15 +92,34 @@ impl Snapshot {
 }
 
 impl Sidecar {
-    pub fn marks(&self) -> Marks {
-        Marks { stars: self.main.stars.unwrap_or(0), rejected: self.main.rejected }
+    pub fn variants(&self) -> impl Iterator<Item = &Variant> {
+        [&self.main].into_iter().chain(&self.copies)
     }
 
-    pub fn set_marks(&mut self, marks: Marks) {
-        if marks.stars != self.marks().stars {
-            self.main.stars = Some(marks.stars);
+    pub fn variant(&self, copy: u32) -> Option<&Variant> {
+        self.variants().find(|variant| variant.copy == copy)
+    }
+
+    /// A copy that another window has deleted meanwhile comes back, so that this one's work is not lost.
+    pub fn variant_mut(&mut self, copy: u32) -> &mut Variant {
+        if copy == 0 {
+            return &mut self.main;
         }
-        self.main.rejected = marks.rejected;
+        let index = self.copies.iter().position(|variant| variant.copy == copy).unwrap_or_else(|| {
+            self.copies.push(Variant { copy, ..Variant::default() });
+            self.copies.len() - 1
+        });
+        &mut self.copies[index]
+    }
+
+    /// The sidecar that the copy would have if it were the photo.
+    pub fn of_copy(mut self, copy: u32) -> Self {
+        self.main = std::mem::take(self.variant_mut(copy));
+        Self { copies: Vec::new(), main: Variant { copy: 0, ..self.main }, ..self }
+    }
+
+    pub fn unused_copy(&self) -> u32 {
+        self.variants().map(|variant| variant.copy).max().unwrap_or(0).saturating_add(1)
     }
 
     /// A sentence for the user, if the edit was made on a photo of another size than this.

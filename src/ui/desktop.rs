@@ -21,3 +21,10 @@ pub fn show_failure(message: &str) {
     let dialog = rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error).set_title("Darkslide");
     dialog.set_description(super::widgets::text::sentence(message)).show();
 }
+
+/// Opens the system's file manager. Returns what to tell the user.
+pub fn show_folder(folder: &std::path::Path) -> Result<String, String> {
+    let shown = folder.display();
+    opener::open(folder).map_err(|error| format!("cannot show {shown}: {error}"))?;
+    Ok(format!("Asked the file manager to show {shown}."))
+}

@@ -1,5 +1,5 @@
 //! The window. Data flows one way: a panel gets a read-only view of what it shows and its own state, and returns
-//! [`Action`](action::Action)s. Only `shell` sees all of the state, and `shell::apply` is the one place that acts.
+//! [`Action`](action::Action)s. Only `shell` sees all of the state, and only it acts.
 //!
 //! Imports point down this table.
 //!
@@ -11,6 +11,7 @@
 //! | `export`, `files`, `copy_paste` | Exports, asking for a path, and the clipboard |
 //! | `library` | The folder: the grid, the filmstrip, opening photos, and changes to many at once |
 //! | `kernels`, `profiler`, `viewer` | The user's kernels, what each kernel costs, and the rendered pictures |
+//! | `pane`, `rendering`, `screen` | Pictures beside the canvas's, and where any picture lies in the window |
 //! | `commands`, `settings` | Menus and shortcuts, and what is remembered between starts |
 //! | `action` | All that a panel can ask for, as plain data |
 //! | `desktop`, `notices`, `task`, `widgets` | What differs between systems, messages, background work, and the look |
@@ -28,7 +29,10 @@ mod files;
 mod kernels;
 mod library;
 mod notices;
+mod pane;
 mod profiler;
+mod rendering;
+mod screen;
 mod settings;
 mod shell;
 mod side;

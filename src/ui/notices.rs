@@ -1,7 +1,9 @@
-//! Messages over the foot of the photo. Good news fades, and the rest stays until it is dismissed.
+//! Messages over the foot of the photo. What only informs fades, and a problem stays until it is dismissed.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use super::desktop;
 use super::task::Task;
 use super::widgets::icon::{self, Icon};
 use super::widgets::text::sentence;
@@ -9,13 +11,14 @@ use super::widgets::theme;
 use egui::{Align2, Area, Color32, Context, Id, Label, Order, Rect, Stroke, vec2};
 
 const LINGER: Duration = Duration::from_secs(6);
+const REPORT_LINGER: Duration = Duration::from_secs(15);
 const MOST_SHOWN: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Severity {
     /// Good news that fades.
     News,
-    /// Good news that stays, because the user may be away.
+    /// It fades too, but only once the user, who may be away, has moved the pointer or pressed a key.
     Report,
     Warning,
     Failure,
@@ -36,6 +39,8 @@ struct Notice {
     severity: Severity,
     until: Option<Instant>,
     topic: Option<Topic>,
+    /// One that it offers to show.
+    folder: Option<PathBuf>,
 }
 
 /// What a message is about, so that it goes when that has passed.
@@ -68,9 +73,16 @@ impl Notices {
             until = Some(Instant::now() + LINGER);
         }
         self.withdraw(&text);
-        self.shown.push(Notice { text, severity, until, topic });
+        self.shown.push(Notice { text, severity, until, topic, folder: None });
         if self.shown.len() > MOST_SHOWN {
             self.shown.remove(0);
+        }
+    }
+
+    /// Adds a button to the newest message.
+    pub fn offer_folder(&mut self, folder: PathBuf) {
+        if let Some(newest) = self.shown.last_mut() {
+            newest.folder = Some(folder);
         }
     }
 
@@ -80,6 +92,10 @@ impl Notices {
 
     pub fn warn(&mut self, text: String) {
         self.post(Severity::Warning, text, None);
+    }
+
+    pub fn tell_of_photo(&mut self, text: String) {
+        self.post(Severity::Report, text, Some(Topic::Photo));
     }
 
     pub fn warn_of_photo(&mut self, text: String) {
@@ -119,8 +135,14 @@ impl Notices {
 
     pub fn show(&mut self, ctx: &Context, over: Rect) {
         let now = Instant::now();
-        self.shown.retain(|notice| notice.until.is_none_or(|until| until > now));
-        if let Some(next) = self.shown.iter().filter_map(|notice| notice.until).min() {
+        if ctx.input(|input| input.pointer.is_moving() || !input.keys_down.is_empty()) {
+            for notice in self.shown.iter_mut().filter(|notice| notice.severity == Severity::Report) {
+                notice.until.get_or_insert(now + REPORT_LINGER);
+            }
+        }
+        // One that is being read stays.
+        self.shown.retain(|notice| self.is_hovered || notice.until.is_none_or(|until| until > now));
+        if let Some(next) = self.shown.iter().filter_map(|notice| notice.until).filter(|until| *until > now).min() {
             ctx.request_repaint_after(next - now);
         }
         self.is_hovered = false;
@@ -130,13 +152,19 @@ impl Notices {
         let area = Area::new(Id::unique("notices")).order(Order::Middle).pivot(Align2::CENTER_BOTTOM);
         // Or a kernel's editor would cover what its Check has found.
         ctx.move_to_top(area.layer());
+        let mut asked_for = None;
         area.fixed_pos(over.center_bottom() - vec2(0.0, 3.0 * theme::GAP)).show(ctx, |ui| {
             ui.set_width(theme::DIALOG_WIDTH.min(over.width() - 2.0 * theme::GAP).max(0.5 * theme::DIALOG_WIDTH));
             self.shown.retain(|notice| {
                 let card = theme::card().stroke(Stroke::new(1.0, notice.severity.color())).show(ui, |ui| {
                     theme::from_right(ui, |ui| {
                         let dismissed = icon::button(ui, Icon::Close, "Dismiss").clicked();
-                        ui.vertical(|ui| ui.add(Label::new(sentence(&notice.text)).wrap().selectable(true)));
+                        ui.vertical(|ui| {
+                            ui.add(Label::new(sentence(&notice.text)).wrap().selectable(true));
+                            if notice.folder.is_some() && ui.button("Show the folder").clicked() {
+                                asked_for = notice.folder.clone();
+                            }
+                        });
                         dismissed
                     })
                 });
@@ -144,5 +172,8 @@ impl Notices {
             });
             self.is_hovered = ui.ui_contains_pointer();
         });
+        if let Some(folder) = asked_for {
+            self.when_done(ctx, move || desktop::show_folder(&folder));
+        }
     }
 }

@@ -7,7 +7,7 @@ use super::develop::Pointed;
 use super::export::ExportProgress;
 use super::widgets::icon::{self, Icon};
 use super::widgets::theme;
-use crate::document::{Document, Edits, SaveState, Shoot, file_name};
+use crate::document::{Document, Edits, SaveState, Shoot};
 use crate::pipeline::{View, Zoom};
 use crate::plan::Size;
 
@@ -41,7 +41,8 @@ pub struct StatusView<'a> {
     pub is_measuring: bool,
     pub is_selecting: bool,
     pub is_removing: bool,
-    pub is_pasting: bool,
+    /// What is being done to many photos.
+    pub shoot_work: Option<String>,
 }
 
 pub fn show(ui: &mut Ui, view: &StatusView<'_>, actions: &mut Vec<Action>) {
@@ -100,7 +101,7 @@ fn photo(ui: &mut Ui, view: &StatusView<'_>) {
     ui.spacing_mut().item_spacing.x = 12.0;
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
     if let Some(photo) = view.shoot.current() {
-        ui.label(file_name(&photo.path));
+        ui.label(photo.id.name());
     } else if let Some(sample) = view.document {
         ui.label(sample.name());
     }
@@ -122,7 +123,7 @@ fn photo(ui: &mut Ui, view: &StatusView<'_>) {
 
 /// The most pressing thing that there is to say about the edit.
 fn saving(ui: &mut Ui, view: &StatusView<'_>) {
-    let state = view.shoot.current().map(|photo| view.edits.state(&photo.path));
+    let state = view.shoot.current().map(|photo| view.edits.state(&photo.id.path));
     if let Some((photos, problem)) = view.edits.unsaved() {
         ui.colored_label(theme::ERROR, format!("Edits are only in memory: {photos}")).on_hover_text(problem);
     } else if view.is_measuring {
@@ -131,8 +132,8 @@ fn saving(ui: &mut Ui, view: &StatusView<'_>) {
         ui.colored_label(theme::ACCENT, "Removing…");
     } else if view.is_selecting {
         ui.colored_label(theme::ACCENT, "The model is looking at the photo…");
-    } else if view.is_pasting {
-        ui.weak("Pasting…");
+    } else if let Some(work) = &view.shoot_work {
+        ui.weak(format!("{work}…"));
     } else if state.is_none() {
         if view.document.is_some() {
             ui.weak("The sample's edits are not kept");

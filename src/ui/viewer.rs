@@ -65,7 +65,8 @@ impl Side {
     fn take(&mut self, ctx: &Context, shown: Shown) {
         let is_overview = shown.serial >= self.first_of_recipe && shown.frame.rect == shown.frame.size.rect();
         // Filling a texture again is quicker than making one.
-        let is_spare = |old: &Layer| is_overview || self.overview.as_ref().is_none_or(|overview| overview.texture != old.texture);
+        let is_spare =
+            |old: &Layer| is_overview || self.overview.as_ref().is_none_or(|overview| overview.texture != old.texture);
         let spare = self.layer.take().filter(is_spare).map(|old| old.texture);
         self.layer = Some(layer(ctx, shown, spare));
         if is_overview {
@@ -347,12 +348,13 @@ fn layer(ctx: &Context, Shown { frame, pixels, .. }: Shown, spare: Option<Textur
     let size = frame.rect.size();
     let image = Arc::new(ColorImage::new([size.width as usize, size.height as usize], pixels));
     let options = TextureOptions { magnification, ..TextureOptions::LINEAR };
-    let texture = match spare.filter(|spare| spare.resolution_vec2() == egui::vec2(size.width as f32, size.height as f32)) {
-        Some(mut spare) => {
-            spare.set_partial([0, 0], Arc::clone(&image), options);
-            spare
-        }
-        None => ctx.load_texture("view", Arc::clone(&image), options),
-    };
+    let texture =
+        match spare.filter(|spare| spare.resolution_vec2() == egui::vec2(size.width as f32, size.height as f32)) {
+            Some(mut spare) => {
+                spare.set_partial([0, 0], Arc::clone(&image), options);
+                spare
+            }
+            None => ctx.load_texture("view", Arc::clone(&image), options),
+        };
     Layer { texture, frame, image }
 }

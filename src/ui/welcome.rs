@@ -1,12 +1,13 @@
 //! What the window shows without a photo, or without OpenCL.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use egui::{Align2, Area, Button, Id, Label, Order, RichText, Ui, vec2};
 
 use super::action::{Action, Command};
 use super::commands;
-use super::widgets::{text, theme};
+use super::widgets::{keys, text, theme};
+use crate::document::file_name;
 use crate::gpu::{self, INSTALL_HELP};
 
 #[derive(Clone, Copy)]
@@ -17,6 +18,7 @@ pub enum WelcomeView<'a> {
     Opening,
     Empty {
         recent: &'a [PathBuf],
+        last_folder: Option<&'a Path>,
         takes_dropped_files: bool,
     },
 }
@@ -33,12 +35,20 @@ pub fn show(ui: &mut Ui, view: WelcomeView<'_>, actions: &mut Vec<Action>) {
             WelcomeView::Opening => {
                 ui.vertical_centered(|ui| ui.weak("Opening…"));
             }
-            WelcomeView::Empty { recent, takes_dropped_files } => invitation(ui, recent, takes_dropped_files, actions),
+            WelcomeView::Empty { recent, last_folder, takes_dropped_files } => {
+                invitation(ui, recent, last_folder, takes_dropped_files, actions)
+            }
         }
     });
 }
 
-fn invitation(ui: &mut Ui, recent: &[PathBuf], takes_dropped_files: bool, actions: &mut Vec<Action>) {
+fn invitation(
+    ui: &mut Ui,
+    recent: &[PathBuf],
+    last_folder: Option<&Path>,
+    takes_dropped_files: bool,
+    actions: &mut Vec<Action>,
+) {
     ui.vertical_centered(|ui| {
         ui.label(RichText::new("Darkslide").size(30.0).color(theme::BRIGHT));
         ui.weak(if takes_dropped_files {
@@ -47,8 +57,18 @@ fn invitation(ui: &mut Ui, recent: &[PathBuf], takes_dropped_files: bool, action
             "Open a photo or a folder, or copy one and paste it here."
         });
         ui.add_space(2.0 * theme::GAP);
+        if let Some(folder) = last_folder {
+            let button =
+                theme::primary(&format!("Continue with {}", file_name(folder))).truncate().min_size(vec2(180.0, 30.0));
+            let is_clicked = ui.add(button).on_hover_text(folder.display().to_string()).clicked();
+            if is_clicked || (!ui.ctx().egui_wants_keyboard_input() && keys::take_key(ui.ctx(), egui::Key::Enter)) {
+                actions.push(Action::Open(vec![folder.to_owned()]));
+            }
+            ui.add_space(theme::GAP);
+        }
+        let open = "Open a photo…";
         for (button, command) in [
-            (theme::primary("Open a photo…"), Command::Open),
+            (if last_folder.is_some() { Button::new(open) } else { theme::primary(open) }, Command::Open),
             (Button::new("Open a folder…"), Command::OpenFolder),
             (Button::new("Try the sample"), Command::Sample),
         ] {

@@ -30,7 +30,7 @@ impl Extras {
         source: Sidecar,
         registry: &Registry,
     ) -> Result<Self, Error> {
-        job.fit().map_err(Error::Failed)?;
+        job.finish().map_err(Error::Failed)?;
         let mut inputs: Vec<PathBuf> = job.edit.recipe.files().chain([photo.to_owned()]).collect();
         let mut recipe = None;
         if let Some(file) = &arguments.save_recipe {

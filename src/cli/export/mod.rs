@@ -1,71 +1,25 @@
 //! `darkslide export`: renders photos to files, without a display.
 
 mod arguments;
+mod choice;
 mod extras;
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
 
 pub use arguments::Arguments;
+use choice::Choice;
 use extras::Extras;
 
 use super::failure::Failure;
 use super::terminal::tell;
 use crate::document::export::timeline::{self, Phase};
-use crate::document::export::{self, Batch, ExportJob, Originals, check_clashes};
-use crate::document::{Resources, Start, UserDirs, photos_in, sidecar};
+use crate::document::export::{self, Batch, Candidate, ExportJob, Naming, OpenedPhoto, Originals, check_clashes};
+use crate::document::{PhotoId, Resources, Start, UserDirs, decode, sidecar, unused_path};
 use crate::io;
 use crate::pipeline::{Jobs, Watch};
 
-/// The photos that the marks let through.
-struct Choice {
-    photos: Vec<PathBuf>,
-    /// Those among them whose marks cannot be read, and why. They stay in, so that they are reported.
-    doubtful: HashMap<PathBuf, String>,
-}
-
-impl Choice {
-    fn among(
-        all: &[PathBuf],
-        arguments: &Arguments,
-        user_dirs: &UserDirs,
-        resources: &Resources,
-    ) -> Result<Self, String> {
-        let mut choice = Self { photos: Vec::new(), doubtful: HashMap::new() };
-        let mut rejects = 0;
-        for photo in all {
-            // Whoever names a photo means it, even if it is rejected. With --stars, the marks decide.
-            let is_named = arguments.inputs.contains(photo) && arguments.stars.is_none();
-            let may_be_rejected = arguments.rejected || is_named;
-            let marks_matter = arguments.stars.is_some() || !may_be_rejected;
-            if marks_matter && photo.exists() {
-                match sidecar::find(photo, user_dirs, &resources.registry()).map(|sidecar| sidecar.marks()) {
-                    Ok(marks) if marks.stars < arguments.stars.unwrap_or(0) => continue,
-                    Ok(marks) if marks.rejected && !may_be_rejected => {
-                        rejects += 1;
-                        continue;
-                    }
-                    Ok(_) => {}
-                    Err(error) => _ = choice.doubtful.insert(photo.clone(), error.to_string()),
-                }
-            }
-            choice.photos.push(photo.clone());
-        }
-        if rejects > 0 {
-            let photos = if rejects == 1 { "photo is" } else { "photos are" };
-            tell(format_args!("{rejects} rejected {photos} left out. Add --rejected to export rejects too."));
-        }
-        match arguments.stars {
-            _ if !choice.photos.is_empty() => Ok(choice),
-            Some(least) => Err(format!("no photo has {least} stars or more without being rejected")),
-            None => Err("every photo is rejected".to_owned()),
-        }
-    }
-}
-
-fn plan_batch(arguments: &Arguments, photos: Vec<PathBuf>, originals: Originals) -> Result<Batch, Failure> {
+fn plan_batch(arguments: &Arguments, photos: Vec<Candidate>, originals: Originals) -> Result<Batch, Failure> {
     let destination = arguments.destination(photos.len()).map_err(Failure::WrongCall)?;
     let options = arguments.options(destination.format).map_err(Failure::WrongCall)?;
     let extras = arguments.extra_files();
@@ -74,9 +28,17 @@ fn plan_batch(arguments: &Arguments, photos: Vec<PathBuf>, originals: Originals)
     }
     let output = &arguments.output;
     let batch = if destination.is_folder {
-        Batch::into_folder(originals, photos, output, &arguments.name.clone().unwrap_or_default(), options)
+        let naming = Naming {
+            folder: output.clone(),
+            template: arguments.name.clone().unwrap_or_default(),
+            mirrored: arguments.inputs.iter().filter(|input| arguments.recursive && input.is_dir()).cloned().collect(),
+            is_unique: arguments.unique,
+        };
+        Batch::into_folder(originals, photos, &naming, options)
     } else if arguments.name.is_none() {
-        Batch::into_file(photos[0].clone(), output.clone(), options)
+        let [stem, extension] = [output.file_stem(), output.extension()].map(Option::unwrap_or_default);
+        let unused = || unused_path(output.parent().unwrap_or(output), stem, &extension.to_string_lossy());
+        Batch::into_file(photos[0].id.clone(), if arguments.unique { unused() } else { output.clone() }, options)
     } else {
         return Err(Failure::WrongCall("--name needs a folder for -o".to_owned()));
     };
@@ -101,35 +63,44 @@ pub fn run(
     resources: &Resources,
 ) -> Result<(), Failure> {
     let start: Start = arguments.stack.start(&resources.registry())?;
-    let all = photos_in(&arguments.inputs)?;
-    let Choice { photos, doubtful } = Choice::among(&all, arguments, user_dirs, resources)?;
+    let all = choice::files(arguments)?;
+    let Choice { photos, doubtful } = Choice::among(&all, arguments, &start, user_dirs, resources)?;
+    if let Some(file) = &arguments.watermark {
+        decode(file).map_err(|problem| format!("--watermark: {problem}"))?;
+    }
     let mut originals = Originals::around(&all, user_dirs.clone());
     originals.named = arguments.inputs.clone();
     let batch = plan_batch(arguments, photos, originals)?;
     for photo in &batch.earlier_exports {
         tell(format_args!("{} is left out: it is an earlier export.", photo.display()));
     }
+    for photo in &batch.twins {
+        tell(format_args!("{photo} is left out: the other of its RAW and JPEG pair is exported under that name."));
+    }
 
     let cancel = io::cancel_on_signal();
     let jobs = Jobs::opening(arguments.stack.settings(device));
     // These two serve --save-recipe and --timings, which take one photo at a time.
     let (first_sidecar, extras) = (OnceLock::new(), OnceLock::new());
-    let open = |photo: &Path| {
-        if let Some(problem) = doubtful.get(photo) {
+    let open = |photo: &PhotoId| {
+        if let Some(problem) = doubtful.get(&photo.path) {
             return Err(problem.clone());
         }
         let opened = start.open(photo, user_dirs, resources, &jobs)?;
         for note in opened.notes() {
-            tell(format_args!("{}: {note}", photo.display()));
+            tell(format_args!("{photo}: {note}"));
         }
+        // Another recipe leaves the photo its own stars and words.
+        let saved = || sidecar::find(&photo.path, user_dirs, &resources.registry()).unwrap_or_default();
+        let tags = if start.replaces_saved() { saved().main.tags } else { opened.sidecar.main.tags.clone() };
         first_sidecar.get_or_init(|| opened.sidecar);
-        Ok(opened.edit)
+        Ok(OpenedPhoto { edit: opened.edit, tags })
     };
     let review = |job: &mut ExportJob| {
         job.inputs.extend(arguments.stack.recipe.clone());
         if !arguments.extra_files().is_empty() {
             let sidecar = first_sidecar.get().cloned().unwrap_or_default();
-            let checked = Extras::check(arguments, job, &batch.inputs[0], sidecar, &resources.registry())?;
+            let checked = Extras::check(arguments, job, &batch.inputs[0].path, sidecar, &resources.registry())?;
             extras.get_or_init(|| checked);
         }
         Ok(())
@@ -147,8 +118,8 @@ pub fn run(
     let start_device = || jobs.run(Default::default(), |_, _| Ok(render)).map_err(Failure::from);
 
     let mut tally = Tally { batch: &batch, exported: 0, failures: Vec::new() };
-    batch.run(&cancel, open, review, start_device, |index, result, progress| {
-        let (input, output) = (batch.inputs[index].display(), batch.outputs[index].display());
+    batch.run(&cancel, resources, open, review, start_device, |index, result, progress| {
+        let (input, output) = (&batch.inputs[index], batch.outputs[index].display());
         let is_one_of_many = batch.inputs.len() > 1;
         let finished = result.and_then(|exported| {
             for note in &exported.notes {
@@ -207,7 +178,7 @@ impl Tally<'_> {
         if !self.failures.is_empty() {
             self.failures.sort();
             let names: Vec<String> =
-                self.failures.iter().map(|(index, _)| self.batch.inputs[*index].display().to_string()).collect();
+                self.failures.iter().map(|(index, _)| self.batch.inputs[*index].to_string()).collect();
             problems.push(format!("{} of {count} photos were not exported: {}", names.len(), names.join(", ")));
         }
         if problems.is_empty() { Ok(()) } else { Err(problems.join(", and ")) }

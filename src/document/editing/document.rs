@@ -9,8 +9,7 @@ use super::photo_start::PhotoStart;
 use super::preview_choice;
 use super::sample::sample;
 use super::start::Start;
-use crate::document::paths::file_name;
-use crate::document::{Clip, Edits, PendingEdit, facts};
+use crate::document::{Clip, Edits, PendingEdit, PhotoId, facts};
 use crate::filters::{Kind, Param};
 use crate::plan::{Picture, Size};
 use crate::recipe::{Recipe, Sidecar, Snapshot, Step, StepId};
@@ -19,6 +18,8 @@ use crate::recipe::{Recipe, Sidecar, Snapshot, Step, StepId};
 pub struct Document {
     /// `None` for the sample, whose edits are not kept.
     pub path: Option<PathBuf>,
+    /// Which of the photo's virtual copies it is, or 0.
+    pub copy: u32,
     /// The photo as it was opened.
     pub file: Picture,
     /// What the edit works on: the same, or a RAW's embedded preview.
@@ -41,7 +42,7 @@ pub struct Document {
 impl Document {
     /// `edits` must have loaded the photo. `history` is from an earlier visit, and `asked` from the command line.
     pub fn new(
-        path: PathBuf,
+        PhotoId { path, copy }: PhotoId,
         file: Picture,
         start: PhotoStart,
         edits: &Edits,
@@ -49,14 +50,15 @@ impl Document {
         asked: &Start,
     ) -> Self {
         let is_raw = file.is_raw();
-        let sidecar = edits.read(&path, Sidecar::clone).unwrap_or_default();
+        let sidecar = edits.read(&path, Sidecar::clone).unwrap_or_default().of_copy(copy);
         let steps_of = |sidecar: &Sidecar| sidecar.main.recipe.clone().unwrap_or_else(|| start.recipe.clone());
         let stored = steps_of(&sidecar);
         let mut history = history.unwrap_or_else(|| History::restored(&sidecar.main.history, &stored));
         history.arrive_at(&stored, "Changed since the last visit", Instant::now());
 
+        let mut notes = Vec::from_iter(sidecar.size_warning(stored.picture_of(&file).size()));
         let replacement = asked.replacement(is_raw);
-        let recipe = asked.recipe_for(steps_of(replacement.as_ref().unwrap_or(&sidecar)), &file);
+        let recipe = asked.recipe_for(steps_of(replacement.as_ref().unwrap_or(&sidecar)), &file, &mut notes);
         if recipe != stored {
             // The stored edit stays one undo away.
             history.arrive_at(&recipe, "From the command line", Instant::now());
@@ -66,7 +68,8 @@ impl Document {
         }
         Self {
             path: Some(path),
-            warning: sidecar.size_warning(stored.picture_of(&file).size()),
+            copy,
+            warning: (!notes.is_empty()).then(|| notes.join(" ")),
             picture: recipe.picture_of(&file),
             file,
             start,
@@ -83,6 +86,7 @@ impl Document {
         let file = Picture::new(sample(Size::new(3000, 2000)));
         Self {
             path: None,
+            copy: 0,
             picture: file.clone(),
             file,
             start: PhotoStart::default(),
@@ -97,7 +101,11 @@ impl Document {
     }
 
     pub fn name(&self) -> String {
-        self.path.as_deref().map_or("Sample".into(), file_name)
+        self.id().map_or("Sample".into(), |id| id.name())
+    }
+
+    pub fn id(&self) -> Option<PhotoId> {
+        Some(PhotoId { path: self.path.clone()?, copy: self.copy })
     }
 
     pub fn recipe(&self) -> &Recipe {
@@ -164,7 +172,7 @@ impl Document {
         };
         let snapshot = Snapshot::new(name.clone(), self.recipe().clone());
         if let Some(path) = &self.path {
-            self.edits.change(path, |sidecar| sidecar.main.snapshots.push(snapshot.clone()));
+            self.edits.change(path, |sidecar| sidecar.variant_mut(self.copy).snapshots.push(snapshot.clone()));
         }
         self.snapshots.push(snapshot);
         name
@@ -175,8 +183,9 @@ impl Document {
         let Some(path) = &self.path else { return };
         self.edits.change(path, |sidecar| {
             // Another window may have changed the list since.
-            if sidecar.main.snapshots.get(index).is_some_and(|snapshot| snapshot.name == deleted.name) {
-                sidecar.main.snapshots.remove(index);
+            let snapshots = &mut sidecar.variant_mut(self.copy).snapshots;
+            if snapshots.get(index).is_some_and(|snapshot| snapshot.name == deleted.name) {
+                snapshots.remove(index);
             }
         });
     }
@@ -247,8 +256,9 @@ impl Document {
         }
         self.edits.change(path, |sidecar| {
             sidecar.photo_size = Some(self.picture.size());
-            sidecar.main.recipe = Some(recipe.clone());
-            sidecar.main.history = self.history.states();
+            let variant = sidecar.variant_mut(self.copy);
+            variant.recipe = Some(recipe.clone());
+            variant.history = self.history.states();
         });
         self.stored = recipe;
         self.has_changed = true;
@@ -256,8 +266,9 @@ impl Document {
     }
 
     fn stored_now(&self) -> Recipe {
-        let steps_of = |sidecar: &Sidecar| sidecar.main.recipe.as_ref().unwrap_or(&self.start.recipe).clone();
-        let read = |path: &PathBuf| self.edits.read(path, steps_of);
+        let steps_of =
+            |sidecar: &Sidecar| Some(sidecar.variant(self.copy)?.recipe.as_ref().unwrap_or(&self.start.recipe).clone());
+        let read = |path: &PathBuf| self.edits.read(path, steps_of).flatten();
         self.path.as_ref().and_then(read).unwrap_or_else(|| self.stored.clone())
     }
 

@@ -2,7 +2,7 @@
 
 use super::answers::{Answerer, Finding, Question};
 use super::subject::Subject;
-use crate::document::resources::Lettering;
+use crate::document::resources::{Lettering, Resources};
 use crate::filters::drawing::text;
 use crate::filters::{FOUND_FOR, Values};
 use crate::plan::Key;
@@ -22,12 +22,17 @@ fn is_lacking(question: &Question<'_>) -> bool {
 }
 
 fn find(step: &mut Step, _: &Question<'_>, subject: &Subject<'_>) -> Finding {
-    let Some(values) = step.values() else { return Ok(None) };
+    Ok(letter(step, subject.resources))
+}
+
+/// Returns what the user should know about the fonts.
+pub fn letter(step: &mut Step, resources: &Resources) -> Option<String> {
+    let values = step.values()?;
     let [text, font, style, align] = ["text", "font", "style", "align"].map(|key| values.text(key));
     let lettering =
         Lettering { text, font, is_bold: style.contains("bold"), is_italic: style.contains("italic"), align };
-    let (outlines, notes) = subject.resources.fonts().shape(&lettering);
+    let (outlines, notes) = resources.fonts().shape(&lettering);
     let found_for = found_for(values);
     step.change_values(|values| values.set_answer(outlines.to_answer(), found_for));
-    Ok(Some(notes.join(" ")).filter(|notes| !notes.is_empty()))
+    Some(notes.join(" ")).filter(|notes| !notes.is_empty())
 }

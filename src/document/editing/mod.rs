@@ -15,6 +15,7 @@ pub mod test_strip;
 
 pub use document::Document;
 pub use history::History;
+pub use lettering::letter;
 pub use pasted::store_pasted;
 pub use photo_start::PhotoStart;
 pub use sample::sample;

@@ -1,13 +1,11 @@
 //! The edit that a photo opens with: its saved one, or what the command line asks for.
 
-use std::path::Path;
-
 use super::answers::{answer_all, is_about_lens};
 use super::preview_choice::{is_choice, on_preview};
 use super::subject::Subject;
 use crate::document::resources::decode;
 use crate::document::sidecar::{self, RecipeForAnyPhoto};
-use crate::document::{Resources, UserDirs, lenses};
+use crate::document::{PhotoId, Resources, UserDirs, lenses, lightroom};
 use crate::filters::RAW_START;
 use crate::filters::color::white_balance;
 use crate::filters::detail::{denoise, sharpen};
@@ -23,6 +21,8 @@ pub enum Base {
     Saved,
     Original,
     Recipe(Box<RecipeForAnyPhoto>),
+    /// The photo's start, with these settings.
+    Lightroom(lightroom::Settings),
 }
 
 #[derive(Clone, Default)]
@@ -53,7 +53,7 @@ impl Start {
     /// Decodes a photo and finds its edit.
     pub fn open(
         &self,
-        photo: &Path,
+        PhotoId { path: photo, copy }: &PhotoId,
         user_dirs: &UserDirs,
         resources: &Resources,
         jobs: &Jobs,
@@ -61,17 +61,21 @@ impl Start {
         let file = decode(photo)?;
         let sidecar = match self.replacement(file.is_raw()) {
             Some(replacement) => replacement,
-            None => sidecar::find(photo, user_dirs, &resources.registry()).map_err(|error| error.to_string())?,
+            None => sidecar::find(photo, user_dirs, &resources.registry())
+                .map_err(|error| error.to_string())?
+                .of_copy(*copy),
         };
         let subject = Subject { picture: &file, resources, jobs };
         let failed = |problem: String| format!("{}: {problem}", photo.display());
         let (base, mut findings) = subject.saved_or_start(sidecar.main.recipe.clone()).map_err(failed)?;
-        let mut recipe = self.recipe_for(base, &file);
+        let mut notes = Vec::new();
+        let mut recipe = self.recipe_for(base, &file, &mut notes);
         let picture = recipe.picture_of(&file);
         if recipe.uses_preview() {
             // They are about the development.
             findings.clear();
         }
+        findings.extend(notes);
         let subject = Subject { picture: &picture, ..subject };
         findings.extend(answer_all(&mut recipe, &subject).map_err(failed)?);
         if !self.replaces_saved() {
@@ -95,14 +99,18 @@ impl Start {
     pub fn replacement(&self, is_raw: bool) -> Option<Sidecar> {
         match &self.base {
             Base::Saved => None,
-            Base::Original => Some(Sidecar::default()),
+            Base::Original | Base::Lightroom(_) => Some(Sidecar::default()),
             // A recipe is meant for other photos than the one that it was made on.
             Base::Recipe(file) => Some(Sidecar { photo_size: None, ..file.for_photo(is_raw).clone() }),
         }
     }
 
     /// [`Self::recipe`], on the file's embedded preview if a further step asks for that.
-    pub fn recipe_for(&self, mut recipe: Recipe, file: &Picture) -> Recipe {
+    pub fn recipe_for(&self, mut recipe: Recipe, file: &Picture, notes: &mut Vec<String>) -> Recipe {
+        if let Base::Lightroom(settings) = &self.base {
+            let left_out = settings.apply(&mut recipe, Some(file));
+            notes.push(lightroom::report(&left_out));
+        }
         if file.source.undeveloped.is_some() || self.steps.iter().any(|typed| is_choice(&typed.step)) {
             recipe = on_preview(recipe, file);
         }

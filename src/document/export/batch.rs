@@ -1,26 +1,46 @@
 //! Exporting many photos. While the device works on one, others are decoded and encoded.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{Sender, channel};
 use std::time::{Duration, Instant};
 
-use super::job::{Error, ExportJob, Exported, Options, check_target};
+use super::job::{Error, ExportJob, Exported, check_target};
 use super::lanes::Lanes;
-use super::naming::Template;
+use super::naming::{Naming, spelling};
+use super::options::Options;
 use super::originals::Originals;
 use super::timeline::{Phase, Timeline};
+use crate::document::{PhotoId, Resources, is_pair};
+use crate::io::{Tags, xmp_file};
 use crate::pipeline::{self, Edit, Export};
 
 type Rendered = Result<Export, pipeline::Error>;
 
+/// A photo that has been chosen for a batch.
+#[derive(Clone)]
+pub struct Candidate {
+    pub id: PhotoId,
+    pub has_edit: bool,
+}
+
+pub struct OpenedPhoto {
+    pub edit: Edit,
+    /// Those in its own sidecar.
+    pub tags: Tags,
+}
+
 pub struct Batch {
-    pub inputs: Vec<PathBuf>,
+    pub inputs: Vec<PhotoId>,
     pub outputs: Vec<PathBuf>,
     pub options: Options,
     /// Photos that were left out, because an earlier batch wrote them.
     pub earlier_exports: Vec<PathBuf>,
+    /// Photos that were left out, because the other of their pair has the same name.
+    pub twins: Vec<PhotoId>,
+    /// Outputs that may be replaced, whatever the options say.
+    pub replaceable: HashSet<PathBuf>,
     pub timeline: Timeline,
     /// `None` if the user named the output.
     originals: Option<Originals>,
@@ -41,40 +61,57 @@ enum Message {
 }
 
 impl Batch {
-    pub fn into_file(input: PathBuf, output: PathBuf, options: Options) -> Self {
+    pub fn into_file(input: PhotoId, output: PathBuf, options: Options) -> Self {
+        Self { inputs: vec![input], outputs: vec![output], ..Self::empty(options) }
+    }
+
+    fn empty(options: Options) -> Self {
         Self {
-            inputs: vec![input],
-            outputs: vec![output],
+            inputs: Vec::new(),
+            outputs: Vec::new(),
             options,
             earlier_exports: Vec::new(),
+            twins: Vec::new(),
+            replaceable: HashSet::new(),
             timeline: Timeline::default(),
             originals: None,
         }
     }
 
     /// `photos` were chosen from among `originals`.
-    pub fn into_folder(
-        originals: Originals,
-        photos: Vec<PathBuf>,
-        folder: &Path,
-        template: &Template,
-        options: Options,
-    ) -> Self {
-        let (mut earlier_exports, mut inputs): (Vec<_>, Vec<_>) =
-            photos.into_iter().partition(|photo| originals.is_earlier_export(photo, folder, options.format));
+    pub fn into_folder(originals: Originals, photos: Vec<Candidate>, naming: &Naming, options: Options) -> Self {
+        let is_earlier = |Candidate { id, .. }: &Candidate| {
+            let folder = naming.folder_for(&id.path);
+            originals.is_earlier_export(&id.path, &folder, options.format)
+        };
+        let (mut earlier, mut chosen): (Vec<_>, Vec<_>) = photos.into_iter().partition(is_earlier);
         // Whoever chooses nothing but exports means them.
-        if inputs.is_empty() {
-            inputs = std::mem::take(&mut earlier_exports);
+        if chosen.is_empty() {
+            chosen = std::mem::take(&mut earlier);
         }
-        let (count, extension) = (inputs.len(), options.format.extension());
-        let name = |(index, input): (usize, &PathBuf)| folder.join(template.name(input, index, count, extension));
-        let outputs = inputs.iter().enumerate().map(name).collect();
-        Self { inputs, outputs, options, earlier_exports, timeline: Timeline::default(), originals: Some(originals) }
+        let extension = options.format.extension();
+        let mut inputs: Vec<PhotoId> = chosen.iter().map(|photo| photo.id.clone()).collect();
+        let twins = clashing_twins(&chosen, &naming.paths(&inputs, extension));
+        inputs.retain(|id| !twins.contains(id));
+        Self {
+            outputs: naming.paths(&inputs, extension),
+            inputs,
+            earlier_exports: earlier.into_iter().map(|photo| photo.id.path).collect(),
+            twins,
+            originals: Some(originals),
+            ..Self::empty(options)
+        }
     }
 
     /// Each output with its photo's name, for [`check_clashes`](super::check_clashes).
     pub fn names(&self) -> impl Iterator<Item = (String, &Path)> {
-        self.inputs.iter().zip(&self.outputs).map(|(input, output)| (input.display().to_string(), output.as_path()))
+        self.inputs.iter().zip(&self.outputs).map(|(input, output)| (input.to_string(), output.as_path()))
+    }
+
+    /// Leaves out the photos at which `is_wanted` says no. The others keep their names.
+    pub fn retain(&mut self, mut is_wanted: impl FnMut(&PhotoId, &Path) -> bool) {
+        let all = std::mem::take(&mut self.inputs).into_iter().zip(std::mem::take(&mut self.outputs));
+        (self.inputs, self.outputs) = all.filter(|(input, output)| is_wanted(input, output)).unzip();
     }
 
     /// `open` gives a photo's edit, and `review` may change or refuse its job. `start` opens the device while the first
@@ -82,7 +119,8 @@ impl Batch {
     pub fn run<Render: FnMut(Export) -> Rendered, E>(
         &self,
         cancel: &AtomicBool,
-        open: impl Fn(&Path) -> Result<Edit, String> + Sync,
+        resources: &Resources,
+        open: impl Fn(&PhotoId) -> Result<OpenedPhoto, String> + Sync,
         review: impl Fn(&mut ExportJob) -> Result<(), Error> + Sync,
         start: impl FnOnce() -> Result<Render, E>,
         mut report: impl FnMut(usize, Result<Exported, Error>, BatchProgress),
@@ -94,9 +132,15 @@ impl Batch {
             let (input, output) = (&self.inputs[index], self.outputs[index].clone());
             // Only a file of its length can be the one at the output's path.
             let inputs = output.metadata().ok().and_then(|file| lengths.get(&file.len()).cloned()).unwrap_or_default();
-            check_target(&output, &inputs, self.options.overwrite)?;
+            if self.originals.is_some() {
+                // If this fails, so does the check, which says why.
+                std::fs::create_dir_all(output.parent().unwrap_or(&output)).ok();
+            }
+            check_target(&output, &inputs, self.allows_replacing(&output))?;
             let options = Options { overwrite: self.may_replace(&output)?, ..self.options.clone() };
-            let mut job = ExportJob { edit: open(input).map_err(Error::Failed)?, inputs, output, options };
+            let OpenedPhoto { edit, tags } = open(input).map_err(Error::Failed)?;
+            let tags = tags.or(&xmp_file::tags_beside(&input.path));
+            let mut job = ExportJob { edit, inputs, output, options, tags, resources: resources.clone() };
             review(&mut job)?;
             let exported = job.run(cancel, |mut export| {
                 export.map_memory();
@@ -153,16 +197,38 @@ impl Batch {
             return Ok(false);
         }
         originals.spare(output)?;
-        Ok(self.options.overwrite)
+        Ok(self.allows_replacing(output))
+    }
+
+    fn allows_replacing(&self, output: &Path) -> bool {
+        self.options.overwrite || self.replaceable.contains(output)
     }
 
     fn inputs_by_length(&self) -> HashMap<u64, Vec<PathBuf>> {
         let mut lengths: HashMap<u64, Vec<PathBuf>> = HashMap::new();
-        for (input, file) in self.inputs.iter().filter_map(|input| Some((input, input.metadata().ok()?))) {
+        for (input, file) in self.inputs.iter().filter_map(|input| Some((&input.path, input.path.metadata().ok()?))) {
             lengths.entry(file.len()).or_default().push(input.clone());
         }
         lengths
     }
+}
+
+/// Of each RAW and JPEG pair that would be written to one file, the one to leave out: the JPEG, unless only that has
+/// been edited.
+fn clashing_twins(photos: &[Candidate], outputs: &[PathBuf]) -> Vec<PhotoId> {
+    let mut by_output: HashMap<_, Vec<&Candidate>> = HashMap::new();
+    for (photo, output) in photos.iter().zip(outputs).filter(|(photo, _)| photo.id.copy == 0) {
+        by_output.entry(spelling(output)).or_default().push(photo);
+    }
+    let mut twins = Vec::new();
+    for alike in by_output.values() {
+        for raw in alike {
+            let jpegs = alike.iter().filter(|other| is_pair(&raw.id.path, &other.id.path));
+            twins.extend(jpegs.map(|jpeg| if jpeg.has_edit && !raw.has_edit { &raw.id } else { &jpeg.id }.clone()));
+        }
+    }
+    twins.sort();
+    twins
 }
 
 impl BatchProgress {

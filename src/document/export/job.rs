@@ -3,62 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
-use super::gain_map;
-use crate::document::sidecar;
-use crate::filters::{self, Value};
-use crate::io::{self, Depth, FileOptions, Format, GainMapChoice, MetadataChoice, OutputSpace, Source, Subsampling};
+use super::{Options, finishing, gain_map};
+use crate::document::{Resources, sidecar};
+use crate::filters;
+use crate::io::{self, Depth, FileOptions, Source, Tags};
 use crate::pipeline::{self, Edit, Export, Timings};
 use crate::plan::{OutputColor, OutputTarget};
-use crate::recipe::Step;
-
-pub const DEFAULT_QUALITY: u8 = 90;
-/// The most that a `resize` step takes.
-pub const MAX_LONG_EDGE: u32 = 16384;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Options {
-    pub format: Format,
-    /// `None` is the source's, where the format has it.
-    pub depth: Option<Depth>,
-    /// When reducing to 8 bits.
-    pub dither: bool,
-    pub quality: u8,
-    pub lossless: bool,
-    pub subsampling: Subsampling,
-    pub space: OutputSpace,
-    pub metadata: MetadataChoice,
-    pub gain_map: GainMapChoice,
-    /// What shows through transparency in a format that has none.
-    pub background: [u8; 3],
-    /// A larger result is scaled down to this.
-    pub long_edge: Option<u32>,
-    pub overwrite: bool,
-}
-
-impl Options {
-    pub fn new(format: Format) -> Self {
-        Self {
-            format,
-            depth: None,
-            dither: false,
-            quality: DEFAULT_QUALITY,
-            lossless: false,
-            subsampling: Subsampling::Auto,
-            space: OutputSpace::Srgb,
-            metadata: MetadataChoice::NoGps,
-            gain_map: GainMapChoice::Keep,
-            background: [255; 3],
-            long_edge: None,
-            overwrite: false,
-        }
-    }
-
-    pub fn encoding(&self, source: &Source) -> FileOptions {
-        let Self { format, quality, lossless, subsampling, space, metadata, .. } = *self;
-        let depth = format.nearest_depth(self.depth.unwrap_or(source.depth));
-        FileOptions { format, depth, quality, lossless, subsampling, space, metadata }
-    }
-}
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -112,19 +62,20 @@ pub struct ExportJob {
     pub inputs: Vec<PathBuf>,
     pub output: PathBuf,
     pub options: Options,
+    /// What the user and other programs have said since the photo's file was written.
+    pub tags: Tags,
+    pub resources: Resources,
 }
 
 impl ExportJob {
-    /// Turns the long edge of the options into a last step of the recipe.
-    pub fn fit(&mut self) -> Result<(), String> {
-        let Some(long_edge) = self.options.long_edge.take() else { return Ok(()) };
-        let full = self.edit.outcome().map_err(|error| error.to_string())?.full;
-        if full.width.max(full.height) as u32 > long_edge {
-            let mut step = Step::new(&filters::geometry::resize::FILTER);
-            step.set(if full.width >= full.height { "width" } else { "height" }, Value::Number(long_edge.into()))?;
-            self.edit.recipe.steps.push(step);
-        }
-        Ok(())
+    /// With no inputs to spare and no tags, until those are set.
+    pub fn new(edit: Edit, output: PathBuf, options: Options, resources: Resources) -> Self {
+        Self { edit, inputs: Vec::new(), output, options, tags: Tags::default(), resources }
+    }
+
+    /// Turns the size, the sharpening and the watermark of the options into last steps of the recipe.
+    pub fn finish(&mut self) -> Result<Vec<String>, String> {
+        finishing::add_steps(&mut self.edit, &mut self.options, &self.resources)
     }
 
     /// A float file holds light above white, so it needs no tone mapper that the user did not ask for. Returns a note
@@ -143,25 +94,56 @@ impl ExportJob {
 
     /// `render` is given the export to fill.
     pub fn run(
-        mut self,
+        self,
         cancel: &AtomicBool,
         render: impl FnOnce(Export) -> Result<Export, pipeline::Error>,
     ) -> Result<Exported, Error> {
+        let (output, overwrite) = (self.output.clone(), self.options.overwrite);
+        let watermark = self.options.watermark.as_ref().and_then(|watermark| watermark.image.clone());
+        let inputs: Vec<PathBuf> =
+            self.inputs.iter().cloned().chain(self.edit.recipe.files()).chain(watermark).collect();
+        check_target(&output, &inputs, overwrite)?;
+        let (saved, mut exported) = self.render(render, |rendered, encoding, source| {
+            io::save(&output, rendered, encoding, source, overwrite, cancel)
+        })?;
+        match saved {
+            Ok(notes) => exported.notes.extend(notes),
+            Err(error) if error.is_cancelled() => return Err(Error::Cancelled),
+            Err(error) if error.is_already_exists() => return Err(Error::Exists(output)),
+            Err(error) => return Err(Error::Failed(error.to_string())),
+        }
+        Ok(exported)
+    }
+
+    /// Writes nothing. Returns what the file would show, and its length in bytes.
+    pub fn try_out(
+        self,
+        cancel: &AtomicBool,
+        render: impl FnOnce(Export) -> Result<Export, pipeline::Error>,
+    ) -> Result<(Source, usize), Error> {
+        self.render(render, |rendered, encoding, source| io::try_out(rendered, encoding, source, cancel))?
+            .0
+            .map_err(Error::Failed)
+    }
+
+    fn render<T>(
+        mut self,
+        render: impl FnOnce(Export) -> Result<Export, pipeline::Error>,
+        encode: impl FnOnce(io::Rendered<'_>, &FileOptions, &Source) -> T,
+    ) -> Result<(T, Exported), Error> {
         let mut notes = Vec::from_iter(self.keep_light_above_white());
-        let fitted = self.fit();
-        let Self { edit, mut inputs, output, options } = self;
+        let finished = self.finish();
+        let Self { edit, output, options, tags, .. } = self;
         let failed = |problem: String| Error::Failed(format!("cannot export {}: {problem}", output.display()));
         let not_rendered = |error| match error {
             pipeline::Error::Interrupted => Error::Cancelled,
             error => failed(error.to_string()),
         };
-        fitted.map_err(failed)?;
-        inputs.extend(edit.recipe.files());
-        check_target(&output, &inputs, options.overwrite)?;
+        notes.extend(finished.map_err(failed)?);
         let (outcome, source) = (edit.outcome().map_err(not_rendered)?, edit.picture.source.clone());
         options.format.check_size(outcome.full.width as u32, outcome.full.height as u32).map_err(failed)?;
 
-        let encoding = options.encoding(&source);
+        let encoding = FileOptions { tags, ..options.encoding(&source) };
         let has_alpha = options.format.has_alpha() && (!outcome.opaque || source.raster.channels.is_multiple_of(2));
         let [r, g, b] = options.background.map(|level| f32::from(level) / 255.0);
         let mut color = OutputColor::new(&encoding.color_space(&source));
@@ -176,11 +158,6 @@ impl ExportJob {
         let gain_map = export.take_stops().and_then(|stops| gain_map::from_stops(&stops, &source, &mut notes));
         let (raster, timings) = export.finish();
         let rendered = io::Rendered { raster: &raster, framing, gain_map: gain_map.as_ref() };
-        match io::save(&output, rendered, &encoding, &source, options.overwrite, cancel) {
-            Ok(file_notes) => Ok(Exported { timings, notes: [notes, file_notes].concat() }),
-            Err(error) if error.is_cancelled() => Err(Error::Cancelled),
-            Err(error) if error.is_already_exists() => Err(Error::Exists(output)),
-            Err(error) => Err(Error::Failed(error.to_string())),
-        }
+        Ok((encode(rendered, &encoding, &source), Exported { timings, notes }))
     }
 }

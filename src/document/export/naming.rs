@@ -1,10 +1,11 @@
 //! The names of a batch's files.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use crate::document::PhotoId;
 use crate::document::paths::is_forbidden;
 use crate::filters::unknown;
 use crate::io::probe;
@@ -66,16 +67,23 @@ impl Template {
     }
 
     /// For the photo at `index` of `count`. It reads the photo if the template has a date.
-    pub fn name(&self, photo: &Path, index: usize, count: usize, extension: &str) -> OsString {
-        self.fill(photo, index, count, extension, || probe::date(photo).unwrap_or("undated".to_owned()))
+    pub fn name(&self, photo: &PhotoId, index: usize, count: usize, extension: &str) -> OsString {
+        self.fill(photo, index, count, extension, || probe::date(&photo.path).unwrap_or("undated".to_owned()))
     }
 
     /// The first name of a batch, without reading a file.
-    pub fn example(&self, photo: &Path, count: usize, extension: &str) -> String {
+    pub fn example(&self, photo: &PhotoId, count: usize, extension: &str) -> String {
         self.fill(photo, 0, count, extension, || "YYYY-MM-DD".to_owned()).to_string_lossy().into_owned()
     }
 
-    fn fill(&self, photo: &Path, index: usize, count: usize, extension: &str, date: impl Fn() -> String) -> OsString {
+    fn fill(
+        &self,
+        PhotoId { path: photo, copy }: &PhotoId,
+        index: usize,
+        count: usize,
+        extension: &str,
+        date: impl Fn() -> String,
+    ) -> OsString {
         let mut name = OsString::new();
         for part in &self.0 {
             match part {
@@ -94,19 +102,59 @@ impl Template {
                 }
             }
         }
+        if *copy > 0 && !self.0.contains(&Part::Number) {
+            name.push(format!("-copy{copy}"));
+        }
         name.push(format!(".{extension}"));
         name
     }
+}
+
+/// Where a batch's files go.
+#[derive(Clone, Debug, Default)]
+pub struct Naming {
+    pub folder: PathBuf,
+    pub template: Template,
+    /// A photo below one of these goes as far below `folder`.
+    pub mirrored: Vec<PathBuf>,
+    /// A name that is taken, on disk or in the batch, gets a number.
+    pub is_unique: bool,
+}
+
+impl Naming {
+    pub(super) fn folder_for(&self, photo: &Path) -> PathBuf {
+        let below = self.mirrored.iter().find_map(|root| photo.parent()?.strip_prefix(root).ok());
+        below.map_or(self.folder.clone(), |below| self.folder.components().chain(below.components()).collect())
+    }
+
+    pub(super) fn paths(&self, photos: &[PhotoId], extension: &str) -> Vec<PathBuf> {
+        let mut taken = HashSet::new();
+        let mut paths = Vec::new();
+        for (index, photo) in photos.iter().enumerate() {
+            let mut path = self.folder_for(&photo.path).join(self.template.name(photo, index, photos.len(), extension));
+            let stem = path.file_stem().unwrap_or_default().to_owned();
+            let mut number = 1;
+            while self.is_unique && (path.symlink_metadata().is_ok() || !taken.insert(spelling(&path))) {
+                number += 1;
+                path.set_file_name([stem.clone(), format!("-{number}.{extension}").into()].join(&OsString::new()));
+            }
+            paths.push(path);
+        }
+        paths
+    }
+}
+
+/// The same for all paths that may be one file. Many file systems ignore case.
+pub(super) fn spelling(path: &Path) -> OsString {
+    let whole = std::path::absolute(path).unwrap_or_default().into_os_string();
+    whole.to_str().map_or_else(|| whole.to_ascii_lowercase(), |text| text.to_lowercase().into())
 }
 
 /// Refuses a run in which two results would have one name. Each output comes with the words for its origin.
 pub fn check_clashes<'a>(outputs: impl IntoIterator<Item = (String, &'a Path)>) -> Result<(), String> {
     let mut taken = HashMap::new();
     for (origin, output) in outputs {
-        // Many file systems ignore case.
-        let whole = std::path::absolute(output).unwrap_or_default().into_os_string();
-        let name = whole.to_str().map_or_else(|| whole.to_ascii_lowercase(), |text| text.to_lowercase().into());
-        if let Some(first) = taken.insert(name, origin.clone()) {
+        if let Some(first) = taken.insert(spelling(output), origin.clone()) {
             return Err(format!(
                 "{first} and {origin} would both be written to {}. Nothing was written. A name with {{number}} in it tells \
                  photos apart",
@@ -124,7 +172,10 @@ mod tests {
     #[test]
     fn a_template_fills_its_fields_once_and_a_mistake_is_named() {
         let template: Template = "{folder} {date}_{number}-{name}-{ext}".parse().unwrap();
-        assert_eq!(template.name("/gone/Oslo/{n}.v2.png".as_ref(), 6, 1200, "jpg"), "Oslo undated_0007-{n}.v2-png.jpg");
+        assert_eq!(
+            template.name(&PathBuf::from("/gone/Oslo/{n}.v2.png").into(), 6, 1200, "jpg"),
+            "Oslo undated_0007-{n}.v2-png.jpg"
+        );
         for (text, expected) in [("{nmae}", "Did you mean \"name\""), ("{n", "no }"), ("../{n}", "'/'"), (" ", "empty")]
         {
             assert!(text.parse::<Template>().unwrap_err().contains(expected), "{text}");

@@ -49,7 +49,7 @@ impl Written {
     fn new(engine: &mut Engine, edit: Edit, options: Options) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let output = folder.path().join("out").with_extension(options.format.extension());
-        let job = ExportJob { edit, inputs: Vec::new(), output: output.clone(), options };
+        let job = ExportJob::new(edit, output.clone(), options, Default::default());
         let render = |mut export| engine.export(&mut export, &Watch::NONE).map(|()| export);
         let notes = job.run(&false.into(), render).unwrap().notes;
         Self { source: io::open(&output).unwrap(), notes }

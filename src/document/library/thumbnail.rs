@@ -13,7 +13,8 @@ use crate::pipeline::{Jobs, View, ViewRequest, Zoom};
 use crate::plan::{OutputColor, Picture, Size};
 use crate::recipe::{Recipe, Step};
 
-const SIDE: i32 = 320;
+/// The sizes that thumbnails are made in. A cell takes the first that is as large as itself.
+pub const SIDES: [i32; 3] = [320, 720, 1440];
 /// Raised when an unedited photo comes to look different, so that its old thumbnail is not used.
 const EDITION: u32 = 2;
 const QUALITY: u8 = 88;
@@ -38,6 +39,7 @@ pub fn render(
     photo: &Path,
     picture: Option<Picture>,
     recipe: Option<Recipe>,
+    side: i32,
     display: OutputColor,
     resources: &Resources,
     jobs: &Jobs,
@@ -46,7 +48,7 @@ pub fn render(
         Some(picture) => picture,
         // A step's distances are in the whole photo's pixels.
         None if recipe.as_ref().is_some_and(|recipe| !recipe.steps.is_empty()) => decode(photo)?,
-        None => Picture::new(io::open_reduced(photo, SIDE as u32).map_err(|error| error.to_string())?),
+        None => Picture::new(io::open_reduced(photo, side as u32).map_err(|error| error.to_string())?),
     };
     let failed = |problem: String| format!("{}: {problem}", photo.display());
     picture.size().check().map_err(failed)?;
@@ -55,7 +57,7 @@ pub fn render(
         (Err(_), Some(recipe)) => resources.edit(picture, recipe),
         (edit, _) => edit.map_err(failed)?,
     };
-    let view = View { size: Size::new(SIDE, SIDE), zoom: Zoom::Fit };
+    let view = View { size: Size::new(side, side), zoom: Zoom::Fit };
     let level = level_for(view, edit.outcome().map_err(|error| failed(error.to_string()))?.full);
     let request = ViewRequest { display, ..ViewRequest::new(edit, view) };
     let (frame, pixels) = jobs.preview(request, level, Default::default()).map_err(|e| failed(e.to_string()))?;
@@ -80,12 +82,12 @@ impl Cache {
     }
 
     /// Named for all that the thumbnail depends on.
-    pub fn file(&self, photo: &Path, recipe: Option<&Recipe>, display_profile: Option<&Path>) -> PathBuf {
+    pub fn file(&self, photo: &Path, recipe: Option<&Recipe>, side: i32, display_profile: Option<&Path>) -> PathBuf {
         let read = recipe.into_iter().flat_map(Recipe::files).chain(display_profile.map(PathBuf::from));
         let files: Vec<_> = read.chain([photo.to_owned()]).map(|file| (stamp(&file), file)).collect();
         // No steps at all are not the same as a photo's start.
         let mut identity = recipe.map(|recipe| recipe.to_json(photo)).unwrap_or_default();
-        identity.extend(format!("{files:?} {SIDE} {EDITION} {}", env!("CARGO_PKG_VERSION")).bytes());
+        identity.extend(format!("{files:?} {side} {EDITION} {}", env!("CARGO_PKG_VERSION")).bytes());
         self.folder.join(format!("{:032x}.jpg", xxhash_rust::xxh3::xxh3_128(&identity)))
     }
 
@@ -129,11 +131,11 @@ mod tests {
     fn a_thumbnail_is_named_for_the_photo_and_its_steps() {
         let folder = tempfile::tempdir().unwrap();
         let (cache, photo) = (Cache::new(folder.path().join("cache")), write_photo(folder.path(), "a.png"));
-        let plain = cache.file(&photo, None, None);
-        assert_ne!(cache.file(&photo, Some(&Recipe::default()), None), plain);
-        assert_ne!(cache.file(&photo, Some(&recipe(&["blur"])), None), plain);
+        let plain = cache.file(&photo, None, 320, None);
+        assert_ne!(cache.file(&photo, Some(&Recipe::default()), 320, None), plain);
+        assert_ne!(cache.file(&photo, Some(&recipe(&["blur"])), 320, None), plain);
         std::fs::write(&photo, "another").unwrap();
-        assert_ne!(cache.file(&photo, None, None), plain);
+        assert_ne!(cache.file(&photo, None, 320, None), plain);
     }
 
     #[test]

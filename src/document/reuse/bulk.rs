@@ -1,20 +1,21 @@
 //! One change to many photos, which need not be open, and its undo.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
+use super::bulk_steps::Editor;
 use super::clip::Clip;
+use super::lightroom;
 use super::looks::Look;
-use crate::analysis::{Reference, match_to};
-use crate::document::answers::{answer_all, takes_answer};
-use crate::document::resources::decode;
-use crate::document::{Edits, History, Mark, PhotoStart, Subject};
-use crate::io::{self, probe};
-use crate::pipeline::{self, Jobs};
-use crate::plan::{Picture, Size};
-use crate::recipe::{Marks, Recipe, Sidecar};
+use super::quick_edit::QuickEdit;
+use crate::document::catalog::foreign_tags;
+use crate::document::moving::{FileWork, Moved};
+use crate::document::{Edits, Mark, PhotoId};
+use crate::io::Tags;
+use crate::pipeline::Jobs;
+use crate::recipe::{Recipe, Sidecar, Variant};
 
 #[derive(Clone)]
 pub enum Work {
@@ -24,30 +25,47 @@ pub enum Work {
     Look(Look),
     /// It takes seconds a photo, so it can be stopped.
     Match {
-        reference: PathBuf,
+        reference: PhotoId,
         stop: Arc<AtomicBool>,
     },
+    Quick(QuickEdit),
+    /// Gives each photo the edit that Lightroom left for it.
+    Lightroom,
+    MakeCopy,
+    DeleteCopy,
+    /// It names its own photos.
+    Files(FileWork),
 }
 
 /// What was done to one photo. Undoing stars leaves later steps alone, and the reverse.
-enum Change {
-    Marks {
-        old: Marks,
-        new: Marks,
+pub(super) enum Change {
+    Tags {
+        old: Tags,
+        new: Tags,
     },
     /// `None` is a photo that has not been edited.
     Steps {
         old: Option<Recipe>,
         new: Option<Recipe>,
     },
+    /// The copy is taken out of the sidecar into here, or put back from here.
+    Copy(Option<Variant>),
 }
 
 impl Change {
     /// Returns false, and changes nothing, if the photo no longer has the old value.
-    fn apply(&self, sidecar: &mut Sidecar) -> bool {
+    pub fn apply(&mut self, sidecar: &mut Sidecar, copy: u32) -> bool {
+        let variant = sidecar.variant(copy);
         match self {
-            Self::Marks { old, new } if sidecar.marks() == *old => sidecar.set_marks(*new),
-            Self::Steps { old, new } if sidecar.main.recipe == *old => sidecar.main.recipe = new.clone(),
+            // Only marks change tags, and those are undone in order.
+            Self::Tags { new, .. } if variant.is_some() => sidecar.variant_mut(copy).tags = new.clone(),
+            Self::Steps { old, new } if variant.is_some_and(|now| now.recipe == *old) => {
+                sidecar.variant_mut(copy).recipe = new.clone()
+            }
+            Self::Copy(held) if held.is_some() && variant.is_none() => sidecar.copies.extend(held.take()),
+            Self::Copy(held @ None) if variant.is_some() && copy > 0 => {
+                *held = sidecar.copies.extract_if(.., |variant| variant.copy == copy).next();
+            }
             _ => return false,
         }
         true
@@ -55,8 +73,9 @@ impl Change {
 
     fn reverse(&mut self) {
         match self {
-            Self::Marks { old, new } => std::mem::swap(old, new),
+            Self::Tags { old, new } => std::mem::swap(old, new),
             Self::Steps { old, new } => std::mem::swap(old, new),
+            Self::Copy(_) => {}
         }
     }
 }
@@ -64,173 +83,125 @@ impl Change {
 pub struct Bulk {
     pub label: String,
     pub at: Instant,
-    changes: Vec<(PathBuf, Change)>,
+    changes: Vec<(PhotoId, Change)>,
+    /// What was done to the files themselves.
+    pub moved: Option<Moved>,
     /// The photos that were left alone, and why.
     pub failures: Vec<(PathBuf, String)>,
+    /// What else there is to say.
+    pub note: Option<String>,
 }
 
 impl Bulk {
     /// Waits for the disk and the device. A photo whose sidecar cannot be read is left alone.
-    pub fn run(label: String, at: Instant, photos: Vec<PathBuf>, work: &Work, edits: &Edits, jobs: &Jobs) -> Self {
-        let mut bulk = Self { label, at, changes: Vec::new(), failures: Vec::new() };
+    pub fn run(label: String, at: Instant, photos: Vec<PhotoId>, work: &Work, edits: &Edits, jobs: &Jobs) -> Self {
+        let mut bulk = Self { label, at, changes: Vec::new(), moved: None, failures: Vec::new(), note: None };
         let label = bulk.label.clone();
         let editor = Editor { label: &label, edits, jobs };
         match work {
-            Work::Mark(mark) => bulk.change_each(photos, |photo| set_mark(photo, *mark, edits)),
+            Work::Mark(mark) => bulk.change_each(photos, |photo| set_mark(photo, mark, edits)),
             Work::Paste(clip) => bulk.change_each(photos, |photo| editor.paste(photo, clip)),
             Work::Look(look) => bulk.change_each(photos, |photo| editor.give_look(photo, look)),
             Work::Match { reference, stop } => match editor.reference(reference) {
                 Ok(reference) => bulk.change_each(photos, |photo| editor.match_to(photo, &reference, stop)),
                 Err(problem) => bulk.change_each(photos, |_| Err(problem.clone().into())),
             },
+            Work::Quick(quick) => bulk.change_each(photos, |photo| editor.edit_quickly(photo, *quick)),
+            Work::Lightroom => {
+                let mut left_out = Vec::new();
+                bulk.change_each(photos, |photo| editor.import(photo, &mut left_out));
+                bulk.note = Some(lightroom::report(&left_out)).filter(|_| !bulk.changes.is_empty());
+            }
+            Work::MakeCopy => bulk.change_each(photos, |photo| make_copy(photo, edits)),
+            Work::DeleteCopy => bulk.change_each(photos, |photo| delete_copy(photo, edits)),
+            Work::Files(work) => {
+                edits.wait_until_written();
+                let moved = work.run(&edits.resources().registry(), &mut bulk.failures);
+                // What is known under a name may be of the photo that had it before.
+                for photo in moved.moves.iter().filter_map(|(_, to)| to.as_ref()) {
+                    if edits.read(photo, |_| ()).is_some() {
+                        edits.load_briefly(photo).ok();
+                    }
+                }
+                bulk.moved = Some(moved);
+            }
         }
         bulk
     }
 
-    fn change_each(&mut self, photos: Vec<PathBuf>, change: impl Fn(&Path) -> Outcome) {
-        for photo in photos {
-            match change(&photo) {
+    /// `change` may turn the photo into another that it has made.
+    fn change_each(&mut self, photos: Vec<PhotoId>, mut change: impl FnMut(&mut PhotoId) -> Outcome) {
+        for mut photo in photos {
+            match change(&mut photo) {
                 Ok(Some(change)) => self.changes.push((photo, change)),
                 Ok(None) => {}
-                Err(problem) => self.failures.push((photo, problem.to_string())),
+                Err(problem) => self.failures.push((photo.path, problem.to_string())),
             }
         }
     }
 
-    pub fn photos(&self) -> impl ExactSizeIterator<Item = &Path> {
-        self.changes.iter().map(|(photo, _)| photo.as_path())
+    /// Those whose sidecars it changed.
+    pub fn photos(&self) -> impl ExactSizeIterator<Item = &PhotoId> {
+        self.changes.iter().map(|(photo, _)| photo)
     }
 
-    /// Undoes it, or after that redoes it. Returns how many photos had changed since, and so stay as they are.
+    pub fn count(&self) -> usize {
+        self.changes.len() + self.moved.as_ref().map_or(0, |moved| moved.moves.len())
+    }
+
+    /// Undoes its changes to sidecars, or after that redoes them. Returns how many photos had changed since, and so
+    /// stay as they are.
     pub fn reverse(&mut self, edits: &Edits) -> usize {
         let count = self.changes.len();
         self.changes.retain_mut(|(photo, change)| {
             change.reverse();
-            edits.change(photo, |sidecar| change.apply(sidecar)) == Some(true)
+            edits.change(&photo.path, |sidecar| change.apply(sidecar, photo.copy)) == Some(true)
         });
         count - self.changes.len()
     }
 }
 
 /// `None` if the photo was like that already.
-type Outcome = Result<Option<Change>, Box<dyn std::error::Error>>;
+pub(super) type Outcome = Result<Option<Change>, Box<dyn std::error::Error>>;
 
-/// The photo is not read, so a damaged one can still be rejected.
-fn set_mark(photo: &Path, mark: Mark, edits: &Edits) -> Outcome {
-    if !photo.is_file() {
-        return Err(format!("{} is missing", photo.display()).into());
+/// The photo is not decoded, so a damaged one can still be rejected.
+fn set_mark(photo: &PhotoId, mark: &Mark, edits: &Edits) -> Outcome {
+    if !photo.path.is_file() {
+        return Err(format!("{} is missing", photo.path.display()).into());
     }
-    edits.load_briefly(photo)?;
-    let changed = edits.change(photo, |sidecar| {
-        let old = sidecar.marks();
-        let new = mark.applied_to(old);
-        sidecar.set_marks(new);
-        (old != new).then_some(Change::Marks { old, new })
+    edits.load_briefly(&photo.path)?;
+    let foreign = foreign_tags(&photo.path);
+    let keeps_xmp = edits.keeps_xmp();
+    let changed = edits.change(&photo.path, |sidecar| {
+        let tags = &mut sidecar.variant_mut(photo.copy).tags;
+        let mut old = tags.clone();
+        mark.apply(tags, &foreign);
+        let is_changed = old != *tags;
+        // The XMP sidecar is about to say the new value, so an undo has to say the old one.
+        if is_changed && keeps_xmp {
+            old = old.spelled_out_like(tags, &foreign);
+        }
+        is_changed.then(|| Change::Tags { old, new: tags.clone() })
     });
     Ok(changed.flatten())
 }
 
-/// Changes the steps of photos that need not be open.
-struct Editor<'a> {
-    /// For the entry in each photo's history.
-    label: &'a str,
-    edits: &'a Edits,
-    jobs: &'a Jobs,
+/// The copy starts with the photo's edit and tags.
+fn make_copy(photo: &mut PhotoId, edits: &Edits) -> Outcome {
+    edits.load_briefly(&photo.path)?;
+    let made = edits.change(&photo.path, |sidecar| {
+        let Variant { tags, recipe, .. } = sidecar.variant(photo.copy)?.clone();
+        let copy = sidecar.unused_copy();
+        sidecar.copies.push(Variant { copy, tags, recipe, ..Variant::default() });
+        Some(copy)
+    });
+    photo.copy = made.flatten().ok_or("it has been deleted")?;
+    Ok(Some(Change::Copy(None)))
 }
 
-impl Editor<'_> {
-    fn paste(&self, photo: &Path, clip: &Clip) -> Outcome {
-        let is_raw = probe::is_raw(photo)?;
-        let Some(found) = self.sidecar(photo)? else { return Ok(None) };
-        let before = match found.main.recipe.clone() {
-            Some(saved) => saved,
-            // Any photo but a RAW has the same start at whatever size is quickest to decode.
-            None if !is_raw => self.start(&Picture::new(io::open_reduced(photo, 1)?))?,
-            None => self.start(&decode(photo)?)?,
-        };
-        let size = match (clip.needs_size(), before.uses_preview()) {
-            (false, _) => Size::new(1, 1),
-            (true, true) => before.picture_of(&decode(photo)?).size(),
-            (true, false) => probe::size(photo).map(|(width, height)| Size::new(width as i32, height as i32))?,
-        };
-        let mut after = clip.paste(&before, size, is_raw && !before.uses_preview());
-        if clip.steps().iter().any(|step| takes_answer(step) && !step.is_from_start()) {
-            let picture = after.picture_of(&decode(photo)?);
-            answer_all(&mut after, &self.subject(&picture))?;
-        }
-        self.store(photo, found, &before, after)
-    }
-
-    fn give_look(&self, photo: &Path, look: &Look) -> Outcome {
-        if !probe::is_raw(photo)? {
-            return Ok(None);
-        }
-        let Some(found) = self.sidecar(photo)? else { return Ok(None) };
-        let needs_start = found.main.recipe.is_none() || matches!(look, Look::Camera);
-        let start = if needs_start { self.start(&decode(photo)?)? } else { Recipe::default() };
-        let before = found.main.recipe.clone().unwrap_or_else(|| start.clone());
-        // A RAW that shows its embedded preview has the camera's look already.
-        if before.uses_preview() {
-            return Ok(None);
-        }
-        let after = look.given_to(&before, &start);
-        self.store(photo, found, &before, after)
-    }
-
-    fn reference(&self, photo: &Path) -> Result<Reference, String> {
-        let edit = self.edits.open(photo, self.jobs)?;
-        let reference = self.jobs.run(Default::default(), |engine, watch| Reference::new(engine, &edit, watch));
-        reference.map_err(|error| error.to_string())
-    }
-
-    fn match_to(&self, photo: &Path, reference: &Reference, stop: &Arc<AtomicBool>) -> Outcome {
-        if stop.load(Ordering::Relaxed) {
-            return Ok(None);
-        }
-        let picture = decode(photo)?;
-        let Some(found) = self.sidecar(photo)? else { return Ok(None) };
-        let (before, _) = self.subject(&picture).saved_or_start(found.main.recipe.clone())?;
-        let edit = self.subject(&picture).edit(Some(before.clone()))?;
-        match self.jobs.run(Arc::clone(stop), |engine, watch| match_to(engine, &edit, reference, watch)) {
-            Err(pipeline::Error::Interrupted) => Ok(None),
-            matched => self.store(photo, found, &before, matched?.recipe),
-        }
-    }
-
-    fn subject<'a>(&'a self, picture: &'a Picture) -> Subject<'a> {
-        Subject { picture, resources: self.edits.resources(), jobs: self.jobs }
-    }
-
-    fn start(&self, picture: &Picture) -> Result<Recipe, pipeline::Error> {
-        Ok(PhotoStart::of(&self.subject(picture))?.recipe)
-    }
-
-    /// A copy, because the work takes a while, and the window must not wait for the lock meanwhile.
-    fn sidecar(&self, photo: &Path) -> Result<Option<Sidecar>, Box<dyn std::error::Error>> {
-        self.edits.load_briefly(photo)?;
-        Ok(self.edits.read(photo, Sidecar::clone))
-    }
-
-    /// `before` is the edit of the sidecar that was `found`, or else the photo's start.
-    fn store(&self, photo: &Path, found: Sidecar, before: &Recipe, after: Recipe) -> Outcome {
-        if after == *before {
-            return Ok(None);
-        }
-        // So that it can be undone on this photo even after quitting.
-        let mut history = History::restored(&found.main.history, before);
-        history.arrive_at(&after, self.label, Instant::now());
-
-        let change = Change::Steps { old: found.main.recipe, new: Some(after) };
-        let applied = self.edits.change(photo, |sidecar| {
-            let applied = change.apply(sidecar);
-            if applied {
-                sidecar.main.history = history.states();
-            }
-            applied
-        });
-        if applied != Some(true) {
-            return Err(format!("{} was being edited", photo.display()).into());
-        }
-        Ok(Some(change))
-    }
+fn delete_copy(photo: &PhotoId, edits: &Edits) -> Outcome {
+    edits.load_briefly(&photo.path)?;
+    let mut change = Change::Copy(None);
+    let is_deleted = edits.change(&photo.path, |sidecar| change.apply(sidecar, photo.copy)) == Some(true);
+    Ok(is_deleted.then_some(change))
 }

@@ -150,7 +150,7 @@ impl Clip {
         recipe
     }
 
-    /// Gives each pasted crop the share of its new image that it had of its old one.
+    /// Gives each pasted crop its shape and its place in its new image.
     fn scale_crops(&self, copies: &Recipe, recipe: &mut Recipe, photo: Size) {
         for (crop, &input) in copies.steps.iter().filter(|step| step.is(&crop::FILTER)).zip(&self.crop_inputs) {
             let (Some(index), Some(kept)) = (recipe.position(crop.id), crop.crop(input)) else { continue };
@@ -227,14 +227,19 @@ fn join(recipe: &mut Recipe, step: Step) {
     }
 }
 
-/// The same share of an image of size `to` as `rect` is of `from`.
+/// A frame of the same shape in an image of size `to`: about the same place, and as much of the largest that fits.
 fn scaled(rect: Rect, from: Size, to: Size) -> Rect {
-    let span = |span: std::ops::Range<i32>, from: i32, to: i32| {
-        let scale = |edge: i32| (f64::from(edge) * f64::from(to) / f64::from(from)).round() as i32;
-        let start = scale(span.start).min(to - 1);
-        start..scale(span.end).max(start + 1)
-    };
-    Rect::new(span(rect.xs(), from.width, to.width), span(rect.ys(), from.height, to.height))
+    let sides = rect.size().sides();
+    let largest = |image: Size| (image.sides()[0] / sides[0]).min(image.sides()[1] / sides[1]);
+    let scale = largest(to) / largest(from);
+    let [xs, ys] = [0, 1].map(|axis| {
+        let room = to.sides()[axis];
+        let length = (sides[axis] * scale).round().clamp(1.0, room);
+        let middle = (rect.vertices()[0][axis] + sides[axis] / 2.0) / from.sides()[axis] * room;
+        let start = (middle - length / 2.0).round().clamp(0.0, room - length) as i32;
+        start..start + length as i32
+    });
+    Rect::new(xs, ys)
 }
 
 #[cfg(test)]

@@ -3,12 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::clip::Clip;
+use super::lightroom;
 use crate::document::UserDirs;
-use crate::document::paths::{folder_of, is_forbidden};
+use crate::document::library::folders_under;
+use crate::document::paths::{folder_of, is_forbidden, unused_path};
 use crate::document::storage::back_up_if_older;
 use crate::filters::Registry;
 use crate::io;
-use crate::recipe::MAX_FILE_BYTES;
+use crate::plan::Size;
+use crate::recipe::{MAX_FILE_BYTES, Recipe};
 
 macro_rules! shipped {
     ($($name:literal: $file:literal,)*) => {
@@ -75,11 +78,43 @@ pub fn save(user_dirs: &UserDirs, name: &str, clip: &Clip, overwrite: bool) -> R
     io::write_file(&file, &clip.to_json(&folder), overwrite).map_err(|error| error.to_string())
 }
 
+/// Makes presets of a Lightroom preset, or of all in a folder and below it. Returns what to tell the user.
+pub fn import(user_dirs: &UserDirs, path: &Path) -> Result<String, String> {
+    let folder = user_dirs.presets().ok_or("there is no data folder to keep presets in")?;
+    let folders = if path.is_dir() { folders_under(path, &|_| false) } else { Vec::new() };
+    let mut files: Vec<PathBuf> =
+        folders.iter().flat_map(|folder| io::files_in(folder, &["xmp"]).unwrap_or_default()).collect();
+    files.extend(path.is_file().then(|| path.to_owned()));
+    let (mut left_out, mut problems) = (Vec::new(), Vec::new());
+    for file in &files {
+        let imported = lightroom::Settings::read(file).and_then(|settings| {
+            let mut recipe = Recipe::default();
+            left_out.extend(settings.apply(&mut recipe, None));
+            if recipe.steps.is_empty() {
+                return Err(format!("{} holds nothing that can be taken over", file.display()));
+            }
+            let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+            let name = settings.name().unwrap_or(&stem).replace(is_forbidden, "-");
+            let free = unused_path(&folder, name.trim_start_matches('.').as_ref(), "json");
+            let clip = Clip::of_steps(&recipe, Size::new(1, 1), &vec![true; recipe.steps.len()]);
+            save(user_dirs, &free.file_stem().unwrap_or_default().to_string_lossy(), &clip, false)
+        });
+        problems.extend(imported.err());
+    }
+    let first = problems
+        .first()
+        .map(|problem| format!(" {} could not be. First: {problem}", problems.len()))
+        .unwrap_or_default();
+    match files.len() - problems.len() {
+        0 => Err(problems.into_iter().next().unwrap_or(format!("{} holds no .xmp presets", path.display()))),
+        1 => Ok(format!("Imported 1 preset. {}{first}", lightroom::report(&left_out))),
+        count => Ok(format!("Imported {count} presets. {}{first}", lightroom::report(&left_out))),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::plan::Size;
-    use crate::recipe::Recipe;
     use crate::testing::recipe;
 
     #[test]

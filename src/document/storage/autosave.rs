@@ -1,6 +1,6 @@
 //! The sidecars of every photo that this window has touched, and the thread that keeps their files current.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
@@ -11,7 +11,8 @@ use super::files::{SidecarFiles, Stored};
 use super::sidecar;
 use crate::document::paths::{file_name, folder_of};
 use crate::document::resources::decode;
-use crate::document::{Resources, Subject, UserDirs};
+use crate::document::{PhotoId, Resources, Subject, UserDirs};
+use crate::io::xmp_file;
 use crate::pipeline::{Edit, Jobs};
 use crate::recipe::Sidecar;
 
@@ -74,6 +75,10 @@ impl Entry {
     }
 }
 
+fn have_same_steps(a: &Sidecar, b: &Sidecar) -> bool {
+    a.variants().map(|variant| &variant.recipe).eq(b.variants().map(|variant| &variant.recipe))
+}
+
 /// A write that the thread does without holding the lock.
 struct Write {
     photo: PathBuf,
@@ -90,6 +95,10 @@ struct State {
     notices: Vec<String>,
     /// The last folder that was said to be unwritable.
     unwritable: PathBuf,
+    /// The photos whose sidecars have changed since the window last asked.
+    changed: HashSet<PathBuf>,
+    /// Marks and descriptions also go into an XMP sidecar.
+    keeps_xmp: bool,
     closing: bool,
 }
 
@@ -200,11 +209,11 @@ impl Edits {
     }
 
     /// Decodes the photo, and pairs it with its newest edit.
-    pub fn open(&self, photo: &Path, jobs: &Jobs) -> Result<Edit, String> {
-        let picture = decode(photo)?;
-        let saved = self.find(photo).map_err(|error| error.to_string())?.main.recipe;
+    pub fn open(&self, photo: &PhotoId, jobs: &Jobs) -> Result<Edit, String> {
+        let picture = decode(&photo.path)?;
+        let saved = self.find(&photo.path).map_err(|error| error.to_string())?.of_copy(photo.copy).main.recipe;
         let subject = Subject { picture: &picture, resources: self.resources(), jobs };
-        subject.edit(saved).map_err(|problem| format!("{}: {problem}", photo.display()))
+        subject.edit(saved).map_err(|problem| format!("{photo}: {problem}"))
     }
 
     /// Reads the sidecar of a photo that is being opened. If that fails, the photo is unedited, and can still be changed.
@@ -250,7 +259,7 @@ impl Edits {
                 return outcome;
             }
             *clock += 1;
-            entry.revision = if old.sidecar.main.recipe == entry.sidecar.main.recipe { old.revision } else { *clock };
+            entry.revision = if have_same_steps(&old.sidecar, &entry.sidecar) { old.revision } else { *clock };
             entry.needs_backup = old.needs_backup;
             entry.is_gone = old.is_gone;
         }
@@ -265,14 +274,15 @@ impl Edits {
 
     /// Changes a loaded photo's sidecar, and has it saved if that made a difference.
     pub fn change<T>(&self, photo: &Path, change: impl FnOnce(&mut Sidecar) -> T) -> Option<T> {
-        let State { entries, clock, .. } = &mut *self.lock();
+        let State { entries, clock, changed, .. } = &mut *self.lock();
         let entry = entries.get_mut(photo)?;
         let before = entry.sidecar.clone();
         let result = change(&mut entry.sidecar);
         if entry.sidecar != before {
             *clock += 1;
             entry.last_change = *clock;
-            if entry.sidecar.main.recipe != before.main.recipe {
+            changed.insert(photo.to_owned());
+            if !have_same_steps(&entry.sidecar, &before) {
                 entry.revision = *clock;
             }
             if matches!(entry.state, SaveState::Untouched | SaveState::Saved) {
@@ -310,6 +320,14 @@ impl Edits {
         self.lock().entries.values().any(|entry| entry.is_dirty() && entry.failure().is_none())
     }
 
+    /// Blocks, so that no sidecar is written while its photo moves.
+    pub fn wait_until_written(&self) {
+        self.hurry();
+        while self.is_busy() {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+
     /// The photos whose edits are only in memory, in words, and why.
     pub fn unsaved(&self) -> Option<(String, String)> {
         let state = self.lock();
@@ -318,6 +336,18 @@ impl Edits {
         let &(photo, problem) = failures.iter().min()?;
         let photos = if failures.len() == 1 { file_name(photo) } else { format!("{} photos", failures.len()) };
         Some((photos, problem.to_owned()))
+    }
+
+    pub fn take_changed(&self) -> HashSet<PathBuf> {
+        std::mem::take(&mut self.lock().changed)
+    }
+
+    pub fn keeps_xmp(&self) -> bool {
+        self.lock().keeps_xmp
+    }
+
+    pub fn keep_xmp(&self, on: bool) {
+        self.lock().keeps_xmp = on;
     }
 
     pub fn take_notices(&self) -> Vec<String> {
@@ -348,6 +378,9 @@ impl Edits {
             let mut notices = Vec::new();
             let result = write.files.store(&write.sidecar, &mut notices);
             let is_gone = matches!(write.photo.try_exists(), Ok(false));
+            if self.keeps_xmp() && matches!(result, Ok(Stored::Beside)) && !is_gone {
+                notices.extend(xmp_file::write_tags(&write.photo, &write.sidecar.main.tags).err());
+            }
             let mut state = self.lock();
             state.notices.append(&mut notices);
             let is_news = state.record(write, result, is_gone, &self.0.user_dirs);

@@ -46,7 +46,7 @@ fn a_float_file_keeps_the_light_above_white() {
     let picture = ramp(folder.path(), 4.0);
     let edit = Resources::default().edit(picture.clone(), PhotoStart::from_file(&picture).recipe);
     let output = folder.path().join("out.exr");
-    let job = ExportJob { edit, inputs: Vec::new(), output: output.clone(), options: Options::new(Format::Exr) };
+    let job = ExportJob::new(edit, output.clone(), Options::new(Format::Exr), Default::default());
     job.run(&AtomicBool::new(false), |mut export| engine().export(&mut export, &Watch::NONE).map(|()| export)).unwrap();
     assert_eq!(decode(&output).unwrap().source.raster.samples, picture.source.raster.samples);
 }

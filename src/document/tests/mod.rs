@@ -19,7 +19,7 @@ use crate::filters::Value;
 use crate::io::list_folder;
 use crate::pipeline::Jobs;
 use crate::plan::Size;
-use crate::recipe::{Recipe, Sidecar, TypedStep};
+use crate::recipe::{Recipe, TypedStep};
 use crate::testing::{engine, recipe, write_photo};
 
 /// One window's part in keeping edits.
@@ -40,7 +40,7 @@ impl Window {
         let refusal = autosave.edits.load(photo).err().map(|error| error.to_string());
         let own_start = PhotoStart::from_file(&picture);
         Self {
-            document: Document::new(photo.to_owned(), picture, own_start, &autosave.edits, None, start),
+            document: Document::new(photo.to_owned().into(), picture, own_start, &autosave.edits, None, start),
             refusal,
             autosave,
         }
@@ -149,7 +149,7 @@ fn the_history_outlives_the_window_also_for_a_paste_onto_a_closed_photo() {
     assert_eq!(*window.document.recipe(), recipe(&["blur"]));
 
     let look = Work::Paste(Clip::of_look(&recipe(&["grain"])));
-    Bulk::run("Paste".to_owned(), Instant::now(), vec![photo.clone()], &look, &window.autosave.edits, &jobs());
+    Bulk::run("Paste".to_owned(), Instant::now(), vec![photo.clone().into()], &look, &window.autosave.edits, &jobs());
     drop(window);
     let mut window = Window::open(&photo, &user_dirs);
     assert_eq!(*window.document.recipe(), recipe(&["grain"]));
@@ -165,7 +165,10 @@ fn a_sidecar_that_meets_a_photo_of_another_size_says_so() {
     image::RgbImage::new(20, 10).save(&photo).unwrap();
     let warning = Window::open(&photo, &user_dirs).document.warning.unwrap();
     assert!(warning.contains("300 x 200") && warning.contains("20 x 10"));
-    assert_eq!(Start::default().open(&photo, &user_dirs, &Resources::default(), &jobs()).unwrap().notes(), [warning]);
+    assert_eq!(
+        Start::default().open(&photo.clone().into(), &user_dirs, &Resources::default(), &jobs()).unwrap().notes(),
+        [warning]
+    );
 }
 
 #[test]
@@ -178,7 +181,7 @@ fn neither_of_two_windows_loses_its_edit_to_the_other() {
     Bulk::run(
         String::new(),
         Instant::now(),
-        vec![photo.clone()],
+        vec![photo.clone().into()],
         &Work::Mark(Mark::Stars(0)),
         &second.autosave.edits,
         &jobs(),
@@ -248,7 +251,10 @@ fn the_fixtures_marks_and_snapshots_load_from_windows_text_and_outlive_edits_and
     drop(window);
 
     let Window { document, autosave, .. } = Window::open(&photo, &user_dirs);
-    assert_eq!(autosave.edits.read(&photo, Sidecar::marks), Some(Marks { stars: 4, rejected: true }));
+    assert_eq!(
+        autosave.edits.read(&photo, |sidecar| Marks::of(&sidecar.main.tags)),
+        Some(Marks { stars: 4, rejected: true, label: None })
+    );
     let snapshots: Vec<_> =
         document.snapshots.iter().map(|one| (one.name.as_str(), one.recipe.clone().unwrap().steps)).collect();
     assert_eq!(snapshots, [("Darker", recipe(&["exposure:ev=-1"]).steps), ("Snapshot 1", recipe(&["blur"]).steps)]);
@@ -264,7 +270,14 @@ fn a_paste_to_many_skips_a_newer_sidecar_and_its_undo_spares_later_edits() {
     let mut window = Window::open(&photo, &user_dirs);
     let edits = window.edit("canny").autosave.edits.clone();
     let clip = Clip::of_steps(&recipe(&["crop:left=10,width=10,height=5"]), Size::new(30, 20), &[true]);
-    let mut bulk = Bulk::run(String::new(), Instant::now(), photos.to_vec(), &Work::Paste(clip), &edits, &jobs());
+    let mut bulk = Bulk::run(
+        String::new(),
+        Instant::now(),
+        photos.clone().map(PhotoId::from).into(),
+        &Work::Paste(clip),
+        &edits,
+        &jobs(),
+    );
     assert!(bulk.photos().len() == 3 && bulk.failures[0].1.contains("newer Darkslide"));
     assert_eq!(
         edits.find(&photos[1]).unwrap().main.recipe.unwrap_or_default(),
@@ -286,7 +299,7 @@ fn stars_store_no_development_for_a_raw_and_naming_its_first_steps_sets_them() {
     let path = root.path().join("a.dng");
     std::fs::write(&path, crate::io::fixtures::dng(16, 16, 2, &[0, 1, 1, 2], &[9000; 256])).unwrap();
     let start = Start { base: Base::Saved, steps: typed(&["blur", "raw:warmth=20", "look:contrast=5", "look"]) };
-    let mut opened = start.open(&path, &user_dirs, &Resources::default(), &jobs()).unwrap().edit.recipe;
+    let mut opened = start.open(&path.clone().into(), &user_dirs, &Resources::default(), &jobs()).unwrap().edit.recipe;
     opened.steps.retain(|step| !step.is_from_start());
     let mut development = PhotoStart::from_file(&decode(&path).unwrap()).recipe.steps.remove(0);
     development.set("warmth", Value::Number(20.0)).unwrap();
@@ -294,12 +307,19 @@ fn stars_store_no_development_for_a_raw_and_naming_its_first_steps_sets_them() {
     assert_eq!(opened, recipe(&["look:contrast=5", "blur", "look"]));
 
     let start = Start { base: Base::Saved, steps: typed(&["exposure:ev=-2", "tone", "blur", "exposure:ev=1"]) };
-    let steps = start.open(&path, &user_dirs, &Resources::default(), &jobs()).unwrap().edit.recipe.steps;
+    let steps = start.open(&path.clone().into(), &user_dirs, &Resources::default(), &jobs()).unwrap().edit.recipe.steps;
     let names: Vec<&str> = steps.iter().map(|step| step.built_in().unwrap().name).collect();
     assert!(names.ends_with(&["exposure", "tone", "look", "blur", "exposure"]), "{names:?}");
 
     let autosave = Autosave::start(user_dirs.clone(), Resources::default(), || {});
-    Bulk::run(String::new(), Instant::now(), vec![path.clone()], &Work::Mark(Mark::Stars(2)), &autosave.edits, &jobs());
+    Bulk::run(
+        String::new(),
+        Instant::now(),
+        vec![path.clone().into()],
+        &Work::Mark(Mark::Stars(2)),
+        &autosave.edits,
+        &jobs(),
+    );
     drop(autosave);
     let stored: serde_json::Value = serde_json::from_slice(&std::fs::read(sidecar::path(&path)).unwrap()).unwrap();
     assert_eq!(stored, serde_json::json!({"version": 2, "stars": 2, "edited": false, "steps": []}));
@@ -308,8 +328,12 @@ fn stars_store_no_development_for_a_raw_and_naming_its_first_steps_sets_them() {
     std::fs::write(sidecar::path(&path), recipe(&["raw:warmth=40,tint=9"]).to_json(root.path())).unwrap();
     let named = sidecar::RecipeForAnyPhoto::read(&sidecar::path(&path), &Default::default()).unwrap();
     for base in [Base::Saved, Base::Recipe(named.into())] {
-        let edited =
-            Start { base, steps: typed(&["raw:tint=0"]) }.open(&path, &user_dirs, &Resources::default(), &jobs());
+        let edited = Start { base, steps: typed(&["raw:tint=0"]) }.open(
+            &path.clone().into(),
+            &user_dirs,
+            &Resources::default(),
+            &jobs(),
+        );
         assert_eq!(edited.unwrap().edit.recipe, recipe(&["raw:warmth=40"]));
     }
 }
@@ -464,12 +488,12 @@ fn a_star_after_a_change_of_cards_goes_to_the_photo_that_is_there() {
     std::fs::write(&photo, [&second[..], &[0]].concat()).unwrap();
     window.autosave.edits.load_briefly(&photo).unwrap();
     std::fs::create_dir(sidecar::path(&photo)).unwrap();
-    window.autosave.edits.change(&photo, |sidecar| sidecar.main.stars = Some(3));
+    window.autosave.edits.change(&photo, |sidecar| sidecar.main.tags.stars = Some(3));
     assert_eq!(window.saved(), SaveState::Elsewhere);
     let found = || sidecar::find(&photo, &user_dirs, &Default::default()).unwrap();
-    assert_eq!((found().marks().stars, found().main.recipe.unwrap_or_default()), (3, recipe(&[])));
+    assert_eq!((Marks::of(&found().main.tags).stars, found().main.recipe.unwrap_or_default()), (3, recipe(&[])));
     std::fs::write(&photo, &first).unwrap();
-    assert_eq!((found().marks().stars, found().main.recipe.unwrap_or_default()), (0, recipe(&["blur"])));
+    assert_eq!((Marks::of(&found().main.tags).stars, found().main.recipe.unwrap_or_default()), (0, recipe(&["blur"])));
 }
 
 #[test]

@@ -99,7 +99,9 @@ fn every_sidecar_of_release_1_looks_as_it_did() {
 
         let mut recipes = vec![(case.to_owned(), found.main.recipe.clone().unwrap())];
         if !found.main.snapshots.is_empty() {
-            assert!(found.marks().stars == 3 && found.marks().rejected && found.main.unknown.contains_key("note"));
+            assert!(
+                found.main.tags.stars == Some(3) && found.main.tags.rejected && found.main.unknown.contains_key("note")
+            );
         }
         for snapshot in found.main.snapshots {
             recipes.push((snapshot.name, snapshot.recipe.unwrap()));

@@ -4,6 +4,7 @@ pub mod clarity;
 pub mod defringe;
 pub mod denoise;
 pub mod dust;
+pub mod focus;
 pub mod grain;
 pub mod heal;
 pub mod local_contrast;

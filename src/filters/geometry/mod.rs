@@ -12,6 +12,7 @@ pub mod photo_circle;
 pub mod resize;
 pub mod straighten;
 mod warp;
+mod whole_frame;
 
 use super::Group;
 

@@ -1,7 +1,7 @@
-use super::warp::warp;
+use super::whole_frame::{self, FRAME};
 use crate::filters::{Filter, KnownAnswer, Number, Param, Role, Values, grey};
 use crate::io::matrix;
-use crate::plan::{Graph, Image, Layout, Leg, Link, Size};
+use crate::plan::{Graph, Image, Layout, Link, Size};
 
 /// At a setting of 100, one end is widened by (1 + this) / (1 - this) against the other.
 const TILT: f64 = 0.35;
@@ -13,6 +13,7 @@ pub static FILTER: Filter = Filter {
     params: &[
         Param::number("vertical", "Vertical", Number::SIGNED, "Above 0 widens the top, for a camera that looked up."),
         Param::number("horizontal", "Horizontal", Number::SIGNED, "Above 0 enlarges the left, and below 0 the right."),
+        FRAME,
     ],
     role: Role::Geometry { layout, build, backdrop: build, known: KNOWN },
 };
@@ -33,13 +34,16 @@ fn layout(values: &Values, input: Size) -> Layout {
     let from_output = [[2.0 / size.sides()[0], 0.0, -1.0], [0.0, 2.0 / size.sides()[1], -1.0], [0.0, 0.0, 1.0]];
     let to_input = [[width / 2.0, 0.0, width / 2.0], [0.0, height / 2.0, height / 2.0], [0.0, 0.0, 1.0]];
     let tilt = [[kept[0], 0.0, a], [0.0, kept[1], b], [a, b, 1.0]];
-    Layout { size, link: Link::Project(matrix::multiply(to_input, matrix::multiply(tilt, from_output))) }
+    whole_frame::layout(
+        values,
+        input,
+        Layout { size, link: Link::Project(matrix::multiply(to_input, matrix::multiply(tilt, from_output))) },
+    )
 }
 
 fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
-    if values.are_defaults() {
+    if values.number("vertical") == 0.0 && values.number("horizontal") == 0.0 {
         return Ok(image);
     }
-    let leg = Leg::new(graph, "perspective", image, layout(values, image.full));
-    Ok(warp(graph, image, leg))
+    whole_frame::build(graph, "perspective", image, values, layout(values, image.full))
 }

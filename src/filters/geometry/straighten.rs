@@ -1,17 +1,15 @@
-use super::warp::warp;
+use super::whole_frame::{self, FRAME};
 use crate::filters::{Filter, KnownAnswer, Number, Param, Role, Values, grey};
-use crate::plan::{Graph, Image, Layout, Leg, Link, Size};
+use crate::plan::{Graph, Image, Layout, Link, Size};
 
 pub static FILTER: Filter = Filter {
     name: "straighten",
     title: "Straighten",
     help: "Turns the photo by a small angle, and crops it to the largest frame of the same shape.",
-    params: &[Param::number(
-        "angle",
-        "Straighten",
-        Number::new(0.0, -45.0, 45.0).slider(-15.0, 15.0).unit("°"),
-        "Clockwise.",
-    )],
+    params: &[
+        Param::number("angle", "Straighten", Number::new(0.0, -45.0, 45.0).slider(-15.0, 15.0).unit("°"), "Clockwise."),
+        FRAME,
+    ],
     role: Role::Geometry { layout, build, backdrop: build, known: KNOWN },
 };
 
@@ -34,13 +32,12 @@ fn layout(values: &Values, input: Size) -> Layout {
         [-sine, cosine, height / 2.0 + sine * x - cosine * y],
         [0.0, 0.0, 1.0],
     ];
-    Layout { size, link: Link::Project(rows) }
+    whole_frame::layout(values, input, Layout { size, link: Link::Project(rows) })
 }
 
 fn build(graph: &mut Graph, image: Image, values: &Values) -> Result<Image, String> {
-    if values.are_defaults() {
+    if values.number("angle") == 0.0 {
         return Ok(image);
     }
-    let leg = Leg::new(graph, "straighten", image, layout(values, image.full));
-    Ok(warp(graph, image, leg))
+    whole_frame::build(graph, "straighten", image, values, layout(values, image.full))
 }

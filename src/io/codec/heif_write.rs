@@ -69,7 +69,7 @@ pub fn avif(
 
     let brands = boxed(b"ftyp", &[b"avif", &[0; 4], b"avifmif1miaf"]);
     let mark = if own_export::needs_mark(&export.icc) {
-        boxed(&own_export::AVIF_BOX, &[own_export::MARK.as_bytes()])
+        boxed(&own_export::FREE_BOX, &[own_export::MARK.as_bytes()])
     } else {
         Vec::new()
     };

@@ -20,6 +20,7 @@ mod jpeg_scans;
 mod jpeg_segment;
 mod jpeg_write;
 mod jxl;
+mod jxl_write;
 mod png_read;
 mod png_write;
 mod psd;
@@ -206,6 +207,7 @@ pub fn encode(export: &EncoderInput) -> Result<Vec<u8>> {
         Format::Tiff => tiff_write::encode(export),
         Format::WebP => webp::encode(export),
         Format::Avif => avif_write::encode(export),
+        Format::JpegXl => jxl_write::encode(export),
         Format::Exr => exr_write::encode(export),
     }
 }

@@ -45,6 +45,26 @@ impl Metadata {
         self.taken().or_else(|| self.modified())
     }
 
+    /// As `YYYY-MM-DD`.
+    pub fn day(&self) -> Option<String> {
+        Some(self.date()?.day)
+    }
+
+    /// By the camera's clock, in seconds since 1970, with the fraction that tells the frames of a burst apart.
+    pub fn seconds(&self) -> Option<f64> {
+        const FRACTION_TAKEN: u16 = 0x9291;
+        let Date { day, time } = self.date()?;
+        let fields = day.split('-').chain(time.as_deref().unwrap_or("0:0:0").split(':'));
+        let numbers: Vec<i64> = fields.flat_map(str::parse).collect();
+        let [year, month, day, hour, minute, second] = numbers.try_into().ok()?;
+        // In a year that starts in March, the leap day comes last.
+        let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
+        let days = 365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - 719_469;
+        let digits = self.exif.as_ref().and_then(|exif| exif.text(FRACTION_TAKEN));
+        let fraction = digits.and_then(|digits| format!("0.{digits}").parse::<f64>().ok()).filter(|&part| part < 1.0);
+        Some((((days * 24 + hour) * 60 + minute) * 60 + second) as f64 + fraction.unwrap_or(0.0))
+    }
+
     pub(super) fn taken(&self) -> Option<Date> {
         TAKEN.iter().find_map(|field| self.date_in(field))
     }

@@ -57,12 +57,12 @@ impl Metadata {
     }
 
     /// The lens's name, or else its focal lengths and apertures.
-    pub(super) fn lens(&self) -> Option<String> {
+    pub fn lens(&self) -> Option<String> {
         let name = self.text(exif::LENS_MODEL, &["exifEX:LensModel", "aux:Lens"]);
         name.or_else(|| Some(self.exif.as_ref()?.lens_range()?.to_string()))
     }
 
-    fn camera(&self) -> Option<String> {
+    pub fn camera(&self) -> Option<String> {
         match (self.text(tag::MAKE, &["tiff:Make"]), self.text(tag::MODEL, &["tiff:Model"])) {
             (Some(make), Some(model)) => {
                 // Many models repeat the maker's name.

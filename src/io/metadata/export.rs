@@ -26,7 +26,8 @@ impl Metadata {
         };
         let turn =
             |stored: Resolution| if geometry.swaps_sides() { Resolution { x: stored.y, y: stored.x } } else { stored };
-        let resolution = source.metadata.resolution.map(turn);
+        let chosen = exported.encoding.dpi.map(|dpi| Resolution { x: dpi.into(), y: dpi.into() });
+        let resolution = chosen.or(source.metadata.resolution.map(turn));
         let choice = exported.encoding.metadata;
         if choice == MetadataChoice::None {
             return Self { resolution, ..Self::default() };
@@ -37,6 +38,7 @@ impl Metadata {
             notes.push("The photo's XMP is damaged, and only the part that could be read was kept.".to_owned());
         }
         metadata.remove_stale();
+        metadata.set_tags(&exported.encoding.tags);
         if choice == MetadataChoice::All {
             regions::follow(&mut metadata.xmp, geometry, notes);
         } else {
@@ -113,8 +115,8 @@ impl Metadata {
                 ));
             }
         }
-        // These two have no field of their own for the resolution.
-        if matches!(format, Format::WebP | Format::Avif) && self.resolution.is_some() {
+        // These have no field of their own for the resolution.
+        if matches!(format, Format::WebP | Format::Avif | Format::JpegXl) && self.resolution.is_some() {
             self.exif.get_or_insert_default();
         }
         if let Some(exif) = &mut self.exif {

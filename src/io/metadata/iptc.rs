@@ -94,6 +94,10 @@ impl Iptc {
         Some(bytes)
     }
 
+    pub fn remove(&mut self, datasets: &[u8]) {
+        self.fields.retain(|field| field.record != APPLICATION || !datasets.contains(&field.dataset));
+    }
+
     pub fn remove_stale(&mut self) {
         self.fields.retain(|field| {
             let is_data = || field.data.len() > text::MAX_BINARY && !text::is_prose(&text::decode(&field.data));

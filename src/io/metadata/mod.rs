@@ -14,14 +14,17 @@ mod maker_note;
 mod regions;
 mod resolution;
 mod shot;
+mod tags;
 mod text;
 pub(super) mod xmp;
+pub mod xmp_file;
 
 pub(super) use exif::Exif;
 pub(super) use export::Exported;
 pub use regions::Framing;
 pub(super) use resolution::Resolution;
 pub use shot::Shot;
+pub use tags::Tags;
 
 use self::container::Blocks;
 use self::container::png::Text;
@@ -107,6 +110,11 @@ impl Metadata {
 
     pub(super) fn orientation(&self) -> Orientation {
         Orientation::from_exif(self.orientation_number())
+    }
+
+    /// Where a place in the stored image lies in the upright one. Both are shares of the width and the height.
+    pub fn upright_place(&self, place: [f64; 2]) -> [f64; 2] {
+        self.orientation().upright_place(place)
     }
 
     /// From 1 to 8, as EXIF numbers them.

@@ -36,6 +36,7 @@ fn encoding(format: Format, depth: Depth) -> FileOptions {
         subsampling: Subsampling::Auto,
         space: OutputSpace::Srgb,
         metadata: MetadataChoice::NoGps,
+        ..FileOptions::new(format)
     }
 }
 

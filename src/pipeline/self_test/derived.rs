@@ -209,6 +209,8 @@ fn around_steps(picture: &Picture, shapes: Shapes) -> Vec<Case> {
     }
     let dust = Overlay { dust: true, ..Overlay::default() };
     cases.push(Case { result: Outcome::View(SIZE, dust), ..case("the dust view", picture, plain.clone()) });
+    let focus = Overlay { focus: true, ..Overlay::default() };
+    cases.push(Case { result: Outcome::View(SIZE, focus), ..case("the focus view", picture, plain.clone()) });
     let shown = case("showing a pass", picture, plain.clone());
     if let Ok(plan) = shown.plan(shapes) {
         let pass = lower(&plan, Fusion::BetweenSteps, None)

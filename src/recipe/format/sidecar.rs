@@ -3,12 +3,14 @@
 use std::path::Path;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
 use super::answers::{self, StoredAnswers};
 use super::{Fields, FormatError, RecipeFile, Scope, history, json};
+use crate::io::Tags;
 use crate::plan::Size;
-use crate::recipe::{Marks, Recipe, Sidecar, Snapshot, Variant};
+use crate::recipe::{MOST_STARS, Recipe, Sidecar, Snapshot, Variant};
 
 impl Sidecar {
     pub fn read(mut fields: Fields, scope: Scope<'_>) -> Result<Self, FormatError> {
@@ -19,6 +21,7 @@ impl Sidecar {
         let mut main = read_variant(fields, scope)?;
         let mut copies: Vec<Variant> =
             copies.into_iter().map(|copy| read_variant(copy, scope)).collect::<Result<_, _>>()?;
+        number_copies(&mut copies);
         let stored = StoredAnswers::read(&answers);
         for recipe in copies.iter_mut().chain([&mut main]).flat_map(Variant::recipes_mut) {
             stored.give_to(recipe);
@@ -62,6 +65,22 @@ fn take<T>(
     }
 }
 
+/// Takes a field out if it has the right type. Format 1 let users keep anything under these names, and that stays.
+fn take_if_fits<T: DeserializeOwned>(fields: &mut Fields, key: &str) -> Option<T> {
+    let value = T::deserialize(fields.get(key)?).ok()?;
+    fields.shift_remove(key);
+    Some(value)
+}
+
+/// One that states no number, or another's, gets the lowest that is free.
+fn number_copies(copies: &mut [Variant]) {
+    for index in 0..copies.len() {
+        let stated = take_if_fits(&mut copies[index].unknown, "copy");
+        let is_free = |number: &u32| *number > 0 && copies.iter().all(|other| other.copy != *number);
+        copies[index].copy = stated.into_iter().chain(1..).find(is_free).unwrap_or_default();
+    }
+}
+
 fn objects(json: &Json) -> Option<Vec<Fields>> {
     Vec::deserialize(json).ok()
 }
@@ -74,7 +93,7 @@ fn read_size(json: &Json) -> Option<Size> {
 /// In quotes too, as scripts and spreadsheets write it.
 fn read_stars(json: &Json) -> Option<u8> {
     let stars = json.as_f64().or_else(|| json.as_str()?.trim().parse().ok())?;
-    (0..=Marks::MOST_STARS).find(|&whole| f64::from(whole) == stars)
+    (0..=MOST_STARS).find(|&whole| f64::from(whole) == stars)
 }
 
 fn read_flag(json: &Json) -> Option<bool> {
@@ -87,8 +106,17 @@ fn read_variant(mut fields: Fields, scope: Scope<'_>) -> Result<Variant, FormatE
     let is_edited = take(&mut fields, "edited", "true or false", read_flag)? != Some(false) || !recipe.steps.is_empty();
     let snapshots = take(&mut fields, "snapshots", "a list of recipes", objects)?.unwrap_or_default();
     Ok(Variant {
-        stars: take(&mut fields, "stars", "a whole number from 0 to 5", read_stars)?,
-        rejected: take(&mut fields, "rejected", "true or false", read_flag)?.unwrap_or(false),
+        copy: 0,
+        tags: Tags {
+            stars: take(&mut fields, "stars", "a whole number from 0 to 5", read_stars)?,
+            rejected: take(&mut fields, "rejected", "true or false", read_flag)?.unwrap_or(false),
+            label: take_if_fits(&mut fields, "label"),
+            title: take_if_fits(&mut fields, "title"),
+            caption: take_if_fits(&mut fields, "caption"),
+            keywords: take_if_fits(&mut fields, "keywords"),
+            copyright: take_if_fits(&mut fields, "copyright"),
+        },
+        exports: take_if_fits(&mut fields, "exports").unwrap_or_default(),
         recipe: is_edited.then_some(recipe),
         snapshots: snapshots.into_iter().map(|stored| read_snapshot(stored, scope)).collect(),
         history: fields.shift_remove("history").map(|stored| history::read(&stored, scope)).unwrap_or_default(),
@@ -98,16 +126,29 @@ fn read_variant(mut fields: Fields, scope: Scope<'_>) -> Result<Variant, FormatE
 
 fn write_variant(variant: &Variant, folder: &Path) -> Fields {
     let mut head = Fields::new();
-    if let Some(stars) = variant.stars {
+    let tags = &variant.tags;
+    if variant.copy > 0 {
+        head.insert("copy".to_owned(), variant.copy.into());
+    }
+    if let Some(stars) = tags.stars {
         head.insert("stars".to_owned(), stars.into());
     }
-    if variant.rejected {
+    if tags.rejected {
         head.insert("rejected".to_owned(), true.into());
     }
     if variant.recipe.is_none() {
         head.insert("edited".to_owned(), false.into());
     }
     head.extend(variant.unknown.clone());
+    let said = [
+        ("label", json!(tags.label)),
+        ("title", json!(tags.title)),
+        ("caption", json!(tags.caption)),
+        ("keywords", json!(tags.keywords)),
+        ("copyright", json!(tags.copyright)),
+        ("exports", json!(Some(&variant.exports).filter(|exports| !exports.is_empty()))),
+    ];
+    head.extend(said.into_iter().filter(|(_, json)| !json.is_null()).map(|(key, json)| (key.to_owned(), json)));
     let mut fields = variant.recipe.as_ref().unwrap_or(&Recipe::default()).to_fields(head, folder);
     if !variant.snapshots.is_empty() {
         let snapshots = variant.snapshots.iter().map(|snapshot| write_snapshot(snapshot, folder));

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::*;
 use crate::filters;
-use crate::recipe::{HistoryState, Marks, Sidecar};
+use crate::recipe::{HistoryState, Sidecar};
 use crate::testing::{drop_added_params, part, random_step, recipe};
 
 fn read_in(folder: &str, bytes: &[u8]) -> Result<Sidecar, FormatError> {
@@ -108,7 +108,8 @@ fn marks_copies_answers_snapshots_and_unknown_keys_survive_a_rewrite() {
 fn marks_in_quotes_count_in_either_format() {
     for version in [1, 2] {
         let text = format!(r#"{{"version": {version}, "stars": "5", "rejected": "True", "steps": []}}"#);
-        assert_eq!(read(&text).unwrap().marks(), Marks { stars: 5, rejected: true });
+        let tags = read(&text).unwrap().main.tags;
+        assert_eq!((tags.stars, tags.rejected), (Some(5), true));
     }
 }
 

@@ -1,8 +1,8 @@
 //! What can be done to a local adjustment as a whole.
 
-use super::target::roll_off_exposure;
 use crate::filters::tone::exposure;
 use crate::filters::{Number, Param};
+use crate::recipe::roll_off_exposure;
 use crate::recipe::{Mask, Recipe, Step, StepId};
 
 pub static AMOUNT: Param =

@@ -1,8 +1,6 @@
-//! The commands of the menus, each with its label and its shortcuts.
+//! The commands of the menus.
 
-use egui::{Context, Key, KeyboardShortcut, Modifiers};
-
-use crate::document::Show;
+use crate::document::{Label, Order, QuickEdit, Show};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
@@ -51,6 +49,17 @@ pub enum Command {
     Stars(u8),
     Reject,
     Filter(Show),
+    Shoot(ShootCommand),
+    Brighter,
+    Darker,
+    ImportPreset,
+    ImportPresetFolder,
+    /// In steps to the right and down.
+    Pan(i8, i8),
+    ShowFocus,
+    FullScreen,
+    LargerInterface,
+    SmallerInterface,
     Fit,
     ActualSize,
     ZoomIn,
@@ -74,6 +83,46 @@ pub enum Command {
     Dismiss,
 }
 
+impl Command {
+    /// What it does to each photo of a selection, if it is one of those that suit any.
+    pub fn quick_edit(self) -> Option<QuickEdit> {
+        Some(match self {
+            Self::Photo(PhotoCommand::Auto) => QuickEdit::Auto,
+            Self::Photo(PhotoCommand::TurnLeft) => QuickEdit::Reorient(270.0, "none"),
+            Self::Photo(PhotoCommand::TurnRight) => QuickEdit::Reorient(90.0, "none"),
+            Self::Photo(PhotoCommand::FlipAcross) => QuickEdit::Reorient(0.0, "horizontal"),
+            Self::Photo(PhotoCommand::FlipDown) => QuickEdit::Reorient(0.0, "vertical"),
+            Self::Brighter => QuickEdit::Exposure(1),
+            Self::Darker => QuickEdit::Exposure(-1),
+            Self::ResetAll => QuickEdit::Reset,
+            _ => return None,
+        })
+    }
+}
+
+/// The commands that choose among the photos and organise them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShootCommand {
+    /// Gives the label, or takes it away if the photo has it.
+    Label(Label),
+    Advance,
+    Sort(Order),
+    Subfolders,
+    Find,
+    ClearFilter,
+    GroupBursts,
+    FoldBursts,
+    Compare,
+    SwitchTwin,
+    MakeCopy,
+    DeleteCopy,
+    Rename,
+    Move,
+    TrashRejects,
+    ImportEdits,
+    KeepXmp,
+}
+
 /// The commands of the Photo menu.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PhotoCommand {
@@ -83,6 +132,7 @@ pub enum PhotoCommand {
     DragMixer,
     Crop,
     Level,
+    Upright,
     TurnLeft,
     TurnRight,
     FlipAcross,
@@ -127,154 +177,6 @@ impl SideTab {
             Self::History => "History",
             Self::Info => "Info",
             Self::Profiler => "Profiler",
-        }
-    }
-}
-
-const CTRL: Modifiers = Modifiers::COMMAND;
-const CTRL_SHIFT: Modifiers = CTRL.plus(Modifiers::SHIFT);
-const CTRL_ALT: Modifiers = CTRL.plus(Modifiers::ALT);
-const ALT: Modifiers = Modifiers::ALT;
-const SHIFT: Modifiers = Modifiers::SHIFT;
-const BARE: Modifiers = Modifiers::NONE;
-
-type Keys = &'static [(Modifiers, Key)];
-
-impl Command {
-    fn label_and_shortcuts(self) -> (&'static str, Keys) {
-        use Command::*;
-        match self {
-            Open => ("Open…", &[(CTRL, Key::O)]),
-            OpenFolder => ("Open a folder…", &[(CTRL_ALT, Key::O)]),
-            Browse => ("Open with the built-in picker…", &[(CTRL_SHIFT, Key::O)]),
-            Paste => ("Paste an image or an edit", &[(CTRL, Key::V)]),
-            Sample => ("Open the sample", &[]),
-            Export => ("Export…", &[(CTRL, Key::E), (CTRL, Key::S)]),
-            ExportShown => ("Export all that show…", &[(CTRL_SHIFT, Key::E)]),
-            CancelExports => ("Cancel exporting", &[]),
-            CopyPicture => ("Copy the picture", &[(CTRL_ALT, Key::C)]),
-            Quit => ("Quit", &[(CTRL, Key::Q)]),
-            Undo => ("Undo", &[(CTRL, Key::Z)]),
-            Redo => ("Redo", &[(CTRL_SHIFT, Key::Z), (CTRL, Key::Y)]),
-            CopyEdit => ("Copy the look", &[(CTRL, Key::C)]),
-            CopySteps => ("Copy some steps…", &[(CTRL_SHIFT, Key::C)]),
-            PasteEdit => ("Paste the edit", &[(CTRL_SHIFT, Key::V)]),
-            AddStep => ("Add a step…", &[(BARE, Key::A)]),
-            TestStrip => ("Test strip of the last slider", &[(BARE, Key::T)]),
-            ResetAll => ("Reset the whole edit", &[]),
-            SavePreset => ("Save a preset…", &[(CTRL_SHIFT, Key::N)]),
-            Snapshot => ("Take a snapshot", &[(CTRL, Key::N)]),
-            CompareSnapshots => ("Snapshots side by side", &[(BARE, Key::C)]),
-            Photo(PhotoCommand::Auto) => ("Auto tone", &[(CTRL, Key::U)]),
-            Photo(PhotoCommand::PickWhite) => ("Pick a neutral colour", &[(BARE, Key::W)]),
-            Photo(PhotoCommand::DragCurve) => ("Drag on the photo to move the curve", &[(SHIFT, Key::T)]),
-            Photo(PhotoCommand::DragMixer) => ("Drag on the photo to mix its colours", &[(SHIFT, Key::H)]),
-            Photo(PhotoCommand::Crop) => ("Crop", &[(BARE, Key::R)]),
-            Photo(PhotoCommand::Level) => ("Straighten along a line", &[(SHIFT, Key::R)]),
-            Photo(PhotoCommand::TurnLeft) => ("Turn left", &[(CTRL, Key::OpenBracket)]),
-            Photo(PhotoCommand::TurnRight) => ("Turn right", &[(CTRL, Key::CloseBracket)]),
-            Photo(PhotoCommand::FlipAcross) => ("Flip left to right", &[]),
-            Photo(PhotoCommand::FlipDown) => ("Flip top to bottom", &[]),
-            Photo(PhotoCommand::Heal) => ("Heal and clone", &[(BARE, Key::H)]),
-            Photo(PhotoCommand::Remove) => ("Remove a thing", &[(BARE, Key::Q)]),
-            Photo(PhotoCommand::Subject) => ("Select the subject", &[(BARE, Key::U)]),
-            Photo(PhotoCommand::Background) => ("Select the background", &[(SHIFT, Key::U)]),
-            Photo(PhotoCommand::Sky) => ("Select the sky", &[(SHIFT, Key::V)]),
-            Photo(PhotoCommand::Object) => ("Select an object", &[(BARE, Key::V)]),
-            Photo(PhotoCommand::BlurBackground) => ("Blur the background", &[]),
-            Photo(PhotoCommand::Text) => ("Write text", &[(CTRL, Key::T)]),
-            Photo(PhotoCommand::Shape) => ("Draw an arrow or a shape", &[]),
-            Photo(PhotoCommand::BlackOut) => ("Black out", &[]),
-            Photo(PhotoCommand::Pixelate) => ("Pixelate a part", &[]),
-            Photo(PhotoCommand::CutOut) => ("Cut out the subject", &[]),
-            Photo(PhotoCommand::Border) => ("Add a border", &[]),
-            Photo(PhotoCommand::ShowDust) => ("Show dust", &[(BARE, Key::D)]),
-            PlaceImage => ("Place an image…", &[]),
-            GetModel => ("Get the selection model…", &[]),
-            Photo(PhotoCommand::Gradient) => ("New linear gradient", &[(BARE, Key::M)]),
-            Photo(PhotoCommand::Radial) => ("New radial gradient", &[(SHIFT, Key::M)]),
-            Photo(PhotoCommand::Brush) => ("New brush", &[(BARE, Key::K)]),
-            Photo(PhotoCommand::ShowMask) => ("Show the mask", &[(BARE, Key::O)]),
-            Photo(PhotoCommand::Clipping) => ("Show clipping", &[(BARE, Key::J)]),
-            EmbeddedPreview => ("Use the RAW's embedded preview", &[]),
-            CameraLook => ("Camera's look", &[]),
-            NeutralLook => ("Neutral look", &[]),
-            ShareLook => ("This camera look for the selection", &[]),
-            MatchToFile => ("Match a picture…", &[(CTRL, Key::M)]),
-            MatchToCurrent => ("Match the selection to this photo", &[(CTRL_SHIFT, Key::M)]),
-            Grid => ("Grid", &[(BARE, Key::G)]),
-            Develop => ("Edit the photo", &[(BARE, Key::Enter), (BARE, Key::E)]),
-            Previous => ("Previous photo", &[(BARE, Key::ArrowLeft), (BARE, Key::PageUp)]),
-            Next => ("Next photo", &[(BARE, Key::ArrowRight), (BARE, Key::PageDown)]),
-            First => ("First photo", &[(BARE, Key::Home)]),
-            Last => ("Last photo", &[(BARE, Key::End)]),
-            Above => ("Up a row in the grid", &[(BARE, Key::ArrowUp)]),
-            Below => ("Down a row in the grid", &[(BARE, Key::ArrowDown)]),
-            SelectPrevious => ("Select the previous too", &[(SHIFT, Key::ArrowLeft)]),
-            SelectNext => ("Select the next too", &[(SHIFT, Key::ArrowRight)]),
-            SelectAll => ("Select all", &[(CTRL, Key::A)]),
-            SelectNone => ("Select none", &[(CTRL, Key::D), (CTRL_SHIFT, Key::A)]),
-            Stars(0) => ("No stars", &[(BARE, Key::Num0)]),
-            Stars(1) => ("Give 1 star", &[(BARE, Key::Num1)]),
-            Stars(2) => ("Give 2 stars", &[(BARE, Key::Num2)]),
-            Stars(3) => ("Give 3 stars", &[(BARE, Key::Num3)]),
-            Stars(4) => ("Give 4 stars", &[(BARE, Key::Num4)]),
-            Stars(_) => ("Give 5 stars", &[(BARE, Key::Num5)]),
-            Reject => ("Reject", &[(BARE, Key::X)]),
-            Filter(Show::All) => ("Show all", &[(ALT, Key::Num0)]),
-            Filter(Show::Stars(1)) => ("Show 1 star and up", &[(ALT, Key::Num1)]),
-            Filter(Show::Stars(2)) => ("Show 2 stars and up", &[(ALT, Key::Num2)]),
-            Filter(Show::Stars(3)) => ("Show 3 stars and up", &[(ALT, Key::Num3)]),
-            Filter(Show::Stars(4)) => ("Show 4 stars and up", &[(ALT, Key::Num4)]),
-            Filter(Show::Stars(_)) => ("Show 5 stars", &[(ALT, Key::Num5)]),
-            Filter(Show::Kept) => ("Show all but rejected", &[(ALT, Key::X)]),
-            Filter(Show::Unmarked) => ("Show unmarked", &[]),
-            Filter(Show::Rejected) => ("Show rejected", &[]),
-            Fit => ("Fit", &[(CTRL, Key::Num0), (BARE, Key::F)]),
-            ActualSize => ("100%", &[(CTRL, Key::Num1), (BARE, Key::Z)]),
-            ZoomIn => ("Zoom in", &[(CTRL, Key::Plus), (CTRL, Key::Equals), (BARE, Key::Plus), (BARE, Key::Equals)]),
-            ZoomOut => ("Zoom out", &[(CTRL, Key::Minus), (BARE, Key::Minus)]),
-            Before => ("Before the edit", &[]),
-            Split => ("Split before and after", &[(BARE, Key::Y)]),
-            Side(SideTab::Presets) => ("Presets", &[(BARE, Key::L)]),
-            Side(SideTab::History) => ("History and snapshots", &[(BARE, Key::N)]),
-            Side(SideTab::Info) => ("Info and EXIF", &[(BARE, Key::I)]),
-            Side(SideTab::Profiler) => ("Profiler", &[(BARE, Key::P)]),
-            Filmstrip => ("Filmstrip", &[(BARE, Key::F6)]),
-            SoftProof => ("Soft proof", &[(BARE, Key::S)]),
-            GamutWarning => ("Gamut warning", &[(SHIFT, Key::S)]),
-            ProofProfile => ("Choose a profile to proof for…", &[]),
-            DisplayProfile => ("Choose a display profile…", &[]),
-            SrgbDisplay => ("Treat the display as sRGB", &[]),
-            Probe => ("Probe a pixel through the steps", &[(SHIFT, Key::P)]),
-            SaveTrace => ("Save a trace…", &[]),
-            NewKernel => ("New kernel", &[]),
-            SelfTest => ("Test the driver…", &[]),
-            Palette => ("Find a command…", &[(CTRL, Key::K), (CTRL_SHIFT, Key::P)]),
-            Shortcuts => ("Keyboard shortcuts", &[(BARE, Key::F1), (BARE, Key::Questionmark)]),
-            About => ("About Darkslide", &[]),
-            Dismiss => ("Dismiss the messages", &[(SHIFT, Key::Escape)]),
-        }
-    }
-
-    pub fn label(self) -> &'static str {
-        self.label_and_shortcuts().0
-    }
-
-    /// The first is the one that the menu shows.
-    pub fn shortcuts(self) -> Keys {
-        self.label_and_shortcuts().1
-    }
-
-    /// Its first shortcut, in words.
-    pub fn shortcut_text(self, ctx: &Context) -> String {
-        match self.shortcuts().first() {
-            Some(&(modifiers, key)) => {
-                let words = ctx.format_shortcut(&KeyboardShortcut::new(modifiers, key));
-                words.replace("OpenBracket", "[").replace("CloseBracket", "]")
-            }
-            None if self == Self::Before => "Hold B".to_owned(),
-            None => String::new(),
         }
     }
 }

@@ -3,6 +3,8 @@
 mod adjustment;
 mod change;
 mod command;
+mod export;
+mod labels;
 mod purpose;
 mod raw_balance;
 mod target;
@@ -13,17 +15,17 @@ use std::sync::Arc;
 
 pub use adjustment::{AMOUNT, AdjustmentChange, empty_adjustment};
 pub use change::{Change, MaskChange};
-pub use command::{Command, PhotoCommand, SideTab};
+pub use command::{Command, PhotoCommand, ShootCommand, SideTab};
 use egui::ColorImage;
+pub use export::{BatchExport, ExportChoices, IfTaken, SingleExport};
 pub use purpose::PathPurpose;
 pub use raw_balance::RawBalance;
-pub use target::{Target, roll_off_exposure};
+pub use target::Target;
 pub use tool::{Aspect, Tool};
 
-use crate::document::export::Template;
-use crate::document::export::{ExportJob, Options};
+use crate::document::moving::FileWork;
 use crate::document::presets::Preset;
-use crate::document::{Clip, Pick, preferences};
+use crate::document::{Clip, Mark, PhotoId, Pick, Search};
 use crate::filters::mask::{Combine, MaskKind, Part};
 use crate::filters::{Filter, Value};
 use crate::io::ProofOptions;
@@ -38,6 +40,13 @@ pub enum Action {
     OpenPixels(Arc<ColorImage>),
     /// Go to the photo at this position among those that show.
     GoToPhoto(usize, Pick),
+    Search(Search),
+    /// Give these photos a title, a caption, keywords or a copyright.
+    Describe(Vec<PhotoId>, Mark),
+    /// Rename, move or trash photos, under this name in undo.
+    Files(FileWork, String),
+    /// In points.
+    SetThumbnailWidth(f32),
 
     /// Add a step of the filter that has this name.
     AddStep(String),
@@ -58,6 +67,8 @@ pub enum Action {
     Copy(Clip),
     /// Paste onto the selection, under this name in the history.
     Paste(Clip, String),
+    /// Paste the preset of this name, and offer its amount.
+    ApplyPreset(Clip, String),
     /// Replace the open photo's steps, under this name in the history.
     ReplaceSteps(Vec<Step>, String),
     GoToHistoryEntry(usize),
@@ -72,9 +83,10 @@ pub enum Action {
 
     AskForPath(PathPurpose),
     UsePath(PathPurpose, PathBuf),
-    Export(ExportJob),
-    ExportBatch(BatchExport),
-    RememberExport(preferences::ExportPreferences),
+    Export(Box<SingleExport>),
+    /// One after the other.
+    ExportBatches(Vec<BatchExport>),
+    RememberExport(Box<ExportChoices>),
     /// Cancel the running export that has this index.
     CancelExport(usize),
 
@@ -110,6 +122,12 @@ pub enum DevelopAction {
     BackToStart(&'static Filter),
     TakeUpTool(Tool),
     PutToolAway,
+    /// Put it away, and take back what it has done.
+    CancelTool,
+    /// Whether the crop may use the corners that straightening and perspective would cut off.
+    KeepWholeFrame(bool),
+    /// Bring the basic slider that has this key into sight, and give it the focus.
+    RevealSlider(&'static Filter, String),
     /// Set one of the settings of the tool in hand.
     SetTool(String, Value),
     /// Add a part to the step's mask and take up its tool. Without a step, a new adjustment gets the part.
@@ -139,14 +157,6 @@ pub struct NamedRecipe {
     pub recipe: Recipe,
 }
 
-/// Several photos to export into one folder.
-pub struct BatchExport {
-    pub photos: Vec<PathBuf>,
-    pub folder: PathBuf,
-    pub template: Template,
-    pub options: Options,
-}
-
 impl Action {
     /// Sets one value of a step, of a mask's part or of the tool in hand.
     pub fn set(target: Target, key: &str, value: Value) -> Self {
@@ -171,7 +181,7 @@ impl Action {
     /// Pastes the preset, or says why it could not be read.
     pub fn preset(preset: &Preset) -> Self {
         match &preset.clip {
-            Ok(clip) => Self::Paste(clip.clone(), format!("Preset {}", preset.name)),
+            Ok(clip) => Self::ApplyPreset(clip.clone(), preset.name.clone()),
             Err(problem) => Self::Fail(problem.clone()),
         }
     }

@@ -1,5 +1,7 @@
 //! Why a path is asked for.
 
+use std::path::PathBuf;
+
 use super::Target;
 use crate::filters::FileKind;
 use crate::io::OPEN_EXTENSIONS;
@@ -25,6 +27,11 @@ pub enum PathPurpose {
     /// The folder of Lensfun's files.
     LensData,
     ExportFolder,
+    Watermark,
+    /// Where these files are to go.
+    MoveTo(Vec<PathBuf>),
+    LightroomPreset,
+    LightroomPresets,
     Trace,
 }
 
@@ -41,6 +48,10 @@ impl PathPurpose {
             Self::LensData => "Choose the folder of Lensfun's data",
             Self::ProofProfile => "Choose the ICC profile to proof for",
             Self::ExportFolder => "Choose a folder",
+            Self::Watermark => "Choose the watermark's image",
+            Self::MoveTo(_) => "Move the photos to",
+            Self::LightroomPreset => "Choose a Lightroom preset",
+            Self::LightroomPresets => "Choose a folder of Lightroom presets",
             Self::Trace => "Save the trace",
         }
     }
@@ -51,6 +62,8 @@ impl PathPurpose {
             Self::Photo | Self::Folder | Self::Reference | Self::Overlay | Self::ExportFolder => OPEN_EXTENSIONS,
             Self::StepFile { kind, .. } => kind.extensions,
             Self::DisplayProfile | Self::ProofProfile => &["icc", "icm"],
+            Self::Watermark | Self::MoveTo(_) => OPEN_EXTENSIONS,
+            Self::LightroomPreset | Self::LightroomPresets => &["xmp"],
             Self::LensData => &["xml"],
             Self::Model => &["safetensors"],
             Self::Trace => &["json"],
@@ -58,7 +71,10 @@ impl PathPurpose {
     }
 
     pub fn wants_folder(&self) -> bool {
-        matches!(self, Self::Folder | Self::LensData | Self::Model | Self::ExportFolder)
+        matches!(
+            self,
+            Self::Folder | Self::LensData | Self::Model | Self::ExportFolder | Self::MoveTo(_) | Self::LightroomPresets
+        )
     }
 
     /// The name to suggest, if a file is to be written.

@@ -1,9 +1,8 @@
 //! Whose values a control changes.
 
 use crate::filters::mask::Part;
-use crate::filters::tone::exposure;
-use crate::filters::{Filter, Value, Values};
-use crate::recipe::{Recipe, Step, StepId, neutral_step};
+use crate::filters::{Filter, Values};
+use crate::recipe::{Recipe, StepId, neutral_step, roll_off_exposure};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Target {
@@ -18,13 +17,6 @@ pub enum Target {
     MaskPart(StepId, usize),
     /// The tool in hand.
     Tool,
-}
-
-/// An exposure that is set in the window rolls off into white, unless it has a roll-off already. Other steps stay.
-pub fn roll_off_exposure(step: &mut Step) {
-    if step.is(&exposure::FILTER) && step.values().is_some_and(|values| values.number("roll-off") == 0.0) {
-        step.set("roll-off", Value::Number(100.0)).expect("100 is a legal roll-off");
-    }
 }
 
 impl Target {

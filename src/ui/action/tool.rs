@@ -16,6 +16,8 @@ pub enum Tool {
     },
     /// Straightens along a drawn line.
     Level(Target),
+    /// Sets the straightening and the perspective from drawn lines.
+    Upright,
     PickWhite(Target),
     Spots(Target),
     /// Moves a curve, or the mixer's bands, where they act on the spot that is dragged.
@@ -42,6 +44,18 @@ pub enum Aspect {
     Fixed(f64),
 }
 
+impl Aspect {
+    pub const LISTED: [(&str, Self); 7] = [
+        ("Free", Self::Free),
+        ("Original", Self::Original),
+        ("1:1", Self::Fixed(1.0)),
+        ("5:4", Self::Fixed(1.25)),
+        ("4:3", Self::Fixed(4.0 / 3.0)),
+        ("3:2", Self::Fixed(1.5)),
+        ("16:9", Self::Fixed(16.0 / 9.0)),
+    ];
+}
+
 impl Tool {
     pub fn free_crop(target: Target) -> Self {
         Self::Crop { target, aspect: Aspect::Free, swap_sides: false }
@@ -65,6 +79,7 @@ impl Tool {
             filter if filter == &color::white_balance::FILTER || filter == &raw::FILTER => {
                 Some(Self::PickWhite(target))
             }
+            filter if filter == &geometry::perspective::FILTER => Some(Self::Upright),
             filter if filter == &detail::heal::FILTER => Some(Self::Spots(target)),
             filter
                 if [&drawing::text::FILTER, &drawing::shape::FILTER, &effects::composite::FILTER].contains(&filter) =>
@@ -82,9 +97,24 @@ impl Tool {
             | Self::Level(target)
             | Self::PickWhite(target)
             | Self::Spots(target) => target,
+            Self::Upright => Target::Basic(&geometry::perspective::FILTER),
             Self::Mask(step, part) => Target::MaskPart(step, part),
             Self::Remove(_) => Target::Basic(&retouch::remove::FILTER),
             Self::Place(step) => Target::Step(step),
+        }
+    }
+
+    /// Whether the step at `index` is one of those that it edits.
+    pub fn edits(self, recipe: &Recipe, index: usize) -> bool {
+        let step = &recipe.steps[index];
+        match (self, self.target()) {
+            (Self::Crop { .. } | Self::Level(_) | Self::Upright, _) => step.moves_pixels(),
+            (Self::Remove(_), _) => step.is(&retouch::remove::FILTER),
+            (Self::Mask(id, _), _) => {
+                step.id == id || recipe.position(id).is_some_and(|own| recipe.sharing(own).contains(&index))
+            }
+            (_, Target::Basic(filter)) => recipe.basic(filter) == Some(index),
+            (_, target) => target == Target::Step(step.id),
         }
     }
 
@@ -97,6 +127,7 @@ impl Tool {
         match self {
             Self::Crop { .. } => Some(PhotoCommand::Crop),
             Self::Level(_) => Some(PhotoCommand::Level),
+            Self::Upright => Some(PhotoCommand::Upright),
             Self::PickWhite(_) => Some(PhotoCommand::PickWhite),
             Self::Spots(_) => Some(PhotoCommand::Heal),
             Self::Adjust { filter, .. } if filter == &tone::curves::FILTER => Some(PhotoCommand::DragCurve),

@@ -96,3 +96,10 @@ pub fn toggle(ui: &mut Ui, commands: &CommandState, command: Command, label: &st
     let response = ui.add_enabled(commands.is_enabled(command), Button::selectable(commands.is_on(command), label));
     response.on_hover_text(format!("{}  ({})", command.label(), command.shortcut_text(ui.ctx()))).clicked()
 }
+
+pub fn checkbox(ui: &mut Ui, commands: &CommandState, command: Command, actions: &mut Vec<Action>) {
+    let mut is_on = commands.is_on(command);
+    if ui.add_enabled(commands.is_enabled(command), egui::Checkbox::new(&mut is_on, command.label())).changed() {
+        actions.push(Action::Do(command));
+    }
+}

@@ -3,10 +3,10 @@
 mod menus;
 mod shortcuts;
 mod state;
+pub mod synonyms;
 mod table;
 
-pub use menus::{MenuBarView, button, menu, menu_bar, recent_files, toggle};
+pub use menus::{MenuBarView, button, checkbox, menu, menu_bar, recent_files, toggle};
 pub use shortcuts::take_shortcuts;
 pub use state::{CommandState, ComparisonKind};
-pub use table::MARK_UP;
-pub use table::{FILTERS, KEYS_ONLY, MENUS, all};
+pub use table::{FILTERS, KEYS_ONLY, MARK_UP, MENUS, ORDERS, all};

@@ -1,8 +1,8 @@
 //! When a command can be given, when it has to wait, and when it shows as on.
 
-use crate::document::Show;
+use crate::document::{Label, Order, Show};
 use crate::ui::action::Command::{self, *};
-use crate::ui::action::{PhotoCommand, SideTab};
+use crate::ui::action::{PhotoCommand, ShootCommand, SideTab};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ComparisonKind {
@@ -20,7 +20,18 @@ pub struct CommandState {
     /// The current photo passes the filter.
     pub has_current_photo: bool,
     pub is_rejected: bool,
+    pub label: Option<Label>,
+    pub has_twin: bool,
+    pub is_copy: bool,
     pub filter: Show,
+    pub is_filtered: bool,
+    pub order: Order,
+    /// `None` unless the photos are all of one folder.
+    pub has_subfolders: Option<bool>,
+    pub groups_bursts: bool,
+    pub folds_bursts: bool,
+    pub advances: bool,
+    pub keeps_xmp: bool,
 
     // The current photo, once it has opened.
     pub has_document: bool,
@@ -36,6 +47,9 @@ pub struct CommandState {
     // What is on show.
     pub in_grid: bool,
     pub is_developing: bool,
+    pub compares_photos: bool,
+    pub is_full_screen: bool,
+    pub shows_focus: bool,
     pub comparison: Option<ComparisonKind>,
     pub side_tab: Option<SideTab>,
     pub hides_filmstrip: bool,
@@ -53,6 +67,9 @@ pub struct CommandState {
     pub is_between_photos: bool,
     pub is_measuring: bool,
     pub is_pasting: bool,
+    pub is_moving: bool,
+    /// Some photos' marks have yet to be read.
+    pub is_reading: bool,
     pub is_exporting: bool,
     pub has_waiting_commands: bool,
 
@@ -68,13 +85,20 @@ pub struct CommandState {
 impl CommandState {
     pub fn is_enabled(&self, command: Command) -> bool {
         match command {
+            Brighter | Darker | ResetAll => self.has_current_photo || self.has_document,
+            Photo(_) if command.quick_edit().is_some() => self.has_current_photo || self.has_document,
+            Shoot(command) => self.is_enabled_for_shoot(command),
+            ImportPreset | ImportPresetFolder | FullScreen | LargerInterface | SmallerInterface => true,
+            Fit | ActualSize | Pan(..) | ShowFocus => self.is_developing || self.compares_photos,
+            ZoomIn | ZoomOut => self.is_developing || self.compares_photos || self.in_grid,
             Open | OpenFolder | Browse | Paste | Sample | Quit | DisplayProfile | SrgbDisplay => true,
             Palette | Shortcuts | About | Dismiss | GetModel => true,
             Side(tab) => self.can_profile || tab != SideTab::Profiler,
             Previous | Next | First | Last | SelectPrevious | SelectNext => {
                 self.shown_photos > 1 && self.comparison.is_none()
             }
-            Above | Below | Develop => self.in_grid,
+            Above | Below => self.in_grid,
+            Develop => self.in_grid || self.compares_photos,
             Grid | Filmstrip | Filter(_) | SelectAll | SelectNone => self.has_several_photos,
             Stars(_) | Reject | ExportShown => self.has_current_photo,
             Undo => self.can_undo,
@@ -86,18 +110,32 @@ impl CommandState {
             MatchToFile => self.has_current_photo,
             MatchToCurrent => self.has_current_photo && self.selected_photos > 1,
             CancelExports => self.is_exporting,
-            CopyEdit | CopyPicture | ResetAll | Snapshot => self.has_document,
+            CopyEdit | CopyPicture | Snapshot => self.has_document,
             CopySteps | SavePreset => self.has_steps,
-            TestStrip => !self.in_grid && self.has_slider,
-            CompareSnapshots => !self.in_grid && self.has_snapshots,
+            TestStrip => self.is_developing && self.has_slider,
+            CompareSnapshots => self.is_developing && self.has_snapshots,
             EmbeddedPreview => self.is_developing && self.can_switch_preview,
             SoftProof | GamutWarning | ProofProfile => self.has_document && !self.in_grid,
             SelfTest => self.has_device,
             Probe => self.is_developing,
             SaveTrace => self.has_frames,
-            Photo(_) | AddStep | PlaceImage | NewKernel | Fit | ActualSize | ZoomIn | ZoomOut | Before | Split => {
-                self.is_developing
-            }
+            Photo(_) | AddStep | PlaceImage | NewKernel | Before | Split => self.is_developing,
+        }
+    }
+
+    fn is_enabled_for_shoot(&self, command: ShootCommand) -> bool {
+        use ShootCommand::*;
+        match command {
+            Advance | KeepXmp => true,
+            Label(_) | MakeCopy | ImportEdits => self.has_current_photo,
+            Sort(_) | Find | GroupBursts | FoldBursts => self.has_several_photos,
+            Subfolders => self.has_subfolders.is_some(),
+            ClearFilter => self.is_filtered,
+            Compare => self.shown_photos > 1 || self.compares_photos,
+            SwitchTwin => self.has_twin,
+            DeleteCopy => self.is_copy || self.selected_photos > 1,
+            Rename | Move => self.has_current_photo && !self.is_exporting,
+            TrashRejects => (self.has_current_photo || self.has_several_photos) && !self.is_exporting,
         }
     }
 
@@ -109,13 +147,17 @@ impl CommandState {
         let reads_edit = matches!(command, Export | ExportShown | CopyPicture | CopyEdit | CopySteps | Snapshot);
         let changes_edit =
             matches!(command, Undo | Redo | AddStep | PlaceImage | ResetAll | EmbeddedPreview | Photo(_))
-                || matches!(command, CameraLook | NeutralLook | ShareLook);
+                || matches!(command, CameraLook | NeutralLook | ShareLook | Brighter | Darker);
         let shows_edit = matches!(command, TestStrip | SavePreset | CompareSnapshots);
         let needs_open_photo = changes_edit || shows_edit || (reads_edit && command != ExportShown);
         let leaves_photo = matches!(command, Previous | Next | First | Last);
+        let needs_all_marks = matches!(command, ExportShown | Shoot(ShootCommand::TrashRejects | ShootCommand::Rename))
+            || (command == Export && self.selected_photos > 1);
 
         // Commands keep their order. Auto tone and a paste have yet to change the edit.
         self.has_waiting_commands
+            || self.is_moving
+            || (self.is_reading && needs_all_marks)
             || (self.is_between_photos && needs_open_photo)
             || (self.is_measuring && (reads_edit || leaves_photo))
             || (self.is_pasting && reads_edit)
@@ -138,6 +180,16 @@ impl CommandState {
             Filmstrip => !self.hides_filmstrip,
             Filter(filter) => self.filter == filter,
             Reject => self.is_rejected,
+            ShowFocus => self.shows_focus,
+            FullScreen => self.is_full_screen,
+            Shoot(ShootCommand::Label(label)) => self.label == Some(label),
+            Shoot(ShootCommand::Advance) => self.advances,
+            Shoot(ShootCommand::Sort(order)) => self.order == order,
+            Shoot(ShootCommand::Subfolders) => self.has_subfolders == Some(true),
+            Shoot(ShootCommand::GroupBursts) => self.groups_bursts,
+            Shoot(ShootCommand::FoldBursts) => self.folds_bursts,
+            Shoot(ShootCommand::Compare) => self.compares_photos,
+            Shoot(ShootCommand::KeepXmp) => self.keeps_xmp,
             TestStrip => self.comparison == Some(ComparisonKind::TestStrip),
             CompareSnapshots => self.comparison == Some(ComparisonKind::Snapshots),
             SrgbDisplay => !self.has_display_profile,

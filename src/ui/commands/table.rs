@@ -1,8 +1,9 @@
 //! Which command is in which menu. The palette and the shortcut sheet read this too.
 
-use crate::document::Show;
+use crate::document::{Label as Color, Order, Show};
 use crate::ui::action::Command::{self, *};
 use crate::ui::action::PhotoCommand::*;
+use crate::ui::action::ShootCommand::*;
 use crate::ui::action::SideTab;
 
 pub struct Menu {
@@ -11,12 +12,14 @@ pub struct Menu {
     pub groups: &'static [&'static [Command]],
 }
 
-pub const MENUS: [Menu; 8] = [
+pub const MENUS: [Menu; 9] = [
     Menu {
         title: "File",
         groups: &[
             &[Open, OpenFolder, Browse, Paste, Sample],
             &[Export, ExportShown, CancelExports, CopyPicture],
+            &[Shoot(Rename), Shoot(Move), Shoot(TrashRejects)],
+            &[Shoot(ImportEdits), ImportPreset, ImportPresetFolder, Shoot(KeepXmp)],
             &[Quit],
         ],
     },
@@ -27,16 +30,25 @@ pub const MENUS: [Menu; 8] = [
             &[CopyEdit, CopySteps, PasteEdit],
             &[AddStep, TestStrip, ResetAll],
             &[SavePreset, Snapshot, CompareSnapshots],
+            &[Shoot(MakeCopy), Shoot(DeleteCopy)],
         ],
     },
     Menu {
         title: "Photo",
         groups: &[
-            &[Photo(Auto), Photo(PickWhite), Photo(DragCurve), Photo(DragMixer)],
+            &[Photo(Auto), Brighter, Darker, Photo(PickWhite), Photo(DragCurve), Photo(DragMixer)],
             &[CameraLook, NeutralLook, MatchToFile],
-            &[Photo(Crop), Photo(Level), Photo(TurnLeft), Photo(TurnRight), Photo(FlipAcross), Photo(FlipDown)],
+            &[
+                Photo(Crop),
+                Photo(Level),
+                Photo(Upright),
+                Photo(TurnLeft),
+                Photo(TurnRight),
+                Photo(FlipAcross),
+                Photo(FlipDown),
+            ],
             &[Photo(Clipping)],
-            &[EmbeddedPreview],
+            &[EmbeddedPreview, Shoot(SwitchTwin)],
         ],
     },
     Menu {
@@ -59,19 +71,36 @@ pub const MENUS: [Menu; 8] = [
     Menu {
         title: "Shoot",
         groups: &[
-            &[Grid, Previous, Next],
+            &[Grid, Shoot(Compare), Previous, Next],
             &[SelectAll, SelectNone],
             &[ShareLook, MatchToCurrent],
+            &[Shoot(Subfolders), Shoot(GroupBursts), Shoot(FoldBursts)],
+            ORDERS,
+        ],
+    },
+    Menu {
+        title: "Marks",
+        groups: &[
             &[Stars(0), Stars(1), Stars(2), Stars(3), Stars(4), Stars(5), Reject],
+            &[
+                Shoot(Label(Color::Red)),
+                Shoot(Label(Color::Yellow)),
+                Shoot(Label(Color::Green)),
+                Shoot(Label(Color::Blue)),
+                Shoot(Label(Color::Purple)),
+            ],
+            &[Shoot(Advance)],
             FILTERS,
+            &[Shoot(Find), Shoot(ClearFilter)],
         ],
     },
     Menu {
         title: "View",
         groups: &[
             &[Fit, ActualSize, ZoomIn, ZoomOut],
-            &[Before, Split],
+            &[Before, Split, ShowFocus],
             &[Side(SideTab::Presets), Side(SideTab::History), Side(SideTab::Info), Side(SideTab::Profiler), Filmstrip],
+            &[FullScreen, LargerInterface, SmallerInterface],
             &[SoftProof, GamutWarning, ProofProfile],
             &[DisplayProfile, SrgbDisplay],
         ],
@@ -83,7 +112,20 @@ pub const MENUS: [Menu; 8] = [
 /// Commands that are in no menu, because a click does the same.
 pub const KEYS_ONLY: Menu = Menu {
     title: "Moving about",
-    groups: &[&[Develop, First, Last, Above, Below, SelectPrevious, SelectNext, Dismiss]],
+    groups: &[&[
+        Develop,
+        First,
+        Last,
+        Above,
+        Below,
+        SelectPrevious,
+        SelectNext,
+        Pan(-1, 0),
+        Pan(1, 0),
+        Pan(0, -1),
+        Pan(0, 1),
+        Dismiss,
+    ]],
 };
 
 pub const MARK_UP: &[Command] =
@@ -99,7 +141,11 @@ pub const FILTERS: &[Command] = &[
     Filter(Show::Kept),
     Filter(Show::Unmarked),
     Filter(Show::Rejected),
+    Filter(Show::Outdated),
 ];
+
+pub const ORDERS: &[Command] =
+    &[Shoot(Sort(Order::Name)), Shoot(Sort(Order::Taken)), Shoot(Sort(Order::Stars)), Shoot(Sort(Order::LastEdit))];
 
 pub fn all() -> impl Iterator<Item = Command> {
     MENUS.into_iter().chain([KEYS_ONLY]).flat_map(|menu| menu.groups.iter().copied().flatten().copied())

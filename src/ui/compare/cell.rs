@@ -2,10 +2,10 @@
 
 use egui::{Align2, Rect, Response, Role, Sense, Stroke, StrokeKind, TextStyle, Ui, Vec2, WidgetInfo, vec2};
 
-use super::rendering::Preview;
 use crate::pipeline::{Row, RowKind, Timings, View};
 use crate::plan::Size;
 use crate::ui::action::NamedRecipe;
+use crate::ui::rendering::Preview;
 use crate::ui::widgets::text::milliseconds;
 use crate::ui::widgets::theme;
 

@@ -1,16 +1,18 @@
-//! Several versions of the photo side by side, of which a click takes one: a test strip, or the snapshots.
+//! Several versions of the photo side by side, of which a click takes one: a test strip, or the snapshots. `photos`
+//! does the like for different photos.
 
 mod cell;
-mod rendering;
+mod photos;
 mod versions;
 
 use cell::{Cell, CellView};
 use egui::{Key, Label, Panel, RichText, Ui, Vec2};
-use rendering::Rendering;
+pub use photos::{PhotoComparison, PhotosView};
 use versions::{TestStrip, Versions};
 
 use super::action::{Action, NamedRecipe, Target};
 use super::commands::ComparisonKind;
+use super::rendering::Rendering;
 use super::widgets::keys::take_key;
 use super::widgets::theme;
 use crate::document::Document;

@@ -1,25 +1,22 @@
 //! The photo: zooming, panning, and before and after.
 
 use egui::{
-    Align2, ColorImage, Context, CursorIcon, Key, Painter, Pos2, Rect, Response, Role, Sense, Stroke, TextStyle,
-    TextureHandle, TextureOptions, Ui, Vec2, WidgetInfo, pos2, vec2,
+    Align2, ColorImage, Context, CursorIcon, Key, Painter, Pos2, Rect, Role, Sense, Stroke, TextStyle, TextureHandle,
+    TextureOptions, Ui, WidgetInfo, pos2, vec2,
 };
 
 use super::mask_pictures::MaskPictures;
+use super::navigator;
 use super::tools::{Surface, Tools};
 use crate::filters::Inputs;
-use crate::pipeline::{Frame, View, Zoom};
+use crate::pipeline::{View, Zoom};
 use crate::plan::Size;
 use crate::recipe::Recipe;
-use crate::ui::action::{Action, NamedRecipe};
+use crate::ui::action::{Action, Command, NamedRecipe};
+use crate::ui::screen::{Framed, Screen};
 use crate::ui::viewer::{Layer, Side, Viewer};
 use crate::ui::widgets::theme;
 
-const MAX_SCALE: f64 = 64.0;
-/// Points of scrolling that double the zoom.
-const SCROLL_PER_DOUBLING: f64 = 320.0;
-/// One press of a zoom key. Its powers include 50%, 100% and 200%.
-const ZOOM_STEP: f64 = std::f64::consts::SQRT_2;
 /// Held, either shows the photo before the edit. Backslash is hard to reach on many layouts.
 const BEFORE_KEYS: [Key; 2] = [Key::B, Key::Backslash];
 
@@ -35,6 +32,8 @@ pub struct CanvasView<'a> {
     pub inputs: Option<&'a Inputs>,
     /// Only while the adjustments' pins are to show.
     pub pins: Option<&'a MaskPictures>,
+    /// For the navigator.
+    pub thumbnail: Option<&'a TextureHandle>,
 }
 
 /// The pixel under the pointer.
@@ -60,53 +59,9 @@ pub struct Canvas {
     pub pointed: Option<Pointed>,
     /// Where all of the picture lay in the window when it was last drawn, the parts out of view too.
     pub picture: Option<Rect>,
+    /// In the view's pixels, while it is over the canvas.
+    pointer: Option<[f64; 2]>,
     checkers: TextureHandle,
-}
-
-/// Where the view's pixels lie in the window.
-#[derive(Clone, Copy)]
-struct Screen {
-    area: Rect,
-    pixels_per_point: f32,
-}
-
-impl Screen {
-    /// On whole screen pixels, or every frame would be resampled.
-    fn within(ui: &Ui) -> Self {
-        let pixels_per_point = ui.pixels_per_point();
-        let snap = |position: Pos2| (position * pixels_per_point).round() / pixels_per_point;
-        let inner = ui.max_rect().shrink(theme::CANVAS_MARGIN);
-        Self { area: Rect::from_min_max(snap(inner.min), snap(inner.max)), pixels_per_point }
-    }
-
-    /// Where a frame's pixels belong in the present view.
-    fn frame(self, view: View, frame: &Frame) -> Rect {
-        let placed = view.placement(frame.full);
-        let corner = |x: i32, y: i32| {
-            let at = |i: i32, start: i32, shown: i32, size: i32| {
-                f64::from(start) + f64::from(i) * f64::from(shown) / f64::from(size)
-            };
-            self.position(
-                at(x, placed.x0, placed.size().width, frame.size.width),
-                at(y, placed.y0, placed.size().height, frame.size.height),
-            )
-        };
-        Rect::from_min_max(corner(frame.rect.x0, frame.rect.y0), corner(frame.rect.x1, frame.rect.y1))
-    }
-
-    fn picture(self, view: View, full: Size) -> Rect {
-        let [x0, y0, x1, y1] = view.placement(full).corners().map(f64::from);
-        Rect::from_min_max(self.position(x0, y0), self.position(x1, y1))
-    }
-
-    fn pixel(self, position: Pos2) -> [f64; 2] {
-        let offset = (position - self.area.min) * self.pixels_per_point;
-        [offset.x.into(), offset.y.into()]
-    }
-
-    fn position(self, x: f64, y: f64) -> Pos2 {
-        self.area.min + vec2(x as f32, y as f32) / self.pixels_per_point
-    }
 }
 
 impl Canvas {
@@ -123,6 +78,7 @@ impl Canvas {
             split_with: None,
             pointed: None,
             picture: None,
+            pointer: None,
             checkers,
         }
     }
@@ -145,40 +101,18 @@ impl Canvas {
         self.split_with = with;
     }
 
-    pub fn zoom_to_actual_size(&mut self, full: Option<Size>) {
-        self.rescale(full, |_| 1.0, None);
-    }
-
-    /// To the next power of [`ZOOM_STEP`]: up if `direction` is 1, and down if it is -1.
-    pub fn zoom_by_step(&mut self, full: Option<Size>, direction: f64) {
-        let next = |scale: f64| {
-            // A little more than half, so that a power which is very near is passed over.
-            let power = (scale.log(ZOOM_STEP) + 0.6 * direction).round();
-            (power / 2.0).exp2()
+    /// For the commands that zoom and pan.
+    pub fn run(&mut self, command: Command, full: Option<Size>) {
+        self.zoom = match self.view().zip(full) {
+            Some((view, full)) => Framed { view, full }.after_command(command, self.pointer),
+            None => Zoom::Fit,
         };
-        self.rescale(full, next, None);
-    }
-
-    /// Changes the scale, and keeps the photo still under `anchor` (in the view's pixels) or else in the middle.
-    fn rescale(&mut self, full: Option<Size>, change: impl FnOnce(f64) -> f64, anchor: Option<[f64; 2]>) {
-        let (Some(view), Some(full)) = (self.view(), full) else { return };
-        let old = view.scale(full);
-        let scale = change(old).min(MAX_SCALE);
-        let middle = view.size.sides().map(|side| side / 2.0);
-        let anchor = anchor.unwrap_or(middle);
-        let placed = view.placement(full);
-        let corner = [placed.x0, placed.y0].map(f64::from);
-        let centre = [0, 1].map(|axis| (anchor[axis] - corner[axis]) / old + (middle[axis] - anchor[axis]) / scale);
-        let fits = scale <= View { zoom: Zoom::Fit, ..view }.scale(full);
-        self.zoom = if fits { Zoom::Fit } else { Zoom::At { scale, centre } };
     }
 
     pub fn show(&mut self, ui: &mut Ui, canvas: CanvasView<'_>, tools: &mut Tools, actions: &mut Vec<Action>) {
         let CanvasView { viewer, recipe, .. } = canvas;
-        let screen = Screen::within(ui);
-        let limit = ui.input(|input| input.max_texture_side) as i32;
-        let [width, height] = screen.pixel(screen.area.max).map(|side| (side.round() as i32).clamp(1, limit));
-        let size = Size::new(width, height);
+        let screen = Screen::new(ui, ui.max_rect().shrink(theme::CANVAS_MARGIN));
+        let size = screen.size;
         self.size = Some(size);
         self.is_before_held =
             !ui.ctx().text_edit_focused() && ui.input(|input| BEFORE_KEYS.iter().any(|&key| input.key_down(key)));
@@ -186,7 +120,16 @@ impl Canvas {
         let response = ui.allocate_rect(screen.area, Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Photo"));
         let tool_has_button = tools.takes_pointer(ui, recipe);
-        self.navigate(ui, &response, screen, viewer.full(), tool_has_button);
+        if let Some(full) = viewer.full() {
+            self.zoom = Framed { view: View { size, zoom: self.zoom }, full }.after_pointer(
+                ui,
+                &response,
+                screen,
+                tool_has_button,
+            );
+        }
+        self.pointer =
+            ui.pointer_hover_pos().filter(|_| response.contains_pointer()).map(|position| screen.pixel(position));
         let view = View { size, zoom: self.zoom };
         let divider = self.paint_sides(ui, viewer, view, screen);
         self.picture = viewer.full().map(|full| screen.picture(view, full));
@@ -212,6 +155,12 @@ impl Canvas {
             tools.show(&surface, recipe, canvas.inputs, actions);
         }
 
+        if let (Zoom::At { scale, .. }, Some(picture), Some(full)) = (self.zoom, self.picture, viewer.full()) {
+            let whole = canvas.thumbnail.or(viewer.after.overview.as_ref().map(|layer| &layer.texture));
+            if let Some(share) = navigator::show(ui, screen.area, picture, whole) {
+                self.zoom = Zoom::At { scale, centre: [0, 1].map(|axis| f64::from(share[axis]) * full.sides()[axis]) };
+            }
+        }
         self.pointed = response.hover_pos().and_then(|position| {
             let pixel = pixel_at(screen.pixel(position), view, viewer.full()?)?;
             let is_on_edit = position.x >= divider;
@@ -249,32 +198,6 @@ impl Canvas {
             painter.circle(pos2(divider, screen.area.center().y), 7.0, theme::VEIL, Stroke::new(1.5, theme::BRIGHT));
         }
         divider
-    }
-
-    /// While a tool has the main button, the others still pan.
-    fn navigate(&mut self, ui: &Ui, response: &Response, screen: Screen, full: Option<Size>, tool_has_button: bool) {
-        let switched = response.double_clicked() && !tool_has_button;
-        let panning = response.dragged() && !(tool_has_button && response.dragged_by(egui::PointerButton::Primary));
-        let anchor = response.hover_pos().map(|position| screen.pixel(position));
-        let (scroll, pinch) = ui.input(|input| (input.smooth_scroll_delta.y, input.zoom_delta()));
-        let factor = (f64::from(scroll) / SCROLL_PER_DOUBLING).exp2() * f64::from(pinch);
-        if switched && self.zoom != Zoom::Fit {
-            self.fit();
-        } else if switched {
-            self.rescale(full, |scale| if scale < 1.0 { 1.0 } else { 2.0 }, anchor);
-        } else if response.hovered() && factor != 1.0 {
-            self.rescale(full, |scale| scale * factor, anchor);
-        } else if panning && response.drag_delta() != Vec2::ZERO {
-            // From where the photo really is, so that pushing against an edge builds up no slack.
-            self.rescale(full, |scale| scale, None);
-            if let Zoom::At { scale, centre } = &mut self.zoom {
-                let moved = response.drag_delta() * screen.pixels_per_point;
-                *centre = [centre[0] - f64::from(moved.x) / *scale, centre[1] - f64::from(moved.y) / *scale];
-            }
-        }
-        if panning && self.zoom != Zoom::Fit {
-            ui.set_cursor_icon(CursorIcon::Grabbing);
-        }
     }
 
     fn divider(&mut self, ui: &Ui, area: Rect) -> f32 {

@@ -9,8 +9,8 @@ use crate::filters::retouch::{cut_out, fill, pixelate, remove};
 use crate::filters::smoothing::lens_blur;
 use crate::filters::{Filter, Value};
 use crate::plan::Map;
-use crate::recipe::{Mask, Step, StepId};
-use crate::ui::action::{AdjustmentChange, Change, MaskChange, Tool, empty_adjustment, roll_off_exposure};
+use crate::recipe::{Mask, Step, StepId, roll_off_exposure};
+use crate::ui::action::{AdjustmentChange, Change, MaskChange, Tool, empty_adjustment};
 
 /// A new background blur's radius, as a share of the photo's longer side.
 const BACKGROUND_BLUR: f64 = 0.006;

@@ -2,8 +2,9 @@
 
 use egui::Context;
 
-use crate::analysis::{Setting, Spot, SpotError, auto_tone};
+use crate::analysis::{Setting, Spot, SpotError};
 use crate::document::Document;
+use crate::document::QuickEdit;
 use crate::filters::Value;
 use crate::pipeline::{Edit, Engine, Error, Jobs, Watch};
 use crate::plan::{Key, Point};
@@ -52,11 +53,7 @@ impl Measurer {
     pub fn auto_tone(&mut self, document: &Document) {
         self.start(document, document.recipe().clone(), |engine, edit, watch| {
             let set = |Setting { filter, key, value }| Action::set(Target::Basic(filter), key, Value::Number(value));
-            let settings = auto_tone(engine, edit, watch)?;
-            // A step that would do nothing is not added.
-            let acts = |filter| settings.iter().any(|setting| setting.filter == filter && setting.changes_tones());
-            let is_wanted = |setting: &&Setting| acts(setting.filter) || edit.recipe.basic(setting.filter).is_some();
-            let actions: Vec<Action> = settings.iter().filter(is_wanted).cloned().map(set).collect();
+            let actions: Vec<Action> = QuickEdit::auto_settings(engine, edit, watch)?.into_iter().map(set).collect();
             if actions.is_empty() {
                 return Ok(vec![Action::Tell("Auto finds nothing to correct in this photo's tones.".to_owned())]);
             }

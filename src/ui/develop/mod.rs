@@ -8,12 +8,13 @@ mod lens_lookup;
 mod local;
 mod mask_pictures;
 mod measure;
+mod navigator;
 mod pointing;
 mod tools;
 
 use canvas::Canvas;
 pub use canvas::{CanvasView, Pointed};
-pub use controls::{Controls, ControlsView};
+pub use controls::{Controls, ControlsView, basic_sliders};
 use egui::Context;
 use lens_lookup::{LensChoice, LensLookup, SettingChanged};
 use mask_pictures::MaskPictures;
@@ -21,7 +22,7 @@ use measure::Measurer;
 use pointing::Pointing;
 pub use tools::Tools;
 
-use super::action::{Action, Change, DevelopAction, PhotoCommand, Target, Tool, roll_off_exposure};
+use super::action::{Action, Change, DevelopAction, PhotoCommand, Target, Tool};
 use super::task::Task;
 use super::viewer::Wanted;
 use crate::document::{Document, Resources};
@@ -37,7 +38,7 @@ use crate::filters::tone::curves;
 use crate::filters::{Filter, Value};
 use crate::pipeline::{Jobs, Overlay};
 use crate::plan::PassId;
-use crate::recipe::{Recipe, Step, StepId};
+use crate::recipe::{Recipe, Step, StepId, roll_off_exposure};
 
 /// A method that fails returns a message for the user.
 pub struct Develop {
@@ -58,6 +59,8 @@ pub struct Develop {
     last_changed: Option<StepId>,
     /// The recipe as it was when the present gesture began.
     gesture_start: Option<Recipe>,
+    /// The recipe as it was when the tool in hand was taken up.
+    before_tool: Option<Recipe>,
 }
 
 impl Develop {
@@ -77,12 +80,14 @@ impl Develop {
             lens: LensLookup::new(ctx, resources.lenses().clone()),
             last_changed: None,
             gesture_start: None,
+            before_tool: None,
         }
     }
 
     pub fn leave_photo(&mut self) {
         self.last_changed = None;
         self.gesture_start = None;
+        self.before_tool = None;
         self.canvas.split_with = None;
         self.lens.leave_photo();
         self.pointing.start_over();
@@ -101,6 +106,25 @@ impl Develop {
             self.listing_fonts = Some(Task::start(&self.ctx, move || resources.fonts().families()));
         }
         self.pointing.poll(document, &mut self.tools)
+    }
+
+    /// Call it once a frame, after the actions and before the gesture ends.
+    pub fn note_tool(&mut self, document: &Document) {
+        if self.tools.in_hand().is_some() && self.before_tool.is_none() {
+            self.before_tool = Some(self.gesture_start.as_ref().unwrap_or(document.recipe()).clone());
+        }
+    }
+
+    /// Gives the tool's steps their old values, and takes away those that it has added. Undo brings them back.
+    fn cancel_tool(&mut self, document: &mut Document) {
+        if let (Some(tool), Some(before)) = (self.tools.in_hand(), self.before_tool.take()) {
+            let now = document.recipe();
+            let restored = now.steps.iter().enumerate().filter_map(|(index, step)| {
+                if tool.edits(now, index) { before.position(step.id).map(|old| &before.steps[old]) } else { Some(step) }
+            });
+            document.replace(restored.cloned().collect(), "Cancel the tool".to_owned());
+        }
+        self.take_up(None);
     }
 
     /// Makes one entry in the history of the changes since the last call.
@@ -144,6 +168,13 @@ impl Develop {
             }
             DevelopAction::TakeUpTool(tool) => self.take_up(Some(tool)),
             DevelopAction::PutToolAway => self.take_up(None),
+            DevelopAction::CancelTool => self.cancel_tool(document),
+            DevelopAction::KeepWholeFrame(is_whole) => {
+                let mut recipe = document.recipe().clone();
+                recipe.keep_whole_frame(is_whole, document.picture.size())?;
+                document.change(|old| *old = recipe);
+            }
+            DevelopAction::RevealSlider(filter, key) => self.controls.reveal_slider(filter, key),
             DevelopAction::SetTool(key, value) => self.tools.set(&key, value)?,
             DevelopAction::AddMaskPart(Some(id), kind, combine) => self.add_mask_part(document, id, kind, combine)?,
             DevelopAction::AddMaskPart(None, kind, _) => _ = self.add_adjustment(document, kind),
@@ -173,6 +204,7 @@ impl Develop {
             PhotoCommand::DragCurve => self.take_up_adjusting(&curves::FILTER),
             PhotoCommand::DragMixer => self.take_up_adjusting(&mixer::FILTER),
             PhotoCommand::Level => self.take_up(Some(Tool::Level(Target::Basic(&straighten::FILTER)))),
+            PhotoCommand::Upright => self.take_up(Some(Tool::Upright)),
             PhotoCommand::Heal => self.take_up(Some(Tool::Spots(Target::Basic(&heal::FILTER)))),
             PhotoCommand::Crop => {
                 // A new step is added by the first drag, so that only looking edits nothing.
@@ -180,7 +212,8 @@ impl Develop {
                     Some(_) => Target::Step(self.ensure_basic_step(document, &crop::FILTER)),
                     None => Target::Basic(&crop::FILTER),
                 };
-                self.take_up(Some(Tool::free_crop(target)));
+                let aspect = tools::aspect_to_start_with(self.tools.last_aspect, target, document);
+                self.take_up(Some(Tool::Crop { target, aspect, swap_sides: false }));
             }
             PhotoCommand::TurnLeft => self.reorient(document, 270.0, "none")?,
             PhotoCommand::TurnRight => self.reorient(document, 90.0, "none")?,
@@ -272,6 +305,11 @@ impl Develop {
         let is_crop = |tool| matches!(tool, Some(Tool::Crop { .. }));
         if is_crop(tool) || is_crop(self.tools.in_hand()) {
             self.canvas.fit();
+        }
+        // Another ratio or another removal goes on with the same work.
+        let command = tool.and_then(Tool::command);
+        if command.is_none() || command != self.tools.command_in_hand() {
+            self.before_tool = None;
         }
         self.tools.take_up(tool);
     }

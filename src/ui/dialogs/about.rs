@@ -1,6 +1,6 @@
 //! The version and the licence, and where to read more.
 
-use crate::ui::widgets::theme;
+use crate::ui::widgets::{keys, theme};
 use egui::Context;
 
 /// Returns whether it stays open.
@@ -14,7 +14,7 @@ pub fn show(ctx: &Context) -> bool {
         ui.add_space(theme::GAP);
         let raw = if cfg!(feature = "raw") { " Camera RAW is decoded by rawler, under the LGPL-2.1." } else { "" };
         ui.weak(format!("Licence: {}.{raw}", env!("CARGO_PKG_LICENSE")));
-        theme::from_right(ui, |ui| ui.button("Close").clicked())
+        theme::from_right(ui, |ui| keys::accept_button(ui, "Close", true))
     });
     !modal.inner && !modal.should_close()
 }

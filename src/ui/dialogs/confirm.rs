@@ -2,9 +2,8 @@
 
 use egui::Context;
 
-use crate::document::export::ExportJob;
-use crate::ui::action::Action;
-use crate::ui::widgets::{text, theme};
+use crate::ui::action::{Action, SingleExport};
+use crate::ui::widgets::{keys, text, theme};
 
 /// What quitting would lose.
 pub enum Loss {
@@ -32,12 +31,12 @@ pub fn quit(ctx: &Context, loss: &Loss, actions: &mut Vec<Action>) -> bool {
     ask(ctx, &question, answer, || actions.push(Action::QuitAnyway))
 }
 
-pub fn replace(ctx: &Context, job: &ExportJob, is_photo: bool, actions: &mut Vec<Action>) -> bool {
+pub fn replace(ctx: &Context, export: &SingleExport, is_photo: bool, actions: &mut Vec<Action>) -> bool {
     let warning = if is_photo { " It is one of this folder's photos, and cannot be brought back." } else { "" };
-    ask(ctx, &format!("{} exists already.{warning}", job.output.display()), "Replace it", || {
-        let mut job = job.clone();
-        job.options.overwrite = true;
-        actions.push(Action::Export(job));
+    ask(ctx, &format!("{} exists already.{warning}", export.job.output.display()), "Replace it", || {
+        let mut export = export.clone();
+        export.job.options.overwrite = true;
+        actions.push(Action::Export(export.into()));
     })
 }
 
@@ -51,7 +50,7 @@ fn ask(ctx: &Context, question: &str, answer: &str, accept: impl FnOnce()) -> bo
             if accepted {
                 accept();
             }
-            ui.add(theme::primary("Go back")).clicked() || accepted
+            keys::accept_button(ui, "Go back", true) || accepted
         })
     });
     !modal.inner && !modal.should_close()

@@ -7,7 +7,7 @@ use egui::{Context, Label, RichText, ScrollArea};
 use crate::gpu::Device;
 use crate::pipeline::{Check, Extent};
 use crate::ui::driver_watch::TestProcess;
-use crate::ui::widgets::theme;
+use crate::ui::widgets::{keys, theme};
 
 /// Dropping it stops the test.
 pub struct DriverCheck {
@@ -74,7 +74,7 @@ impl DriverCheck {
                 });
             ui.add_space(theme::GAP);
             theme::from_right(ui, |ui| {
-                let closed = ui.button(if running { "Stop" } else { "Close" }).clicked();
+                let closed = if running { ui.button("Stop").clicked() } else { keys::accept_button(ui, "Close", true) };
                 let cases: usize = self.checks.iter().map(|check| check.cases).sum();
                 let summary = match self.checks.iter().filter(|check| !check.failures.is_empty()).count() {
                     _ if running => "Testing…".to_owned(),

@@ -4,6 +4,7 @@ mod about;
 mod choose_steps;
 mod confirm;
 mod driver_check;
+mod files;
 mod model;
 mod palette;
 mod shortcut_sheet;
@@ -12,13 +13,13 @@ pub use choose_steps::ChooseSteps;
 pub use confirm::Loss;
 pub use driver_check::DriverCheck;
 use egui::Context;
+pub use files::RenameDialog;
 pub use model::ModelDialog;
 pub use palette::{Palette, PaletteView};
 
-use super::action::{Action, Command};
-use super::export::ExportDialog;
-use crate::document::export::ExportJob;
-use crate::document::{Document, Shoot};
+use super::action::{Action, Command, SingleExport};
+use super::export::{ExportDialog, ExportView};
+use crate::document::Shoot;
 
 pub enum Dialog {
     Export(Box<ExportDialog>),
@@ -29,13 +30,16 @@ pub enum Dialog {
     DriverCheck(DriverCheck),
     Model(ModelDialog),
     /// Asks whether this export may replace the file that is in its way.
-    Replace(Box<ExportJob>),
+    Replace(Box<SingleExport>),
+    Rename(RenameDialog),
+    /// Asks whether these files may go to the trash.
+    Trash(Vec<std::path::PathBuf>),
     /// Asks whether to quit although something would be lost.
     Quit,
 }
 
 pub struct DialogView<'a> {
-    pub document: Option<&'a Document>,
+    pub export: ExportView<'a>,
     pub shoot: &'a Shoot,
     pub palette: PaletteView<'a>,
     /// What quitting now would lose.
@@ -45,14 +49,16 @@ pub struct DialogView<'a> {
 impl Dialog {
     pub fn show(&mut self, ctx: &Context, view: DialogView<'_>, actions: &mut Vec<Action>) -> bool {
         match self {
-            Self::Export(dialog) => dialog.show(ctx, view.document, actions),
+            Self::Export(dialog) => dialog.show(ctx, view.export, actions),
             Self::ChooseSteps(dialog) => dialog.show(ctx, view.palette.presets, actions),
             Self::Palette(palette) => palette.show(ctx, view.palette, actions),
             Self::Shortcuts => shortcut_sheet::show(ctx),
             Self::About => about::show(ctx),
             Self::DriverCheck(dialog) => dialog.show(ctx),
             Self::Model(dialog) => dialog.show(ctx, actions),
-            Self::Replace(job) => confirm::replace(ctx, job, view.shoot.contains(&job.output), actions),
+            Self::Replace(export) => confirm::replace(ctx, export, view.shoot.contains(&export.job.output), actions),
+            Self::Rename(dialog) => dialog.show(ctx, actions),
+            Self::Trash(rejects) => files::trash(ctx, rejects, actions),
             Self::Quit => match view.loss {
                 Some(loss) => confirm::quit(ctx, &loss, actions),
                 // The reason for asking has passed.

@@ -10,7 +10,7 @@ use crate::document::Resources;
 use crate::document::selection::{DownloadError, MODEL_FILE, Selector};
 use crate::ui::action::{Action, PathPurpose};
 use crate::ui::task::Task;
-use crate::ui::widgets::{text, theme};
+use crate::ui::widgets::{keys, text, theme};
 
 pub struct ModelDialog {
     resources: Resources,
@@ -86,7 +86,8 @@ impl ModelDialog {
             theme::from_right(ui, |ui| self.buttons(ui, actions))
         });
         // A stray click beside the dialog must not end a download.
-        !modal.inner && (!modal.should_close() || self.fetching.is_some())
+        let is_stray = self.fetching.is_some() && modal.backdrop_response.clicked();
+        !modal.inner && (is_stray || !modal.should_close())
     }
 
     fn explain(&self, ui: &mut Ui) {
@@ -114,12 +115,12 @@ impl ModelDialog {
     /// Returns whether to close.
     fn buttons(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) -> bool {
         if self.found.is_some() {
-            return ui.add(theme::primary("Close")).clicked();
+            return keys::accept_button(ui, "Close", true);
         }
         if self.fetching.is_some() {
             return ui.button("Cancel").clicked();
         }
-        if ui.add(theme::primary(if self.problem.is_some() { "Try again" } else { "Download" })).clicked() {
+        if keys::accept_button(ui, if self.problem.is_some() { "Try again" } else { "Download" }, true) {
             self.download(ui.ctx());
         }
         if ui

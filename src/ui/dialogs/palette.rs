@@ -1,4 +1,4 @@
-//! Everything by its name: the commands, the filters, the presets and the recent files.
+//! Everything by its name: the commands, the sliders, the filters, the presets and the recent files.
 
 use std::path::PathBuf;
 
@@ -6,8 +6,9 @@ use egui::{Align2, Button, Context, Key, Modifiers, RichText, TextEdit, vec2};
 
 use crate::document::presets::Preset;
 use crate::filters::AnyFilter;
-use crate::ui::action::{Action, Command};
-use crate::ui::commands::{self, CommandState};
+use crate::ui::action::{Action, Command, DevelopAction};
+use crate::ui::commands::{self, CommandState, synonyms};
+use crate::ui::develop::basic_sliders;
 use crate::ui::widgets::{search, theme};
 
 const ROWS: usize = 12;
@@ -29,6 +30,8 @@ pub struct Palette {
 struct Entry {
     label: String,
     shortcut: String,
+    /// Other words that find it.
+    words: String,
     action: Action,
 }
 
@@ -39,23 +42,35 @@ fn entries(ctx: &Context, view: PaletteView<'_>) -> Vec<Entry> {
             entries.push(Entry {
                 label: command.label().into(),
                 shortcut: command.shortcut_text(ctx),
+                words: synonyms::of_command(command).to_owned(),
                 action: Action::Do(command),
             });
         }
     }
-    let mut add = |label, action| entries.push(Entry { label, shortcut: String::new(), action });
+    let mut add = |label, words, action| entries.push(Entry { label, shortcut: String::new(), words, action });
     if view.commands.is_developing {
+        for (section, filter, param) in basic_sliders(view.commands.is_raw) {
+            let group = if filter.title == param.label { section } else { filter.title };
+            let label = format!("{}  ({})", param.label, format!("{group} {} slider", param.tab).replace("  ", " "));
+            let action = Action::Develop(DevelopAction::RevealSlider(filter, param.name.to_string()));
+            add(label, format!("{section} {}", synonyms::of_filter(filter.name, &param.name)), action);
+        }
         for filter in view.filters {
-            add(format!("Add step: {}", filter.title()), Action::AddStep(filter.name().to_owned()));
+            let sliders: String = filter.params().iter().map(|param| format!(" {}", param.label)).collect();
+            add(
+                format!("Add step: {}", filter.title()),
+                synonyms::of_filter(filter.name(), "").to_owned() + &sliders,
+                Action::AddStep(filter.name().to_owned()),
+            );
         }
     }
     if view.commands.has_document {
         for preset in view.presets {
-            add(format!("Preset: {}", preset.name), Action::preset(preset));
+            add(format!("Preset: {}", preset.name), String::new(), Action::preset(preset));
         }
     }
     for path in view.recent {
-        add(format!("Open {}", path.display()), Action::Open(vec![path.clone()]));
+        add(format!("Open {}", path.display()), String::new(), Action::Open(vec![path.clone()]));
     }
     entries
 }
@@ -75,7 +90,8 @@ impl Palette {
             if !field.has_focus() {
                 field.request_focus();
             }
-            let found = search::ranked(entries(ctx, view), &self.query, |entry| [entry.label.clone(), String::new()]);
+            let found =
+                search::ranked(entries(ctx, view), &self.query, |entry| [entry.label.clone(), entry.words.clone()]);
             self.selected = search::moved(if field.changed() { 0 } else { self.selected }, by, found.len());
             if found.is_empty() {
                 ui.weak("Nothing matches.");

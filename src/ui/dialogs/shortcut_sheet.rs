@@ -1,13 +1,15 @@
 //! Every shortcut on one sheet, from the table that the menus come from.
 
 use crate::ui::commands::{KEYS_ONLY, MENUS};
-use crate::ui::widgets::theme;
+use crate::ui::widgets::{keys, theme};
 use egui::{Context, Label, ScrollArea};
 
 const COLUMN_WIDTH: f32 = 300.0;
 
 /// What the keys do that belong to no command.
-const WIDGETS: [(&str, &str); 5] = [
+const WIDGETS: [(&str, &str); 7] = [
+    ("Accept a tool or a dialog", "Enter"),
+    ("Cancel it", "Escape"),
     ("Next or previous control", "Tab, Shift+Tab"),
     ("Press a button", "Enter, Space"),
     ("Move a slider; finely with Shift", "Left, Right"),
@@ -40,7 +42,7 @@ pub fn show(ctx: &Context) -> bool {
     let modal = theme::dialog("shortcuts").show(ctx, |ui| {
         ui.set_width(columns as f32 * COLUMN_WIDTH);
         let closed = theme::from_right(ui, |ui| {
-            let closed = ui.button("Close").clicked();
+            let closed = keys::accept_button(ui, "Close", true);
             theme::from_left(ui, |ui| ui.heading("Keyboard shortcuts"));
             closed
         });

@@ -2,10 +2,13 @@
 
 mod batch;
 mod dialog;
+mod finishing;
 mod options;
+mod preview;
 mod progress;
 mod running;
+mod sets;
 
-pub use dialog::ExportDialog;
+pub use dialog::{ExportDialog, ExportView};
 pub use progress::ExportProgress;
 pub use running::Exports;

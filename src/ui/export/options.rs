@@ -1,29 +1,12 @@
-//! The export dialog's rows for the size and the encoding.
+//! The export dialog's rows for the encoding.
 
-use egui::{DragValue, Slider, Ui};
+use egui::{Slider, Ui};
 
-use crate::document::export::{MAX_LONG_EDGE, Options};
+use super::finishing::optional_number;
+
+use crate::document::export::Options;
 use crate::io::{Depth, Format, GainMapChoice, MetadataChoice, OutputSpace, Subsampling};
 use crate::ui::widgets::theme;
-
-const USUAL_LONG_EDGE: u32 = 2048;
-
-pub fn size(ui: &mut Ui, options: &mut Options) {
-    let long_edge = &mut options.long_edge;
-    ui.label("Size");
-    ui.horizontal(|ui| {
-        ui.spacing_mut().item_spacing.x = 2.0;
-        ui.selectable_value(long_edge, None, "Full");
-        ui.selectable_value(long_edge, long_edge.or(Some(USUAL_LONG_EDGE)), "Long edge at most");
-        if let Some(pixels) = long_edge {
-            // A field, and not a third choice.
-            ui.visuals_mut().widgets.inactive.weak_bg_fill = theme::WELL;
-            ui.add_space(theme::GAP / 2.0);
-            ui.add(DragValue::new(pixels).range(1..=MAX_LONG_EDGE).suffix(" px")).accessible_name("Long edge");
-        }
-    });
-    ui.end_row();
-}
 
 /// `photo_depth` is the depth to start from. A batch has none, and offers each photo's own.
 pub fn encoding(ui: &mut Ui, options: &mut Options, photo_depth: Option<Depth>, has_gain_map: bool) {
@@ -41,7 +24,7 @@ pub fn encoding(ui: &mut Ui, options: &mut Options, photo_depth: Option<Depth>, 
         ui.checkbox(&mut options.dither, "Dither").on_hover_text("Keeps bands out of skies. The canvas does the same.");
         ui.end_row();
     }
-    if format == Format::WebP {
+    if format.has_lossless_mode() {
         choice(
             ui,
             "Compression",
@@ -52,12 +35,18 @@ pub fn encoding(ui: &mut Ui, options: &mut Options, photo_depth: Option<Depth>, 
             },
         );
     }
-    if format.has_quality() && !(format == Format::WebP && options.lossless) {
+    if format.has_quality() && !(format.has_lossless_mode() && options.lossless) {
         let label = ui.label("Quality");
         ui.spacing_mut().slider_width = 240.0;
         ui.visuals_mut().widgets.inactive.bg_fill = theme::RAIL;
         ui.add(Slider::new(&mut options.quality, 1..=100).clamping(egui::SliderClamping::Always)).labelled_by(label.id);
         ui.end_row();
+        let mut kilobytes = options.max_bytes.map(|bytes| (bytes / 1000) as u32);
+        if optional_number(ui, ["File size", "Any", "At most", " kB"], &mut kilobytes, 1000, 1..=1_000_000) {
+            options.max_bytes = kilobytes.map(|kilobytes| u64::from(kilobytes) * 1000);
+        }
+    } else {
+        options.max_bytes = None;
     }
     if matches!(format, Format::Jpeg | Format::Avif) {
         choice(ui, "Subsampling", &mut options.subsampling, &Subsampling::ALL, subsampling_name);
@@ -93,8 +82,9 @@ pub fn choice<T: Copy + PartialEq>(
 ) -> bool {
     let before = *value;
     ui.label(label);
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
+        ui.spacing_mut().button_padding.x = 6.0;
         for &one in all {
             ui.selectable_value(value, one, name(one));
         }

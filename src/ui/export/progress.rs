@@ -1,19 +1,36 @@
 //! What a running export and the window share, and how an export ends.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use egui::Context;
 
-use crate::document::export::ExportJob;
+use crate::ui::action::SingleExport;
 
 pub enum Ending {
-    Done(String),
-    /// A batch's, which stays on show.
-    Summary(String),
+    Cancelled,
+    /// What to say, and the folder to offer.
+    Written(String, PathBuf),
     Failed(String),
     /// A file is in the way, and the user has to be asked.
-    Blocked(Box<ExportJob>),
+    Blocked(Box<SingleExport>),
+}
+
+impl Ending {
+    /// Of two batches, one after the other.
+    pub fn then(self, next: Self) -> Self {
+        match (self, next) {
+            (Self::Written(first, one), Self::Written(second, other)) => {
+                let common = one.ancestors().find(|folder| other.starts_with(folder)).unwrap_or(&one);
+                Self::Written(format!("{first}\n{second}"), common.to_owned())
+            }
+            (Self::Written(first, _) | Self::Failed(first), Self::Written(second, _) | Self::Failed(second)) => {
+                Self::Failed(format!("{first}\n{second}"))
+            }
+            (first, _) => first,
+        }
+    }
 }
 
 #[derive(Clone, PartialEq)]

@@ -1,17 +1,18 @@
 //! The exports that run in the background.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use egui::Context;
 
-use super::batch;
+use super::batch::Runner;
 use super::progress::{Ending, ExportProgress};
 use crate::document::export::timeline::Timeline;
-use crate::document::export::{Error, ExportJob, Exported, Originals, check_target};
+use crate::document::export::{Error, Exported, Originals, Receipt, check_target};
 use crate::document::{Document, Edits, UserDirs, answers};
+use crate::io::xmp_file;
 use crate::pipeline::Jobs;
-use crate::ui::action::BatchExport;
+use crate::ui::action::{BatchExport, SingleExport};
 use crate::ui::notices::{Notices, Severity, Topic};
 use crate::ui::task::Task;
 
@@ -31,7 +32,7 @@ pub struct Exports {
     edits: Edits,
     running: Vec<Running>,
     /// Those that found a file in the way, and wait for the user to be asked.
-    pub blocked: Vec<ExportJob>,
+    pub blocked: Vec<SingleExport>,
     /// Of the latest batch.
     pub timeline: Option<Timeline>,
 }
@@ -76,39 +77,39 @@ impl Exports {
     }
 
     /// The name was made up for the user, and may be that of the camera's JPEG, so originals are spared as in a batch.
-    pub fn start_one(&mut self, mut job: ExportJob, jobs: Jobs) {
-        let user_dirs = self.user_dirs.clone();
-        let resources = self.edits.resources().clone();
+    pub fn start_one(&mut self, mut export: SingleExport, jobs: Jobs) {
+        let (user_dirs, edits) = (self.user_dirs.clone(), self.edits.clone());
         self.start(move |progress| {
-            if let Err(problem) = answers::complete(&mut job.edit, &resources, &jobs) {
+            let job = &mut export.job;
+            if let Err(problem) = answers::complete(&mut job.edit, edits.resources(), &jobs) {
                 return Ending::Failed(format!("cannot export {}: {problem}", job.output.display()));
             }
             let spared = check_target(&job.output, &job.inputs, true)
                 .and_then(|()| Originals::around(&job.inputs, user_dirs).spare(&job.output));
             match spared {
                 Err(error) if job.output.exists() => Ending::Failed(format!("{error}. Choose another name or folder.")),
-                _ => run_one(job, &jobs, progress),
+                _ => run_one(export, &edits, &jobs, progress),
             }
         });
     }
 
-    /// The `open` photo is exported as it shows, and each of the others with its sidecar's edit. `originals` are all the
-    /// photos that were opened together.
-    pub fn start_batch(&mut self, batch: BatchExport, originals: Vec<PathBuf>, open: Option<&Document>, jobs: Jobs) {
-        let open = open.and_then(|document| Some((document.path.clone()?, document.edit())));
+    /// `originals` are all the photos that were opened together.
+    pub fn start_batches(
+        &mut self,
+        batches: Vec<BatchExport>,
+        originals: Vec<PathBuf>,
+        open: Option<&Document>,
+        jobs: Jobs,
+    ) {
+        let open = open.and_then(|document| Some((document.id()?, document.edit())));
         let timeline = self.timeline.insert(Timeline::default()).clone();
-        let edits = self.edits.clone();
-        let user_dirs = self.user_dirs.clone();
+        let (user_dirs, edits) = (self.user_dirs.clone(), self.edits.clone());
         self.start(move |progress| {
-            let edit_of = |photo: &Path| match &open {
-                Some((path, edit)) if path == photo => {
-                    let mut edit = edit.clone().wait();
-                    answers::complete(&mut edit, edits.resources(), &jobs).map(|_| edit)
-                }
-                _ => edits.open(photo, &jobs),
+            let runner = Runner { open, edits, jobs, progress, timeline };
+            let run = |batch| {
+                runner.run(batch, Originals::around(&originals, user_dirs.clone())).unwrap_or_else(Ending::Failed)
             };
-            batch::run(batch, Originals::around(&originals, user_dirs), edit_of, &jobs, &progress, timeline)
-                .unwrap_or_else(Ending::Failed)
+            batches.into_iter().map(run).reduce(Ending::then).unwrap_or(Ending::Cancelled)
         });
     }
 
@@ -120,8 +121,13 @@ impl Exports {
             failed |= matches!(ending, Ending::Failed(_) | Ending::Blocked(_));
             let topic = Some(Topic::Export);
             match ending {
-                Ending::Done(news) => notices.post(Severity::News, news, topic),
-                Ending::Summary(news) => notices.post(Severity::Report, news, topic),
+                Ending::Cancelled => {
+                    notices.post(Severity::News, "The export was cancelled. Nothing was written.".to_owned(), topic)
+                }
+                Ending::Written(news, folder) => {
+                    notices.post(Severity::Report, news, topic);
+                    notices.offer_folder(folder);
+                }
                 Ending::Failed(problem) => notices.post(Severity::Failure, problem, topic),
                 Ending::Blocked(job) => self.blocked.push(*job),
             }
@@ -137,23 +143,31 @@ impl Drop for Exports {
     }
 }
 
-fn run_one(job: ExportJob, jobs: &Jobs, progress: ExportProgress) -> Ending {
+fn run_one(export: SingleExport, edits: &Edits, jobs: &Jobs, progress: ExportProgress) -> Ending {
     let cancel = Arc::clone(&progress.cancel);
     let show = move |share: f32| {
         let text = if share < 1.0 { "Rendering" } else { "Encoding" };
         progress.set(RENDER_SHARE * (share * BAR_STEPS).floor() / BAR_STEPS, text.to_owned());
     };
-    if let Some(folder) = job.output.parent() {
-        // If this fails, so does the export, which says why.
-        let _ = std::fs::create_dir_all(folder);
-    }
-    match job.clone().run(&cancel, |export| jobs.export(export, Arc::clone(&cancel), show)) {
-        Ok(Exported { notes, .. }) if notes.is_empty() => Ending::Done(format!("Exported {}", job.output.display())),
-        Ok(Exported { notes, .. }) => {
-            Ending::Summary(format!("Exported {}\n{}", job.output.display(), notes.join("\n")))
+    let folder = export.job.output.parent().map(PathBuf::from).unwrap_or_default();
+    // If this fails, so does the export, which says why.
+    let _ = std::fs::create_dir_all(&folder);
+    let mut job = export.job.clone();
+    let receipt = export.photo.as_ref().map(|photo| {
+        let variant = edits.find(&photo.path).unwrap_or_default().of_copy(photo.copy).main;
+        job.tags = variant.tags.or(&xmp_file::tags_beside(&photo.path));
+        Receipt::new(photo, &variant, &job.output, &job.options)
+    });
+    match job.run(&cancel, |export| jobs.export(export, Arc::clone(&cancel), show)) {
+        Ok(Exported { mut notes, .. }) => {
+            if let Some(receipt) = receipt {
+                receipt.file(edits);
+            }
+            notes.insert(0, format!("Exported {}", export.job.output.display()));
+            Ending::Written(notes.join("\n"), folder)
         }
-        Err(Error::Cancelled) => Ending::Done("The export was cancelled. Nothing was written.".into()),
-        Err(Error::Exists(_)) => Ending::Blocked(job.into()),
+        Err(Error::Cancelled) => Ending::Cancelled,
+        Err(Error::Exists(_)) => Ending::Blocked(export.into()),
         Err(Error::Failed(problem)) => Ending::Failed(problem),
     }
 }

@@ -277,7 +277,7 @@ impl Picker {
         let row = row.truncate().right_text(kind).min_size(vec2(ui.available_width(), height));
         let response = ui.add_enabled(self.can_select(entry), row);
         if entry.is_photo()
-            && let Some(texture) = &thumbnails.get(&entry.path).texture
+            && let Some(texture) = &thumbnails.get(&entry.path.clone().into()).texture
         {
             let frame = Rect::from_min_size(response.rect.min + vec2(6.0, 3.0), picture);
             paint_thumbnail(ui, texture, frame, picture.x);

@@ -54,13 +54,13 @@ impl Editor {
         egui::Id::unique(("kernel source", &self.file))
     }
 
-    pub fn show(&mut self, ctx: &Context, problem: Option<&str>, actions: &mut Vec<Action>) {
+    pub fn show(&mut self, ctx: &Context, canvas: egui::Rect, problem: Option<&str>, actions: &mut Vec<Action>) {
         let mut open = self.open;
-        // Low enough to leave the step's cost in sight.
-        let margin = egui::vec2(theme::GAP, theme::STATUS_HEIGHT + theme::GAP);
-        let corner = ctx.content_rect().right_bottom() - SIZE - margin;
+        // Beside the profiler, which shows what the kernel costs.
+        let size = SIZE.min(canvas.shrink(2.0 * theme::GAP).size());
+        let corner = canvas.right_bottom() - size - egui::Vec2::splat(2.0 * theme::GAP);
         let window = Window::new(file_name(&self.file)).id(self.id().with("window")).open(&mut open).collapsible(false);
-        window.default_size(SIZE).default_pos(corner).show(ctx, |ui| {
+        window.default_size(size).default_pos(corner).show(ctx, |ui| {
             theme::from_right(ui, |ui| {
                 let save = ui.add_enabled(self.is_changed(), theme::primary("Save")).on_hover_text("Ctrl+S");
                 if save.clicked() {

@@ -101,9 +101,9 @@ impl Kernels {
         }
     }
 
-    pub fn show_editors(&mut self, actions: &mut Vec<Action>) {
+    pub fn show_editors(&mut self, canvas: egui::Rect, actions: &mut Vec<Action>) {
         for editor in &mut self.editors {
-            editor.show(&self.ctx, self.problems.of(&editor.file), actions);
+            editor.show(&self.ctx, canvas, self.problems.of(&editor.file), actions);
         }
         // Closing one keeps what was typed.
         self.editors.retain(|editor| editor.open || editor.is_changed());

@@ -67,7 +67,7 @@ impl Answering {
         let mut action = None;
         if let Some(answered) = Task::finished(&mut self.running) {
             match &answered.finding {
-                Ok(Some(note)) => notices.warn_of_photo(format!("{}: {note}", document.name())),
+                Ok(Some(note)) => notices.tell_of_photo(format!("{}: {note}", document.name())),
                 Ok(None) => {}
                 Err(_) if !answered.needs_model => notices.fail(answered.finding.clone().err().unwrap_or_default()),
                 Err(_) if !std::mem::replace(&mut self.has_asked_for_model, true) => {

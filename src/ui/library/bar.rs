@@ -1,19 +1,41 @@
-//! The row with the photos: the grid's switch, stars and reject, and the filter.
+//! The row with the photos: the grid's switch, the marks, the order and the filter.
 
-use egui::{Button, ComboBox, Label, RichText, Role, Ui, WidgetInfo, vec2};
+use std::ops::RangeInclusive;
 
-use crate::document::{Mark, Marks, Shoot, Show, file_name};
-use crate::ui::action::{Action, Command};
+use egui::{Button, ComboBox, RichText, Role, Slider, Ui, WidgetInfo, vec2};
+
+use crate::document::{Label, Mark, Shoot, Show, file_name};
+use crate::recipe::MOST_STARS;
+use crate::ui::action::{Action, Command, ShootCommand};
 use crate::ui::commands::{self, CommandState};
-use crate::ui::widgets::theme;
+use crate::ui::widgets::{icon, theme};
 
-pub fn show(ui: &mut Ui, shoot: &Shoot, state: &CommandState, actions: &mut Vec<Action>) {
+/// Of a cell of the grid, in points.
+pub const THUMBNAIL_WIDTHS: RangeInclusive<f32> = 90.0..=720.0;
+/// In a narrower bar, the order is left to the menus.
+const ROOMY: f32 = 620.0;
+
+/// `thumbnail_width` is the grid's, while that shows.
+pub fn show(ui: &mut Ui, shoot: &Shoot, state: &CommandState, thumbnail_width: Option<f32>, actions: &mut Vec<Action>) {
+    let is_roomy = ui.available_width() > ROOMY;
     theme::from_right(ui, |ui| {
-        let label = |show: Show| Command::Filter(show).label();
-        let color = if shoot.filter() == Show::All { theme::TEXT } else { theme::ACCENT };
-        let filter = ComboBox::from_id_salt("filter").selected_text(RichText::new(label(shoot.filter())).color(color));
-        let menu = |ui: &mut Ui| commands::menu(ui, state, &[commands::FILTERS], actions);
-        filter.height(f32::INFINITY).show_ui(ui, menu).response.accessible_name("Filter the photos");
+        let is_narrowed = state.is_filtered && state.filter == Show::All;
+        let text = if is_narrowed { "Filtered" } else { Command::Filter(state.filter).label() };
+        let text = RichText::new(text).color(if state.is_filtered { theme::ACCENT } else { theme::TEXT });
+        let others = [ShootCommand::Find, ShootCommand::ClearFilter].map(Command::Shoot);
+        drop_down(ui, "Filter the photos", text, state, &[commands::FILTERS, &others], actions);
+        if is_roomy {
+            let order = Command::Shoot(ShootCommand::Sort(state.order)).label();
+            drop_down(ui, "Sort the photos", order.into(), state, &[commands::ORDERS], actions);
+        }
+        if let Some(mut width) = thumbnail_width {
+            ui.spacing_mut().slider_width = 64.0;
+            ui.visuals_mut().widgets.inactive.bg_fill = theme::RAIL;
+            let slider = ui.add(Slider::new(&mut width, THUMBNAIL_WIDTHS).logarithmic(true).show_value(false));
+            if slider.accessible_name("Thumbnail size").on_hover_text("Thumbnail size  (+ and -)").changed() {
+                actions.push(Action::SetThumbnailWidth(width));
+            }
+        }
         theme::from_left(ui, |ui| {
             if commands::toggle(ui, state, Command::Grid, "Grid") {
                 actions.push(Action::Do(Command::Grid));
@@ -21,23 +43,35 @@ pub fn show(ui: &mut Ui, shoot: &Shoot, state: &CommandState, actions: &mut Vec<
             ui.separator();
             marks(ui, shoot, state, actions);
             ui.separator();
-            let folder = shoot.current().and_then(|photo| photo.path.parent()).map(file_name).unwrap_or_default();
-            let text = match shoot.selected().count() {
+            let folder = shoot.current().and_then(|photo| photo.id.path.parent()).map(file_name).unwrap_or_default();
+            let text = match state.selected_photos {
                 0 => RichText::new(folder).weak(),
                 count => RichText::new(format!("{count} selected")).color(theme::BRIGHT),
             };
-            ui.add(Label::new(text).truncate());
+            ui.add(egui::Label::new(text).truncate());
         });
     });
 }
 
-/// The current photo's stars and reject. A click sets those of the whole selection, and a second click takes the stars away.
+fn drop_down(
+    ui: &mut Ui,
+    name: &str,
+    text: RichText,
+    state: &CommandState,
+    groups: &[&[Command]],
+    actions: &mut Vec<Action>,
+) {
+    let list = ComboBox::from_id_salt(name).selected_text(text).width(0.0).height(f32::INFINITY);
+    list.show_ui(ui, |ui| commands::menu(ui, state, groups, actions)).response.accessible_name(name);
+}
+
+/// The current photo's stars, reject and label. A click sets those of the whole selection, and a second click takes the stars away.
 pub fn marks(ui: &mut Ui, shoot: &Shoot, state: &CommandState, actions: &mut Vec<Action>) {
     let Some(marks) = shoot.current().map(|photo| photo.marks()) else { return };
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
         ui.spacing_mut().button_padding.x = 2.0;
-        for stars in 1..=Marks::MOST_STARS {
+        for stars in 1..=MOST_STARS {
             let is_lit = stars <= marks.stars;
             let name = Mark::Stars(stars).to_string();
             let star = RichText::new("★").color(if is_lit { theme::ACCENT } else { theme::RAIL });
@@ -51,4 +85,13 @@ pub fn marks(ui: &mut Ui, shoot: &Shoot, state: &CommandState, actions: &mut Vec
     if commands::toggle(ui, state, Command::Reject, "Reject") {
         actions.push(Action::Do(Command::Reject));
     }
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        for label in Label::ALL {
+            let command = Command::Shoot(ShootCommand::Label(label));
+            if icon::swatch(ui, theme::LABELS[label as usize], command.label(), state.is_on(command)).clicked() {
+                actions.push(Action::Do(command));
+            }
+        }
+    });
 }

@@ -1,19 +1,25 @@
 //! Changes that reach many photos at once, such as marks, pasted edits and matches, and where they stand in undo.
 
-use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use egui::Context;
 
+use super::bulk_queue::{Pending, Queue};
 use crate::document::bulk::{Bulk, Work};
-use crate::document::{Clip, Document, Edits, History, Look, Mark, Marks, Shoot, file_name};
+use crate::document::catalog::VariantFacts;
+use crate::document::{Clip, Document, Edits, History, Look, Mark, PhotoId, Shoot, file_name};
 use crate::pipeline::Jobs;
-use crate::recipe::Sidecar;
-use crate::ui::notices::Notices;
-use crate::ui::task::Task;
+use crate::ui::notices::{Notices, Severity};
+
+/// What a change that has ended means for the shoot.
+pub enum Aftermath {
+    /// From where to where each file went. `None` is the trash.
+    Moved(Vec<(Option<PathBuf>, Option<PathBuf>)>),
+    Made(PhotoId),
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Direction {
@@ -21,44 +27,9 @@ pub enum Direction {
     Redo,
 }
 
-/// A change that has yet to start.
-struct Pending {
-    label: String,
-    asked_at: Instant,
-    photos: Vec<PathBuf>,
-    work: Work,
-}
-
-/// Runs changes one after another, in the background.
-#[derive(Default)]
-struct Queue {
-    running: Option<Task<Bulk>>,
-    /// The label and the time of the change that was started last.
-    started: Option<(String, Instant)>,
-    pending: VecDeque<Pending>,
-}
-
-impl Queue {
-    fn push(&mut self, label: String, photos: Vec<PathBuf>, work: Work) {
-        self.pending.push_back(Pending { label, asked_at: Instant::now(), photos, work });
-    }
-
-    /// Starts the next change, and returns the one that has ended.
-    fn poll(&mut self, ctx: &Context, edits: &Edits, jobs: &Jobs) -> Option<Bulk> {
-        let ended = Task::finished(&mut self.running);
-        if self.running.is_none()
-            && let Some(Pending { label, asked_at, photos, work }) = self.pending.pop_front()
-        {
-            self.started = Some((label.clone(), asked_at));
-            let edits = edits.clone();
-            let jobs = jobs.clone();
-            self.running = Some(Task::start(ctx, move || Bulk::run(label, asked_at, photos, &work, &edits, &jobs)));
-        }
-        ended
-    }
-
-    fn is_busy(&self) -> bool {
-        self.running.is_some() || !self.pending.is_empty()
+impl Direction {
+    fn past_tense(self) -> &'static str {
+        if self == Self::Undo { "Undid" } else { "Redid" }
     }
 }
 
@@ -76,6 +47,8 @@ pub struct BulkEdits {
     undone: Vec<(Bulk, Instant)>,
     /// Undos and redos that wait for a change to end.
     postponed: Vec<Direction>,
+    /// The files that are being moved go back, or forth again.
+    reversing: Option<Direction>,
 }
 
 impl BulkEdits {
@@ -90,6 +63,7 @@ impl BulkEdits {
             done: Vec::new(),
             undone: Vec::new(),
             postponed: Vec::new(),
+            reversing: None,
         }
     }
 
@@ -101,44 +75,60 @@ impl BulkEdits {
         self.pasting.is_busy()
     }
 
-    /// Marks the selection, or the current photo. The marks show at once, and are stored in the background.
-    pub fn mark(&mut self, mark: Mark, shoot: &mut Shoot, notices: &mut Notices) {
-        let photos = target_paths(shoot);
+    pub fn is_marking(&self) -> bool {
+        self.marking.is_busy()
+    }
+
+    /// No photo may be open meanwhile, or its edit would be saved where it no longer is.
+    pub fn is_moving(&self) -> bool {
+        self.pasting.has_file_work()
+    }
+
+    /// The name of the change that is under way, unless it is only a mark.
+    pub fn present_work(&self) -> Option<&str> {
+        self.pasting.next().map(|pending| &*pending.label)
+    }
+
+    /// The marks show at once, and are stored in the background.
+    pub fn mark(&mut self, mark: Mark, photos: &[PhotoId], shoot: &mut Shoot, notices: &mut Notices) {
         if photos.len() > 1 {
             notices.tell(format!("Applied “{mark}” to {} photos.", photos.len()));
         }
-        let marks: Vec<Marks> = shoot.targets().iter().map(|photo| mark.applied_to(photo.marks())).collect();
-        shoot.set_marks(photos.iter().map(PathBuf::as_path).zip(marks));
+        let photos = shoot.with_twins(photos);
+        shoot.mark(&photos, &mark);
         self.marking.push(mark.to_string(), photos, Work::Mark(mark));
+    }
+
+    /// To the selection, or the current photo.
+    pub fn run(&mut self, work: Work, label: &str, shoot: &Shoot) {
+        self.pasting.push(label.to_owned(), shoot.target_ids(), work);
     }
 
     /// Pastes onto the selection, or the current photo. If that is only the photo `on_show`, it changes at once.
     pub fn paste(&mut self, clip: Clip, label: String, shoot: &Shoot, on_show: Option<&mut Document>) {
-        let photos = target_paths(shoot);
         match on_show {
-            Some(document) if photos.iter().all(|photo| Some(photo) == document.path.as_ref()) => {
+            Some(document) if is_only_target(document, shoot) => {
                 document.replace(document.with(&clip).steps, label);
             }
-            _ => self.pasting.push(label, photos, Work::Paste(clip)),
+            _ => self.run(Work::Paste(clip), &label, shoot),
         }
     }
 
     /// Gives a look to the RAWs of the selection, or to the current photo, in the same way.
     pub fn give_look(&mut self, look: Look, label: String, shoot: &Shoot, on_show: Option<&mut Document>) {
-        let photos = target_paths(shoot);
         match on_show {
-            Some(document) if photos.iter().all(|photo| Some(photo) == document.path.as_ref()) => {
+            Some(document) if is_only_target(document, shoot) => {
                 document.replace(look.given_to(document.recipe(), &document.start.recipe).steps, label);
             }
-            _ => self.pasting.push(label, photos, Work::Look(look)),
+            _ => self.run(Work::Look(look), &label, shoot),
         }
     }
 
     /// Matches the selection, or the current photo, to the photo `reference`, which itself stays as it is.
-    pub fn match_to(&mut self, reference: PathBuf, shoot: &Shoot, notices: &mut Notices) {
-        let mut photos = target_paths(shoot);
+    pub fn match_to(&mut self, reference: PhotoId, shoot: &Shoot, notices: &mut Notices) {
+        let mut photos = shoot.target_ids();
         photos.retain(|photo| *photo != reference);
-        let name = file_name(&reference);
+        let name = reference.name();
         if photos.is_empty() {
             notices.tell(format!("Select the photos that should look like {name}."));
             return;
@@ -154,24 +144,49 @@ impl BulkEdits {
     }
 
     /// Starts the changes that are due, and takes in those that have ended. Call it once a frame.
-    pub fn poll(&mut self, shoot: &mut Shoot, mut open: Option<&mut Document>, notices: &mut Notices) {
+    pub fn poll(&mut self, shoot: &mut Shoot, open: Option<&mut Document>, notices: &mut Notices) -> Option<Aftermath> {
+        if let Some((bulk, _)) = self.marking.take_ended() {
+            // These show a mark that they do not have.
+            let stored = |(photo, _): &(PathBuf, String)| {
+                (photo.clone(), self.edits.read(photo, VariantFacts::all_in).unwrap_or(vec![VariantFacts::default()]))
+            };
+            shoot.follow_changes(bulk.failures.iter().map(stored).collect());
+            self.record(bulk, notices);
+        }
+        let present = self.pasting.next().map(|pending| (pending.label.clone(), pending.asked_at));
+        let ended = self.pasting.take_ended();
         // As soon as a long paste has reached the open photo, so that the next slider does not undo it there.
-        if let (Some(_), Some((label, at)), Some(document)) = (&self.pasting.running, &self.pasting.started, &mut open)
-        {
-            document.follow(label, *at);
+        if let (Some((label, at)), Some(document)) = (present, open) {
+            document.follow(&label, at);
         }
-        if let Some(bulk) = self.marking.poll(&self.ctx, &self.edits, &self.jobs) {
-            self.show_stored_marks(shoot, bulk.failures.iter().map(|(photo, _)| photo.as_path()));
-            self.record(bulk, notices);
+        self.marking.start_next(&self.ctx, &self.edits, &self.jobs);
+        let moves_files = matches!(self.pasting.next(), Some(Pending { work: Work::Files(_), .. }));
+        if !(moves_files && self.is_marking()) {
+            self.pasting.start_next(&self.ctx, &self.edits, &self.jobs);
         }
-        if let Some(bulk) = self.pasting.poll(&self.ctx, &self.edits, &self.jobs) {
-            if bulk.photos().len() > 0 {
-                if let Some(document) = open {
-                    document.follow(&bulk.label, bulk.at);
-                }
-                notices.tell(format!("Applied “{}” to {}.", bulk.label, photos_in_words(&bulk)));
+        let (bulk, work) = ended?;
+        let aftermath = match (&bulk.moved, &work) {
+            (Some(moved), _) => Some(Aftermath::Moved(moved.moves.clone())),
+            (None, Work::MakeCopy) if bulk.count() == 1 => bulk.photos().next().cloned().map(Aftermath::Made),
+            _ => None,
+        };
+        self.tell_of(&bulk, &work, notices);
+        self.record(bulk, notices);
+        aftermath
+    }
+
+    fn tell_of(&self, bulk: &Bulk, work: &Work, notices: &mut Notices) {
+        let (label, photos) = (&bulk.label, photos_in_words(bulk));
+        match (self.reversing.filter(|_| bulk.moved.is_some()), &bulk.note) {
+            _ if bulk.count() == 0 && matches!(work, Work::Lightroom) && bulk.failures.is_empty() => {
+                notices.tell("There is no edit from Lightroom to take over here.".to_owned());
             }
-            self.record(bulk, notices);
+            _ if bulk.count() == 0 => {}
+            (Some(direction), _) => notices.tell(format!("{} “{label}” on {photos}.", direction.past_tense())),
+            (None, Some(note)) => {
+                notices.post(Severity::Report, format!("Applied “{label}” to {photos}. {note}"), None)
+            }
+            (None, None) => notices.tell(format!("Applied “{label}” to {photos}.")),
         }
     }
 
@@ -185,14 +200,21 @@ impl BulkEdits {
                 notices.fail(format!("{} photos are left as they are. First: {first}", bulk.failures.len()))
             }
         }
-        if bulk.photos().len() > 0 {
-            self.undone.clear();
-            self.done.insert(self.done.partition_point(|other| other.at <= bulk.at), bulk);
+        match self.reversing.take_if(|_| bulk.moved.is_some()) {
+            _ if bulk.count() == 0 => {}
+            Some(direction) => self.keep_reversed(bulk, direction),
+            None => {
+                self.undone.clear();
+                self.done.insert(self.done.partition_point(|other| other.at <= bulk.at), bulk);
+            }
         }
     }
 
-    fn show_stored_marks<'a>(&self, shoot: &mut Shoot, photos: impl Iterator<Item = &'a Path>) {
-        shoot.set_marks(photos.map(|photo| (photo, self.edits.read(photo, Sidecar::marks).unwrap_or_default())));
+    fn keep_reversed(&mut self, bulk: Bulk, direction: Direction) {
+        match direction {
+            Direction::Undo => self.undone.push((bulk, Instant::now())),
+            Direction::Redo => self.done.push(bulk),
+        }
     }
 
     /// Whether the next undo or redo is of a change made here, and not of one in the `open` photo's own history.
@@ -205,8 +227,9 @@ impl BulkEdits {
                 let is_newest = own_undo.is_none_or(|own| own <= bulk.at);
                 // Undoing past the start of one photo's history must not go on to the others.
                 let has_undone_newer = own_redo.is_some_and(|own| own > bulk.at);
-                let open_path = open.and_then(|document| document.path.as_deref());
-                is_newest && (in_grid || !has_undone_newer || bulk.photos().any(|photo| Some(photo) == open_path))
+                let open_id = open.and_then(Document::id);
+                is_newest
+                    && (in_grid || !has_undone_newer || bulk.photos().any(|photo| Some(photo) == open_id.as_ref()))
             }
             // Redo reverses the last undo.
             Direction::Redo => {
@@ -220,7 +243,6 @@ impl BulkEdits {
     pub fn undo_or_redo(
         &mut self,
         direction: Direction,
-        shoot: &mut Shoot,
         open: Option<&mut Document>,
         in_grid: bool,
         notices: &mut Notices,
@@ -232,7 +254,7 @@ impl BulkEdits {
             return;
         }
         if self.is_next(direction, open.as_deref(), in_grid) {
-            self.reverse_last(direction, shoot, open, notices);
+            self.reverse_last(direction, open, notices);
         } else if let Some(document) = open {
             document.travel(if direction == Direction::Undo { History::undo } else { History::redo });
         }
@@ -242,43 +264,39 @@ impl BulkEdits {
         std::mem::take(&mut self.postponed)
     }
 
-    fn reverse_last(
-        &mut self,
-        direction: Direction,
-        shoot: &mut Shoot,
-        open: Option<&mut Document>,
-        notices: &mut Notices,
-    ) {
-        let (last, verb) = match direction {
-            Direction::Undo => (self.done.pop(), "Undid"),
-            Direction::Redo => (self.undone.pop().map(|(bulk, _)| bulk), "Redid"),
+    fn reverse_last(&mut self, direction: Direction, open: Option<&mut Document>, notices: &mut Notices) {
+        let last = match direction {
+            Direction::Undo => self.done.pop(),
+            Direction::Redo => self.undone.pop().map(|(bulk, _)| bulk),
         };
         let Some(mut bulk) = last else { return };
+        if let Some(moved) = bulk.moved {
+            self.reversing = Some(direction);
+            return self.pasting.push_as_of(bulk.at, bulk.label, Vec::new(), Work::Files(moved.reverse));
+        }
         let skipped = bulk.reverse(&self.edits);
-        let mut news = format!("{verb} “{}” on {}.", bulk.label, photos_in_words(&bulk));
+        let mut news = format!("{} “{}” on {}.", direction.past_tense(), bulk.label, photos_in_words(&bulk));
         if skipped > 0 {
             news += &format!(" {skipped} changed since, and stay as they are.");
         }
         notices.tell(news);
-        self.show_stored_marks(shoot, bulk.photos());
         if let Some(document) = open {
             document.follow(&bulk.label, bulk.at);
         }
-        match direction {
-            Direction::Undo => self.undone.push((bulk, Instant::now())),
-            Direction::Redo => self.done.push(bulk),
-        }
+        self.keep_reversed(bulk, direction);
     }
 }
 
-fn target_paths(shoot: &Shoot) -> Vec<PathBuf> {
-    shoot.targets().into_iter().map(|photo| photo.path.clone()).collect()
+/// Whether a command that acts on the selection reaches no other photo than this one.
+pub fn is_only_target(document: &Document, shoot: &Shoot) -> bool {
+    shoot.target_ids().into_iter().all(|photo| Some(photo) == document.id())
 }
 
 fn photos_in_words(bulk: &Bulk) -> String {
-    let photos: Vec<&Path> = bulk.photos().collect();
-    match photos[..] {
-        [photo] => file_name(photo),
-        _ => format!("{} photos", photos.len()),
+    match (bulk.photos().next(), bulk.count()) {
+        (Some(photo), 1) => photo.name(),
+        (None, 1) => "1 file".to_owned(),
+        (None, count) if bulk.moved.is_some() => format!("{count} files"),
+        (_, count) => format!("{count} photos"),
     }
 }

@@ -1,15 +1,15 @@
 //! Listing folders and decoding photos in the background, and turning a decoded photo into the open document.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use egui::{ColorImage, Context};
 
 use crate::document::{
-    Document, Edits, History, Marks, PhotoStart, RecentPhotos, Start, UserDirs, shoot_of, store_pasted,
+    Document, Edits, History, PhotoId, PhotoStart, RecentPhotos, ShootFolder, Start, UserDirs, shoot_of, store_pasted,
 };
-use crate::io::{self, Raster, Samples};
+use crate::io::{Raster, Samples};
 use crate::pipeline::Jobs;
 use crate::plan::Picture;
 use crate::recipe::Recipe;
@@ -20,7 +20,7 @@ const MOST_PASSED: usize = 2;
 
 pub enum Opened {
     Shoot(ListedShoot),
-    Photo(PathBuf, Result<DecodedPhoto, String>),
+    Photo(PhotoId, Result<DecodedPhoto, String>),
     Sample(Box<Document>),
     /// What was open stays open.
     Failed(String),
@@ -33,6 +33,7 @@ pub struct ListedShoot {
     pub position: usize,
     pub asked_for: PathBuf,
     pub is_folder: bool,
+    pub folder: Option<ShootFolder>,
 }
 
 pub struct DecodedPhoto {
@@ -53,14 +54,13 @@ pub struct Loader {
     start: Start,
     pictures: RecentPhotos,
     /// The photo that is open or opening.
-    requested: Option<PathBuf>,
+    requested: Option<PhotoId>,
     opening: Option<Task<Opened>>,
     /// Photos that were still opening when the keys moved on.
     passed: Vec<Task<Opened>>,
     decoding_ahead: Option<Task<()>>,
-    reading_marks: Option<Task<Vec<Marks>>>,
     /// Of the photos that were left, so that undo still works on coming back.
-    histories: HashMap<PathBuf, History>,
+    histories: HashMap<PhotoId, History>,
 }
 
 impl Loader {
@@ -77,7 +77,6 @@ impl Loader {
             opening: None,
             passed: Vec::new(),
             decoding_ahead: None,
-            reading_marks: None,
             histories: HashMap::new(),
         }
     }
@@ -87,25 +86,25 @@ impl Loader {
     }
 
     /// Whether something is opening, or the `current` photo is about to.
-    pub fn is_due(&self, current: Option<&Path>) -> bool {
-        self.is_opening() || (current.is_some() && current != self.requested.as_deref())
+    pub fn is_due(&self, current: Option<&PhotoId>) -> bool {
+        self.is_opening() || (current.is_some() && current != self.requested.as_ref())
     }
 
     /// Says which photo is open after all, when what was opening has come to nothing.
-    pub fn settle_on(&mut self, photo: Option<PathBuf>) {
+    pub fn settle_on(&mut self, photo: Option<PhotoId>) {
         self.requested = photo;
     }
 
-    pub fn open_paths(&mut self, paths: Vec<PathBuf>) {
+    pub fn open_paths(&mut self, paths: Vec<PathBuf>, has_subfolders: bool) {
         let pictures = self.pictures.clone();
-        self.open(move || list(&paths, &pictures));
+        self.open(move || list(&paths, has_subfolders, &pictures));
     }
 
     /// The picture is first stored as a file, so that its edits have a place.
     pub fn open_pixels(&mut self, image: Arc<ColorImage>) {
         let pictures = self.pictures.clone();
         let user_dirs = self.user_dirs.clone();
-        self.open(move || list(&[store_pasted(raster(&image), &user_dirs)?], &pictures));
+        self.open(move || list(&[store_pasted(raster(&image), &user_dirs)?], false, &pictures));
     }
 
     pub fn open_sample(&mut self) {
@@ -120,24 +119,24 @@ impl Loader {
     }
 
     /// Starts to open the `current` photo, unless it is open or has to wait its turn.
-    pub(super) fn follow(&mut self, current: Option<&Path>) {
+    pub(super) fn follow(&mut self, current: Option<&PhotoId>) {
         Task::all_finished(&mut self.passed);
-        let Some(path) = current.filter(|&path| Some(path) != self.requested.as_deref()) else { return };
+        let Some(photo) = current.filter(|&photo| Some(photo) != self.requested.as_ref()) else { return };
         if self.requested.is_some() && self.passed.len() < MOST_PASSED {
             self.passed.extend(self.opening.take());
         }
         if self.is_opening() {
             return;
         }
-        let path = path.to_owned();
-        self.requested = Some(path.clone());
+        let photo = photo.clone();
+        self.requested = Some(photo.clone());
         self.edits.hurry();
         let pictures = self.pictures.clone();
         let edits = self.edits.clone();
         let jobs = self.jobs.clone();
         self.opening = Some(Task::start(&self.ctx, move || {
-            let decoded = decode(&path, &pictures, &edits, &jobs);
-            Opened::Photo(path, decoded)
+            let decoded = decode(&photo, &pictures, &edits, &jobs);
+            Opened::Photo(photo, decoded)
         }));
     }
 
@@ -145,20 +144,25 @@ impl Loader {
         Task::finished(&mut self.opening)
     }
 
-    pub fn document(&mut self, path: PathBuf, picture: Picture, start: PhotoStart) -> Document {
-        let history = self.histories.remove(&path);
-        Document::new(path, picture, start, &self.edits, history, &std::mem::take(&mut self.start))
+    pub fn document(&mut self, photo: PhotoId, picture: Picture, start: PhotoStart) -> Document {
+        let history = self.histories.remove(&photo);
+        Document::new(photo, picture, start, &self.edits, history, &std::mem::take(&mut self.start))
     }
 
     /// Saves the document's edit without delay, and keeps its history for the next visit.
     pub fn close(&mut self, mut document: Document) {
         document.commit();
         self.edits.hurry();
-        if let Some(path) = document.path
+        if let Some(photo) = document.id()
             && document.history.entries().len() > 1
         {
-            self.histories.insert(path, document.history);
+            self.histories.insert(photo, document.history);
         }
+    }
+
+    /// For when files have changed their names. Each sidecar has its photo's history too.
+    pub(super) fn forget_histories(&mut self) {
+        self.histories.clear();
     }
 
     pub(super) fn decode_ahead(&mut self, photo: PathBuf) {
@@ -171,43 +175,32 @@ impl Loader {
                 Some(Task::start(&self.ctx, move || drop(pictures.get_with_start(&photo, &resources, &jobs))));
         }
     }
-
-    /// Also clears the folder of the photo at `position` of what an interrupted write has left there.
-    pub(super) fn read_marks(&mut self, photos: Vec<PathBuf>, position: usize) {
-        let edits = self.edits.clone();
-        self.reading_marks = Some(Task::start(&self.ctx, move || {
-            if let Some(folder) = photos[position].parent() {
-                io::remove_leftovers(folder);
-            }
-            photos.iter().map(|photo| edits.find(photo).unwrap_or_default().marks()).collect()
-        }));
-    }
-
-    pub(super) fn stop_reading_marks(&mut self) {
-        self.reading_marks = None;
-    }
-
-    pub(super) fn poll_marks(&mut self) -> Option<Vec<Marks>> {
-        Task::finished(&mut self.reading_marks)
-    }
 }
 
-fn list(paths: &[PathBuf], pictures: &RecentPhotos) -> Result<Opened, String> {
-    let (photos, position) = shoot_of(paths)?;
+fn list(paths: &[PathBuf], has_subfolders: bool, pictures: &RecentPhotos) -> Result<Opened, String> {
+    let (photos, position, folder) = shoot_of(paths, has_subfolders)?;
     let is_folder = paths.iter().any(|path| path.is_dir());
     // A bad file on its own must not put away what is open.
     if paths.len() == 1 && !is_folder {
         pictures.get(&photos[position])?;
     }
     let asked_for = std::path::absolute(&paths[0]).unwrap_or_default().components().collect();
-    Ok(Opened::Shoot(ListedShoot { photos, position, asked_for, is_folder }))
+    Ok(Opened::Shoot(ListedShoot { photos, position, asked_for, is_folder, folder }))
 }
 
-fn decode(path: &Path, pictures: &RecentPhotos, edits: &Edits, jobs: &Jobs) -> Result<DecodedPhoto, String> {
+fn decode(
+    PhotoId { path, copy }: &PhotoId,
+    pictures: &RecentPhotos,
+    edits: &Edits,
+    jobs: &Jobs,
+) -> Result<DecodedPhoto, String> {
     let (picture, start) = pictures.get_with_start(path, edits.resources(), jobs)?;
     let sidecar_problem = edits.load(path).err().map(|error| error.to_string());
     // The window's thread would otherwise have to decode it.
-    if edits.read(path, |sidecar| sidecar.main.recipe.as_ref().is_some_and(Recipe::uses_preview)) == Some(true) {
+    if edits.read(path, |sidecar| {
+        sidecar.variant(*copy).and_then(|variant| variant.recipe.as_ref()).is_some_and(Recipe::uses_preview)
+    }) == Some(true)
+    {
         let _ = picture.preview();
     }
     Ok(DecodedPhoto { picture, start, sidecar_problem })

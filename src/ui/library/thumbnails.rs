@@ -1,14 +1,14 @@
 //! The thumbnails in sight. Each is looked for in the cache on disk, and made if it is not there.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use egui::{ColorImage, Context, Rect, TextureFilter, TextureHandle, TextureOptions, Ui};
 
 use crate::document::thumbnail::{self, Cache};
-use crate::document::{Document, Edits, UserDirs};
+use crate::document::{Document, Edits, PhotoId, UserDirs};
 use crate::io::{Raster, probe};
 use crate::pipeline::Jobs;
 use crate::plan::{OutputColor, Picture, Size};
@@ -18,7 +18,7 @@ use crate::ui::widgets::theme;
 /// The most that are on their way at once, so that scrolling past photos leaves no backlog.
 const MOST_LOOKING: usize = 48;
 const MOST_MAKING: usize = 3;
-/// Textures kept beyond those in sight.
+/// Textures of the smallest size that are kept beyond those in sight.
 const SPARE: usize = 150;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -45,6 +45,7 @@ struct Version {
     revision: u64,
     /// Counts the times that all thumbnails were to be looked for again.
     epoch: u64,
+    side: i32,
 }
 
 #[derive(Default)]
@@ -67,7 +68,7 @@ enum Found {
 }
 
 struct Answer {
-    photo: PathBuf,
+    photo: PhotoId,
     is_edited: bool,
     found: Found,
 }
@@ -81,51 +82,60 @@ struct Maker {
     cache: Option<Arc<Cache>>,
     display_profile: Option<PathBuf>,
     display_color: OutputColor,
+    /// In pixels.
+    side: i32,
     answers: Sender<Answer>,
 }
 
 impl Maker {
-    fn look_in_cache(&self, photo: PathBuf) {
+    fn look_in_cache(&self, photo: PhotoId) {
         let recipe = self.recipe(&photo);
         let is_edited = recipe.as_ref().is_some_and(thumbnail::is_edited);
         let cached = self.cache_entry(&photo, recipe.as_ref()).and_then(|(cache, file)| cache.load(&file));
         let found = match cached {
             Some(raster) => Found::Thumbnail(Ok(image(&raster))),
             None if is_edited => Found::Missing(None),
-            None => Found::Missing(probe::embedded_preview(&photo).as_ref().map(image)),
+            None => Found::Missing(probe::embedded_preview(&photo.path).as_ref().map(image)),
         };
         self.send(Answer { photo, is_edited, found });
     }
 
     /// `picture` is the photo, if it is decoded already.
-    fn make(&self, photo: PathBuf, picture: Option<Picture>) {
+    fn make(&self, photo: PhotoId, picture: Option<Picture>) {
         let recipe = self.recipe(&photo);
         let is_edited = recipe.as_ref().is_some_and(thumbnail::is_edited);
         let entry = self.cache_entry(&photo, recipe.as_ref());
-        let made =
-            thumbnail::render(&photo, picture, recipe, self.display_color.clone(), self.edits.resources(), &self.jobs)
-                .map(|raster| {
-                    let image = image(&raster);
-                    if let Some((cache, file)) = entry {
-                        cache.store(&file, raster);
-                    }
-                    image
-                });
+        let made = thumbnail::render(
+            &photo.path,
+            picture,
+            recipe,
+            self.side,
+            self.display_color.clone(),
+            self.edits.resources(),
+            &self.jobs,
+        )
+        .map(|raster| {
+            let image = image(&raster);
+            if let Some((cache, file)) = entry {
+                cache.store(&file, raster);
+            }
+            image
+        });
         if let Err(problem) = &made {
-            log::warn!("no thumbnail for {}: {problem}", photo.display());
+            log::warn!("no thumbnail for {photo}: {problem}");
         }
         self.send(Answer { photo, is_edited, found: Found::Thumbnail(made) });
     }
 
     /// A sidecar that cannot be read is reported when its photo opens.
-    fn recipe(&self, photo: &Path) -> Option<Recipe> {
-        self.edits.find(photo).ok()?.main.recipe
+    fn recipe(&self, photo: &PhotoId) -> Option<Recipe> {
+        self.edits.find(&photo.path).ok()?.of_copy(photo.copy).main.recipe
     }
 
     /// The cache, and the thumbnail's file in it.
-    fn cache_entry(&self, photo: &Path, recipe: Option<&Recipe>) -> Option<(&Cache, PathBuf)> {
+    fn cache_entry(&self, photo: &PhotoId, recipe: Option<&Recipe>) -> Option<(&Cache, PathBuf)> {
         let cache = self.cache.as_deref()?;
-        Some((cache, cache.file(photo, recipe, self.display_profile.as_deref())))
+        Some((cache, cache.file(&photo.path, recipe, self.side, self.display_profile.as_deref())))
     }
 
     fn send(&self, answer: Answer) {
@@ -142,9 +152,9 @@ fn image(raster: &Raster) -> ColorImage {
 pub struct Thumbnails {
     maker: Maker,
     answers: Receiver<Answer>,
-    known: HashMap<PathBuf, Thumbnail>,
+    known: HashMap<PhotoId, Thumbnail>,
     /// Those asked for in this frame, the most urgent first.
-    wanted: Vec<PathBuf>,
+    wanted: Vec<PhotoId>,
     frame: u64,
     epoch: u64,
 }
@@ -159,6 +169,7 @@ impl Thumbnails {
             cache: user_dirs.thumbnails().map(|folder| Arc::new(Cache::new(folder))),
             display_profile: None,
             display_color: OutputColor::default(),
+            side: thumbnail::SIDES[0],
             answers: sender,
         };
         Self { maker, answers, known: HashMap::new(), wanted: Vec::new(), frame: 0, epoch: 0 }
@@ -170,15 +181,25 @@ impl Thumbnails {
         self.look_again();
     }
 
+    /// From now on they are made large enough for a cell of so many pixels.
+    pub fn suit(&mut self, pixels: f32) {
+        let [.., largest] = thumbnail::SIDES;
+        self.maker.side = thumbnail::SIDES.into_iter().find(|&side| side as f32 >= 0.9 * pixels).unwrap_or(largest);
+    }
+
     /// Files may have changed.
     pub fn look_again(&mut self) {
         self.epoch += 1;
     }
 
     /// What there is of the photo's thumbnail so far. Asking is what gets it made.
-    pub fn get(&mut self, photo: &Path) -> &Thumbnail {
+    pub fn get(&mut self, photo: &PhotoId) -> &Thumbnail {
         let edits = &self.maker.edits;
-        let version = Version { revision: edits.revision(photo), epoch: self.epoch + edits.resources().file_changes() };
+        let version = Version {
+            revision: edits.revision(&photo.path),
+            epoch: self.epoch + edits.resources().file_changes(),
+            side: self.maker.side,
+        };
         let thumbnail = self.known.entry(photo.to_owned()).or_default();
         if thumbnail.version != version && !thumbnail.stage.is_under_way() {
             thumbnail.version = version;
@@ -227,7 +248,7 @@ impl Thumbnails {
         }
         if may_make {
             for photo in self.advance(&wanted, Stage::Missed, Stage::Making, MOST_MAKING) {
-                let open = open.filter(|document| document.path.as_ref() == Some(&photo));
+                let open = open.filter(|document| document.id().as_ref() == Some(&photo));
                 let picture = open.map(|document| document.picture.clone());
                 let maker = self.maker.clone();
                 std::thread::spawn(move || maker.make(photo, picture));
@@ -235,7 +256,8 @@ impl Thumbnails {
         }
         let mut ages: Vec<u64> = self.known.values().map(|thumbnail| self.frame - thumbnail.last_seen).collect();
         ages.sort_unstable();
-        if let Some(&too_old) = ages.get(wanted.len() + SPARE) {
+        if let Some(&too_old) = ages.get(wanted.len() + SPARE / (self.maker.side / thumbnail::SIDES[0]).pow(2) as usize)
+        {
             self.known
                 .retain(|_, thumbnail| self.frame - thumbnail.last_seen < too_old || thumbnail.stage.is_under_way());
         }
@@ -243,7 +265,7 @@ impl Thumbnails {
     }
 
     /// Moves the first of `wanted` from one stage to the next, until that holds `most`.
-    fn advance(&mut self, wanted: &[PathBuf], from: Stage, to: Stage, most: usize) -> Vec<PathBuf> {
+    fn advance(&mut self, wanted: &[PhotoId], from: Stage, to: Stage, most: usize) -> Vec<PhotoId> {
         let room = most.saturating_sub(self.known.values().filter(|thumbnail| thumbnail.stage == to).count());
         let mut moved = Vec::new();
         for photo in wanted {
@@ -260,7 +282,7 @@ impl Thumbnails {
 
     /// Covers the canvas with the photo's thumbnail, while the photo itself is on its way. `size` is the photo's, once
     /// it has been decoded.
-    pub fn show_stand_in(&mut self, ui: &Ui, photo: &Path, size: Option<Size>) {
+    pub fn show_stand_in(&mut self, ui: &Ui, photo: &PhotoId, size: Option<Size>) {
         let area = ui.max_rect();
         let texture = &self.get(photo).texture;
         // The last photo must not be taken for this one.

@@ -13,6 +13,7 @@ use crate::ui::task::Task;
 const PAUSE: Duration = Duration::from_secs(1);
 /// The window is shown after its first frame, and cannot be maximized before that.
 const SETTLING_FRAMES: u8 = 3;
+const SCALES: [f32; 10] = [0.75, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0];
 const TITLE_BAR: f32 = 20.0;
 
 pub struct SettingsFile {
@@ -64,6 +65,16 @@ impl SettingsFile {
         }
     }
 
+    /// Gives the interface its scale, after moving that by so many steps. Returns it.
+    pub fn scale_interface(&mut self, ctx: &Context, steps: isize) -> f32 {
+        let now = self.preferences.scale.unwrap_or(1.0);
+        let index = SCALES.iter().position(|&scale| scale >= now).unwrap_or(SCALES.len() - 1);
+        let scale = SCALES[index.saturating_add_signed(steps).min(SCALES.len() - 1)];
+        self.preferences.scale = (scale != 1.0).then_some(scale);
+        ctx.set_zoom_factor(scale);
+        scale
+    }
+
     /// Call it once a frame.
     pub fn keep_current(&mut self, ctx: &Context, notices: &mut Notices) {
         if self.frames < SETTLING_FRAMES {
@@ -102,13 +113,13 @@ impl SettingsFile {
         if window.maximized {
             return;
         }
-        window.size = Some(ctx.viewport_rect().size().round().into());
+        window.size = Some((ctx.viewport_rect().size() * ctx.zoom_factor()).round().into());
         window.position = None;
         // Only on the first screen: another may be gone at the next start.
         if let (Some(rect), Some(screen)) = (viewport.outer_rect, viewport.monitor_size)
             && egui::Rect::from_min_size(egui::Pos2::ZERO, screen).contains(rect.center_top())
         {
-            window.position = Some(rect.min.round().into());
+            window.position = Some((rect.min * ctx.zoom_factor()).round().into());
         }
     }
 

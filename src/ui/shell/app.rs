@@ -6,12 +6,12 @@ use egui::Context;
 
 use super::gesture::Gesture;
 use super::quit::Quit;
-use crate::document::{Autosave, Document, Resources, Start, UserDirs};
+use crate::document::{Autosave, Document, Resources, Search, Start, UserDirs};
 use crate::pipeline::Priority;
 use crate::pipeline::Settings;
 use crate::ui::action::{Command, SideTab};
 use crate::ui::commands::CommandState;
-use crate::ui::compare::Comparison;
+use crate::ui::compare::{Comparison, PhotoComparison};
 use crate::ui::copy_paste::CopyPaste;
 use crate::ui::develop::Develop;
 use crate::ui::dialogs::{Dialog, Loss};
@@ -19,7 +19,7 @@ use crate::ui::driver_watch::DriverWatch;
 use crate::ui::export::Exports;
 use crate::ui::files::Chooser;
 use crate::ui::kernels::Kernels;
-use crate::ui::library::{Direction, Library};
+use crate::ui::library::{Direction, Library, USUAL_WIDTH};
 use crate::ui::notices::Notices;
 use crate::ui::profiler::Profiler;
 use crate::ui::settings::{DisplayLoader, SettingsFile, SoftProof};
@@ -46,6 +46,8 @@ pub struct Intent {
     /// Commands that had to wait, in the order given.
     pub waiting: Vec<Command>,
     pub quit: Quit,
+    /// A text field had the focus in the last frame, so Escape only leaves that.
+    pub was_typing: bool,
 }
 
 pub struct App {
@@ -57,6 +59,7 @@ pub struct App {
     pub document: Option<Document>,
     pub exports: Exports,
     pub comparison: Option<Comparison>,
+    pub compared_photos: Option<PhotoComparison>,
     pub viewer: Viewer,
     pub display_loader: DisplayLoader,
     pub soft_proof: SoftProof,
@@ -76,20 +79,20 @@ pub struct App {
     pub chooser: Chooser,
     pub intent: Intent,
     pub takes_dropped_files: bool,
+    pub is_full_screen: bool,
 }
 
 impl App {
-    pub fn new(ctx: &Context, startup: Startup, user_dirs: &UserDirs, settings: SettingsFile) -> Self {
+    pub fn new(ctx: &Context, startup: Startup, user_dirs: &UserDirs, mut settings: SettingsFile) -> Self {
         theme::apply(ctx);
+        settings.scale_interface(ctx, 0);
         let mut viewer = Viewer::new(ctx, startup.settings);
         let window = ctx.clone();
         let autosave = Autosave::start(user_dirs.clone(), startup.resources.clone(), move || window.request_repaint());
         let window = ctx.clone();
         startup.resources.watch(move || window.request_repaint());
-        let mut library = Library::new(ctx, user_dirs, &autosave.edits, &viewer.queue, startup.start);
-        if !startup.paths.is_empty() {
-            library.loader.open_paths(startup.paths);
-        }
+        autosave.edits.keep_xmp(settings.preferences.keeps_xmp);
+        let library = Library::new(ctx, user_dirs, &autosave.edits, &viewer.queue, startup.start);
         viewer.set_dither(settings.preferences.export.dithers());
         let mut display_loader = DisplayLoader::default();
         if let Some(profile) = &settings.preferences.display_profile {
@@ -97,7 +100,7 @@ impl App {
         }
         let mut develop = Develop::new(ctx, viewer.queue.jobs(Priority::Interactive), autosave.edits.resources());
         develop.tools.mask_color = settings.preferences.mask_color;
-        Self {
+        let mut app = Self {
             ctx: ctx.clone(),
             exports: Exports::new(ctx, user_dirs, &autosave.edits),
             develop,
@@ -111,6 +114,7 @@ impl App {
             library,
             document: None,
             comparison: None,
+            compared_photos: None,
             trial: Trial::default(),
             copy_paste: CopyPaste::default(),
             profiler: Profiler::default(),
@@ -121,21 +125,35 @@ impl App {
             chooser: Chooser::default(),
             intent: Intent::default(),
             takes_dropped_files: true,
+            is_full_screen: false,
+        };
+        if !startup.paths.is_empty() {
+            app.open_paths(startup.paths);
         }
+        app
     }
 
     /// The open photo, unless the keys have already moved on to another.
     pub fn current_document(&self) -> Option<&Document> {
-        self.document.as_ref().filter(|document| document.path.as_deref() == self.library.current_path())
+        self.document.as_ref().filter(|document| document.id().as_ref() == self.library.current_id())
     }
 
     pub fn is_between_photos(&self) -> bool {
-        self.library.loader.is_due(self.library.current_path()) && self.current_document().is_none()
+        self.library.loader.is_due(self.library.current_id()) && self.current_document().is_none()
     }
 
     /// One photo and its controls are on show.
     pub fn is_developing(&self) -> bool {
-        self.document.is_some() && !self.library.in_grid
+        self.document.is_some() && !self.library.in_grid && self.compared_photos.is_none()
+    }
+
+    pub fn shows_grid(&self) -> bool {
+        self.library.in_grid && self.compared_photos.is_none()
+    }
+
+    pub fn thumbnail_width(&self) -> f32 {
+        let widths = crate::ui::library::bar::THUMBNAIL_WIDTHS;
+        self.settings.preferences.thumbnail_width.unwrap_or(USUAL_WIDTH).clamp(*widths.start(), *widths.end())
     }
 
     pub fn shows_canvas(&self) -> bool {
@@ -143,7 +161,7 @@ impl App {
     }
 
     pub fn shows_filmstrip(&self) -> bool {
-        self.library.shoot.has_several() && !self.library.in_grid && !self.settings.preferences.panels.hide_filmstrip
+        self.library.shoot.has_several() && !self.shows_grid() && !self.settings.preferences.panels.hide_filmstrip
     }
 
     /// `None` while the right panel is hidden.
@@ -163,7 +181,7 @@ impl App {
 
     /// The folder that a dialog starts in.
     pub fn starting_folder(&self) -> PathBuf {
-        let beside = self.library.current_path().and_then(|photo| photo.parent()).map(PathBuf::from);
+        let beside = self.library.current_id().and_then(|photo| photo.path.parent()).map(PathBuf::from);
         beside.or_else(dirs::picture_dir).or_else(dirs::home_dir).unwrap_or_else(|| ".".into())
     }
 
@@ -190,7 +208,17 @@ impl App {
             selected_photos: shoot.selected().count(),
             has_current_photo: shoot.position().is_some(),
             is_rejected: shoot.current().is_some_and(|photo| photo.marks().rejected),
-            filter: shoot.filter(),
+            label: shoot.current().and_then(|photo| photo.marks().label),
+            has_twin: shoot.current().is_some_and(|photo| photo.twin.is_some()),
+            is_copy: shoot.current().is_some_and(|photo| photo.id.copy > 0),
+            filter: shoot.search().show,
+            is_filtered: *shoot.search() != Search::default(),
+            order: shoot.order(),
+            has_subfolders: self.library.folder.as_ref().map(|folder| folder.has_subfolders),
+            groups_bursts: self.library.catalog.groups_bursts,
+            folds_bursts: shoot.folds_bursts(),
+            advances: self.settings.preferences.advances,
+            keeps_xmp: self.settings.preferences.keeps_xmp,
 
             has_document: document.is_some(),
             has_steps: !steps.is_empty(),
@@ -205,7 +233,10 @@ impl App {
                 || document.is_some_and(|document| document.history.can_undo()),
             can_redo: bulk_is_next(Direction::Redo) || document.is_some_and(|document| document.history.can_redo()),
 
-            in_grid: *in_grid,
+            in_grid: self.shows_grid(),
+            compares_photos: self.compared_photos.is_some(),
+            is_full_screen: self.is_full_screen,
+            shows_focus: tools.shows_focus,
             is_developing: self.is_developing(),
             comparison: self.comparison.as_ref().map(Comparison::kind),
             side_tab: self.side_tab(),
@@ -222,6 +253,8 @@ impl App {
             is_between_photos: self.is_between_photos(),
             is_measuring: measurer.is_busy() || self.develop.lens.is_changing() || self.library.answering.is_busy(),
             is_pasting: bulk_edits.is_pasting(),
+            is_moving: bulk_edits.is_moving(),
+            is_reading: self.library.catalog.is_reading(),
             is_exporting: self.exports.is_busy(),
             has_waiting_commands: !self.intent.waiting.is_empty(),
 

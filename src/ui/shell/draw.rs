@@ -1,8 +1,9 @@
 //! Lays out the panels, and gives each one its view of the state.
 
-use egui::{CentralPanel, Frame, Panel, Ui};
+use egui::{CentralPanel, Frame, Panel, ScrollArea, Ui};
 
 use super::app::App;
+use crate::document::Document;
 use crate::filters::AnyFilter;
 use crate::filters::retouch::remove;
 use crate::pipeline::Priority;
@@ -10,10 +11,12 @@ use crate::pipeline::Zoom;
 use crate::recipe::Recipe;
 use crate::ui::action::{Action, SideTab};
 use crate::ui::commands::{self, CommandState, MenuBarView};
-use crate::ui::compare::CompareView;
+use crate::ui::compare::{CompareView, PhotosView};
 use crate::ui::develop::{CanvasView, ControlsView};
 use crate::ui::dialogs::{DialogView, PaletteView};
+use crate::ui::export::ExportView;
 use crate::ui::library::{CellsView, bar};
+use crate::ui::pane::Renderer;
 use crate::ui::profiler::ProfilerView;
 use crate::ui::side;
 use crate::ui::side::history::HistoryView;
@@ -22,10 +25,34 @@ use crate::ui::welcome::{self, WelcomeView};
 use crate::ui::widgets::theme;
 
 const FILMSTRIP_HEIGHT: f32 = 118.0;
+const SOURCES_WIDTH: f32 = 232.0;
 
 impl App {
     pub(super) fn draw(&mut self, ui: &mut Ui, state: &CommandState, actions: &mut Vec<Action>) {
         let filters = self.kernels.registry().listed();
+        // A tool needs its settings, even in full screen.
+        let is_bare = self.is_full_screen && !state.in_grid && self.develop.tools.in_hand().is_none();
+        let tried = if is_bare { None } else { self.draw_panels(ui, state, &filters, actions) };
+        self.trial.set(ui.ctx(), tried);
+        let centre = CentralPanel::default().frame(Frame::new().fill(theme::CANVAS)).show(ui, |ui| {
+            let area = ui.max_rect();
+            self.draw_centre(ui, state, actions);
+            self.notices.show(ui.ctx(), area);
+            area
+        });
+        self.kernels.show_editors(centre.inner, actions);
+        self.draw_dialog(state, &filters, actions);
+        self.chooser.show(ui.ctx(), &mut self.library.thumbnails, actions);
+    }
+
+    /// All around the centre. Returns the recipe to try on the canvas.
+    fn draw_panels(
+        &mut self,
+        ui: &mut Ui,
+        state: &CommandState,
+        filters: &[AnyFilter],
+        actions: &mut Vec<Action>,
+    ) -> Option<Recipe> {
         let menus = MenuBarView { commands: state, recent: &self.settings.preferences.recent };
         Panel::top("menu").frame(theme::bar()).show(ui, |ui| commands::menu_bar(ui, menus, actions));
         let status = Panel::bottom("status").exact_size(theme::STATUS_HEIGHT).frame(theme::bar());
@@ -33,22 +60,20 @@ impl App {
 
         // The side panels stay while a folder passes over a bad file, so that the filmstrip does not jump.
         let mut tried = None;
-        if self.document.is_some() || self.library.shoot.has_several() {
-            if !self.library.in_grid {
-                self.draw_left_panel(ui, &filters, actions);
+        if (self.document.is_some() || self.library.shoot.has_several()) && !state.compares_photos {
+            if state.in_grid {
+                let panel = Panel::left("sources")
+                    .frame(theme::panel())
+                    .default_size(SOURCES_WIDTH)
+                    .size_range(SOURCES_WIDTH..=2.0 * SOURCES_WIDTH);
+                panel.show(ui, |ui| self.library.show_sources(ui, state, actions));
+            } else {
+                self.draw_left_panel(ui, filters, actions);
             }
             tried = self.draw_right_panel(ui, state, actions);
         }
-        self.trial.set(ui.ctx(), tried);
         self.draw_shoot_bar(ui, state, actions);
-        CentralPanel::default().frame(Frame::new().fill(theme::CANVAS)).show(ui, |ui| {
-            let area = ui.max_rect();
-            self.draw_centre(ui, state, actions);
-            self.notices.show(ui.ctx(), area);
-        });
-        self.kernels.show_editors(actions);
-        self.draw_dialog(state, &filters, actions);
-        self.chooser.show(ui.ctx(), &mut self.library.thumbnails, actions);
+        tried
     }
 
     fn status_view(&self) -> StatusView<'_> {
@@ -64,7 +89,12 @@ impl App {
             is_selecting: self.develop.pointing.is_looking()
                 || answering.is_some_and(|step| !step.is(&remove::FILTER) && step.mask.is_some()),
             is_removing: answering.is_some_and(|step| step.is(&remove::FILTER)),
-            is_pasting: self.library.bulk_edits.is_pasting(),
+            shoot_work: self
+                .library
+                .bulk_edits
+                .present_work()
+                .or(self.library.catalog.is_grouping().then_some("Looking for bursts"))
+                .map(String::from),
         }
     }
 
@@ -105,6 +135,7 @@ impl App {
                 fonts: &self.develop.fonts,
                 is_answering: self.library.answering.is_busy(),
                 histogram: self.viewer.after.layer.as_ref().and_then(|layer| layer.frame.histogram.as_ref()),
+                wanted_slider: None,
                 filters,
                 kernel_problems: &self.kernels.problems,
                 registry: &self.kernels.registry(),
@@ -136,7 +167,7 @@ impl App {
     ) -> Option<Recipe> {
         match tab {
             SideTab::Presets => {
-                let tried = side::presets::show(ui, &self.presets.list, state, actions)?;
+                let tried = self.presets.show(ui, self.document.as_ref().map(Document::recipe), state, actions)?;
                 Some(self.document.as_ref()?.with(tried))
             }
             SideTab::History => {
@@ -148,12 +179,16 @@ impl App {
                 )
             }
             SideTab::Info => {
-                let document = self.current_document()?;
                 // Otherwise the marks are in the bar with the photos.
                 if !self.shows_filmstrip() && !self.library.in_grid {
                     ui.horizontal(|ui| bar::marks(ui, &self.library.shoot, state, actions));
                 }
-                side::info::show(ui, document, self.develop.lens.facts.as_ref().map(|facts| &facts.report));
+                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                    side::describe::show(ui, &self.library.shoot, state, actions);
+                    if let Some(document) = self.current_document() {
+                        side::info::show(ui, document, self.develop.lens.facts.as_ref().map(|facts| &facts.report));
+                    }
+                });
                 None
             }
             SideTab::Profiler => {
@@ -176,11 +211,13 @@ impl App {
     /// Under the grid, or with the filmstrip under the photo.
     fn draw_shoot_bar(&mut self, ui: &mut Ui, state: &CommandState, actions: &mut Vec<Action>) {
         let shoot = &self.library.shoot;
-        if self.library.in_grid {
-            Panel::bottom("grid bar").frame(theme::bar()).show(ui, |ui| bar::show(ui, shoot, state, actions));
+        if state.in_grid {
+            Panel::bottom("grid bar")
+                .frame(theme::bar())
+                .show(ui, |ui| bar::show(ui, shoot, state, Some(self.thumbnail_width()), actions));
         } else if self.shows_filmstrip() {
             Panel::bottom("filmstrip").exact_size(FILMSTRIP_HEIGHT).frame(theme::bar()).show(ui, |ui| {
-                bar::show(ui, shoot, state, actions);
+                bar::show(ui, shoot, state, None, actions);
                 self.library.cells.filmstrip(
                     ui,
                     CellsView { shoot, commands: state },
@@ -192,13 +229,25 @@ impl App {
     }
 
     fn draw_centre(&mut self, ui: &mut Ui, state: &CommandState, actions: &mut Vec<Action>) {
+        let thumbnail_width = self.thumbnail_width();
         let library = &mut self.library;
         if self.viewer.lacks_opencl() {
             welcome::show(ui, WelcomeView::NoOpenCl, actions);
+        } else if let Some(comparison) = &mut self.compared_photos {
+            let renderer =
+                Renderer { jobs: &self.viewer.queue.jobs(Priority::Interactive), display: self.viewer.display() };
+            let view = PhotosView {
+                shoot: &library.shoot,
+                edits: &self.autosave.edits,
+                renderer,
+                shows_focus: state.shows_focus,
+            };
+            comparison.show(ui, view, actions);
         } else if library.in_grid {
             library.cells.grid(
                 ui,
                 CellsView { shoot: &library.shoot, commands: state },
+                thumbnail_width,
                 &mut library.thumbnails,
                 actions,
             );
@@ -212,7 +261,12 @@ impl App {
             welcome::show(ui, WelcomeView::Opening, actions);
         } else {
             let recent = &self.settings.preferences.recent;
-            welcome::show(ui, WelcomeView::Empty { recent, takes_dropped_files: self.takes_dropped_files }, actions);
+            let last_folder = self.settings.preferences.folders.first().map(|view| &*view.folder);
+            welcome::show(
+                ui,
+                WelcomeView::Empty { recent, last_folder, takes_dropped_files: self.takes_dropped_files },
+                actions,
+            );
         }
     }
 
@@ -239,12 +293,16 @@ impl App {
             return;
         }
         let edit = document.edit().ready();
+        let is_zoomed = self.develop.canvas.view().is_some_and(|view| view.zoom != Zoom::Fit);
+        let thumbnail =
+            document.id().filter(|_| is_zoomed).and_then(|photo| self.library.thumbnails.get(&photo).texture.as_ref());
         let view = CanvasView {
             viewer,
             recipe: document.recipe(),
             photo,
             is_trial: self.trial.recipe.is_some(),
             inputs: edit.as_ref().map(|edit| &edit.inputs),
+            thumbnail,
             pins: self.develop.controls.shows_local().then_some(&self.develop.mask_pictures),
         };
         self.develop.canvas.show(ui, view, &mut self.develop.tools, actions);
@@ -269,15 +327,17 @@ impl App {
             && self.library.shoot.has_several()
             && let Some(photo) = self.library.shoot.current()
         {
-            self.library.thumbnails.show_stand_in(ui, &photo.path, size);
+            self.library.thumbnails.show_stand_in(ui, &photo.id, size);
         }
     }
 
     fn draw_dialog(&mut self, state: &CommandState, filters: &[AnyFilter], actions: &mut Vec<Action>) {
         let Some(mut dialog) = self.dialog.take() else { return };
         let recent = &self.settings.preferences.recent;
+        let renderer =
+            Renderer { jobs: &self.viewer.queue.jobs(Priority::Interactive), display: self.viewer.display() };
         let view = DialogView {
-            document: self.document.as_ref(),
+            export: ExportView { document: self.document.as_ref(), edits: &self.autosave.edits, renderer },
             shoot: &self.library.shoot,
             palette: PaletteView { commands: state, filters, presets: &self.presets.list, recent },
             loss: self.loss(),

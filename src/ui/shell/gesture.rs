@@ -1,17 +1,16 @@
 //! A gesture lasts while a button or an arrow key is held, whichever widget it is on. All the values that it sets are
 //! one entry in the history, and belong to the photo that it began on.
 
-use std::path::PathBuf;
-
 use egui::{Context, Key};
 
+use crate::document::PhotoId;
 use crate::ui::action::Action;
 use crate::ui::widgets::keys::drop_focus;
 
 /// The two differ from the moment that the keys move on until the next photo has opened.
 #[derive(Default, PartialEq)]
 pub struct PhotoInHand {
-    pub current: Option<PathBuf>,
+    pub current: Option<PhotoId>,
     pub open: Option<crate::plan::Key>,
 }
 

@@ -5,28 +5,31 @@ mod app;
 mod apply;
 mod draw;
 mod gesture;
+mod input;
+mod paths;
 mod quit;
+mod run;
+mod shoot;
 
 use std::path::PathBuf;
 
 pub use app::{App, Startup};
-use egui::{Context, Key, Ui, ViewportCommand};
+use egui::{Context, Ui, ViewportCommand};
 use gesture::PhotoInHand;
 pub use quit::QuitStage;
 
-use super::action::{Action, Command, DevelopAction};
-use super::commands::{self, CommandState};
+use super::action::{Action, SideTab};
 use super::desktop;
 use super::dialogs::Dialog;
 use super::driver_watch::DriverWatch;
 use super::files::SystemDialog;
 use super::library::{DecodedPhoto, Opened};
 use super::notices::{Severity, Topic};
+use super::pane::Renderer;
 use super::settings::SettingsFile;
 use super::viewer::Report;
-use super::widgets::keys::take_key;
 use super::widgets::theme;
-use crate::document::{RecentPhotos, UserDirs, file_name};
+use crate::document::{Document, PhotoId, RecentPhotos, UserDirs};
 use crate::pipeline::{Priority, ViewRequest, warm_up};
 
 pub fn run(startup: Startup) -> Result<(), String> {
@@ -93,7 +96,7 @@ impl App {
         if let Some(opened) = self.library.loader.poll() {
             self.take_opened(opened);
         }
-        self.library.poll();
+        self.library.poll(&mut self.notices);
         if let Some(action) = self.kernels.poll_created() {
             self.apply(action);
         }
@@ -123,27 +126,28 @@ impl App {
 
     fn take_opened(&mut self, opened: Opened) {
         match opened {
-            Opened::Shoot(listed) => {
-                self.settings.preferences.note_opened(listed.asked_for.clone());
-                self.library.begin_shoot(listed, self.settings.preferences.panels.grid);
-                self.develop.canvas.fit();
-            }
+            Opened::Shoot(listed) => self.begin_shoot(listed),
             // The keys have moved on since.
-            Opened::Photo(path, _) if self.library.current_path() != Some(&path) => self.library.loader.settle_on(None),
-            Opened::Photo(path, Ok(decoded)) => self.enter_photo(path, decoded),
-            Opened::Photo(path, Err(problem)) => {
+            Opened::Photo(photo, _)
+                if self.library.current_id() != Some(&photo) || self.library.bulk_edits.is_moving() =>
+            {
+                self.library.loader.settle_on(None)
+            }
+            Opened::Photo(photo, Ok(decoded)) => self.enter_photo(photo, decoded),
+            Opened::Photo(photo, Err(problem)) => {
                 log::warn!("{problem}");
-                self.leave_photo(&file_name(&path));
+                self.leave_photo(&photo.name());
                 self.library.loader.failure = Some(problem);
             }
             Opened::Sample(document) => {
                 self.library.end_shoot();
+                self.compared_photos = None;
                 self.leave_photo(&document.name());
                 self.document = Some(*document);
                 self.develop.canvas.fit();
             }
             Opened::Failed(problem) => {
-                self.library.loader.settle_on(self.document.as_ref().and_then(|document| document.path.clone()));
+                self.library.loader.settle_on(self.document.as_ref().and_then(Document::id));
                 self.notices.post(Severity::Failure, problem, Some(Topic::Photo));
             }
         }
@@ -164,17 +168,17 @@ impl App {
         self.viewer.forget_photo();
     }
 
-    fn enter_photo(&mut self, path: PathBuf, DecodedPhoto { picture, start, sidecar_problem }: DecodedPhoto) {
-        log::info!("opened {}, {}", path.display(), picture.size());
+    fn enter_photo(&mut self, photo: PhotoId, DecodedPhoto { picture, start, sidecar_problem }: DecodedPhoto) {
+        log::info!("opened {photo}, {}", picture.size());
         // The frames of a burst are compared at one spot, so a photo of the same size keeps the zoom.
         if self.document.as_ref().map(|document| document.picture.size()) != Some(picture.size()) {
             self.develop.canvas.fit();
         }
-        let name = file_name(&path);
+        let name = photo.name();
         self.leave_photo(&name);
         if !self.library.in_grid {
             for note in picture.source.notes.iter().chain(&start.notes) {
-                self.notices.warn_of_photo(format!("{name}: {note}"));
+                self.notices.tell_of_photo(format!("{name}: {note}"));
             }
             if RecentPhotos::leaves_room(&picture) {
                 self.library.decode_next_photo();
@@ -184,7 +188,7 @@ impl App {
             self.notices
                 .warn_of_photo(format!("{name}: {problem}. The photo opens unedited, and that file will be kept."));
         }
-        let document = self.library.loader.document(path, picture, start);
+        let document = self.library.loader.document(photo, picture, start);
         if let Some(warning) = &document.warning {
             self.notices.warn_of_photo(format!("{name}: {warning}"));
         }
@@ -238,38 +242,9 @@ impl App {
         }
     }
 
-    fn take_input(&mut self, state: &CommandState, actions: &mut Vec<Action>) {
-        let ctx = &self.ctx;
-        let quit = &self.intent.quit;
-        if quit.termination.is_requested() && quit.stage == QuitStage::Running {
-            actions.push(Action::Do(Command::Quit));
-        }
-        if ctx.input(|input| input.viewport().close_requested()) && quit.stage != QuitStage::Closing {
-            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
-            actions.push(Action::Do(Command::Quit));
-        }
-        let pasted = self.copy_paste.take_pasted(ctx);
-        if self.dialog.is_some() || self.chooser.picker.is_some() {
-            return;
-        }
-        self.kernels.take_keys(actions);
-        commands::take_shortcuts(ctx, state, self.notices.is_hovered, actions);
-        // Before anything is drawn: a field that takes Enter gives up the focus at once, and the tool would take it too.
-        let has_tool = self.shows_canvas() && self.develop.tools.in_hand().is_some();
-        if has_tool && !ctx.egui_wants_keyboard_input() && take_key(ctx, Key::Enter) {
-            actions.push(Action::Develop(DevelopAction::PutToolAway));
-        }
-        take_dropped_files(ctx, actions);
-        if let Some(pasted) = pasted
-            && !ctx.text_edit_focused()
-        {
-            self.copy_paste.paste(ctx, pasted, &self.kernels.registry(), actions);
-        }
-    }
-
     fn apply_all(&mut self, mut actions: Vec<Action>) {
         let photo = PhotoInHand {
-            current: self.library.current_path().map(PathBuf::from),
+            current: self.library.current_id().cloned(),
             open: self.document.as_ref().map(|document| document.picture.key),
         };
         self.intent.gesture.follow(&self.ctx, photo, self.library.shoot.has_several(), &mut actions);
@@ -280,6 +255,10 @@ impl App {
         for action in actions {
             self.apply(action);
         }
+        if let Some(document) = &self.document {
+            self.develop.note_tool(document);
+        }
+        self.intent.was_typing = self.ctx.text_edit_focused();
         // What is typed into a text at one go is one entry in the history too.
         if !self.intent.gesture.is_dragging
             && !self.ctx.text_edit_focused()
@@ -291,10 +270,17 @@ impl App {
 
     /// Starts in the background whatever the state now calls for.
     fn start_work(&mut self) {
-        self.library.bulk_edits.poll(&mut self.library.shoot, self.document.as_mut(), &mut self.notices);
         for direction in self.library.bulk_edits.take_postponed() {
             self.undo_or_redo(direction);
         }
+        // Its file is about to move, or has gone with the last of the others.
+        let is_left_over = |document: &Document| document.path.is_some() && self.library.current_id().is_none();
+        if self.document.as_ref().is_some_and(|document| self.library.bulk_edits.is_moving() || is_left_over(document))
+        {
+            self.leave_photo("No photo");
+            self.library.loader.settle_on(None);
+        }
+        self.library.follow_changes(self.document.as_mut(), self.intent.gesture.is_dragging, &mut self.notices);
         if let Some(document) = &mut self.document {
             if let Err(problem) = self.develop.follow_lens(document) {
                 self.notices.fail(problem);
@@ -309,7 +295,12 @@ impl App {
                 self.ctx.request_repaint();
             }
         }
-        self.library.open_current_photo();
+        if !self.library.bulk_edits.is_moving() {
+            self.library.open_current_photo();
+        }
+        if let Some(view) = self.library.folder_view(&self.settings.preferences.panels) {
+            self.settings.preferences.note_folder(view);
+        }
         // The photo in front of the user comes before any thumbnail.
         let is_device_needed = self.intent.gesture.is_dragging
             || (self.shows_canvas() && self.viewer.awaits_first_picture())
@@ -318,6 +309,13 @@ impl App {
         self.library.thumbnails.request(self.document.as_ref(), !is_device_needed);
         if self.shows_canvas() {
             self.request_pixels();
+        }
+        if let Some(document) =
+            self.document.as_ref().filter(|_| self.side_tab() == Some(SideTab::Presets) && !is_device_needed)
+        {
+            let renderer =
+                Renderer { jobs: &self.viewer.queue.jobs(Priority::Background), display: self.viewer.display() };
+            self.presets.pictures.keep_current(&self.ctx, &self.presets.list, document, renderer);
         }
         if let Some(device) = self.viewer.device() {
             self.profiler.measure_bandwidth(&self.ctx, device, self.viewer.queue.jobs(Priority::Interactive));
@@ -401,13 +399,5 @@ impl App {
         } else {
             self.apply(Action::QuitAnyway);
         }
-    }
-}
-
-fn take_dropped_files(ctx: &Context, actions: &mut Vec<Action>) {
-    let dropped: Vec<PathBuf> =
-        ctx.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
-    if !dropped.is_empty() {
-        actions.push(Action::Open(dropped));
     }
 }

@@ -3,9 +3,9 @@
 use crate::document::lenses::LensReport;
 use crate::document::{Document, facts};
 use crate::ui::widgets::theme;
-use egui::{Label, ScrollArea, Ui};
+use egui::{Label, Ui};
 
-const LABEL_WIDTH: f32 = 88.0;
+pub(super) const LABEL_WIDTH: f32 = 88.0;
 
 pub fn show(ui: &mut Ui, document: &Document, lens: Option<&LensReport>) {
     let source = &document.picture.source;
@@ -15,10 +15,8 @@ pub fn show(ui: &mut Ui, document: &Document, lens: Option<&LensReport>) {
     }
     file.extend(facts::of_file(source));
     file.extend(lens.map(|report| ("Lens profile", report.to_string())));
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        table(ui, "Camera", source.metadata.details());
-        table(ui, "File", file);
-    });
+    table(ui, "Camera", source.metadata.details());
+    table(ui, "File", file);
 }
 
 fn table(ui: &mut Ui, title: &str, rows: Vec<(&str, String)>) {

@@ -1,7 +1,9 @@
 //! The panel on the right: its row of tabs, and the presets, the history and the info. The profiler has its own module.
 
+pub mod describe;
 pub mod history;
 pub mod info;
+mod preset_pictures;
 pub mod presets;
 mod trial;
 

@@ -49,8 +49,8 @@ fn open_add_drag_undo_and_export() {
     window.press(Modifiers::COMMAND, Key::E);
     window.enter("result.png");
     window.wait_for("Exported");
-    let [before, after] =
-        [&window.photo, &window.folder.path().join("result.png")].map(|path| image::open(path).unwrap().into_rgb8());
+    let [before, after] = [&window.photo, &window.folder.path().join("export/result.png")]
+        .map(|path| image::open(path).unwrap().into_rgb8());
     let darkened = |level: u8| to_encoded(to_linear(f64::from(level) / 255.0) / 16.0) * 255.0;
     assert!(
         before.len() == after.len()
@@ -92,7 +92,7 @@ fn a_cancelled_export_writes_nothing() {
     let window = Window::editing(&["blur"]);
     let (edit, output) = (window.app().document.as_ref().unwrap().edit().wait(), window.folder.path().join("out.png"));
     let options = crate::document::export::Options::new(crate::io::Format::Png);
-    let job = crate::document::export::ExportJob { edit, inputs: Vec::new(), output: output.clone(), options };
+    let job = crate::document::export::ExportJob::new(edit, output.clone(), options, Default::default());
     let cancel = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
     let flag = cancel.clone();
     let jobs = window.app().viewer.queue.jobs(Priority::Interactive);
@@ -133,7 +133,7 @@ fn a_crop_is_drawn_on_the_uncropped_photo_and_one_drag_is_one_entry() {
     window.settle();
     assert_eq!(window.recipe(), recipe(&["crop:left=90,top=20,width=180,height=180"]));
     assert_eq!(window.app().viewer.full().unwrap().to_string(), "300 × 200");
-    window.press(Modifiers::NONE, Key::Escape);
+    window.press(Modifiers::NONE, Key::Enter);
     window.settle();
     assert_eq!(window.app().viewer.full().unwrap().to_string(), "180 × 180");
     (0..2).for_each(|_| window.press(Modifiers::COMMAND, Key::Z));
@@ -187,6 +187,7 @@ fn a_bad_file_is_named_and_the_open_photo_and_its_edits_stay() {
 fn exporting_asks_before_replacing_a_file_and_never_replaces_the_photo() {
     let mut window = Window::editing(&["value-invert"]);
     let (original, other) = (std::fs::read(&window.photo).unwrap(), write_photo(window.folder.path(), "other.png"));
+    window.harness.state_mut().settings.preferences.export.folder = Some("".into());
     window.press(Modifiers::COMMAND, Key::E);
     window.enter("photo.png");
     window.wait_for("an input is never replaced");

@@ -7,6 +7,9 @@ use egui::{Event, Key, Modifiers, PointerButton, Pos2, Role, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
+mod crop;
+mod culling;
+mod delivery;
 mod develop;
 mod dialogs;
 mod editor;
@@ -200,6 +203,19 @@ impl Window {
     fn sidecar(&mut self, name: &str) -> crate::recipe::Sidecar {
         self.wait(|window| !window.app().library.bulk_edits.is_busy() && !window.app().autosave.edits.is_busy());
         sidecar::find(&self.folder.path().join(name), &self.user_dirs(), &Default::default()).unwrap()
+    }
+
+    fn marks(&mut self, name: &str) -> crate::document::Marks {
+        crate::document::Marks::of(&self.sidecar(name).main.tags)
+    }
+
+    fn file(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// The names of the photos that pass the filter.
+    fn shown_photos(&self) -> String {
+        self.app().library.shoot.shown().map(|photo| photo.id.name()).collect::<Vec<_>>().join(" ")
     }
 
     /// All in one frame.

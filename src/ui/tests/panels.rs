@@ -4,7 +4,7 @@ use egui::{Event, Key, Ui, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 
-use crate::document::{Mark, Marks, Shoot};
+use crate::document::{Mark, Shoot};
 use crate::filters::Value;
 use crate::filters::tone::{dehaze, exposure};
 use crate::plan::Size;
@@ -40,6 +40,7 @@ fn controls(recipe: crate::recipe::Recipe) -> Panel {
             mask_pictures: &Default::default(),
             fonts: &[],
             is_answering: false,
+            wanted_slider: None,
             histogram: None,
             filters: &[(&exposure::FILTER).into(), (&dehaze::FILTER).into()],
             registry: &Default::default(),
@@ -81,10 +82,10 @@ fn the_controls_offer_the_filters_of_their_view_and_name_steps_by_id() {
 
 #[test]
 fn a_second_click_on_a_star_asks_for_none_and_a_disabled_command_cannot_be_given() {
-    let mut shoot = Shoot::new(vec!["a.png".into()], 0);
-    shoot.learn_marks(vec![Mark::Stars(3).applied_to(Marks::default())]);
+    let mut shoot = Shoot::new(&["a.png".into()], 0);
+    shoot.mark(&shoot.target_ids(), &Mark::Stars(3));
     let state = CommandState { has_current_photo: true, ..CommandState::default() };
-    let mut panel = panel(move |ui, actions| bar::show(ui, &shoot, &state, actions));
+    let mut panel = panel(move |ui, actions| bar::show(ui, &shoot, &state, None, actions));
     for label in ["4 stars", "3 stars", "Grid"] {
         click(&mut panel, label);
     }

@@ -31,8 +31,8 @@ fn a_proof_shows_on_the_canvas_and_the_export_is_the_dithered_canvas_without_it(
     options.format = crate::io::Format::Png;
     let output = window.folder.path().join("out.png");
     let edit = window.app().document.as_ref().unwrap().edit().wait();
-    let job = crate::document::export::ExportJob { edit, inputs: Vec::new(), output: output.clone(), options };
-    window.harness.state_mut().apply(Action::Export(job));
+    let job = crate::document::export::ExportJob::new(edit, output.clone(), options, Default::default());
+    window.harness.state_mut().apply(Action::Export(crate::ui::action::SingleExport { job, photo: None }.into()));
     window.wait_for("Exported");
     assert!(image::open(output).unwrap().into_rgb8().as_raw() == plain.as_flattened());
 

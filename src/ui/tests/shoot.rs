@@ -18,7 +18,7 @@ fn culling_marks_the_photo_that_the_keys_are_on_however_quick_they_are() {
         [Key::Num3, Key::ArrowRight, Key::X, Key::ArrowRight, Key::Num5, Key::ArrowRight].map(|key| (BARE, key)),
     );
     window.wait_on("11.png");
-    let marks = ["1.png", "2.png", "10.png"].map(|name| window.sidecar(name).marks());
+    let marks = ["1.png", "2.png", "10.png"].map(|name| window.marks(name));
     assert_eq!(marks.map(|marks| (marks.stars, marks.rejected)), [(3, false), (0, true), (5, false)]);
     assert!(!window.folder.path().join("11.png.darkslide.json").exists());
 
@@ -30,7 +30,7 @@ fn culling_marks_the_photo_that_the_keys_are_on_however_quick_they_are() {
     window.press(BARE, Key::X);
     window.wait_for("No photo passes");
     window.press(CTRL, Key::Z);
-    assert_eq!(window.sidecar("10.png").marks(), Marks { stars: 5, rejected: false });
+    assert_eq!(window.marks("10.png"), Marks { stars: 5, ..Marks::default() });
 }
 
 #[test]
@@ -302,7 +302,7 @@ fn redo_reverses_the_last_undo_whichever_photo_it_was_on() {
     for command in [turn, Command::Undo, Command::Previous, Command::Stars(3), Command::Next, Command::Undo] {
         run(&mut window, command);
     }
-    let stars = |window: &Window| window.app().autosave.edits.find(&photos[0]).unwrap().marks().stars;
+    let stars = |window: &Window| window.app().autosave.edits.find(&photos[0]).unwrap().main.tags.stars.unwrap_or(0);
     assert_eq!(stars(&window), 0);
     run(&mut window, Command::Redo);
     assert_eq!((stars(&window), window.recipe()), (3, recipe(&[])));

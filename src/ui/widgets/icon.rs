@@ -13,6 +13,7 @@ pub enum Icon {
     Unfolded,
     Crop,
     Level,
+    Upright,
     TurnLeft,
     TurnRight,
     FlipAcross,
@@ -30,6 +31,19 @@ pub fn button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
 /// A larger one, for a tool that may be in hand.
 pub fn tool(ui: &mut Ui, icon: Icon, name: &str, on: bool) -> Response {
     sized(ui, icon, name, 1.3, on)
+}
+
+/// A dot of colour, which is filled while it is `on`.
+pub fn swatch(ui: &mut Ui, color: egui::Color32, name: &str, on: bool) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(16.0, theme::ROW), Sense::click());
+    response.widget_info(|| WidgetInfo::selected(Role::Button, ui.is_enabled(), on, name));
+    if response.hovered() || response.has_focus() {
+        ui.painter().rect_filled(rect, theme::RADIUS, theme::LINE);
+    }
+    let (fill, outline) =
+        if on { (color, theme::BRIGHT) } else { (color.gamma_multiply(0.25), color.gamma_multiply(0.7)) };
+    ui.painter().circle(rect.center(), 4.5, fill, (1.0, outline));
+    response.on_hover_text(name)
 }
 
 fn sized(ui: &mut Ui, icon: Icon, name: &str, scale: f32, on: bool) -> Response {
@@ -71,6 +85,10 @@ fn paint(painter: &Painter, icon: Icon, centre: Pos2, scale: f32, stroke: Stroke
         Icon::Level => {
             line(&[(6.0, 3.5), (-6.0, 3.5), (5.0, -3.5)]);
             line(&[(1.0, 3.5), (0.8, 1.6), (0.0, -0.3)]);
+        }
+        Icon::Upright => {
+            line(&[(-3.0, -5.0), (3.0, -5.0), (6.0, 5.0), (-6.0, 5.0), (-3.0, -5.0)]);
+            line(&[(0.0, -5.0), (0.0, 5.0)]);
         }
         Icon::TurnLeft | Icon::TurnRight => {
             let s = if matches!(icon, Icon::TurnRight) { 1.0 } else { -1.0 };

@@ -1,6 +1,8 @@
 //! Keys that a panel reads for itself. Shortcuts are in `commands`.
 
-use egui::{Context, Key, Modifiers, Response};
+use egui::{Context, Key, Modifiers, Response, Ui};
+
+use super::theme;
 
 /// Whether a dialog or a menu is open, and so has the keys.
 pub fn is_covered(ctx: &Context) -> bool {
@@ -20,4 +22,13 @@ pub fn was_entered(field: &Response) -> bool {
 /// Takes the focus from whichever control has it. A slider's field then hands over what was typed in it.
 pub fn drop_focus(ctx: &Context) {
     ctx.memory_mut(|memory| memory.stop_text_input());
+}
+
+/// A dialog's highlighted button. Enter presses it too, unless another control has the focus.
+pub fn accept_button(ui: &mut Ui, label: &str, is_enabled: bool) -> bool {
+    let is_clicked = ui.add_enabled(is_enabled, theme::primary(label)).clicked();
+    let has_keys = ui
+        .memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none_or(|top| top == ui.layer_id()));
+    let is_entered = || ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
+    is_clicked || (is_enabled && has_keys && !ui.ctx().any_popup_open() && is_entered())
 }

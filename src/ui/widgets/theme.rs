@@ -26,6 +26,14 @@ pub const CHANNELS: [Color32; 3] =
 pub const CHANNEL_PAIRS: [Color32; 3] =
     [Color32::from_rgb(78, 158, 164), Color32::from_rgb(160, 92, 166), Color32::from_rgb(176, 164, 78)];
 pub const ALL_CHANNELS: Color32 = Color32::from_gray(112);
+/// Red, yellow, green, blue and purple.
+pub const LABELS: [Color32; 5] = [
+    Color32::from_rgb(222, 84, 78),
+    Color32::from_rgb(226, 200, 72),
+    Color32::from_rgb(92, 182, 96),
+    Color32::from_rgb(84, 138, 232),
+    Color32::from_rgb(170, 108, 214),
+];
 pub const UNTINTED: Color32 = Color32::WHITE;
 
 pub const WHOLE_TEXTURE: egui::Rect = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));

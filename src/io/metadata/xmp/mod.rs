@@ -9,6 +9,7 @@ mod write;
 mod xml;
 
 use self::schemas::Schemas;
+pub use self::schemas::known_name;
 
 /// The language of the one text that stands for all.
 const DEFAULT_LANGUAGE: &str = "x-default";
@@ -52,6 +53,10 @@ impl Xmp {
 
     pub fn is_empty(&self) -> bool {
         self.properties.is_empty()
+    }
+
+    pub fn properties(&self) -> &[Property] {
+        &self.properties
     }
 
     pub fn get(&self, name: &str) -> Option<&Value> {
@@ -116,6 +121,12 @@ impl Value {
             // A text with qualifiers.
             Self::Struct(_) => self.field("rdf:value")?.text(),
         }
+    }
+
+    /// A list's texts, or the one text.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let items = if let Self::Array { items, .. } = self { items } else { std::slice::from_ref(self) };
+        items.iter().filter_map(Self::text)
     }
 
     pub fn number(&self) -> Option<f64> {

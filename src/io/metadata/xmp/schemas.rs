@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 
 /// The schemas whose properties are named somewhere in this program.
-const KNOWN: [(&str, &str); 28] = [
+const KNOWN: [(&str, &str); 30] = [
     ("aux", "http://ns.adobe.com/exif/1.0/aux/"),
     ("cc", "http://creativecommons.org/ns#"),
+    ("crs", "http://ns.adobe.com/camera-raw-settings/1.0/"),
+    ("darktable", "http://darktable.sf.net/"),
     ("dc", "http://purl.org/dc/elements/1.1/"),
     ("exif", "http://ns.adobe.com/exif/1.0/"),
     ("exifEX", "http://cipa.jp/exif/1.0/"),
@@ -45,13 +47,22 @@ pub fn is_known_prefix(prefix: &str) -> bool {
     KNOWN.iter().any(|(known, _)| *known == prefix)
 }
 
+fn known_prefix(address: &str) -> Option<&'static str> {
+    // Writers differ in how they end an address.
+    let is_same = |known: &str| known.trim_end_matches(['/', '#']) == address.trim_end_matches(['/', '#']);
+    KNOWN.iter().find(|(_, known)| is_same(known)).map(|(prefix, _)| *prefix)
+}
+
+/// A property's name here, if its schema is a known one.
+pub fn known_name(address: &str, local: &str) -> Option<String> {
+    Some(format!("{}:{local}", known_prefix(address)?))
+}
+
 impl Schemas {
     /// The prefix that the schema at `address` goes by from now on. The file calls it `declared`.
     pub fn register(&mut self, declared: &str, address: &str) -> String {
-        // Writers differ in how they end an address.
-        let is_same = |known: &str| known.trim_end_matches(['/', '#']) == address.trim_end_matches(['/', '#']);
-        if let Some((prefix, _)) = KNOWN.iter().find(|(_, known)| is_same(known)) {
-            return (*prefix).to_owned();
+        if let Some(prefix) = known_prefix(address) {
+            return prefix.to_owned();
         }
         if let Some(prefix) = self.prefixes.get(address) {
             return prefix.clone();

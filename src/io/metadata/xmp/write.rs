@@ -68,20 +68,36 @@ impl Xmp {
         Some(JpegPackets { standard: [HEADER, &standard, TRAILER].concat(), extension })
     }
 
-    /// Declares only the schemas that are used. Viewers look for a gain map wherever its schema is declared.
+    /// An element to put into another packet. `about` is escaped already.
+    pub fn to_description(&self, about: &str) -> String {
+        let body = Body::of(&self.properties);
+        format!(
+            "<rdf:Description{} rdf:about=\"{about}\"{}>\n{}</rdf:Description>\n",
+            self.declare("rdf"),
+            self.declarations(&body),
+            body.xml
+        )
+    }
+
+    fn declare(&self, prefix: &str) -> String {
+        format!(" xmlns:{prefix}=\"{}\"", escape_attribute(self.schemas.address_of(prefix)))
+    }
+
+    /// Only of the schemas that are used. Viewers look for a gain map wherever its schema is declared.
+    fn declarations(&self, body: &Body) -> String {
+        body.prefixes.iter().filter(|&&prefix| prefix != "rdf").map(|prefix| self.declare(prefix)).collect()
+    }
+
     fn document<'a>(&self, properties: impl IntoIterator<Item = &'a Property>, further: &str) -> String {
-        let mut body = Body::default();
-        for property in properties {
-            body.element(&property.name, &property.value);
-            body.xml.push('\n');
-        }
-        body.prefixes.remove("rdf");
-        let declare =
-            |prefix: &str| format!(" xmlns:{prefix}=\"{}\"", escape_attribute(self.schemas.address_of(prefix)));
-        let declarations: String = body.prefixes.into_iter().map(declare).collect();
-        let own = format!("<rdf:Description rdf:about=\"\"{declarations}>\n{}</rdf:Description>", body.xml);
+        let body = Body::of(properties);
+        let own =
+            format!("<rdf:Description rdf:about=\"\"{}>\n{}</rdf:Description>", self.declarations(&body), body.xml);
         let own = if body.xml.is_empty() && !further.is_empty() { "" } else { &own };
-        format!("<x:xmpmeta{}><rdf:RDF{}>\n{further}{own}</rdf:RDF></x:xmpmeta>", declare("x"), declare("rdf"))
+        format!(
+            "<x:xmpmeta{}><rdf:RDF{}>\n{further}{own}</rdf:RDF></x:xmpmeta>",
+            self.declare("x"),
+            self.declare("rdf")
+        )
     }
 }
 
@@ -92,6 +108,15 @@ struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
+    fn of(properties: impl IntoIterator<Item = &'a Property>) -> Self {
+        let mut body = Self::default();
+        for property in properties {
+            body.element(&property.name, &property.value);
+            body.xml.push('\n');
+        }
+        body
+    }
+
     fn element(&mut self, name: &'a str, value: &'a Value) {
         self.prefixes.insert(prefix_of(name));
         self.xml += &format!("<{name}");

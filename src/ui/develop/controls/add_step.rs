@@ -5,6 +5,7 @@ use egui::{Button, Key, TextEdit, Ui, vec2};
 use super::view::group_title;
 use crate::filters::AnyFilter;
 use crate::ui::action::Action;
+use crate::ui::commands::synonyms;
 use crate::ui::widgets::keys::{is_covered, take_key};
 use crate::ui::widgets::{search, theme};
 
@@ -28,8 +29,12 @@ impl FilterSearch {
                 field.request_focus();
                 field.scroll_to_me(None);
             }
-            let texts =
-                |filter: &&AnyFilter| [format!("{} {}", filter.title(), filter.name()), filter.help().to_owned()];
+            let texts = |filter: &&AnyFilter| {
+                [
+                    format!("{} {}", filter.title(), filter.name()),
+                    format!("{} {}", filter.help(), synonyms::of_filter(filter.name(), "")),
+                ]
+            };
             let found = search::ranked(filters.iter(), &self.query, texts);
             self.selected = search::moved(if field.changed() { 0 } else { self.selected }, by, found.len());
             if found.is_empty() {

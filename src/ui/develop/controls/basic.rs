@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use egui::{Button, RichText, Ui};
+use egui::{Button, Checkbox, RichText, Ui};
 
 use super::view::ControlsView;
 use super::{lens_card, look, params, raw_card, tool_settings};
-use crate::filters::{Filter, color, detail, geometry, raw, retouch, tone};
+use crate::filters::{Filter, Kind, Param, color, detail, geometry, raw, retouch, tone};
 use crate::recipe::Recipe;
 use crate::ui::action::{Action, Change, Command, DevelopAction, PhotoCommand, Target, Tool};
 use crate::ui::commands::MARK_UP;
@@ -61,9 +61,10 @@ static SECTIONS: [Section; 13] = [
     Section { title: "Effects", starts_open: false, filters: &[&color::vignette::FILTER, &detail::grain::FILTER] },
 ];
 
-const TOOLS: [(PhotoCommand, Icon); 8] = [
+const TOOLS: [(PhotoCommand, Icon); 9] = [
     (PhotoCommand::Crop, Icon::Crop),
     (PhotoCommand::Level, Icon::Level),
+    (PhotoCommand::Upright, Icon::Upright),
     (PhotoCommand::TurnLeft, Icon::TurnLeft),
     (PhotoCommand::TurnRight, Icon::TurnRight),
     (PhotoCommand::FlipAcross, Icon::FlipAcross),
@@ -78,12 +79,28 @@ pub struct BasicTab {
     toggled: HashSet<&'static str>,
     /// The filter that a drag on the photo moves.
     dragged: Option<&'static Filter>,
+    /// The slider that is to get the focus, by its filter and key.
+    pub wanted: Option<(&'static Filter, String)>,
+}
+
+/// Each slider of the tab, with its section's title.
+pub fn basic_sliders(is_raw: bool) -> impl Iterator<Item = (&'static str, &'static Filter, &'static Param)> {
+    let filters = SECTIONS.iter().flat_map(|section| section.filters.iter().map(|&filter| (section.title, filter)));
+    let all = filters.flat_map(|(title, filter)| filter.params.iter().map(move |param| (title, filter, param)));
+    all.filter(move |(_, filter, param)| {
+        let is_on_show = !param.is_hidden
+            && !param.is_only_shown_when_set
+            && (*filter != &tone::exposure::FILTER || param.name == "ev");
+        // A RAW's white balance has a section of its own.
+        let has_section = *filter != &raw::FILTER || (is_raw && !["temperature", "tint"].contains(&&*param.name));
+        matches!(param.kind, Kind::Number(_)) && is_on_show && has_section
+    })
 }
 
 /// The row of tools, and the settings of the one in hand.
 pub fn toolbar(ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
     ui.horizontal(|ui| {
-        ui.spacing_mut().item_spacing.x = 1.0;
+        ui.spacing_mut().item_spacing.x = 0.0;
         for (command, icon) in TOOLS {
             let is_in_hand = view.tools.command_in_hand() == Some(command);
             if icon::tool(ui, icon, Command::Photo(command).label(), is_in_hand).clicked() {
@@ -104,8 +121,11 @@ pub fn toolbar(ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
     });
     if let Some(tool) = view.tools.in_hand().filter(|tool| !matches!(tool, Tool::Mask(..))) {
         theme::card().show(ui, |ui| {
-            if matches!(tool, Tool::Crop { .. } | Tool::Level(_)) {
+            if matches!(tool, Tool::Crop { .. } | Tool::Level(_) | Tool::Upright) {
                 controls(ui, &geometry::straighten::FILTER, view, actions);
+            }
+            if tool == Tool::Upright {
+                controls(ui, &geometry::perspective::FILTER, view, actions);
             }
             tool_settings::show(ui, view, actions);
         });
@@ -126,12 +146,19 @@ impl BasicTab {
             if is_dragged && self.toggled.insert(section.title) {
                 ui.scroll_to_cursor(Some(egui::Align::TOP));
             }
+            let wanted = self.wanted.take_if(|(filter, _)| section.filters.contains(filter));
+            if wanted.is_some() && section.starts_open {
+                self.toggled.remove(section.title);
+            } else if wanted.is_some() {
+                self.toggled.insert(section.title);
+            }
             ui.push_id(section.title, |ui| {
                 theme::card().inner_margin(egui::Margin::symmetric(8, 2)).show(ui, |ui| {
                     ui.spacing_mut().item_spacing.y = 1.0;
                     if self.header(ui, section, view, actions) {
                         for filter in section.filters {
-                            controls(ui, filter, view, actions);
+                            let key = wanted.as_ref().filter(|(own, _)| own == filter).map(|(_, key)| key.as_str());
+                            controls(ui, filter, ControlsView { wanted_slider: key, ..view }, actions);
                         }
                         ui.add_space(3.0);
                     }
@@ -156,10 +183,13 @@ impl BasicTab {
         let open = section.starts_open != self.toggled.contains(title);
         let mut is_in_use = false;
         let mut reset = Vec::new();
+        let mut changed = Vec::new();
         for &filter in section.filters {
             let step = view.recipe.basic_step(filter);
             if step != view.start.basic_step(filter) {
                 is_in_use |= step.is_some_and(|step| step.enabled);
+                // A RAW cannot do without its development.
+                changed.extend(step.filter(|step| !step.develops()).map(|step| step.id));
                 reset.push(Action::Develop(DevelopAction::BackToStart(filter)));
             }
         }
@@ -175,6 +205,16 @@ impl BasicTab {
         let buttons = |ui: &mut Ui| {
             if !reset.is_empty() && icon::button(ui, Icon::Reset, &format!("Reset {title}")).clicked() {
                 actions.extend(reset);
+            }
+            let mut is_on = is_in_use;
+            if !changed.is_empty()
+                && ui
+                    .add(Checkbox::without_text(&mut is_on))
+                    .accessible_name(format!("{title} on"))
+                    .on_hover_text("Switch these edits on or off")
+                    .changed()
+            {
+                actions.extend(changed.iter().map(|&id| Action::Step(id, Change::Enabled(is_on))));
             }
             if section.filters[0] == &tone::exposure::FILTER {
                 let auto =

@@ -3,6 +3,7 @@
 
 mod add_step;
 mod basic;
+mod crop_card;
 mod drag_button;
 mod lens_card;
 mod local;
@@ -11,18 +12,21 @@ mod mask_card;
 mod params;
 mod raw_card;
 mod removal_card;
+mod resize_card;
 mod steps;
 mod tool_settings;
 mod view;
 
 use add_step::FilterSearch;
 use basic::BasicTab;
+pub use basic::basic_sliders;
 use egui::{Button, ScrollArea, Ui};
 use local::LocalTab;
 use steps::StepList;
 pub use view::ControlsView;
 
 use super::histogram;
+use crate::filters::Filter;
 use crate::recipe::StepId;
 use crate::ui::action::{Action, Target};
 use crate::ui::widgets::theme;
@@ -54,6 +58,12 @@ impl Controls {
     pub fn reveal(&mut self, id: StepId) {
         self.tab = Some(Tab::Steps);
         self.steps.scroll_to = Some(id);
+    }
+
+    pub fn reveal_slider(&mut self, filter: &'static Filter, key: String) {
+        self.tab = Some(Tab::Basic);
+        self.search = None;
+        self.basic.wanted = Some((filter, key));
     }
 
     pub fn show_local(&mut self) {

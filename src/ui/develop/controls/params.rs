@@ -18,7 +18,7 @@ const CHANNELS: [(&str, &str); 4] = [("R", "Red"), ("G", "Green"), ("B", "Blue")
 
 /// Every parameter that has no tab, or is on the chosen one.
 pub fn show(ui: &mut Ui, target: Target, values: &Values, view: ControlsView<'_>, actions: &mut Vec<Action>) {
-    let chosen = tabs(ui, values);
+    let chosen = tabs(ui, values, view.wanted_slider);
     drag_button::show(ui, target, chosen, view, actions);
     let is_on_show = |param: &Param| !param.is_hidden && (param.tab.is_empty() || param.tab == chosen);
     for (param, value) in values.iter().filter(|(param, _)| is_on_show(param)) {
@@ -43,7 +43,7 @@ pub fn show_one(
 }
 
 /// The row of tabs, if the parameters have any. Returns the chosen one.
-fn tabs<'a>(ui: &mut Ui, values: &'a Values) -> &'a str {
+fn tabs<'a>(ui: &mut Ui, values: &'a Values, wanted_slider: Option<&str>) -> &'a str {
     let mut tabs: Vec<&str> = values.iter().map(|(param, _)| param.tab).filter(|tab| !tab.is_empty()).collect();
     tabs.dedup();
     if tabs.is_empty() {
@@ -51,6 +51,9 @@ fn tabs<'a>(ui: &mut Ui, values: &'a Values) -> &'a str {
     }
     let id = ui.make_persistent_id("tab");
     let mut chosen: usize = ui.data(|data| data.get_temp(id)).unwrap_or(0).min(tabs.len() - 1);
+    if let Some((param, _)) = values.iter().find(|(param, _)| Some(&*param.name) == wanted_slider) {
+        chosen = tabs.iter().position(|&tab| tab == param.tab).unwrap_or(chosen);
+    }
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 1.0;
         for (index, &tab) in tabs.iter().enumerate() {
@@ -103,6 +106,9 @@ fn number_row(
         number.slider[1] = recipe.map_at(index, view.photo).size.sides()[axis].min(number.legal[1]);
     }
     let offers_test_strip = matches!(target, Target::Step(_) | Target::Basic(_));
+    if view.wanted_slider == Some(&param.name) {
+        slider::focus_next(ui);
+    }
     Some(match slider::show(ui, param, number, value, offers_test_strip)? {
         SliderEvent::Changed(value) => Action::set(target, &param.name, value),
         SliderEvent::Refused(problem) => Action::Fail(problem),

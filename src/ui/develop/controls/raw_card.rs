@@ -66,6 +66,9 @@ pub fn white_balance(ui: &mut Ui, target: Target, view: ControlsView<'_>, action
     let tint = tint.colors(&[0x4fae5a, 0x9a9a9a, 0xc45cc0]);
     let mut row = |key: &'static str, label, number, help, value| {
         let param = Param::number(key, label, number, help);
+        if view.wanted_slider == Some(key) {
+            slider::focus_next(ui);
+        }
         match ui.push_id(key, |ui| slider::show(ui, &param, number, value, false)).inner {
             Some(SliderEvent::Changed(Value::Number(changed))) => changed,
             Some(SliderEvent::Refused(problem)) => {

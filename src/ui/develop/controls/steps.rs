@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use egui::{Button, Checkbox, CursorIcon, Label, Rect, Response, RichText, Sense, Stroke, Ui, vec2};
 
 use super::view::ControlsView;
-use super::{lens_card, mask_card, params, raw_card, removal_card, tool_settings};
+use super::{lens_card, mask_card, params, raw_card, removal_card, resize_card, tool_settings};
 use crate::filters::drawing::text;
-use crate::filters::geometry::lens_profile;
+use crate::filters::geometry::{lens_profile, resize};
 use crate::filters::retouch::remove;
 use crate::recipe::{Step, StepId};
 use crate::ui::action::{Action, Change, Target, Tool};
@@ -132,6 +132,8 @@ fn body(ui: &mut Ui, view: ControlsView<'_>, index: usize, actions: &mut Vec<Act
     if step.develops() && view.sensor.is_some() {
         raw_card::white_balance(ui, Target::Step(step.id), view, actions);
         raw_card::others(ui, Target::Step(step.id), view, actions);
+    } else if let Some(values) = step.values().filter(|_| step.is(&resize::FILTER)) {
+        resize_card::show(ui, index, values, view, actions);
     } else if let Some(values) = step.values() {
         if step.is(&lens_profile::FILTER) {
             lens_card::show(ui, Target::Step(step.id), values, view, actions);

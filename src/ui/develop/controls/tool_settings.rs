@@ -3,23 +3,14 @@
 use egui::{Button, Label, RichText, Ui};
 
 use super::view::ControlsView;
-use super::{params, removal_card};
+use super::{crop_card, params, removal_card};
 use crate::filters::drawing::shape;
 use crate::filters::mask;
 use crate::recipe::Step;
-use crate::ui::action::{Action, Aspect, DevelopAction, PhotoCommand, Target, Tool};
+use crate::ui::action::{Action, DevelopAction, PhotoCommand, Target, Tool};
 use crate::ui::develop::tools::is_edited_on_photo;
+use crate::ui::widgets::icon::{self, Icon};
 use crate::ui::widgets::theme;
-
-const ASPECTS: [(&str, Aspect); 7] = [
-    ("Free", Aspect::Free),
-    ("Original", Aspect::Original),
-    ("1:1", Aspect::Fixed(1.0)),
-    ("5:4", Aspect::Fixed(1.25)),
-    ("4:3", Aspect::Fixed(4.0 / 3.0)),
-    ("3:2", Aspect::Fixed(1.5)),
-    ("16:9", Aspect::Fixed(16.0 / 9.0)),
-];
 
 /// The button that takes up the step's tool, or the settings of that tool while it is in hand.
 pub fn on_card(ui: &mut Ui, step: &Step, view: ControlsView<'_>, actions: &mut Vec<Action>) {
@@ -27,6 +18,7 @@ pub fn on_card(ui: &mut Ui, step: &Step, view: ControlsView<'_>, actions: &mut V
     let label = match tool {
         Tool::Crop { .. } => "Crop on the photo",
         Tool::Level(_) => "Draw a level line",
+        Tool::Upright => "Draw upright lines",
         Tool::PickWhite(_) => "Pick a neutral colour",
         Tool::Spots(_) => "Place spots on the photo",
         Tool::Place(_) => "Place it on the photo",
@@ -46,7 +38,7 @@ pub fn show(ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
         ui.push_id("tool", |ui| params::show(ui, Target::Tool, settings, view, actions));
     }
     if let Tool::Crop { target, aspect, .. } = tool {
-        aspects(ui, target, aspect, actions);
+        crop_card::show(ui, target, aspect, view, actions);
     }
     if let Tool::Remove(Some(id)) = tool
         && let Some(index) = view.recipe.position(id)
@@ -63,34 +55,23 @@ pub fn show(ui: &mut Ui, view: ControlsView<'_>, actions: &mut Vec<Action>) {
         return;
     }
     theme::from_right(ui, |ui| {
-        if ui.add(theme::primary("Done")).clicked() {
+        if ui.add(theme::primary("Done")).on_hover_text("Enter").clicked() {
             actions.push(Action::Develop(DevelopAction::PutToolAway));
         }
+        if icon::button(ui, Icon::Close, "Cancel the tool (Esc)").clicked() {
+            actions.push(Action::Develop(DevelopAction::CancelTool));
+        }
         ui.vertical(|ui| ui.add(Label::new(RichText::new(hint).small().weak()).wrap()));
-    });
-}
-
-fn aspects(ui: &mut Ui, target: Target, current: Aspect, actions: &mut Vec<Action>) {
-    let crop =
-        |aspect, swap_sides| Action::Develop(DevelopAction::TakeUpTool(Tool::Crop { target, aspect, swap_sides }));
-    ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().item_spacing.x = 1.0;
-        ui.spacing_mut().button_padding.x = 4.0;
-        for (label, aspect) in ASPECTS {
-            if ui.selectable_label(aspect == current, label).clicked() {
-                actions.push(crop(aspect, false));
-            }
-        }
-        if ui.selectable_label(false, "Swap sides").clicked() {
-            actions.push(crop(current, true));
-        }
     });
 }
 
 fn hint(tool: Tool, view: ControlsView<'_>) -> &'static str {
     let kind = tool.mask_kind(view.recipe);
     match tool {
-        Tool::Crop { .. } => "Drag the frame or its handles.",
+        Tool::Crop { .. } => "Drag the frame or its handles. Drag outside it to turn, and with Shift to draw anew.",
+        Tool::Upright => {
+            "Drag along two edges that should be upright, and up to two level ones. Delete takes the last away."
+        }
         Tool::Level(_) => "Drag along something that should be level or upright.",
         Tool::PickWhite(_) => "Click something that should be grey or white.",
         Tool::Adjust { .. } => "Drag up or down on the tone or colour that you want to change. Hold Space to pan.",

@@ -27,6 +27,8 @@ pub struct ControlsView<'a> {
     pub fonts: &'a [String],
     /// An answer is being looked for, such as a selection.
     pub is_answering: bool,
+    /// The key of the slider that is to get the focus.
+    pub wanted_slider: Option<&'a str>,
     pub histogram: Option<&'a Histogram>,
     /// Those that a step can be added for, group by group.
     pub filters: &'a [AnyFilter],

@@ -61,6 +61,14 @@ pub enum SliderEvent {
     TestStrip,
 }
 
+#[derive(Clone, Default)]
+struct WantsFocus;
+
+/// The next slider that is shown takes the focus.
+pub fn focus_next(ui: &Ui) {
+    ui.data_mut(|data| data.insert_temp(egui::Id::NULL, WantsFocus));
+}
+
 /// `number` is the parameter's own, but for a rail that ends at the picture's edge.
 pub fn show(ui: &mut Ui, param: &Param, number: Number, value: f64, offers_test_strip: bool) -> Option<SliderEvent> {
     let number = number.map(|value| param.shown(value));
@@ -88,6 +96,10 @@ fn row(ui: &mut Ui, param: &Param, number: Number, value: f64, offers_test_strip
     });
     ui.add_space(-ui.spacing().item_spacing.y);
     let (rail, slid) = rail(ui, param, Scale(number), value);
+    if ui.data_mut(|data| data.remove_temp::<WantsFocus>(egui::Id::NULL)).is_some() {
+        rail.request_focus();
+        rail.scroll_to_me(Some(egui::Align::Center));
+    }
     let is_reset = label.double_clicked() || rail.double_clicked();
     if offers_test_strip {
         (label | rail).context_menu(|ui| {

@@ -2,8 +2,10 @@
 
 use egui::{CursorIcon, Pos2, Rect as Area, Role, Sense, Stroke, StrokeKind, Vec2, WidgetInfo, vec2};
 
-use super::surface::Surface;
+use super::surface::{Drag, Surface};
+use crate::document::Document;
 use crate::filters::Value;
+use crate::filters::geometry::straighten;
 use crate::plan::{Rect, Size};
 use crate::recipe::Recipe;
 use crate::ui::action::{Action, Aspect, Target};
@@ -24,6 +26,36 @@ pub struct CropDrag {
     is_fitted: bool,
     /// The frame as it was when the drag began.
     grabbed: Option<Rect>,
+    bare_drag: Option<BareDrag>,
+}
+
+/// A drag that has no handle.
+#[derive(Clone, Copy)]
+enum BareDrag {
+    Draw,
+    /// About this position, from this angle.
+    Turn(Pos2, f64),
+}
+
+/// The crop's frame, and the size of the picture that it lies in.
+pub fn frame_of(target: Target, recipe: &Recipe, photo: Size) -> Option<(Rect, Size)> {
+    let (recipe, index) = target.placed_in(recipe)?;
+    let full = recipe.map_at(index, photo).size;
+    Some((recipe.steps[index].crop(full)?, full))
+}
+
+/// A frame that has been set keeps its shape. Any other gets the one that was used `last`.
+pub fn aspect_to_start_with(last: Aspect, target: Target, document: &Document) -> Aspect {
+    let frame = frame_of(target, document.recipe(), document.picture.size());
+    let Some((rect, full)) = frame.filter(|(rect, full)| *rect != full.rect()) else { return last };
+    let fits = |aspect: &Aspect| ratio(*aspect, rect, full).is_some_and(|ratio| has_ratio(rect, ratio));
+    [last].into_iter().chain(Aspect::LISTED.map(|(_, aspect)| aspect)).find(fits).unwrap_or(Aspect::Free)
+}
+
+/// As nearly as whole pixels allow.
+fn has_ratio(rect: Rect, ratio: f64) -> bool {
+    let [width, height] = rect.size().sides();
+    (width - height * ratio).abs() <= ratio.max(1.0)
 }
 
 impl CropDrag {
@@ -50,11 +82,14 @@ impl CropDrag {
             if swap_sides {
                 wanted = swapped(wanted, full);
             }
-            if let Some(ratio) = ratio(aspect, wanted, full) {
+            if let Some(ratio) = ratio(aspect, wanted, full).filter(|&ratio| !has_ratio(wanted, ratio)) {
                 wanted = fitted(wanted, ratio);
             }
         }
-        for handle in HANDLES {
+        // A frame that is the whole picture has nowhere to move to.
+        let draws_anew =
+            self.grabbed.is_none() && (rect == full.rect() || surface.ui.input(|input| input.modifiers.shift));
+        for handle in HANDLES.into_iter().filter(|&handle| handle != WHOLE_FRAME || !draws_anew) {
             let area = grip(frame, handle).intersect(reach);
             let response = surface.ui.interact(area, surface.ui.make_persistent_id(handle), Sense::DRAG);
             response.widget_info(|| WidgetInfo::labeled(Role::Button, true, name(handle)));
@@ -68,6 +103,30 @@ impl CropDrag {
             }
             response.on_hover_and_drag_cursor(cursor(handle));
         }
+        if !surface.ui.input(|input| input.pointer.any_down()) {
+            self.grabbed = None;
+        }
+        surface.cursor(if draws_anew && surface.hovered().is_some_and(|at| surface.picture.contains(at)) {
+            CursorIcon::Crosshair
+        } else {
+            CursorIcon::Alias
+        });
+        if let Some(drag) = surface.dragged() {
+            let angle = Target::Basic(&straighten::FILTER).values(&recipe).map_or(0.0, |values| values.number("angle"));
+            let begun = if draws_anew && surface.picture.contains(drag.from) {
+                BareDrag::Draw
+            } else {
+                BareDrag::Turn(frame.center(), angle)
+            };
+            match *self.bare_drag.get_or_insert(begun) {
+                BareDrag::Draw => wanted = drawn(surface, &drag, aspect),
+                BareDrag::Turn(centre, start) => actions.push(turn(&drag, centre, start)),
+            }
+            self.bare_drag.take_if(|_| drag.has_ended);
+        }
+        if wanted != rect && surface.map.covers(rect) {
+            wanted = surface.map.nearest_covered(rect, wanted);
+        }
         if wanted != rect {
             let Size { width, height } = wanted.size();
             for (key, value) in [("left", wanted.x0), ("top", wanted.y0), ("width", width), ("height", height)] {
@@ -76,6 +135,30 @@ impl CropDrag {
         }
         paint(&surface.ui.painter_at(reach), surface.picture.intersect(surface.clip), frame);
     }
+}
+
+/// The frame between a drag's ends.
+fn drawn(surface: &Surface<'_>, drag: &Drag, aspect: Aspect) -> Rect {
+    let full = surface.map.size;
+    let [from, to] = [drag.from, drag.to].map(|position| surface.point(position).map(|at| at.round() as i32));
+    let [x, y] = [from[0].clamp(0, full.width - 1), from[1].clamp(0, full.height - 1)];
+    let moved = [to[0] - x, to[1] - y];
+    let shape = Size::new(moved[0].abs(), moved[1].abs()).rect();
+    dragged(
+        Rect::new(x..x + 1, y..y + 1),
+        moved.map(|by| if by < 0 { -1 } else { 1 }),
+        moved,
+        ratio(aspect, shape, full),
+        full,
+    )
+}
+
+/// The picture follows the pointer about `centre`.
+fn turn(drag: &Drag, centre: Pos2, start: f64) -> Action {
+    let swept = f64::from((drag.to - centre).angle() - (drag.from - centre).angle()).to_degrees();
+    let angle = (start + (swept + 180.0).rem_euclid(360.0) - 180.0).clamp(-45.0, 45.0);
+    // Adding 0 turns -0 into 0.
+    Action::set(Target::Basic(&straighten::FILTER), "angle", Value::Number((angle * 100.0).round() / 100.0 + 0.0))
 }
 
 /// Width over height, upright if `rect` is.

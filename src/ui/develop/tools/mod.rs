@@ -12,9 +12,11 @@ mod removal;
 mod spots;
 mod stroke;
 mod surface;
+mod upright;
 
 use adjust::AdjustDrag;
 use crop::CropDrag;
+pub use crop::{aspect_to_start_with, frame_of};
 use egui::{CursorIcon, Key, TextureHandle, Ui};
 pub use gradient::new_part;
 pub use object::{Pick, next_candidate};
@@ -28,8 +30,9 @@ use super::mask_pictures::MaskPictures;
 use crate::document::Document;
 use crate::filters::{Inputs, Value, Values, mask};
 use crate::pipeline::Overlay;
+use crate::recipe::upright::Line;
 use crate::recipe::{Recipe, StepId};
-use crate::ui::action::{Action, DevelopAction, PhotoCommand, Target, Tool};
+use crate::ui::action::{Action, Aspect, DevelopAction, PhotoCommand, Target, Tool};
 
 /// What `[` and `]` multiply a size by.
 const SIZE_STEP: f64 = 1.2;
@@ -45,6 +48,9 @@ pub struct Tools {
     pub mask_color: Option<[u8; 3]>,
     pub shows_clipping: bool,
     pub shows_dust: bool,
+    pub shows_focus: bool,
+    /// The one that a crop had last.
+    pub last_aspect: Aspect,
     /// A step of the local adjustment whose sliders show.
     pub chosen_adjustment: Option<StepId>,
     /// What a click at the pointer would ask the model, and its answer to that.
@@ -56,6 +62,7 @@ pub struct Tools {
     brush_settings: Values,
     spot_settings: Values,
     crop: CropDrag,
+    upright_lines: Vec<Line>,
     adjust: AdjustDrag,
     /// The spot that was touched last.
     chosen_spot: Option<usize>,
@@ -73,6 +80,9 @@ impl Default for Tools {
             mask_color: None,
             shows_clipping: false,
             shows_dust: false,
+            shows_focus: false,
+            last_aspect: Aspect::Free,
+            upright_lines: Vec::new(),
             chosen_adjustment: None,
             hovered_pick: None,
             glimpse: None,
@@ -102,6 +112,10 @@ impl Tools {
     pub(super) fn take_up(&mut self, tool: Option<Tool>) {
         self.in_hand = tool;
         self.shows_mask = matches!(tool, Some(Tool::Mask(..)));
+        if let Some(Tool::Crop { aspect, .. }) = tool {
+            self.last_aspect = aspect;
+        }
+        self.upright_lines.clear();
         self.crop = CropDrag::default();
         self.adjust = AdjustDrag::default();
         self.chosen_spot = None;
@@ -128,6 +142,7 @@ impl Tools {
             mask_color: self.mask_color,
             clipping: self.shows_clipping,
             dust: self.shows_dust,
+            focus: self.shows_focus,
             pass: None,
         }
     }
@@ -164,8 +179,7 @@ impl Tools {
     /// Whether the main button is the tool's, and does not pan or zoom.
     pub fn takes_pointer(&self, ui: &Ui, recipe: &Recipe) -> bool {
         let needs_it = match self.in_hand {
-            // A crop has only handles.
-            None | Some(Tool::Crop { .. }) => false,
+            None => false,
             Some(tool) => tool.mask_kind(recipe).is_none_or(is_edited_on_photo),
         };
         needs_it && !ui.input(|input| input.key_down(Key::Space))
@@ -223,9 +237,6 @@ impl Tools {
         let Some(tool) = self.in_hand else { return };
         let target = tool.target();
         let Some(values) = target.values(recipe) else { return };
-        if surface.key(Key::Escape) {
-            actions.push(Action::Develop(DevelopAction::PutToolAway));
-        }
         actions.extend(self.resize_by_keys(surface, recipe));
         let kind = tool.mask_kind(recipe);
         match tool {
@@ -233,6 +244,7 @@ impl Tools {
                 self.crop.show(surface, target, aspect, swap_sides, recipe, actions)
             }
             Tool::Level(_) => level::show(surface, target, recipe, actions),
+            Tool::Upright => upright::show(surface, &mut self.upright_lines, recipe, actions),
             Tool::Adjust { tab, .. } => self.adjust.show(surface, target, tab, &values, actions),
             Tool::Spots(_) => {
                 let stroke = &mut self.healing_stroke;

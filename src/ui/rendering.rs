@@ -1,4 +1,4 @@
-//! Renders the versions in the background: drafts of all, then the exact pictures.
+//! Renders pictures other than the canvas's in the background.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -27,13 +27,17 @@ pub struct Rendering {
 }
 
 impl Rendering {
-    /// All `requests` are for this `view`, of a photo whose size is `full`.
+    /// Drafts of all, and then the exact pictures. All `requests` are for this `view`, of a photo of size `full`.
     pub fn start(ctx: Context, jobs: Jobs, requests: Vec<ViewRequest>, view: View, full: Size) -> Self {
+        let mut levels = vec![level_for(view, full), 0];
+        levels.dedup();
+        Self::at_levels(ctx, jobs, requests, view, levels)
+    }
+
+    pub fn at_levels(ctx: Context, jobs: Jobs, requests: Vec<ViewRequest>, view: View, levels: Vec<u32>) -> Self {
         let (sender, results) = channel();
         let cancel = Arc::<AtomicBool>::default();
         let shared_cancel = Arc::clone(&cancel);
-        let mut levels = vec![level_for(view, full), 0];
-        levels.dedup();
         std::thread::spawn(move || {
             for level in levels {
                 for (index, request) in requests.iter().enumerate() {
@@ -60,7 +64,7 @@ impl Rendering {
                 Ok(Preview { frame, texture: ctx.load_texture("version", image, TextureOptions::LINEAR) })
             }
             Err(error) => {
-                log::warn!("cannot show a version to compare: {error}");
+                log::warn!("cannot render a picture: {error}");
                 Err(error.to_string())
             }
         };

@@ -7,6 +7,7 @@ mod fitting;
 mod fringes;
 mod glance;
 mod matching;
+pub mod merge;
 mod neutral_spot;
 mod plane;
 mod removal;

@@ -13,6 +13,7 @@ mod info;
 mod kernels;
 mod logging;
 mod matching;
+mod merge;
 #[cfg(test)]
 mod reference;
 mod select;
@@ -66,6 +67,8 @@ enum Command {
     Match(matching::Arguments),
     /// Write a grey mask of the subject, the sky, or the thing at some pixels
     Select(select::Arguments),
+    /// Make one photo of a bracket, a focus stack, or the views of a panorama
+    Merge(merge::Arguments),
     /// List the filters and their parameters
     Filters(filters::Arguments),
     /// List the OpenCL devices, or test one
@@ -105,6 +108,7 @@ fn dispatch(cli: Cli, user_dirs: UserDirs) -> Result<(), Failure> {
         Some(Command::Info(arguments)) => info::run(&arguments, resources.lenses()),
         Some(Command::Match(arguments)) => matching::run(&arguments, device, &user_dirs, &resources),
         Some(Command::Select(arguments)) => select::run(&arguments, device, &resources),
+        Some(Command::Merge(arguments)) => merge::run(&arguments, device, &user_dirs, &resources),
         Some(Command::Filters(arguments)) => {
             kernels::compile(&filter_file, &resources.registry(), device)?;
             filters::run(&arguments, &resources.registry())

@@ -7,6 +7,7 @@
 //! | `reuse` | Copied steps, presets, and changes to many photos |
 //! | `lenses` | Lens profiles: where the data is, and which profile a photo gets |
 //! | `selection` | The selection model: its download, and the photos that it has looked at |
+//! | `merge` | One new photo from a bracket, a focus stack or the views of a panorama |
 //! | `export` | From edits to files |
 //! | `storage` | Sidecars on disk, and the thread that keeps them current |
 //! | `resources` | What recipes name: lookup tables, second images, fonts and users' kernels |
@@ -15,6 +16,7 @@ mod editing;
 pub mod export;
 pub mod lenses;
 mod library;
+pub mod merge;
 mod paths;
 pub mod preferences;
 mod resources;

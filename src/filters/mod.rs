@@ -12,6 +12,7 @@ mod gaussian;
 pub mod geometry;
 mod inputs;
 pub mod mask;
+pub mod merge;
 mod param;
 pub mod raw;
 mod recent;

@@ -19,6 +19,7 @@ mod ifd;
 pub mod lensfun;
 mod limited;
 mod listing;
+mod merged;
 mod metadata;
 mod open;
 mod orientation;
@@ -45,6 +46,7 @@ pub use file_options::{FileOptions, Format, GainMapChoice, MetadataChoice, Outpu
 pub use gain_map::GainMap;
 pub use limited::{ReadError, read_limited};
 pub use listing::{Stamp, files_in, has_extension, list_folder, stamp};
+pub use merged::{MergedFile, MergedFormat};
 pub use metadata::{Framing, Metadata, Shot, Tags, xmp_file};
 pub use open::{OPEN_EXTENSIONS, is_raw_name, open, open_reduced};
 pub use own_export::is_own_export;

@@ -175,6 +175,17 @@ impl Raster {
         each_depth!(&self.samples, values => values.iter().skip(channel).step_by(self.channels.into()).map(|value| value.to_unit()).collect())
     }
 
+    /// Makes it opaque. Returns 255 for each pixel that was mostly transparent, and 0 for the others.
+    pub fn take_transparency(&mut self) -> Vec<u8> {
+        fn take<T: Sample>(pixel: &mut [T]) -> u8 {
+            pixel.last_mut().map_or(0, |alpha| if std::mem::replace(alpha, T::FULL).to_unit() < 0.5 { 255 } else { 0 })
+        }
+        if !self.has_alpha() {
+            return vec![0; self.width as usize * self.height as usize];
+        }
+        each_depth!(&mut self.samples, values => values.chunks_exact_mut(self.channels.into()).map(take).collect())
+    }
+
     /// 1 or 3.
     pub(super) fn color_channels(&self) -> usize {
         if self.channels < 3 { 1 } else { 3 }

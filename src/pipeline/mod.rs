@@ -5,6 +5,7 @@
 mod bands;
 mod buffers;
 mod client;
+mod compose;
 mod edit;
 mod engine;
 mod execute;

@@ -1,6 +1,7 @@
 //! The one path from an edit to pixels on the host.
 
 use super::buffers::Photo;
+use super::compose::Composition;
 use super::keep::Keep;
 use super::queue::Turn;
 use super::recovery::Recovery;
@@ -41,6 +42,8 @@ pub(super) enum Output<'a> {
     Mask(StepId),
     /// A gain map's stops, in three floats.
     Gain(&'a GainOrigin),
+    /// A plan that is made elsewhere.
+    Composed(Composition<'a>),
 }
 
 #[derive(Clone, Copy)]
@@ -71,6 +74,7 @@ impl Render<'_> {
     pub fn plan(&self, shapes: Shapes) -> Result<Plan, Error> {
         let mut graph = Graph::new(shapes, self.level);
         let shown_mask = match self.output {
+            Output::Composed(compose) => return compose(graph).map_err(Error::Recipe),
             Output::View(.., overlay) => overlay.mask,
             Output::Mask(step) => Some(step),
             _ => None,
@@ -115,6 +119,7 @@ impl Render<'_> {
             Output::Probe | Output::ProbeAfter(_) => graph.into_probe(image),
             Output::Mask(_) => graph.into_weights(mask.ok_or(Error::Recipe("that step has no mask".to_owned()))?),
             Output::Gain(_) => graph.into_stops(image),
+            Output::Composed(_) => unreachable!("it has returned already"),
         })
     }
 }
@@ -234,7 +239,7 @@ impl Engine {
         if self.programs.has_crashed_on(&fused) {
             return (lower(plan, Fusion::BetweenSteps, render.editing), Vec::new());
         }
-        if fusion != Fusion::On || matches!(render.output, Output::File(_) | Output::Gain(_)) {
+        if fusion != Fusion::On || matches!(render.output, Output::File(_) | Output::Gain(_) | Output::Composed(_)) {
             return (fused, Vec::new());
         }
         let fused_missing = self.programs.count_missing(&self.gpu, &fused);

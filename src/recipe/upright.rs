@@ -16,7 +16,7 @@ pub static SLIDERS: [(&Filter, &str, f64); 3] = [
 ];
 
 impl Recipe {
-    /// The values of [`SLIDERS`]. What the lines leave open stays near 0.
+    /// The values of [`SLIDERS`]. What the lines leave open stays at 0.
     pub fn upright_for(&self, lines: &[Line], photo: Size) -> [f64; 3] {
         let mut trial = self.clone();
         let mut directions = |values: [f64; 3]| {
@@ -31,6 +31,11 @@ impl Recipe {
             lines.iter().map(direction).collect::<Vec<f64>>()
         };
         let goals: Vec<f64> = directions([0.0; 3]).iter().map(|degrees| (degrees / 90.0).round() * 90.0).collect();
+        // A tilt takes two lines that should be parallel, or one across two such.
+        let upright = goals.iter().filter(|goal| goal.abs() == 90.0).count();
+        let level = goals.len() - upright;
+        let is_known = |own: usize, other: usize| f64::from(own > 1 || (own == 1 && other > 1));
+        let freedom = [0.1, is_known(upright, level), is_known(level, upright)];
         let mut cost = |values: [f64; 3]| {
             let tilt = |(degrees, goal): (f64, &f64)| ((degrees - goal + 180.0).rem_euclid(360.0) - 180.0).powi(2);
             directions(values).into_iter().zip(&goals).map(tilt).sum::<f64>()
@@ -45,7 +50,7 @@ impl Recipe {
             let before = least;
             for pattern in 0..27 {
                 let moves = [pattern % 3, pattern / 3 % 3, pattern / 9].map(|digit| f64::from(digit - 1) * stride);
-                let values = [best[0] + 0.1 * moves[0], best[1] + moves[1], best[2] + moves[2]];
+                let values = [0, 1, 2].map(|slider| best[slider] + freedom[slider] * moves[slider]);
                 let is_legal = values.iter().zip(&SLIDERS).all(|(value, slider)| value.abs() <= slider.2);
                 let tried = cost(values);
                 if is_legal && tried < least - 1e-9 {

@@ -31,7 +31,7 @@ pub static FRINGES: Answerer = Answerer {
 pub fn starting_steps(subject: &Subject<'_>) -> (Vec<Step>, Option<String>) {
     let picture = subject.picture;
     let mut steps = Vec::new();
-    if !picture.is_raw() {
+    if !picture.is_raw() || picture.source.metadata.is_lens_corrected() {
         return (steps, None);
     }
     let report = subject.resources.lenses().report(picture);

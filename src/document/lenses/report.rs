@@ -73,6 +73,9 @@ impl Lenses {
     }
 
     pub fn report_for(&self, picture: &Picture, request: &LensRequest) -> LensReport {
+        if picture.source.metadata.is_lens_corrected() && request.lens.is_none() {
+            return LensReport::none("The file says that its lens has been corrected already.".to_owned());
+        }
         if let Some(opcodes) = own_corrections(picture)
             && request.lens.is_none()
         {

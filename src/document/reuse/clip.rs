@@ -261,11 +261,11 @@ mod tests {
     }
 
     #[test]
-    fn a_crop_keeps_its_share_of_the_image_at_its_step() {
+    fn a_crop_keeps_its_shape_and_its_place_in_the_image_at_its_step() {
         let from = ["pad:left=400", "crop:left=400,top=50,width=200,height=100"];
         assert_eq!(
             pasted(&from, None, &["blur"], Size::new(1200, 600), false),
-            recipe(&["pad:left=400", "crop:left=800,top=150,width=400,height=300"])
+            recipe(&["pad:left=400", "crop:left=700,top=150,width=600,height=300"])
         );
         assert_eq!(
             pasted(&from, Some(&[false, true]), &["orient:turn=90"], Size::new(50, 100), false),

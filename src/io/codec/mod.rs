@@ -4,6 +4,7 @@ mod av1;
 mod avif_write;
 mod bitmap;
 mod bits;
+pub mod dng_write;
 mod exr_read;
 mod exr_write;
 mod heif_gain_map;

@@ -24,6 +24,11 @@ const FLOAT_DIFFERENCES: u64 = 3;
 const DEFLATE: u64 = 8;
 
 pub fn encode(export: &EncoderInput) -> Result<Vec<u8>> {
+    encode_with(export, |_| {})
+}
+
+/// `adjust` has the last word on the tags.
+pub fn encode_with(export: &EncoderInput, adjust: impl FnOnce(&mut Directory)) -> Result<Vec<u8>> {
     let raster = export.raster;
     let channels = usize::from(raster.channels);
     let height = raster.height as usize;
@@ -61,6 +66,7 @@ pub fn encode(export: &EncoderInput) -> Result<Vec<u8>> {
     if raster.has_alpha() {
         main.set(tag::EXTRA_SAMPLES, kind::SHORT, &[STRAIGHT]);
     }
+    adjust(&mut main);
     Ok(writer.finish(&main))
 }
 

@@ -39,6 +39,15 @@ impl ColorSpace {
         Self::new("sRGB", Curve::Srgb, matrix::IDENTITY, Origin::Formula)
     }
 
+    /// The working space itself.
+    pub fn linear_srgb() -> Self {
+        Self::srgb().linear()
+    }
+
+    pub fn linear_rec_2020() -> Self {
+        Self::new("Linear Rec. 2020", Curve::Linear, from_primaries(matrix::REC_2020), Origin::Formula)
+    }
+
     /// The inverse of `to_srgb`.
     pub fn working_to_own(&self) -> Option<Matrix> {
         self.to_srgb.map(|m| matrix::narrow(matrix::invert(matrix::widen(m))))

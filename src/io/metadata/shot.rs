@@ -1,6 +1,7 @@
 //! What a photo says about the lens that took it.
 
-use super::exif::Exif;
+use super::exif::{EXPOSURE_TIME, Exif};
+use super::xmp::Shape;
 use super::{Metadata, text};
 use crate::io::Source;
 use crate::io::ifd::tag;
@@ -11,6 +12,35 @@ const SUBJECT_DISTANCE: u16 = 0x9206;
 const FOCAL_LENGTH: u16 = 0x920A;
 const FOCAL_LENGTH_35: u16 = 0xA405;
 const LENS_MAKE: u16 = 0xA433;
+
+/// As Camera Raw marks its own merges.
+const CORRECTED_ALREADY: [&str; 3] = [
+    "aux:DistortionCorrectionAlreadyApplied",
+    "aux:VignetteCorrectionAlreadyApplied",
+    "aux:LateralChromaticAberrationCorrectionAlreadyApplied",
+];
+
+impl Metadata {
+    /// Whether the file says that the faults of its lens have been taken out of its pixels.
+    pub fn is_lens_corrected(&self) -> bool {
+        CORRECTED_ALREADY.iter().all(|name| self.xmp.text(name).is_some_and(|text| text.eq_ignore_ascii_case("true")))
+    }
+
+    pub(in crate::io) fn mark_lens_as_corrected(&mut self) {
+        self.xmp.remove(|name| CORRECTED_ALREADY.contains(&name));
+        for name in CORRECTED_ALREADY {
+            self.xmp.fill(name, Shape::Single, &["True".to_owned()]);
+        }
+    }
+
+    /// How much light it let in, in stops, if it names its shutter time.
+    pub fn exposure_stops(&self) -> Option<f64> {
+        let photo = self.exif.as_ref()?.photo()?;
+        let positive = |tag| photo.ratios(tag).first().copied().filter(|&value| value > 0.0);
+        let iso = self.iso().filter(|&iso| iso > 0).unwrap_or(100) as f64;
+        Some((positive(EXPOSURE_TIME)? * iso / positive(F_NUMBER).unwrap_or(1.0).powi(2)).log2())
+    }
+}
 
 /// The facts by which a lens's profile is found.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -32,10 +32,8 @@ fn encoding(format: Format, depth: Depth) -> FileOptions {
         format,
         depth,
         quality: 95,
-        lossless: false,
-        subsampling: Subsampling::Auto,
-        space: OutputSpace::Srgb,
-        metadata: MetadataChoice::NoGps,
+        // A lossy one takes only two colour spaces.
+        lossless: format == Format::JpegXl,
         ..FileOptions::new(format)
     }
 }

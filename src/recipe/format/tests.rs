@@ -95,7 +95,7 @@ fn marks_copies_answers_snapshots_and_unknown_keys_survive_a_rewrite() {
         "label": "red",
         "steps": [],
         "snapshots": [{"version": 2, "name": "A", "by": "me", "steps": []}, {"version": 7, "name": "B", "layers": "00ff"}],
-        "copies": [{"version": 2, "name": "Square", "stars": 5, "steps": []}],
+        "copies": [{"version": 2, "copy": 1, "name": "Square", "stars": 5, "steps": []}],
         "answers": {"00ff": "eJw="},
     });
     let sidecar = read(&stored.to_string()).unwrap();

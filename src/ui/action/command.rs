@@ -1,6 +1,6 @@
 //! The commands of the menus.
 
-use crate::document::{Label, Order, QuickEdit, Show};
+use crate::document::{Label, Order, QuickEdit, Show, merge};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
@@ -113,6 +113,7 @@ pub enum ShootCommand {
     GroupBursts,
     FoldBursts,
     Compare,
+    Merge(merge::Kind),
     SwitchTwin,
     MakeCopy,
     DeleteCopy,

@@ -3,6 +3,7 @@
 use egui::{Context, Key, KeyboardShortcut, Modifiers};
 
 use super::command::{Command, PhotoCommand, ShootCommand, SideTab};
+use crate::document::merge::Kind;
 use crate::document::{Label, Order, Show};
 
 const CTRL: Modifiers = Modifiers::COMMAND;
@@ -33,6 +34,9 @@ impl ShootCommand {
             Self::GroupBursts => ("Group bursts", &[]),
             Self::FoldBursts => ("Only the sharpest of each burst", &[]),
             Self::Compare => ("Compare photos", &[(SHIFT, Key::C)]),
+            Self::Merge(Kind::Hdr) => ("Merge to HDR…", &[(CTRL, Key::H)]),
+            Self::Merge(Kind::Focus) => ("Merge a focus stack…", &[]),
+            Self::Merge(Kind::Panorama) => ("Merge to a panorama…", &[]),
             Self::SwitchTwin => ("Switch between RAW and JPEG", &[(SHIFT, Key::J)]),
             Self::MakeCopy => ("Make a virtual copy", &[(CTRL, Key::Quote), (CTRL, Key::J)]),
             Self::DeleteCopy => ("Delete the virtual copy", &[]),

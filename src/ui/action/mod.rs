@@ -23,6 +23,7 @@ pub use raw_balance::RawBalance;
 pub use target::Target;
 pub use tool::{Aspect, Tool};
 
+use crate::document::merge::Merged;
 use crate::document::moving::FileWork;
 use crate::document::presets::Preset;
 use crate::document::{Clip, Mark, PhotoId, Pick, Search};
@@ -45,6 +46,8 @@ pub enum Action {
     Describe(Vec<PhotoId>, Mark),
     /// Rename, move or trash photos, under this name in undo.
     Files(FileWork, String),
+    /// A new photo has been written.
+    Merged(Box<Merged>),
     /// In points.
     SetThumbnailWidth(f32),
 

@@ -132,6 +132,7 @@ impl CommandState {
             Subfolders => self.has_subfolders.is_some(),
             ClearFilter => self.is_filtered,
             Compare => self.shown_photos > 1 || self.compares_photos,
+            Merge(_) => self.selected_photos > 1,
             SwitchTwin => self.has_twin,
             DeleteCopy => self.is_copy || self.selected_photos > 1,
             Rename | Move => self.has_current_photo && !self.is_exporting,

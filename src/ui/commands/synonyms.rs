@@ -41,6 +41,7 @@ pub fn of_command(command: Command) -> &'static str {
         Shoot(Find) => "search filter keyword camera lens date",
         Shoot(GroupBursts | FoldBursts) => "stack series",
         Shoot(Compare) => "survey side by side cull",
+        Shoot(Merge(_)) => "stitch bracket blend combine stacking",
         Shoot(MakeCopy) => "duplicate version variant",
         Shoot(TrashRejects) => "delete recycle bin",
         Side(crate::ui::action::SideTab::Info) => "metadata keywords title caption copyright",

@@ -1,5 +1,6 @@
 //! Which command is in which menu. The palette and the shortcut sheet read this too.
 
+use crate::document::merge::Kind;
 use crate::document::{Label as Color, Order, Show};
 use crate::ui::action::Command::{self, *};
 use crate::ui::action::PhotoCommand::*;
@@ -74,6 +75,7 @@ pub const MENUS: [Menu; 9] = [
             &[Grid, Shoot(Compare), Previous, Next],
             &[SelectAll, SelectNone],
             &[ShareLook, MatchToCurrent],
+            MERGES,
             &[Shoot(Subfolders), Shoot(GroupBursts), Shoot(FoldBursts)],
             ORDERS,
         ],
@@ -143,6 +145,8 @@ pub const FILTERS: &[Command] = &[
     Filter(Show::Rejected),
     Filter(Show::Outdated),
 ];
+
+pub const MERGES: &[Command] = &[Shoot(Merge(Kind::Hdr)), Shoot(Merge(Kind::Focus)), Shoot(Merge(Kind::Panorama))];
 
 pub const ORDERS: &[Command] =
     &[Shoot(Sort(Order::Name)), Shoot(Sort(Order::Taken)), Shoot(Sort(Order::Stars)), Shoot(Sort(Order::LastEdit))];

@@ -5,6 +5,7 @@ mod choose_steps;
 mod confirm;
 mod driver_check;
 mod files;
+mod merge;
 mod model;
 mod palette;
 mod shortcut_sheet;
@@ -14,6 +15,7 @@ pub use confirm::Loss;
 pub use driver_check::DriverCheck;
 use egui::Context;
 pub use files::RenameDialog;
+pub use merge::MergeDialog;
 pub use model::ModelDialog;
 pub use palette::{Palette, PaletteView};
 
@@ -31,6 +33,7 @@ pub enum Dialog {
     Model(ModelDialog),
     /// Asks whether this export may replace the file that is in its way.
     Replace(Box<SingleExport>),
+    Merge(Box<MergeDialog>),
     Rename(RenameDialog),
     /// Asks whether these files may go to the trash.
     Trash(Vec<std::path::PathBuf>),
@@ -57,6 +60,7 @@ impl Dialog {
             Self::DriverCheck(dialog) => dialog.show(ctx),
             Self::Model(dialog) => dialog.show(ctx, actions),
             Self::Replace(export) => confirm::replace(ctx, export, view.shoot.contains(&export.job.output), actions),
+            Self::Merge(dialog) => dialog.show(ctx, view.export.renderer, actions),
             Self::Rename(dialog) => dialog.show(ctx, actions),
             Self::Trash(rejects) => files::trash(ctx, rejects, actions),
             Self::Quit => match view.loss {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use egui::{Context, Grid, Label, RichText, TextEdit, Ui};
 
 use super::finishing;
-use super::options::{self, choice};
+use super::options;
 use super::preview::{self, ExportPreview, Original};
 use super::sets::{Set, Sets};
 use crate::document::export::{Candidate, ExportJob, Naming, Template};
@@ -13,6 +13,7 @@ use crate::document::{Document, Edits, Photo, Preferences};
 use crate::io::Format;
 use crate::ui::action::{Action, BatchExport, IfTaken, PathPurpose, SingleExport};
 use crate::ui::pane::Renderer;
+use crate::ui::widgets::rows::choice;
 use crate::ui::widgets::{keys, theme};
 
 /// Of the title, the buttons and the margins around the options.

@@ -4,10 +4,10 @@ use std::ops::RangeInclusive;
 
 use egui::{ComboBox, DragValue, TextEdit, Ui};
 
-use super::options::choice;
 use crate::document::export::{Corner, MAX_DPI, MAX_LONG_EDGE, Options, Sharpening, Watermark};
 use crate::document::file_name;
 use crate::ui::action::{Action, PathPurpose};
+use crate::ui::widgets::rows::choice;
 use crate::ui::widgets::theme;
 
 const USUAL_LONG_EDGE: u32 = 2048;

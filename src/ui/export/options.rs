@@ -6,6 +6,7 @@ use super::finishing::optional_number;
 
 use crate::document::export::Options;
 use crate::io::{Depth, Format, GainMapChoice, MetadataChoice, OutputSpace, Subsampling};
+use crate::ui::widgets::rows::choice;
 use crate::ui::widgets::theme;
 
 /// `photo_depth` is the depth to start from. A batch has none, and offers each photo's own.
@@ -70,27 +71,6 @@ pub fn encoding(ui: &mut Ui, options: &mut Options, photo_depth: Option<Depth>, 
         });
         ui.end_row();
     }
-}
-
-/// A row of the grid. Returns whether the value changed.
-pub fn choice<T: Copy + PartialEq>(
-    ui: &mut Ui,
-    label: &str,
-    value: &mut T,
-    all: &[T],
-    name: fn(T) -> &'static str,
-) -> bool {
-    let before = *value;
-    ui.label(label);
-    ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().item_spacing.x = 2.0;
-        ui.spacing_mut().button_padding.x = 6.0;
-        for &one in all {
-            ui.selectable_value(value, one, name(one));
-        }
-    });
-    ui.end_row();
-    *value != before
 }
 
 fn depth_name(depth: Option<Depth>) -> &'static str {

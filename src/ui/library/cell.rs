@@ -23,6 +23,7 @@ const CONTEXT_MENU: &[&[Command]] = &[
     &[Command::CopyEdit, Command::CopySteps, Command::PasteEdit],
     &[Command::ShareLook, Command::MatchToCurrent],
     &[Command::Shoot(MakeCopy), Command::Shoot(DeleteCopy), Command::Shoot(Rename), Command::Shoot(Move)],
+    commands::MERGES,
     &[Command::SelectAll, Command::Export],
 ];
 

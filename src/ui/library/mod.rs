@@ -48,7 +48,7 @@ pub struct Library {
     /// The field that finds photos is to get the focus.
     pub wants_to_find: bool,
     tree: FolderTree,
-    /// A virtual copy to go to, once the shoot knows of it.
+    /// A virtual copy or a new photo to go to, once the shoot knows of it.
     awaited: Option<PhotoId>,
     /// The way that the keys last went, which is where to decode ahead.
     moves_backwards: bool,
@@ -110,6 +110,13 @@ impl Library {
         self.folder = None;
         self.awaited = None;
         self.in_grid = false;
+    }
+
+    /// One that this window has just written. It becomes the current one.
+    pub fn add_photo(&mut self, file: std::path::PathBuf) {
+        self.shoot.follow_moves(&[(None, Some(file.clone()))]);
+        self.catalog.watch(self.folder.as_ref(), &self.shoot);
+        self.awaited = Some(file.into());
     }
 
     /// What the folder is to reopen with.

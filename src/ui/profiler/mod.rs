@@ -4,6 +4,7 @@ mod bandwidth;
 mod batch;
 mod detail;
 mod frames;
+mod merge;
 mod probe;
 mod rows;
 mod shown_pass;
@@ -21,7 +22,7 @@ use super::action::{Action, Command};
 use super::widgets::theme;
 use crate::document::export::timeline::Timeline;
 use crate::gpu::{Device, DeviceKind};
-use crate::pipeline::Jobs;
+use crate::pipeline::{Jobs, Timings};
 
 const VERDICT_HEIGHT: f32 = 50.0;
 
@@ -41,6 +42,8 @@ pub struct Profiler {
     pub log: FrameLog,
     pub shown_pass: ShownPass,
     pub probe: Probe,
+    /// Of the last merge, until the user closes them.
+    pub merge: Option<Timings>,
     list: KernelList,
     bandwidth: Bandwidth,
 }
@@ -79,6 +82,7 @@ impl Profiler {
         });
         device_picker(ui, view, actions);
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            self.merge.take_if(|timings| !merge::show(ui, timings));
             if let Some(timeline) = view.batch {
                 egui::CollapsingHeader::new("The last batch")
                     .default_open(true)

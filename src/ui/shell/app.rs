@@ -52,6 +52,7 @@ pub struct Intent {
 
 pub struct App {
     pub ctx: Context,
+    pub user_dirs: UserDirs,
     /// Fields are dropped in order. These come before the viewer, so that at exit the files are written before
     /// anything waits for the device.
     pub autosave: Autosave,
@@ -102,6 +103,7 @@ impl App {
         develop.tools.mask_color = settings.preferences.mask_color;
         let mut app = Self {
             ctx: ctx.clone(),
+            user_dirs: user_dirs.clone(),
             exports: Exports::new(ctx, user_dirs, &autosave.edits),
             develop,
             presets: Presets::new(ctx, user_dirs.clone(), startup.resources.clone()),

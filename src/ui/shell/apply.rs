@@ -40,6 +40,7 @@ impl App {
                 self.library.bulk_edits.mark(mark, &photos, &mut self.library.shoot, &mut self.notices)
             }
             Action::Files(work, label) => self.library.bulk_edits.run(Work::Files(work), &label, &self.library.shoot),
+            Action::Merged(merged) => self.take_merged(*merged),
             Action::SetThumbnailWidth(width) => self.settings.preferences.thumbnail_width = Some(width.round()),
 
             Action::AddStep(filter) if filter == composite::FILTER.name => self.ask_for_path(PathPurpose::Overlay),

@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use super::app::App;
 use crate::document::bulk::Work;
+use crate::document::merge::Merged;
 use crate::document::{Clip, Look, Mark, Photo, PhotoId, Pick, Search};
+use crate::pipeline::Priority;
 use crate::ui::action::{Command, PathPurpose, ShootCommand};
 use crate::ui::compare::PhotoComparison;
-use crate::ui::dialogs::{Dialog, RenameDialog};
+use crate::ui::dialogs::{Dialog, MergeDialog, RenameDialog};
 use crate::ui::export::ExportDialog;
 use crate::ui::library::{Direction, ListedShoot, is_only_target};
 
@@ -57,6 +59,16 @@ impl App {
             }
             ShootCommand::Compare if is_on => self.compared_photos = None,
             ShootCommand::Compare => self.compare_photos(),
+            ShootCommand::Merge(kind) => {
+                let mut photos: Vec<PathBuf> = library.shoot.target_ids().into_iter().map(|photo| photo.path).collect();
+                // Virtual copies are one file.
+                photos.dedup();
+                let (resources, jobs) =
+                    (self.autosave.edits.resources().clone(), self.viewer.queue.jobs(Priority::Interactive));
+                self.dialog = Some(Dialog::Merge(
+                    MergeDialog::new(&self.ctx, photos, kind, resources, self.user_dirs.clone(), jobs).into(),
+                ));
+            }
             ShootCommand::SwitchTwin => library.shoot.switch_twin(),
             ShootCommand::MakeCopy => library.bulk_edits.run(Work::MakeCopy, label, &library.shoot),
             ShootCommand::DeleteCopy => library.bulk_edits.run(Work::DeleteCopy, label, &library.shoot),
@@ -80,6 +92,14 @@ impl App {
                 }
             }
         }
+    }
+
+    /// Goes to the new photo, unless the filter hides it.
+    pub(super) fn take_merged(&mut self, Merged { file, timings, notes }: Merged) {
+        self.notices.tell(format!("Merged into {}. {}", crate::document::file_name(&file), notes.join(" ")));
+        self.profiler.merge = Some(timings);
+        self.library.add_photo(file);
+        self.show_grid(false);
     }
 
     /// The selection ends, so that a mark goes to one of the photos and not to all.

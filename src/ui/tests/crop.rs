@@ -74,6 +74,7 @@ fn a_presets_amount_weakens_its_own_steps_and_a_resize_shows_the_real_size() {
     window.press(BARE, Key::L);
     window.wait_for("Sepia");
     window.click("Sepia");
+    let full = window.recipe();
     let rail = window
         .harness
         .get_all_by_role(Role::Slider)
@@ -81,9 +82,9 @@ fn a_presets_amount_weakens_its_own_steps_and_a_resize_shows_the_real_size() {
         .max_by(|a, b| a.left().total_cmp(&b.left()))
         .unwrap();
     window.drag(rail.center(), rail.center());
-    for step in window.recipe().steps {
-        let expected = if step.is_from_built_in_preset() { 0.2..0.6 } else { 1.0..1.1 };
-        assert!(expected.contains(&step.opacity), "{}: {}", step.title(), step.opacity);
+    for (step, full) in window.recipe().steps.iter().zip(full.steps) {
+        let expected = if step.is_from_built_in_preset() { 0.3..0.7 } else { 1.0..1.1 };
+        assert!(expected.contains(&(step.opacity / full.opacity)), "{}: {}", step.title(), step.opacity);
     }
 }
 

@@ -226,7 +226,7 @@ fn a_batch_reports_a_clash_first_gives_each_photo_its_edit_and_is_remembered() {
     window.wait(|window| window.app().library.in_grid);
     window.press(CTRL_SHIFT, Key::E);
     window.click("Export 4 photos");
-    window.wait_for("Skipped 3 already there");
+    window.wait_for("Left 3 that had not changed");
 }
 
 #[test]

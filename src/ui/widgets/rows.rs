@@ -45,3 +45,24 @@ pub fn delete_button(ui: &mut Ui, name: &str) -> bool {
     let button = icon::button(ui, Icon::Close, &format!("Delete {name}"));
     egui::Popup::menu(&button).show(|ui| ui.button("Delete it for good").clicked()).is_some_and(|menu| menu.inner)
 }
+
+/// A row of a dialog's grid. Returns whether the value changed.
+pub fn choice<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    label: &str,
+    value: &mut T,
+    all: &[T],
+    name: fn(T) -> &'static str,
+) -> bool {
+    let before = *value;
+    ui.label(label);
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        ui.spacing_mut().button_padding.x = 6.0;
+        for &one in all {
+            ui.selectable_value(value, one, name(one));
+        }
+    });
+    ui.end_row();
+    *value != before
+}

@@ -10,6 +10,7 @@ from pathlib import Path
 import denoise
 import exports
 import kernels
+import merges
 import photos
 import retouching
 import whole_job
@@ -45,6 +46,9 @@ PARTS = {
     "blurs": whole_job.blurs,
     "first": whole_job.first_export,
     "vips-copy": whole_job.beside_vips_copy,
+    "merges": merges.beside_peers,
+    "five-frames": merges.five_frames,
+    "large-merges": merges.within_budget,
     "exports": exports.beside_every_peer,
     "vips": exports.beside_vips,
     "large": exports.large,
@@ -52,8 +56,8 @@ PARTS = {
 }
 # `vips` is a part of `exports`, and `select` needs the model.
 COMMON_PARTS = ["the-edit", "drag", "edit", "denoise", "remove", "exports", "large", "window"]
-CPU_PARTS = ["vips-copy", *COMMON_PARTS]
-GPU_PARTS = ["kernels", "finishing", "blurs", "batch", "first", *COMMON_PARTS]
+CPU_PARTS = ["vips-copy", "merges", *COMMON_PARTS]
+GPU_PARTS = ["kernels", "finishing", "blurs", "batch", "first", "five-frames", "large-merges", *COMMON_PARTS]
 
 
 def main() -> None:

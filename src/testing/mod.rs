@@ -1,6 +1,7 @@
 //! Pictures, recipes and engines for tests.
 
 pub mod color_difference;
+pub mod scene;
 
 use std::path::{Path, PathBuf};
 

@@ -45,7 +45,10 @@ pub fn find(mut frames: Vec<Frame>, stop: &AtomicBool) -> Vec<(PathBuf, Burst)> 
     frames.sort_by(|a, b| a.camera.cmp(&b.camera).then(a.seconds.total_cmp(&b.seconds)));
     let mut found = Vec::new();
     let runs = frames.chunk_by(|a, b| a.camera == b.camera && b.seconds - a.seconds <= LONGEST_GAP_SECONDS);
-    for run in runs.filter(|run| run.len() > 1) {
+    let mut runs: Vec<&[Frame]> = runs.filter(|run| run.len() > 1).collect();
+    // Their numbers choose their colours, and neighbours in the grid should differ.
+    runs.sort_by(|a, b| a[0].seconds.total_cmp(&b[0].seconds));
+    for run in runs {
         let look = |frame: &Frame| Some((frame.photo.clone(), glance(&frame.looked_at, stop)?));
         let seen: Vec<(PathBuf, Glance)> = run.par_iter().filter_map(look).collect();
         for burst in seen.chunk_by(|a, b| a.1.is_like(&b.1)).filter(|burst| burst.len() > 1) {

@@ -17,7 +17,7 @@ const PREVIEW_SIDE: f64 = 1200.0;
 pub struct Planned {
     pub kind: Kind,
     pub frames: Arc<Frames>,
-    plan: MergePlan,
+    pub(super) plan: MergePlan,
 }
 
 impl Planned {

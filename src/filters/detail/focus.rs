@@ -21,6 +21,6 @@ pub fn focus_view(graph: &mut Graph, image: Image) -> Image {
     let detail = graph.add(pass("focus_detail").input(fine).input(coarse).format(grey));
     let spread = blurred(graph, detail, (SPREAD * f64::from(image.full.width.max(image.full.height))).max(1.0));
     // A draft's pixels are further apart, so everything in it looks sharper.
-    let threshold = 0.011 * 1.6f64.powi(graph.level as i32);
+    let threshold = 0.016 * 1.6f64.powi(graph.level as i32);
     graph.derive(image, pass("focus_shown").input(image).input(spread).arg(threshold * threshold))
 }

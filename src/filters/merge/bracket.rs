@@ -37,8 +37,11 @@ impl Bracket {
     }
 
     fn weighed(&self, graph: &mut Graph, frame: &Exposure, canvas: Canvas, photos: Photos<'_>) -> Result<Node, String> {
-        let point =
-            |name, function| Pass::point(name, code!("merge/sensor_light"), function).including(code!("shared/light"));
+        let point = |name, function| {
+            Pass::point(name, code!("merge/sensor_light"), function)
+                .including(code!("shared/light"))
+                .including(code!("shared/color"))
+        };
         let image = frame.placement.source(graph, frame.index, canvas, photos)?;
         let [there, back] = [frame.to_sensor, matrix::invert(frame.to_sensor)].map(matrix::narrow);
         let pass = point("undo the tone curve", "sensor_light").arg(self.response.clone()).matrix(there).matrix(back);

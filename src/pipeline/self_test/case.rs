@@ -1,6 +1,7 @@
 //! One small render, and what its result must be.
 
-use super::Check;
+use super::{Check, merges};
+use crate::filters::merge::Merge;
 use crate::gpu::Device;
 use crate::io::Depth;
 use crate::pipeline::keep::Keep;
@@ -56,6 +57,8 @@ pub enum Outcome {
     /// Of a view of this size.
     Histogram(Size),
     Gain(GainOrigin),
+    /// With the edit's picture as every frame.
+    Merge(Merge),
 }
 
 #[derive(Clone)]
@@ -74,12 +77,17 @@ impl Case {
 
     fn with_render<T>(&self, work: impl FnOnce(Render<'_>) -> T) -> T {
         let display = OutputColor::default();
+        let merged;
         let output = match &self.result {
             Outcome::File(target) => Output::File(target),
             Outcome::View(size, overlay) => Output::View(*size, &display, *overlay),
             Outcome::OnDisplay(size, display) => Output::View(*size, display, Overlay::default()),
             Outcome::Histogram(size) => Output::Histogram(*size, false),
             Outcome::Gain(origin) => Output::Gain(origin),
+            Outcome::Merge(merge) => {
+                merged = |graph| merges::plan(graph, merge, &self.edit.picture);
+                Output::Composed(&merged)
+            }
         };
         let rect = Size::new(1, 1).rect();
         work(Render { edit: &self.edit, level: self.level, output, rect, editing: None, keep: Keep::Compact })

@@ -81,6 +81,7 @@ fn candidates(shapes: Shapes) -> Vec<Case> {
     cases.extend(corrected(&raws[0]));
     cases.extend(step("raw").map(|step| case("a linear RAW", &linear_raw(), step)));
     cases.extend(gain_maps(&photos[0]));
+    cases.extend(super::merges::cases(&photos[0]));
     let drafts: Vec<Case> = cases
         .iter()
         .filter(|case| matches!(case.result, Outcome::File(_)))

@@ -8,6 +8,7 @@ mod derived;
 mod known;
 #[cfg(test)]
 mod matrix;
+mod merges;
 #[cfg(test)]
 mod tests;
 mod vectors;

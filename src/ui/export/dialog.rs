@@ -282,7 +282,7 @@ impl ExportDialog {
         ui.end_row();
         let name = |if_taken| match if_taken {
             IfTaken::Update => "Update if changed",
-            IfTaken::Skip => "Skip the photo",
+            IfTaken::Skip => "Skip",
             IfTaken::Replace => "Replace it",
             IfTaken::Number => "Add a number",
         };

@@ -16,7 +16,7 @@ const USUAL_FIT: [u32; 2] = [1920, 1080];
 pub fn show(ui: &mut Ui, options: &mut Options, actions: &mut Vec<Action>) {
     size(ui, options);
     let name = |sharpening| match sharpening {
-        Sharpening::None => "No more",
+        Sharpening::None => "Off",
         Sharpening::Screen => "For a screen",
         Sharpening::Print => "For a print",
     };

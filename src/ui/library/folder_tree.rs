@@ -20,6 +20,8 @@ pub struct FolderTree {
     /// A folder that is being listed has none yet.
     subfolders: HashMap<PathBuf, Vec<PathBuf>>,
     listings: Vec<Task<(PathBuf, Vec<PathBuf>)>>,
+    /// The open folder's row has yet to be scrolled to.
+    is_revealing: bool,
 }
 
 impl FolderTree {
@@ -30,6 +32,7 @@ impl FolderTree {
         }
         self.unfolded.extend(folder.ancestors().map(PathBuf::from));
         self.subfolders.clear();
+        self.is_revealing = true;
     }
 
     pub fn show(&mut self, ui: &mut Ui, open: Option<&Path>, actions: &mut Vec<Action>) {
@@ -57,7 +60,11 @@ impl FolderTree {
             }
             let is_open = open == Some(folder);
             let text = RichText::new(&name).color(if is_open { theme::BRIGHT } else { theme::TEXT });
-            if rows::list_row(ui, is_open, text).accessible_name(format!("Folder {name}")).clicked() {
+            let row = rows::list_row(ui, is_open, text).accessible_name(format!("Folder {name}"));
+            if is_open && std::mem::take(&mut self.is_revealing) {
+                row.scroll_to_me(None);
+            }
+            if row.clicked() {
                 actions.push(Action::Open(vec![folder.to_owned()]));
             }
         });

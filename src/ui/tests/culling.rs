@@ -5,6 +5,7 @@ use egui_kittest::kittest::Queryable;
 
 use super::{BARE, CTRL, Window};
 use crate::document::Label;
+use crate::testing::scene::{Scene, write_light};
 use crate::testing::{recipe, write_photo};
 
 #[test]
@@ -88,4 +89,21 @@ fn among_compared_photos_a_mark_goes_to_one_and_the_arrow_brings_in_the_next() {
     assert!(!window.marks("a.png").rejected);
     window.press(BARE, Key::Escape);
     assert!(window.app().compared_photos.is_none());
+}
+
+#[test]
+fn a_selection_merges_into_a_new_photo_beside_it_which_opens() {
+    let mut window = Window::on_shoot(&["a.png", "b.png"], &[]);
+    let scene = Scene::new(1);
+    for (name, exposure) in [("a.png", 0.2), ("b.png", 1.0)] {
+        write_light(window.folder.path(), name, [200, 150], |at| exposure * scene.light(at, 0.0));
+    }
+    window.press_at_once([(CTRL, Key::A)]);
+    window.harness.run_steps(2);
+    window.press(CTRL, Key::H);
+    window.wait_for("200 × 150. The new photo");
+    window.press(BARE, Key::Enter);
+    window.wait_on("a-hdr.tif");
+    window.wait_for("Merge: ");
+    assert_eq!(window.app().library.shoot.count(), 3);
 }

@@ -56,7 +56,7 @@ pub fn choice<T: Copy + PartialEq>(
 ) -> bool {
     let before = *value;
     ui.label(label);
-    ui.horizontal_wrapped(|ui| {
+    ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.spacing_mut().button_padding.x = 6.0;
         for &one in all {

@@ -1,5 +1,6 @@
 """Made brackets, focus stacks and panoramas, of a scene whose light is known."""
 
+import itertools
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -32,7 +33,7 @@ def scene(width: int, height: int) -> Light:
     colours = random.uniform(70, 200, (count, 1)) + random.uniform(-35, 35, (count, 3))
     for radius, (x, y), colour in zip(radii, centres, colours, strict=True):
         cv2.circle(picture, (int(x), int(y)), int(radius), colour.tolist(), -1, cv2.LINE_AA)
-    return cv2.GaussianBlur(linear(np.arange(256, dtype=np.float32) / 255)[picture], (0, 0), 0.7)
+    return np.asarray(cv2.GaussianBlur(linear(np.arange(256, dtype=np.float32) / 255)[picture], (0, 0), 0.7))
 
 
 def write_all(folder: Path, name: str, count: int, frame: Callable[[int], Light]) -> list[Path]:
@@ -54,7 +55,9 @@ def by_hand(light: Light, amount: float, scale: float = 1) -> Light:
     height, width = light.shape[:2]
     move = cv2.getRotationMatrix2D((width / 2, height / 2), 0.12 * amount, scale)
     move[:, 2] += [0.0021 * width * amount, -0.0013 * width * amount]
-    return cv2.warpAffine(light, move, (width, height), flags=cv2.INTER_LANCZOS4, borderMode=cv2.BORDER_REFLECT)
+    return np.asarray(
+        cv2.warpAffine(light, move, (width, height), flags=cv2.INTER_LANCZOS4, borderMode=cv2.BORDER_REFLECT)
+    )
 
 
 def bracket(folder: Path, width: int, height: int, count: int) -> tuple[list[Path], Light]:
@@ -75,7 +78,7 @@ def stack(folder: Path, width: int, height: int, count: int) -> tuple[list[Path]
 
     def one(index: int) -> Light:
         picture = np.empty_like(light)
-        for depth, (top, bottom) in enumerate(zip(edges, edges[1:], strict=False)):
+        for depth, (top, bottom) in enumerate(itertools.pairwise(edges)):
             start = max(top - 32, 0)
             picture[top:bottom] = blurred(light[start : bottom + 32], depth - index)[top - start : bottom - start]
         picture[:, post] = blurred(light[:, post], index)
@@ -100,6 +103,6 @@ def panorama(folder: Path, width: int, height: int, columns: int, rows: int) -> 
         down, ahead = y * cosine + focal * sine, focal * cosine - y * sine
         across = (np.arctan2(x, ahead) + yaw) * (focal / shrink) + world.shape[1] / 2
         below = np.arctan2(down, np.hypot(x, ahead)) * (focal / shrink) + world.shape[0] / 2
-        return cv2.remap(world, across, below, cv2.INTER_CUBIC) * vignette * (0.85 + 0.15 * (index % 3))
+        return np.asarray(cv2.remap(world, across, below, cv2.INTER_CUBIC) * vignette * (0.85 + 0.15 * (index % 3)))
 
     return write_all(folder, "view", columns * rows, view)

@@ -43,7 +43,7 @@ def race(bench: Bench, name: str, kind: str, photos: list[Path]) -> None:
 
 def read(path: Path) -> Light:
     values = tifffile.imread(path)[RIM:-RIM, RIM:-RIM, 2::-1]
-    return values if values.dtype == np.float32 else values / np.iinfo(values.dtype).max
+    return np.asarray(values if values.dtype == np.float32 else values / np.iinfo(values.dtype).max)
 
 
 def decibels(path: Path, light: Light) -> float:

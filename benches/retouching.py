@@ -39,7 +39,9 @@ def removal(bench: Bench) -> None:
 
 def selection(bench: Bench) -> None:
     """It needs the model, which `darkslide select` fetches."""
-    kinds: list[dict[str, object]] = [{"kind": "object", "params": {"clicks": [[x / 13, 0.4, 1]]}} for x in range(1, 12)]
+    kinds: list[dict[str, object]] = [
+        {"kind": "object", "params": {"clicks": [[x / 13, 0.4, 1]]}} for x in range(1, 12)
+    ]
     kinds += [{"kind": "subject"}, {"kind": "sky"}]
     recipe = write_recipe(bench.folder, [{"filter": "exposure", "mask": {"parts": [kind]}} for kind in kinds])
     encodings = [logged_times(bench, recipe, "encoded the photo")[0] for _ in range(3)]

@@ -28,11 +28,11 @@ KERNEL disagreement(OUTPUT(float4), INPUT(float4, mean), INPUT(float4, frame)) {
 }
 
 // 1 in and around what has moved, and 0 elsewhere.
-KERNEL moved(OUTPUT(float4), INPUT(float4, distance)) {
+KERNEL moved(OUTPUT(float4), INPUT(float4, apart)) {
     EACH_PIXEL_ALONE(x, y) {
         float farthest = 0.0f;
         for (int j = -3; j <= 3; j++) {
-            for (int i = -3; i <= 3; i++) farthest = higher(farthest, highest(fabs(CLAMPED(distance, x + i, y + j))));
+            for (int i = -3; i <= 3; i++) farthest = higher(farthest, highest(fabs(CLAMPED(apart, x + i, y + j))));
         }
         AT(out, x, y) = (float4)eased(farthest - 1.2f);
     }

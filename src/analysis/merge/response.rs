@@ -19,6 +19,8 @@ const HIGHEST: f64 = 0.9;
 const LOWEST: f64 = 0.0012;
 /// If the stops between two frames vary less with the level, they have no tone curve.
 const STRAIGHT: f64 = 0.04;
+/// No tone curve takes a level this many times as far from the usual stops as the median level is.
+const STRAY_SPREADS: f64 = 6.0;
 
 pub struct Measured {
     /// By photo, from any one origin.
@@ -62,7 +64,19 @@ fn pairings(sketches: &[Sketch], link: &Link, brightness: &[f64]) -> Vec<Pairing
         let weight = (levels.len().min(400) as f64 / 400.0) * (dark / (dark + 0.005)).powi(2);
         (dark > LOWEST).then_some(Pairing { frames, levels: [bright, dark], weight })
     };
-    bins.into_iter().filter(|(levels, _)| levels.len() >= 12).filter_map(pairing).collect()
+    without_strays(bins.into_iter().filter(|(levels, _)| levels.len() >= 12).filter_map(pairing).collect())
+}
+
+/// A thing that has moved may be all there is at some level, and would then bend the curve.
+fn without_strays(mut pairings: Vec<Pairing>) -> Vec<Pairing> {
+    if pairings.is_empty() {
+        return pairings;
+    }
+    let usual = median(&mut pairings.iter().map(Pairing::stops).collect::<Vec<_>>());
+    let distance = |pairing: &Pairing| (pairing.stops() - usual).abs();
+    let spread = median(&mut pairings.iter().map(distance).collect::<Vec<_>>());
+    pairings.retain(|pairing| distance(pairing) <= STRAIGHT + STRAY_SPREADS * spread);
+    pairings
 }
 
 fn is_straight(pairings: &[Pairing]) -> bool {

@@ -78,6 +78,12 @@ impl Frames {
         Ok(Self { paths: paths.to_vec(), edits, sketches, tags })
     }
 
+    /// Some of them can hold light above white.
+    pub fn has_floats(&self) -> bool {
+        let mut sources = self.edits.iter().map(|edit| &edit.picture.source);
+        sources.any(|source| source.mosaic.is_some() || source.depth == Depth::F32 || source.hdr_peak().is_some())
+    }
+
     pub fn has_raw(&self) -> bool {
         self.edits.iter().any(|edit| edit.picture.is_raw())
     }

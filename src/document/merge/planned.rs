@@ -7,17 +7,21 @@ use super::{Edges, Error, Frames, Kind, Means, Projection, start};
 use crate::analysis::merge::{Layout, MergePlan, Mismatch, Seams, find_seams, plan_bracket, plan_stack, plan_views};
 use crate::document::file_name;
 use crate::filters::merge::{Canvas, Merge, Panorama};
+use crate::filters::tone::tone_map;
 use crate::io::{Raster, Source};
 use crate::pipeline::{Edit, Timings, Watch};
 use crate::plan::{Graph, OutputTarget, Picture, Size};
 
 const PREVIEW_SIDE: f64 = 1200.0;
+const MEASURED_SIDE: f64 = 400.0;
 
 #[derive(Clone)]
 pub struct Planned {
     pub kind: Kind,
     pub frames: Arc<Frames>,
     pub(super) plan: MergePlan,
+    /// Evening out brightens the darker views of a panorama. Their highlights are rolled off from this many stops.
+    headroom: f64,
 }
 
 impl Planned {
@@ -37,7 +41,11 @@ impl Planned {
                 plan_panorama(&layout, &frames, means)?
             }
         };
-        Ok(Self { kind, frames, plan })
+        let mut planned = Self { kind, frames, plan, headroom: 0.0 };
+        if kind == Kind::Panorama && !planned.frames.has_floats() {
+            planned.headroom = start::headroom(&planned.render_small(Edges::Keep, MEASURED_SIDE, means)?);
+        }
+        Ok(planned)
     }
 
     fn canvas(&self, edges: Edges) -> Canvas {
@@ -54,15 +62,18 @@ impl Planned {
 
     /// A small picture of the result, with the steps that it will open with.
     pub fn preview(&self, edges: Edges, means: &Means) -> Result<Edit, Error> {
-        let canvas = self.canvas(edges);
-        let scale = (PREVIEW_SIDE / f64::from(canvas.size.width.max(canvas.size.height))).min(1.0);
-        let (raster, _) = self.render_on(canvas.resized(canvas.size.scaled(scale)), &linear_target(), means)?;
-        let mut picture = linear_picture(raster);
+        let mut picture = linear_picture(self.render_small(edges, PREVIEW_SIDE, means)?);
         if edges == Edges::Fill && !picture.source.opaque {
             picture = linear_picture(super::ragged_edge::filled(picture, &linear_target(), means)?);
         }
         let recipe = start::steps(self, &picture.source.raster, means)?;
         Ok(means.resources.edit(picture, recipe))
+    }
+
+    fn render_small(&self, edges: Edges, longest_side: f64, means: &Means) -> Result<Raster, Error> {
+        let canvas = self.canvas(edges);
+        let scale = (longest_side / f64::from(canvas.size.width.max(canvas.size.height))).min(1.0);
+        Ok(self.render_on(canvas.resized(canvas.size.scaled(scale)), &linear_target(), means)?.0)
     }
 
     pub(super) fn render(
@@ -81,6 +92,7 @@ impl Planned {
                 .merge
                 .build(&mut graph, canvas, &|graph, index, scale| self.frames.image(graph, index, scale))?;
             graph.step = 0;
+            let image = tone_map::rolled_off(&mut graph, image, self.headroom, 0.0);
             Ok(graph.into_file(image, target))
         };
         Ok(means.jobs.run(means.cancel.clone(), |engine, watch| {

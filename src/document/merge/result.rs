@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Edges, Error, Kind, Means, Planned, ragged_edge, start};
 use crate::document::export::{self, check_target};
 use crate::document::{sidecar, unused_path};
-use crate::io::{Depth, MergedFile, MergedFormat, Source};
+use crate::io::{MergedFile, MergedFormat, Source};
 use crate::pipeline::Timings;
 use crate::plan::{OutputColor, OutputTarget, Picture};
 use crate::recipe::{Sidecar, Variant};
@@ -49,10 +49,7 @@ impl Planned {
     pub fn write(&self, target: &Target, means: &Means) -> Result<Merged, Error> {
         target.check(&self.frames.paths).map_err(|error| error.to_string())?;
         let first = &self.frames.edits[0].picture.source;
-        let is_float =
-            |source: &Source| source.mosaic.is_some() || source.depth == Depth::F32 || source.hdr_peak().is_some();
-        let needs_floats =
-            self.kind == Kind::Hdr || self.frames.edits.iter().any(|edit| is_float(&edit.picture.source));
+        let needs_floats = self.kind == Kind::Hdr || self.frames.has_floats();
         let (space, depth) = target.format.encoding(first, needs_floats);
         let with_alpha = OutputTarget { color: OutputColor::new(&space), depth, background: None };
         let opaque = OutputTarget { background: Some([0.0, 0.0, 0.0, 1.0]), ..with_alpha.clone() };

@@ -190,3 +190,17 @@ fn a_photo_of_something_else_is_named_for_each_kind() {
         assert!(message.starts_with("stray.png and the others (a.png, b.png) do not overlap"), "{kind:?}: {message}");
     }
 }
+
+#[test]
+fn a_highlight_that_only_the_darker_view_holds_is_not_clipped_by_evening_out() {
+    let (folder, scene, means) = (tempfile::tempdir().unwrap(), Scene::new(5), means(None));
+    let view = |name: &str, left: f64, exposure: f64| {
+        write_light(folder.path(), name, SIZE, |[x, y]| {
+            exposure * scene.light([x + left, y], 0.0) * if x + left < 80.0 { 2.0 } else { 0.15 }
+        })
+    };
+    let planned = plan(&[view("a.png", 0.0, 0.3), view("b.png", 150.0, 2.0)], Kind::Panorama, &means).unwrap();
+    let merged = decode(&write(&planned, folder.path(), MergedFormat::Tiff, Edges::Crop, &means)).unwrap();
+    let greens = merged.source.raster.plane(1);
+    assert!(greens.iter().filter(|&&green| green > 0.999).count() < greens.len() / 200);
+}

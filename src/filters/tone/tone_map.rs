@@ -40,12 +40,16 @@ const KNOWN: KnownAnswer = KnownAnswer {
 };
 
 fn build(graph: &mut Graph, image: Image, values: &Values, _: &Context<'_>) -> Result<Image, String> {
-    let headroom = values.number("headroom");
+    Ok(rolled_off(graph, image, values.number("headroom"), values.share("keep-color")))
+}
+
+/// `keep_color` is a share.
+pub fn rolled_off(graph: &mut Graph, image: Image, headroom: f64, keep_color: f64) -> Image {
     if headroom == 0.0 {
-        return Ok(image);
+        return image;
     }
     let pass = Pass::point("tone map", code!("tone/tone_map"), "tone_map").including(code!("shared/light"));
-    Ok(graph.apply(image, Encoding::Linear, pass.arg(squeeze(headroom)).arg(values.share("keep-color"))))
+    graph.apply(image, Encoding::Linear, pass.arg(squeeze(headroom)).arg(keep_color))
 }
 
 fn squeeze(headroom: f64) -> f64 {

@@ -31,6 +31,13 @@ pub static FILTER: Filter = Filter {
         Param::number("whites", "Whites", Number::SIGNED, "Moves the brightest tones."),
         Param::number("blacks", "Blacks", Number::SIGNED, "Moves the darkest tones."),
         Param::number(
+            "compress",
+            "Compress range",
+            Number::new(0.0, 0.0, 10.0).unit("EV"),
+            "Brings areas that are this many stops above white down to it, with all of their detail. Shadows stay.",
+        )
+        .only_when_set(),
+        Param::number(
             "keep-white",
             "Keep white",
             Number::new(100.0, 0.0, 100.0),
@@ -63,7 +70,7 @@ static TABLES: Recent<(Zones, Rendering), Table> = Recent::new();
 
 fn build(graph: &mut Graph, mut image: Image, values: &Values, context: &Context<'_>) -> Result<Image, String> {
     let zones = Zones::new(values);
-    if zones.shadows != 0.0 || zones.highlights != 0.0 {
+    if [zones.shadows, zones.highlights, zones.compress] != [0.0; 3] {
         let rendering = if values.text("tones") == "shown" { context.rendering } else { &Rendering::Direct };
         let gains = TABLES.get((zones, rendering.clone()), || Ok(zones.table(&rendering.tone_scale())))?;
         let pass = Pass::point("areas", code!("tone/areas"), "tone_areas").arg(gains).cost(3.0);

@@ -30,11 +30,17 @@ const HIGHLIGHTS_TEXTURE: f64 = 0.5;
 const SHADOWS_TEXTURE: f64 = 0.1;
 const MOST_TEXTURE: f64 = 0.25;
 
+/// Compression builds up from this level, and is whole so many stops under the light that becomes white.
+const COMPRESSION_START: f64 = -2.2;
+const COMPRESSION_END: f64 = 0.7;
+
 /// The sliders, as shares of their full strength.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Zones {
     pub shadows: f64,
     pub highlights: f64,
+    /// In stops.
+    pub compress: f64,
     keep_white: f64,
     spare_blacks: f64,
 }
@@ -59,6 +65,7 @@ impl Zones {
         Self {
             shadows: values.share("shadows"),
             highlights: values.share("highlights"),
+            compress: values.number("compress"),
             keep_white: values.share("keep-white"),
             spare_blacks: values.share("spare-blacks"),
         }
@@ -72,19 +79,27 @@ impl Zones {
         let mut steepening = 0.0;
         let mut last_lowering = 0.0;
         for step in 0..=STEPS {
-            let light = (DARKEST + f64::from(step) / STEPS_PER_STOP).exp2() - DARKEST.exp2();
-            let gains = self.gains(light, scale);
+            let level = DARKEST + f64::from(step) / STEPS_PER_STOP;
+            let compression = self.compression(level);
+            let gains = self.gains((level.exp2() - DARKEST.exp2()) * compression.exp2(), scale);
             let lowering = gains.highlights.min(0.0);
             let texture = SHADOWS_TEXTURE * gains.shadows.max(0.0) - HIGHLIGHTS_TEXTURE * self.keep_white * lowering;
             steepening += f64::max(lowering - last_lowering, 0.0) + texture.min(MOST_TEXTURE) / STEPS_PER_STOP;
             last_lowering = lowering;
             // Brightened by anything else, a highlight's texture or its strongest channel would pass white.
             let held_under_white = self.keep_white * gains.highlights.max(0.0);
-            by_area.push((gains.shadows + gains.highlights - held_under_white - steepening) as f32);
+            by_area.push((compression + gains.shadows + gains.highlights - held_under_white - steepening) as f32);
             by_pixel.push((gains.toe + steepening) as f32);
             by_highest.push(held_under_white as f32);
         }
         Table::new([by_area, by_pixel, by_highest].concat())
+    }
+
+    /// A ramp with rounded ends. It is less steep than the levels are, so a brighter area stays brighter.
+    fn compression(self, level: f64) -> f64 {
+        let past = |corner: f64| 0.5 * (1.0 + (2.0 * (level - corner)).exp2()).log2();
+        let end = self.compress - COMPRESSION_END;
+        -self.compress * (past(COMPRESSION_START) - past(end)) / (end - COMPRESSION_START)
     }
 
     fn gains(self, light: f64, scale: &ToneScale<'_>) -> Gains {

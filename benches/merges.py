@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -83,10 +84,11 @@ def five_frames(bench: Bench) -> None:
 
 def within_budget(bench: Bench) -> None:
     timings = bench.folder / "timings.json"
-    for kind, photos in [
-        ("focus", merge_sets.stack(bench.folder, 6000, 4000, 30)[0]),
-        ("panorama", merge_sets.panorama(bench.folder, 6000, 4000, 6, 3)),
-    ]:
+    # In other processes, since a child's peak memory starts at its parent's.
+    with ProcessPoolExecutor(2) as makers:
+        stack = makers.submit(merge_sets.stack, bench.folder, 6000, 4000, 30)
+        views = makers.submit(merge_sets.panorama, bench.folder, 6000, 4000, 6, 3)
+    for kind, photos in [("focus", stack.result()[0]), ("panorama", views.result())]:
         cost = run_once(ours(bench, kind, photos, "--memory", "1024", "--timings", timings))
         with tifffile.TiffFile(bench.folder / "ours.tif") as result:
             height, width = result.series[0].shape[:2]

@@ -175,7 +175,10 @@ impl Step {
             (value, Effect::Known { values, .. }) => values.set(key, value)?,
             (_, Effect::Unknown { .. }) => {}
         }
-        self.preset = None;
+        // A preset that is weakened still gives way to the next one.
+        if key != OPACITY.name || !self.is_from_built_in_preset() {
+            self.preset = None;
+        }
         Ok(())
     }
 

@@ -20,6 +20,7 @@ const PRIORITIES: usize = 1024;
 const EDGE_COST: f32 = 0.08;
 /// How far in that reaches, as a share of the photo's shorter side.
 const EDGE_REACH: f32 = 0.15;
+const CLIPPED: f64 = 0.93;
 
 pub struct Seams {
     pub pieces: Vec<Piece>,
@@ -32,11 +33,17 @@ struct View {
     area: Rect,
     /// Square roots of its light, where it has any.
     colors: Plane<Option<[f32; 3]>>,
+    /// Where a wide area is clipped. A glint does not count, as a patch from another photo would show more.
+    is_blown: Plane<bool>,
 }
 
 impl View {
     fn at(&self, [x, y]: At) -> Option<[f32; 3]> {
         self.colors.get([x - self.area.x0, y - self.area.y0]).flatten()
+    }
+
+    fn is_sound(&self, [x, y]: At) -> bool {
+        !self.is_blown[[x - self.area.x0, y - self.area.y0]]
     }
 
     fn pixels(&self) -> impl Iterator<Item = (At, [f32; 3])> {
@@ -48,14 +55,18 @@ impl View {
 fn view(layout: &Layout, index: usize, sketch: &Sketch) -> View {
     let (area, placement) = (layout.areas[index], layout.placements[index]);
     let canvas = layout.coarse.part(area);
-    let color = |[x, y]: At| {
-        let spot = placement.sees(canvas.direction([f64::from(x) + 0.5, f64::from(y) + 0.5]))?;
+    let spot = |[x, y]: At| placement.sees(canvas.direction([f64::from(x) + 0.5, f64::from(y) + 0.5]));
+    let color = |at: At| {
+        let spot = spot(at)?;
         let squared = spot[0] * spot[0] + spot[1] * spot[1];
         let evening = (-squared * (placement.vignetting[0] + squared * placement.vignetting[1])).exp2();
         let light = sketch.light_at(spot)?;
         Some([0, 1, 2].map(|color| (light[color] * placement.gain[color] * evening).clamp(0.0, 4.0).sqrt() as f32))
     };
-    View { area, colors: Plane::from_fn(area.size(), color) }
+    let is_clipped = |at: At| Some(sketch.levels_at(spot(at)?)?.iter().any(|&level| level > CLIPPED));
+    let clipped = Plane::from_fn(area.size(), |at| f32::from(is_clipped(at) == Some(true)));
+    let is_blown = (0..8).fold(clipped, |plane, _| blurred(&plane)).map(|share| share > 0.9);
+    View { area, colors: Plane::from_fn(area.size(), color), is_blown }
 }
 
 pub fn find_seams(layout: &Layout, sketches: &[Sketch]) -> Seams {
@@ -111,18 +122,22 @@ fn costs(views: &[View], size: Size) -> Plane<f32> {
 
 /// The index of the photo that each pixel comes from.
 fn share_out(views: &[View], costs: &Plane<f32>) -> Plane<u8> {
-    let mut counts = Plane::filled(costs.size, 0u8);
-    for (at, _) in views.iter().flat_map(View::pixels) {
-        counts[at] += 1;
+    // Of the photos that cover a pixel, and of those that are also not blown there.
+    let mut counts = Plane::filled(costs.size, [0u8; 2]);
+    for view in views {
+        for (at, _) in view.pixels() {
+            counts[at] = [counts[at][0] + 1, counts[at][1] + u8::from(view.is_sound(at))];
+        }
     }
     let mut owners = Plane::filled(costs.size, NOBODY);
     // By priority, and within one in the order of arrival.
     let mut waiting = vec![VecDeque::new(); PRIORITIES];
-    // First what one photo alone covers, and then whatever the spreading has not reached.
+    // First what one photo alone covers or has detail in, and then whatever the spreading has not reached.
     for most_covering in [1, u8::MAX] {
         for (index, view) in (0..).zip(views) {
             for (at, _) in view.pixels() {
-                if counts[at] <= most_covering && owners[at] == NOBODY {
+                let rivals = counts[at][usize::from(view.is_sound(at))];
+                if rivals <= most_covering && owners[at] == NOBODY {
                     owners[at] = index;
                     waiting[PRIORITIES - 1].push_back(at);
                 }

@@ -9,6 +9,8 @@ use crate::plan::{Rect, Size};
 pub const MASK_SIZE: Size = Size::new(MASK_SIDE as i32, MASK_SIDE as i32);
 /// The model's logit for what is surely outside.
 const FAR_OUTSIDE: f32 = -20.0;
+/// In cells of a mask. The cues are too coarse to say anything of a smaller hole.
+const SMALLEST_FILLED: usize = 200;
 
 /// The three things that a prompt may mean, the likeliest first.
 pub fn candidates(model: &Model, features: &Features, prompt: &Prompt) -> [Plane<f32>; 3] {
@@ -87,6 +89,21 @@ pub fn following(model: &Model, features: &Features, search: &Search<'_>) -> Pla
         least = least.max(search.least_gain * gain);
         for (so_far, &logit) in union.values.iter_mut().zip(&guess.logits) {
             *so_far = so_far.max(logit);
+        }
+    }
+}
+
+/// The model takes the drink in a cup for another thing. A gap that shows the background has a low cue, and stays.
+pub fn fill_likely_holes(logits: &mut Plane<f32>, search: &Search<'_>) {
+    let cue = search.cue.resized(MASK_SIZE);
+    let is_at_edge = |at: &At| at.iter().any(|&cell| cell == 0 || cell == MASK_SIDE as i32 - 1);
+    for hole in logits.map(|logit| logit <= 0.0).islands() {
+        let mean = hole.iter().map(|&at| cue[at]).sum::<f32>() / hole.len() as f32;
+        if hole.len() > SMALLEST_FILLED && mean > search.threshold && !hole.iter().any(is_at_edge) {
+            // With its rim, where the model's doubt would leave a ring.
+            for at in hole.iter().flat_map(|&at| square(1).map(move |by| sum(at, by))) {
+                logits[at] = -FAR_OUTSIDE;
+            }
         }
     }
 }

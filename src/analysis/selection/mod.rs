@@ -64,11 +64,9 @@ impl Scene {
     pub fn subject(&self) -> &Matte {
         self.subject.get_or_init(|| {
             let (cue, threshold) = Cues::of(&self.features).subject_with_threshold();
-            let logits = choose::following(
-                &self.model,
-                &self.features,
-                &Search { cue: &cue, threshold, least_gain: 0.08, strictness: 2.0 },
-            );
+            let search = Search { cue: &cue, threshold, least_gain: 0.08, strictness: 2.0 };
+            let mut logits = choose::following(&self.model, &self.features, &search);
+            choose::fill_likely_holes(&mut logits, &search);
             self.matte(&Prior::of_logits(&logits.resized(self.colors.size), self.cell()))
         })
     }

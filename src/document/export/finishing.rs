@@ -161,8 +161,8 @@ impl Watermark {
 
     fn of_text(&self, map: &Map, resources: &Resources, notes: &mut Vec<String>) -> Result<Step, String> {
         // A thin dark outline keeps it readable on white.
-        let mut step = step(&text::FILTER, &[("outline", 3.0)])?;
-        step.set("outline-color", Value::Text("#00000080".to_owned()))?;
+        let mut step = step(&text::FILTER, &[("outline", 4.0)])?;
+        step.set("outline-color", Value::Text("#000000c0".to_owned()))?;
         step.set("text", Value::Text(self.text.trim().to_owned()))?;
         notes.extend(letter(&mut step, resources));
         let values = step.values().ok_or("the text cannot be set")?;

@@ -68,19 +68,22 @@ impl Template {
 
     /// For the photo at `index` of `count`. It reads the photo if the template has a date.
     pub fn name(&self, photo: &PhotoId, index: usize, count: usize, extension: &str) -> OsString {
-        self.fill(photo, index, count, extension, || probe::date(&photo.path).unwrap_or("undated".to_owned()))
+        self.numbered(photo, &padded(index + 1, count), extension)
+    }
+
+    fn numbered(&self, photo: &PhotoId, number: &str, extension: &str) -> OsString {
+        self.fill(photo, number, extension, || probe::date(&photo.path).unwrap_or("undated".to_owned()))
     }
 
     /// The first name of a batch, without reading a file.
     pub fn example(&self, photo: &PhotoId, count: usize, extension: &str) -> String {
-        self.fill(photo, 0, count, extension, || "YYYY-MM-DD".to_owned()).to_string_lossy().into_owned()
+        self.fill(photo, &padded(1, count), extension, || "YYYY-MM-DD".to_owned()).to_string_lossy().into_owned()
     }
 
     fn fill(
         &self,
         PhotoId { path: photo, copy }: &PhotoId,
-        index: usize,
-        count: usize,
+        number: &str,
         extension: &str,
         date: impl Fn() -> String,
     ) -> OsString {
@@ -90,8 +93,7 @@ impl Template {
                 Part::Text(text) => name.push(text),
                 Part::Name => name.push(photo.file_stem().unwrap_or_default()),
                 Part::Extension => name.push(photo.extension().unwrap_or_default()),
-                // With leading zeros, so that every program sorts them.
-                Part::Number => name.push(format!("{:01$}", index + 1, count.to_string().len().max(3))),
+                Part::Number => name.push(number),
                 Part::Date => name.push(date()),
                 Part::Folder => {
                     let whole = std::path::absolute(photo).unwrap_or_default();
@@ -108,6 +110,11 @@ impl Template {
         name.push(format!(".{extension}"));
         name
     }
+}
+
+/// With leading zeros, so that every program sorts them.
+fn padded(number: usize, count: usize) -> String {
+    format!("{number:00$}", count.to_string().len().max(3))
 }
 
 /// Where a batch's files go.
@@ -141,6 +148,33 @@ impl Naming {
             paths.push(path);
         }
         paths
+    }
+
+    /// The paths for a set that may have been delivered before, if its names are numbered. A photo keeps the number that
+    /// it has among its `past` files, whichever photos are chosen now, and the others get the next free ones.
+    pub fn paths_again(&self, photos: &[PhotoId], past: &[Vec<PathBuf>], extension: &str) -> Option<Vec<PathBuf>> {
+        if !self.template.0.contains(&Part::Number) {
+            return None;
+        }
+        let path = |photo: &PhotoId, number: &str| {
+            self.folder_for(&photo.path).join(self.template.numbered(photo, number, extension))
+        };
+        let own = |(photo, files): (&PhotoId, &Vec<PathBuf>)| {
+            // No path has a zero byte, so it marks where the number stands.
+            let marked = path(photo, "\0").to_string_lossy().into_owned();
+            let (before, after) = marked.split_once('\0')?;
+            files.iter().find_map(|file| {
+                let number = file.to_str()?.strip_prefix(before)?.strip_suffix(after)?.parse::<usize>().ok()?;
+                Some((number, file.clone()))
+            })
+        };
+        let kept: Vec<_> = photos.iter().zip(past).map(own).collect();
+        let mut numbers = kept.iter().flatten().map(|(number, _)| *number).max().unwrap_or(0) + 1..;
+        let mut next_free = |photo: &PhotoId| {
+            let mut paths = numbers.by_ref().map(|number| path(photo, &padded(number, photos.len())));
+            paths.find(|path| path.symlink_metadata().is_err())
+        };
+        photos.iter().zip(kept).map(|(photo, kept)| kept.map(|(_, file)| file).or_else(|| next_free(photo))).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Notes in a photo's sidecar what it was exported to, so that a later delivery replaces only what has changed.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Options;
 use crate::document::paths::folder_of;
@@ -36,6 +36,12 @@ impl Receipt {
             Some(_) => Standing::Outdated,
         };
         Self { photo: photo.clone(), export, standing }
+    }
+
+    /// The files that the photo was exported to, and that are still there.
+    pub fn past_files(photo: &PhotoId, variant: &Variant) -> Vec<PathBuf> {
+        let files = variant.exports.iter().map(|past| folder_of(&photo.path).join(&past.file));
+        files.filter(|file| file.is_file()).collect()
     }
 
     /// Once the file has been written. Exports whose files have gone are forgotten.

@@ -14,6 +14,12 @@ use crate::plan::{Graph, OutputTarget, Picture, Size};
 
 const PREVIEW_SIDE: f64 = 1200.0;
 const MEASURED_SIDE: f64 = 400.0;
+/// Photos that all have this share in common are of one view.
+const ONE_VIEW: f64 = 0.7;
+/// In stops.
+const LEAST_BRACKETED: f64 = 0.4;
+/// The share of a panorama's headroom that is won by darkening it all, and the most stops. A roll-off alone flattens the highlights.
+const DARKENING: [f64; 2] = [0.5, 0.6];
 
 #[derive(Clone)]
 pub struct Planned {
@@ -43,9 +49,31 @@ impl Planned {
         };
         let mut planned = Self { kind, frames, plan, headroom: 0.0 };
         if kind == Kind::Panorama && !planned.frames.has_floats() {
-            planned.headroom = start::headroom(&planned.render_small(Edges::Keep, MEASURED_SIDE, means)?);
+            planned.hold_highlights(start::headroom(&planned.render_small(Edges::Keep, MEASURED_SIDE, means)?));
         }
         Ok(planned)
+    }
+
+    fn hold_highlights(&mut self, stops_above_white: f64) {
+        let Merge::Panorama(panorama) = &mut self.plan.merge else { return };
+        let darker = (DARKENING[0] * stops_above_white).min(DARKENING[1]);
+        for piece in &mut panorama.pieces {
+            piece.placement.gain = piece.placement.gain.map(|gain| gain / darker.exp2());
+        }
+        self.headroom = stops_above_white - darker;
+    }
+
+    /// As the kind that the photos look like. Where they fit none, the message is the panorama's.
+    pub fn of_likely_kind(frames: Arc<Frames>, means: &Means) -> Result<Self, Error> {
+        let is_one_view = |plan: &MergePlan| plan.covered.pixels() as f64 > ONE_VIEW * plan.canvas.size.pixels() as f64;
+        let kind = match plan_bracket(&frames.sketches).ok().filter(is_one_view).map(|plan| plan.merge) {
+            Some(Merge::Bracket(bracket)) if bracket.frames.iter().any(|frame| frame.stops.abs() > LEAST_BRACKETED) => {
+                Kind::Hdr
+            }
+            _ if plan_stack(&frames.sketches).is_ok_and(|plan| is_one_view(&plan)) => Kind::Focus,
+            _ => Kind::Panorama,
+        };
+        Self::new(frames, kind, None, means)
     }
 
     fn canvas(&self, edges: Edges) -> Canvas {
@@ -92,7 +120,7 @@ impl Planned {
                 .merge
                 .build(&mut graph, canvas, &|graph, index, scale| self.frames.image(graph, index, scale))?;
             graph.step = 0;
-            let image = tone_map::rolled_off(&mut graph, image, self.headroom, 0.0);
+            let image = tone_map::rolled_off(&mut graph, image, self.headroom, 0.7);
             Ok(graph.into_file(image, target))
         };
         Ok(means.jobs.run(means.cancel.clone(), |engine, watch| {

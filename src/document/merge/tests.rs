@@ -31,6 +31,13 @@ fn plan(photos: &[PathBuf], kind: Kind, means: &Means) -> Result<Planned, Error>
     Planned::new(Frames::open(photos, means)?.into(), kind, None, means)
 }
 
+/// Darkslide must see for itself which kind it is.
+fn likely(photos: &[PathBuf], kind: Kind, means: &Means) -> Planned {
+    let planned = Planned::of_likely_kind(Frames::open(photos, means).unwrap().into(), means).unwrap();
+    assert_eq!(planned.kind, kind);
+    planned
+}
+
 fn write(planned: &Planned, folder: &Path, format: MergedFormat, edges: Edges, means: &Means) -> PathBuf {
     planned.write(&Target::beside(&folder.join("result"), planned.kind, format, edges), means).unwrap().file
 }
@@ -59,7 +66,7 @@ fn a_bracket_by_hand_gives_the_scenes_light_in_either_format_and_takes_a_passer_
         frame("dark.png", 0.21, [-4.6, 1.4], 150.0),
         frame("middle.png", 1.0, [0.0; 2], -99.0),
     ];
-    let planned = plan(&photos, Kind::Hdr, &means).unwrap();
+    let planned = likely(&photos, Kind::Hdr, &means);
     assert_eq!(planned.plan.covered.corners(), [3, 1, 315, 238]);
 
     let tiff = write(&planned, folder.path(), MergedFormat::Tiff, Edges::Crop, &means);
@@ -116,7 +123,7 @@ fn a_stack_whose_scale_changes_is_sharp_throughout_and_the_same_in_tiles() {
     let photos = [2, 4, 0, 3, 1].map(slice);
     let [(whole, covered), (tiled, _)] = [None, Some(6 << 20)].map(|memory| {
         let means = means(memory);
-        let planned = plan(&photos, Kind::Focus, &means).unwrap();
+        let planned = likely(&photos, Kind::Focus, &means);
         let (raster, timings) = planned.render(Edges::Crop, &linear_target(), &means).unwrap();
         assert!(timings.peak_bytes <= timings.budget_bytes);
         (raster, planned.plan.covered)
@@ -154,7 +161,7 @@ fn two_rows_of_rolled_and_vignetted_views_make_a_level_even_panorama_whose_edge_
         })
     };
     let photos: Vec<PathBuf> = shots.iter().enumerate().map(shoot).collect();
-    let planned = plan(&photos, Kind::Panorama, &means).unwrap();
+    let planned = likely(&photos, Kind::Panorama, &means);
     let Merge::Panorama(panorama) = &planned.plan.merge else { panic!("it is no panorama") };
     let piece = &panorama.pieces[0];
     assert!((piece.placement.focal_length() / FOCAL_LENGTH - 1.0).abs() < 0.01, "{}", piece.placement.focal_length());
@@ -199,7 +206,7 @@ fn a_highlight_that_only_the_darker_view_holds_is_not_clipped_by_evening_out() {
             exposure * scene.light([x + left, y], 0.0) * if x + left < 80.0 { 2.0 } else { 0.15 }
         })
     };
-    let planned = plan(&[view("a.png", 0.0, 0.3), view("b.png", 150.0, 2.0)], Kind::Panorama, &means).unwrap();
+    let planned = likely(&[view("a.png", 0.0, 0.3), view("b.png", 150.0, 2.0)], Kind::Panorama, &means);
     let merged = decode(&write(&planned, folder.path(), MergedFormat::Tiff, Edges::Crop, &means)).unwrap();
     let greens = merged.source.raster.plane(1);
     assert!(greens.iter().filter(|&&green| green > 0.999).count() < greens.len() / 200);

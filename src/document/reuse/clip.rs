@@ -269,7 +269,7 @@ mod tests {
         );
         assert_eq!(
             pasted(&from, Some(&[false, true]), &["orient:turn=90"], Size::new(50, 100), false),
-            recipe(&["orient:turn=90", "crop:left=50,top=13,width=25,height=25"])
+            recipe(&["orient:turn=90", "crop:left=38,top=13,width=50,height=25"])
         );
         assert_eq!(pasted(&from[1..], None, &[], Size::new(1, 1), false), recipe(&["crop:width=1,height=1"]));
     }

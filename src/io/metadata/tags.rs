@@ -3,7 +3,7 @@
 use super::exif::{self, Exif};
 use super::xmp::{Shape, Value, Xmp};
 use super::{Metadata, text};
-use crate::io::ifd::tag;
+use crate::io::ifd::{kind, tag};
 
 const MOST_STARS: u8 = 5;
 /// darktable numbers its labels in this order.
@@ -140,6 +140,11 @@ impl Metadata {
                     photo.fields.retain(|tag, _| !places.exif.contains(tag));
                 }
             }
+        }
+        // Many programs look for it only there.
+        if let (Some(exif), Some(copyright)) = (&mut self.exif, tags.copyright.as_ref().filter(|text| !text.is_empty()))
+        {
+            exif.main.set_bytes(exif::COPYRIGHT, kind::ASCII, &[copyright.as_bytes(), &[0]].concat());
         }
     }
 }

@@ -39,8 +39,9 @@ fn lossy_formats_come_back_close() {
 fn lower_quality_makes_a_smaller_file() {
     let raster = noise(48, 48, 3, Depth::U8);
     for format in Format::ALL.into_iter().filter(|format| format.has_quality()) {
-        let sizes =
-            [1, 50, 100].map(|quality| encode(&raster, &FileOptions { quality, ..encoding(format, Depth::U8) }).len());
+        let sizes = [1, 50, 100].map(|quality| {
+            encode(&raster, &FileOptions { quality, lossless: false, ..encoding(format, Depth::U8) }).len()
+        });
         assert!(sizes[0] < sizes[1] && sizes[1] < sizes[2], "{format:?}: {sizes:?}");
     }
 }

@@ -113,7 +113,8 @@ pub enum ShootCommand {
     GroupBursts,
     FoldBursts,
     Compare,
-    Merge(merge::Kind),
+    /// Without a kind, as the one that the photos look like.
+    Merge(Option<merge::Kind>),
     SwitchTwin,
     MakeCopy,
     DeleteCopy,

@@ -9,4 +9,4 @@ mod table;
 pub use menus::{MenuBarView, button, checkbox, menu, menu_bar, recent_files, toggle};
 pub use shortcuts::take_shortcuts;
 pub use state::{CommandState, ComparisonKind};
-pub use table::{FILTERS, KEYS_ONLY, MARK_UP, MENUS, MERGES, ORDERS, all};
+pub use table::{FILTERS, KEYS_ONLY, MARK_UP, MENUS, ORDERS, all};

@@ -1,6 +1,6 @@
 //! From key presses to commands.
 
-use egui::{Context, Event, Key, Modifiers};
+use egui::{Context, Event, Key, Modifiers, Popup};
 
 use super::state::CommandState;
 use super::table;
@@ -37,7 +37,9 @@ fn usable_command(ctx: &Context, state: &CommandState, held: Modifiers, key: Key
     if ctx.text_edit_focused() && (!held.command || held.alt || edits_text) {
         return None;
     }
-    if (ctx.egui_wants_keyboard_input() || ctx.any_popup_open()) && WIDGET_KEYS.contains(&key) {
+    let has_menu = Popup::is_any_open(ctx);
+    if ((ctx.egui_wants_keyboard_input() || has_menu) && WIDGET_KEYS.contains(&key)) || (has_menu && key == Key::Escape)
+    {
         return None;
     }
     (state.is_enabled(command) || state.must_wait(command)).then_some(command)

@@ -19,6 +19,7 @@ pub struct CommandState {
     pub selected_photos: usize,
     /// The current photo passes the filter.
     pub has_current_photo: bool,
+    /// These two are what all of the selected photos share, so that a key first gives its mark to those that lack it.
     pub is_rejected: bool,
     pub label: Option<Label>,
     pub has_twin: bool,

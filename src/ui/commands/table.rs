@@ -146,7 +146,12 @@ pub const FILTERS: &[Command] = &[
     Filter(Show::Outdated),
 ];
 
-pub const MERGES: &[Command] = &[Shoot(Merge(Kind::Hdr)), Shoot(Merge(Kind::Focus)), Shoot(Merge(Kind::Panorama))];
+const MERGES: &[Command] = &[
+    Shoot(Merge(None)),
+    Shoot(Merge(Some(Kind::Hdr))),
+    Shoot(Merge(Some(Kind::Focus))),
+    Shoot(Merge(Some(Kind::Panorama))),
+];
 
 pub const ORDERS: &[Command] =
     &[Shoot(Sort(Order::Name)), Shoot(Sort(Order::Taken)), Shoot(Sort(Order::Stars)), Shoot(Sort(Order::LastEdit))];

@@ -108,7 +108,9 @@ pub fn layout(area: Rect, count: usize, photo: Size, is_zoomed: bool) -> Vec<Rec
     let photo = vec2(photo.width as f32, photo.height as f32);
     let table = |columns: usize| vec2(columns as f32, count.div_ceil(columns) as f32);
     let scale = |columns: usize| ((area.size() / table(columns) - vec2(0.0, CAPTION)) / photo).min_elem();
-    let columns = (1..=count).max_by(|&a, &b| scale(a).total_cmp(&scale(b))).unwrap_or(1);
+    // The fewest columns for each number of rows, so that four make a square.
+    let columns =
+        (1..=count).map(|rows| count.div_ceil(rows)).max_by(|&a, &b| scale(a).total_cmp(&scale(b))).unwrap_or(1);
     let fitted = photo * scale(columns).max(0.0) + vec2(0.0, CAPTION);
     let size = if is_zoomed { area.size() / table(columns) } else { fitted }.floor();
     let corner = area.center() - size * table(columns) / 2.0;

@@ -92,6 +92,7 @@ impl Develop {
 
     pub(super) fn blur_background(&mut self, document: &mut Document) -> Result<(), String> {
         let id = self.add_adjustment(document, &mask::BACKGROUND);
+        self.controls.reveal_local_slider(&lens_blur::FILTER);
         let radius = (BACKGROUND_BLUR * result_map(document).unit()).round().clamp(1.0, 200.0);
         self.change_local(document, id, &lens_blur::FILTER, Change::Set("radius".to_owned(), Value::Number(radius)))
     }

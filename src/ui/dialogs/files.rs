@@ -83,7 +83,7 @@ pub fn trash(ctx: &Context, files: &[PathBuf], actions: &mut Vec<Action>) -> boo
         ui.set_width(theme::DIALOG_WIDTH);
         let what = if let [file] = files { file_name(file) } else { format!("{} rejected files", files.len()) };
         ui.heading(format!("Send {what} to the trash?"));
-        ui.label("This takes every reject of the open folder, whatever the filter, with its sidecars. Undo brings them back.");
+        ui.label("This takes every reject of the open folder, whatever the filter, with its sidecars. A photo with a copy that you kept stays. Undo brings them back.");
         theme::from_right(ui, |ui| {
             let is_accepted = keys::accept_button(ui, "Send to the trash", true);
             if is_accepted {

@@ -23,7 +23,8 @@ const FRAME_HEIGHT: f32 = 290.0;
 
 #[derive(Clone, Copy, PartialEq)]
 struct Choices {
-    kind: Kind,
+    /// `None` until the photos have shown which they are.
+    kind: Option<Kind>,
     projection: Option<Projection>,
     edges: Edges,
 }
@@ -61,7 +62,7 @@ impl MergeDialog {
     pub fn new(
         ctx: &Context,
         photos: Vec<PathBuf>,
-        kind: Kind,
+        kind: Option<Kind>,
         resources: Resources,
         user_dirs: UserDirs,
         jobs: Jobs,
@@ -93,6 +94,13 @@ impl MergeDialog {
     /// Starts the preview or the merge that is due. Returns the merge once it is written.
     fn keep_going(&mut self, ctx: &Context) -> Option<Merged> {
         if let Some(findings) = Task::finished(&mut self.previewing) {
+            // A guess becomes the choice, which then needs no second preview.
+            if let (Some(previewed @ Choices { kind: None, .. }), Some(planned)) =
+                (&mut self.previewed, &findings.planned)
+            {
+                previewed.kind = Some(planned.kind);
+                self.choices.kind = self.choices.kind.or(previewed.kind);
+            }
             self.findings = findings;
         }
         let (photos, means, choices) = (self.photos.clone(), self.means.clone(), self.choices);
@@ -116,7 +124,7 @@ impl MergeDialog {
         {
             let format = self.format;
             self.writing = Some(Task::start(ctx, move || {
-                planned.write(&Target::beside(&photos[0], choices.kind, format, choices.edges), &means)
+                planned.write(&Target::beside(&photos[0], planned.kind, format, choices.edges), &means)
             }));
         }
         self.is_accepted &= self.previewing.is_some() || self.writing.is_some();
@@ -163,8 +171,10 @@ impl MergeDialog {
 
     fn options(&mut self, ui: &mut Ui) {
         let Choices { kind, projection, edges } = &mut self.choices;
-        choice(ui, "As", kind, &Kind::ALL, |kind| ["HDR", "Focus stack", "Panorama"][kind as usize]);
-        let is_panorama = *kind == Kind::Panorama;
+        choice(ui, "As", kind, &Kind::ALL.map(Some), |kind| {
+            kind.map_or("", |kind| ["HDR", "Focus stack", "Panorama"][kind as usize])
+        });
+        let is_panorama = *kind == Some(Kind::Panorama);
         let all_edges = &[Edges::Crop, Edges::Keep, Edges::Fill][..if is_panorama { 3 } else { 2 }];
         if !all_edges.contains(edges) {
             *edges = Edges::Keep;
@@ -221,8 +231,11 @@ impl Findings {
     fn complete(&mut self, photos: &[PathBuf], choices: Choices, means: &Means) -> Result<Pane, Error> {
         let frames = self.frames.take().map_or_else(|| Frames::open(photos, means).map(Arc::new), Ok)?;
         self.frames = Some(Arc::clone(&frames));
-        let planned =
-            self.planned.take().map_or_else(|| Planned::new(frames, choices.kind, choices.projection, means), Ok)?;
+        let planned = match (self.planned.take(), choices.kind) {
+            (Some(planned), _) => planned,
+            (None, Some(kind)) => Planned::new(frames, kind, choices.projection, means)?,
+            (None, None) => Planned::of_likely_kind(frames, means)?,
+        };
         Ok(Pane::new(self.planned.insert(planned).preview(choices.edges, means)?)?)
     }
 }

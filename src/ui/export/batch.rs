@@ -36,13 +36,21 @@ impl Runner {
         options.overwrite = if_taken == IfTaken::Replace;
         let mut batch = Batch::into_folder(originals, photos, &naming, options.clone());
         batch.timeline = self.timeline.clone();
+        let variant = |photo: &PhotoId| self.edits.find(&photo.path).unwrap_or_default().of_copy(photo.copy).main;
+        let variants: Vec<_> = batch.inputs.iter().map(variant).collect();
+        let past: Vec<_> =
+            batch.inputs.iter().zip(&variants).map(|(photo, variant)| Receipt::past_files(photo, variant)).collect();
+        if if_taken == IfTaken::Update
+            && let Some(outputs) = naming.paths_again(&batch.inputs, &past, options.format.extension())
+        {
+            batch.outputs = outputs;
+        }
         check_clashes(batch.names())?;
         let folder = &naming.folder;
         std::fs::create_dir_all(folder).map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
 
         let (mut receipts, mut tags) = (HashMap::new(), HashMap::new());
-        for (photo, output) in batch.inputs.iter().zip(&batch.outputs) {
-            let variant = self.edits.find(&photo.path).unwrap_or_default().of_copy(photo.copy).main;
+        for ((photo, output), variant) in batch.inputs.iter().zip(&batch.outputs).zip(variants) {
             let receipt = Receipt::new(photo, &variant, output, &options);
             if if_taken == IfTaken::Update && receipt.standing == Standing::Outdated {
                 batch.replaceable.insert(output.clone());

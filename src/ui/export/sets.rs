@@ -66,6 +66,8 @@ pub struct Sets {
     all: Vec<Set>,
     /// The one whose options show.
     shown: usize,
+    /// The first is ticked only because no other was. It gives way to a preset.
+    is_custom_assumed: bool,
     new_title: String,
 }
 
@@ -76,8 +78,8 @@ impl Sets {
         let ticked = if offers_presets { &preferences.ticked_presets[..] } else { &[] };
         let mut all: Vec<Set> = [custom].into_iter().chain(presets).map(|preset| Set::new(preset, ticked)).collect();
         let shown = all.iter().position(|set| set.is_ticked).unwrap_or(0);
-        all[shown].is_ticked = true;
-        Self { all, shown, new_title: String::new() }
+        let is_custom_assumed = !std::mem::replace(&mut all[shown].is_ticked, true);
+        Self { all, shown, is_custom_assumed, new_title: String::new() }
     }
 
     pub fn shown(&self) -> &Set {
@@ -134,7 +136,8 @@ impl Sets {
             .add(Checkbox::without_text(&mut self.all[index].is_ticked))
             .accessible_name(format!("Export for {name}"));
         let row = rows::list_row(ui, index == self.shown, name);
-        if row.clicked() && self.ticked().count() < 2 {
+        let replaces_custom = tick.changed() && std::mem::take(&mut self.is_custom_assumed) && index > 0;
+        if replaces_custom || (row.clicked() && self.ticked().count() < 2) {
             self.choose_only(index);
         } else if row.clicked() || (tick.changed() && self.all[index].is_ticked) {
             self.shown = index;
@@ -149,6 +152,7 @@ impl Sets {
         for (other, set) in self.all.iter_mut().enumerate() {
             set.is_ticked = other == index;
         }
+        self.is_custom_assumed = false;
         self.shown = index;
     }
 

@@ -9,7 +9,7 @@ use super::thumbnails::{Thumbnail, paint_thumbnail};
 use crate::document::catalog::Delivery;
 use crate::document::{Mark, Photo, Pick};
 use crate::io::is_raw_name;
-use crate::ui::action::ShootCommand::{Compare, DeleteCopy, MakeCopy, Move, Rename, SwitchTwin};
+use crate::ui::action::ShootCommand::{Compare, DeleteCopy, MakeCopy, Merge, Move, Rename, SwitchTwin};
 use crate::ui::action::{Action, Command, PhotoCommand};
 use crate::ui::commands::{self, CommandState};
 use crate::ui::widgets::theme;
@@ -23,7 +23,7 @@ const CONTEXT_MENU: &[&[Command]] = &[
     &[Command::CopyEdit, Command::CopySteps, Command::PasteEdit],
     &[Command::ShareLook, Command::MatchToCurrent],
     &[Command::Shoot(MakeCopy), Command::Shoot(DeleteCopy), Command::Shoot(Rename), Command::Shoot(Move)],
-    commands::MERGES,
+    &[Command::Shoot(Merge(None))],
     &[Command::SelectAll, Command::Export],
 ];
 
@@ -164,11 +164,12 @@ impl Cell<'_> {
             Delivery::Outdated => badge(Align2::LEFT_BOTTOM, "Changed".to_owned(), theme::ACCENT),
         }
         if let Some(burst) = photo.burst {
-            // A line joins the frames, and its colour tells one burst from the next.
-            let color = [theme::TRANSFER, theme::CHANNEL_PAIRS[1]][burst.number % 2];
+            // A line joins the frames, and its grey tells one burst from the next. Colours are for labels.
+            let color = [theme::BRIGHT, theme::DIM][burst.number % 2];
             ui.painter().hline(self.rect.expand(2.0).x_range(), self.rect.top(), (2.0, color));
             if burst.is_sharpest {
-                let text = if self.shows_name { format!("Sharpest of {}", burst.frames) } else { "Best".to_owned() };
+                let has_room = frame.width() > 150.0 || (self.shows_name && photo.variant.delivery == Delivery::Never);
+                let text = if has_room { format!("Sharpest of {}", burst.frames) } else { "Best".to_owned() };
                 badge(Align2::RIGHT_BOTTOM, text, theme::BRIGHT);
             }
         }

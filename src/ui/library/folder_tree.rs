@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use egui::{RichText, Ui};
 
@@ -12,13 +13,16 @@ use crate::ui::task::Task;
 use crate::ui::widgets::{rows, theme};
 
 const INDENT: f32 = 12.0;
+/// An older listing is renewed when the tree is next drawn, so that new folders appear.
+const FRESH: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub struct FolderTree {
     root: PathBuf,
     unfolded: HashSet<PathBuf>,
-    /// A folder that is being listed has none yet.
     subfolders: HashMap<PathBuf, Vec<PathBuf>>,
+    /// When each was last asked for.
+    listed_at: HashMap<PathBuf, Instant>,
     listings: Vec<Task<(PathBuf, Vec<PathBuf>)>>,
     /// The open folder's row has yet to be scrolled to.
     is_revealing: bool,
@@ -31,7 +35,7 @@ impl FolderTree {
             self.root = folder.parent().unwrap_or(folder).to_owned();
         }
         self.unfolded.extend(folder.ancestors().map(PathBuf::from));
-        self.subfolders.clear();
+        self.listed_at.clear();
         self.is_revealing = true;
     }
 
@@ -48,7 +52,8 @@ impl FolderTree {
 
     fn branch(&mut self, ui: &mut Ui, folder: &Path, indent: f32, open: Option<&Path>, actions: &mut Vec<Action>) {
         let is_unfolded = self.unfolded.contains(folder);
-        if is_unfolded && !self.subfolders.contains_key(folder) {
+        let is_stale = |at: &Instant| at.elapsed() > FRESH && self.listings.is_empty();
+        if is_unfolded && self.listed_at.get(folder).is_none_or(is_stale) {
             self.list(ui.ctx(), folder.to_owned());
         }
         let name = file_name(folder);
@@ -56,7 +61,7 @@ impl FolderTree {
             ui.add_space(indent);
             if rows::fold_button(ui, is_unfolded, &name) && !self.unfolded.remove(folder) {
                 self.unfolded.insert(folder.to_owned());
-                self.subfolders.remove(folder);
+                self.listed_at.remove(folder);
             }
             let is_open = open == Some(folder);
             let text = RichText::new(&name).color(if is_open { theme::BRIGHT } else { theme::TEXT });
@@ -74,7 +79,7 @@ impl FolderTree {
     }
 
     fn list(&mut self, ctx: &egui::Context, folder: PathBuf) {
-        self.subfolders.insert(folder.clone(), Vec::new());
+        self.listed_at.insert(folder.clone(), Instant::now());
         self.listings.push(Task::start(ctx, move || {
             let entries = list_folder(&folder).unwrap_or_default().into_iter();
             (folder, entries.filter_map(|(path, is_folder)| is_folder.then_some(path)).collect())

@@ -204,13 +204,15 @@ impl App {
         let document = self.current_document();
         let steps = document.map_or(&[][..], |document| &document.recipe().steps);
         let bulk_is_next = |direction| bulk_edits.is_next(direction, self.document.as_ref(), *in_grid);
+        let targets = shoot.targets();
+        let label = targets.first().and_then(|photo| photo.marks().label);
         CommandState {
             has_several_photos: shoot.has_several(),
             shown_photos: shoot.count(),
             selected_photos: shoot.selected().count(),
             has_current_photo: shoot.position().is_some(),
-            is_rejected: shoot.current().is_some_and(|photo| photo.marks().rejected),
-            label: shoot.current().and_then(|photo| photo.marks().label),
+            is_rejected: !targets.is_empty() && targets.iter().all(|photo| photo.marks().rejected),
+            label: label.filter(|_| targets.iter().all(|photo| photo.marks().label == label)),
             has_twin: shoot.current().is_some_and(|photo| photo.twin.is_some()),
             is_copy: shoot.current().is_some_and(|photo| photo.id.copy > 0),
             filter: shoot.search().show,

@@ -133,8 +133,12 @@ impl Presets {
                 let picture = self.pictures.textures.get(index).and_then(Option::as_ref);
                 let row = vec2(ui.available_width(), PICTURE.y + 4.0);
                 let layout = Layout::right_to_left(Align::Center);
-                tried =
-                    ui.allocate_ui_with_layout(row, layout, |ui| entry(ui, preset, picture, actions)).inner.or(tried);
+                let mut steps = recipe.iter().flat_map(|recipe| &recipe.steps);
+                let is_on = preset.file.is_none() && steps.any(|step| step.preset.as_ref() == Some(&preset.name));
+                tried = ui
+                    .allocate_ui_with_layout(row, layout, |ui| entry(ui, preset, picture, is_on, actions))
+                    .inner
+                    .or(tried);
             }
             // Not in a tooltip, which would cover the next preset.
             let titles = tried.into_iter().flat_map(Clip::steps).map(|step| step.title());
@@ -174,6 +178,7 @@ fn entry<'a>(
     ui: &mut Ui,
     preset: &'a Preset,
     picture: Option<&TextureHandle>,
+    is_on: bool,
     actions: &mut Vec<Action>,
 ) -> Option<&'a Clip> {
     if let Some(file) = &preset.file
@@ -183,7 +188,7 @@ fn entry<'a>(
     }
     let color = if preset.clip.is_ok() { theme::TEXT } else { theme::ERROR };
     let room = Atom { size: Some(vec2(PICTURE.x, 0.0)), ..Atom::default() };
-    let button = Button::selectable(false, (room, RichText::new(&preset.name).color(color), Atom::grow())).truncate();
+    let button = Button::selectable(is_on, (room, RichText::new(&preset.name).color(color), Atom::grow())).truncate();
     let response = theme::from_left(ui, |ui| ui.add(button.min_size(ui.available_size())));
     let frame = Rect::from_min_size(response.rect.min + vec2(2.0, 2.0), PICTURE);
     match picture {

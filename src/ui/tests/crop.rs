@@ -86,6 +86,8 @@ fn a_presets_amount_weakens_its_own_steps_and_a_resize_shows_the_real_size() {
         let expected = if step.is_from_built_in_preset() { 0.3..0.7 } else { 1.0..1.1 };
         assert!(expected.contains(&(step.opacity / full.opacity)), "{}: {}", step.title(), step.opacity);
     }
+    window.click("Silver");
+    assert!(window.recipe().steps[..].iter().all(|step| step.opacity == 1.0));
 }
 
 #[test]

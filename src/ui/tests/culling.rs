@@ -28,6 +28,15 @@ fn marks_advance_and_a_folder_reopens_at_its_photo_with_its_filter() {
 }
 
 #[test]
+fn a_mark_that_only_the_open_photo_has_goes_to_the_rest_of_the_selection() {
+    let mut window = Window::on_shoot(&["a.png", "b.png"], &[]);
+    for (modifiers, key) in [(BARE, Key::Num8), (CTRL, Key::A), (BARE, Key::Num8)] {
+        window.press(modifiers, key);
+    }
+    assert_eq!(["a.png", "b.png"].map(|name| window.marks(name).label), [Some(Label::Green); 2]);
+}
+
+#[test]
 fn a_photo_that_arrives_brings_its_xmp_and_a_keyword_for_several_keeps_their_own() {
     let mut window = Window::on_shoot(&["a.png", "b.png"], &[]);
     let tags = crate::io::Tags { stars: Some(4), keywords: Some(vec!["harbour".into()]), ..Default::default() };

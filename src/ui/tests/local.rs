@@ -46,6 +46,18 @@ fn an_adjustment_has_all_the_sliders_and_stays_together_before_the_look() {
 }
 
 #[test]
+fn escape_closes_an_open_menu_and_leaves_the_tool_in_hand() {
+    let mut window = Window::editing(&[]);
+    window.press(Modifiers::SHIFT, Key::M);
+    for menu in ["Tools", "More for Radial gradient"] {
+        window.click(menu);
+        window.press(BARE, Key::Escape);
+        assert!(!egui::Popup::is_any_open(&window.harness.ctx));
+        assert_eq!(window.adjustments().len(), 1);
+    }
+}
+
+#[test]
 fn two_adjustments_share_a_shape_and_each_has_its_own_name_and_inversion() {
     let mut window = Window::editing(&[]);
     window.press(Modifiers::SHIFT, Key::M);
@@ -114,6 +126,19 @@ fn typing_replaces_a_new_text_as_one_entry_and_a_click_moves_it() {
         values.text("text") == "Hi" && values.answer("outlines").is_some() && (values.number("x") - 0.2).abs() < 0.01
     );
     assert!(window.app().document.as_ref().unwrap().history.entries().len() <= 4);
+}
+
+#[test]
+fn enter_accepts_a_text_and_shift_enter_starts_a_line() {
+    let mut window = Window::editing(&[]);
+    window.press(CTRL, Key::T);
+    window.harness.event(Event::Text("One".to_owned()));
+    window.press(Modifiers::SHIFT, Key::Enter);
+    window.harness.event(Event::Text("Two".to_owned()));
+    window.harness.run_steps(2);
+    window.press(BARE, Key::Enter);
+    assert_eq!(window.recipe().steps[0].values().unwrap().text("text"), "One\nTwo");
+    assert!(window.app().develop.tools.in_hand().is_none());
 }
 
 #[test]

@@ -1,12 +1,12 @@
 //! Keys that a panel reads for itself. Shortcuts are in `commands`.
 
-use egui::{Context, Key, Modifiers, Response, Ui};
+use egui::{Context, Key, Modifiers, Popup, Response, Ui};
 
 use super::theme;
 
-/// Whether a dialog or a menu is open, and so has the keys.
+/// Whether a dialog or a menu is open, and so has the keys. `Context::any_popup_open` knows only of those drawn so far.
 pub fn is_covered(ctx: &Context) -> bool {
-    ctx.memory(|memory| memory.top_modal_layer().is_some()) || ctx.any_popup_open()
+    ctx.memory(|memory| memory.top_modal_layer().is_some()) || Popup::is_any_open(ctx)
 }
 
 /// Whether the key was pressed, for a part of the window that a dialog may cover. Nothing else then sees the press.
@@ -30,5 +30,5 @@ pub fn accept_button(ui: &mut Ui, label: &str, is_enabled: bool) -> bool {
     let has_keys = ui
         .memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none_or(|top| top == ui.layer_id()));
     let is_entered = || ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
-    is_clicked || (is_enabled && has_keys && !ui.ctx().any_popup_open() && is_entered())
+    is_clicked || (is_enabled && has_keys && !Popup::is_any_open(ui.ctx()) && is_entered())
 }

@@ -34,6 +34,8 @@ static SECTIONS: [(&str, &[&Filter]); 3] = [
 pub struct LocalTab {
     /// The adjustment whose name is being typed, and that name.
     renaming: Option<(StepId, String)>,
+    /// The filter whose sliders have yet to be scrolled to.
+    pub wanted: Option<&'static Filter>,
 }
 
 fn change(adjustment: &Adjustment<'_>, change: AdjustmentChange) -> Action {
@@ -78,7 +80,7 @@ impl LocalTab {
             ui.push_id(adjustment.id(), |ui| frame.show(ui, |ui| self.row(ui, adjustment, view, actions)));
         }
         if let Some((id, adjustment)) = chosen.and_then(|id| Some((id, view.recipe.adjustment(id)?))) {
-            ui.push_id(id, |ui| sliders(ui, id, &adjustment, view, actions));
+            ui.push_id(id, |ui| sliders(ui, id, &adjustment, self.wanted.take(), view, actions));
         }
     }
 
@@ -162,7 +164,14 @@ fn thumbnail(ui: &mut Ui, adjustment: &Adjustment<'_>, view: ControlsView<'_>) {
 }
 
 /// `id` is the step by which it was chosen.
-fn sliders(ui: &mut Ui, id: StepId, adjustment: &Adjustment<'_>, view: ControlsView<'_>, actions: &mut Vec<Action>) {
+fn sliders(
+    ui: &mut Ui,
+    id: StepId,
+    adjustment: &Adjustment<'_>,
+    wanted: Option<&Filter>,
+    view: ControlsView<'_>,
+    actions: &mut Vec<Action>,
+) {
     theme::card().show(ui, |ui| {
         mask_card::show(ui, view.recipe.position(id).unwrap_or(adjustment.start), view, actions);
         params::row(ui, Target::Adjustment(id), &AMOUNT, &Value::Number(adjustment.amount()), view, actions);
@@ -182,6 +191,9 @@ fn sliders(ui: &mut Ui, id: StepId, adjustment: &Adjustment<'_>, view: ControlsV
                         params::show_one(ui, target, &values, "ev", view, actions);
                     } else {
                         params::show(ui, target, &values, view, actions);
+                    }
+                    if wanted == Some(filter) {
+                        ui.scroll_to_cursor(Some(egui::Align::Center));
                     }
                 });
             }

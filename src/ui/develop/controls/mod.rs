@@ -66,6 +66,10 @@ impl Controls {
         self.basic.wanted = Some((filter, key));
     }
 
+    pub fn reveal_local_slider(&mut self, filter: &'static Filter) {
+        self.local.wanted = Some(filter);
+    }
+
     pub fn show_local(&mut self) {
         self.tab = Some(Tab::Local);
     }

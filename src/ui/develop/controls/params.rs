@@ -1,6 +1,6 @@
 //! One widget for each kind of parameter. A new filter needs nothing here unless it brings a new kind.
 
-use egui::{Button, ComboBox, RichText, TextEdit, Ui};
+use egui::{Button, ComboBox, Key, KeyboardShortcut, Modifiers, RichText, TextEdit, Ui};
 
 use super::drag_button;
 use super::view::ControlsView;
@@ -8,7 +8,7 @@ use crate::filters::{
     BLEND, Channels, FileKind, Kind, Number, OPACITY, ORDER_LETTERS, Param, Rows, RowsKind, Value, Values, parse_color,
 };
 use crate::recipe::Step;
-use crate::ui::action::{Action, Change, PathPurpose, Target};
+use crate::ui::action::{Action, Change, DevelopAction, PathPurpose, Target};
 use crate::ui::develop::fields::slider::{self, SliderEvent};
 use crate::ui::develop::fields::{curve, matrix};
 use crate::ui::widgets::rows::{fold_header, labelled};
@@ -169,8 +169,14 @@ pub fn focus_text(ctx: &egui::Context, target: Target) {
 fn lines(ui: &mut Ui, target: Target, param: &Param, text: &str) -> Option<Action> {
     let mut typed = text.to_owned();
     let field = TextEdit::multiline(&mut typed).id(text_field_id(target)).desired_rows(2).desired_width(f32::INFINITY);
-    let is_changed = ui.add(field).accessible_name(&*param.label).changed();
-    is_changed.then(|| Action::set(target, &param.name, Value::Text(typed.replace('\t', " ").replace('\r', ""))))
+    let field = field.return_key(KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter));
+    let field = ui.add(field).accessible_name(&*param.label).on_hover_text("Shift+Enter starts a new line.");
+    let is_entered = ui.input(|input| input.key_pressed(Key::Enter) && input.modifiers.is_none());
+    if field.has_focus() && is_entered && !field.changed() {
+        field.surrender_focus();
+        return Some(Action::Develop(DevelopAction::PutToolAway));
+    }
+    field.changed().then(|| Action::set(target, &param.name, Value::Text(typed.replace('\t', " ").replace('\r', ""))))
 }
 
 /// A text's font, among those of the system.

@@ -27,7 +27,9 @@ mod storage;
 mod tests;
 mod user_dirs;
 
-pub use editing::{Base, Document, History, PhotoStart, Start, Subject, answers, sample, store_pasted, test_strip};
+pub use editing::{
+    Base, Document, History, PhotoStart, Start, Subject, answers, question, sample, store_pasted, test_strip,
+};
 pub use library::{
     BATCH_FOLDER, FolderWatch, Label, Mark, Marks, Order, Photo, PhotoId, Pick, RecentPhotos, Search, Shoot,
     ShootFolder, Show, bursts, catalog, facts, is_pair, moving, parse_keywords, photos_in, photos_under, shoot_of,

@@ -1,13 +1,10 @@
 //! Renders a picture that is not one photo's edit, such as a merge of several.
 
 use super::keep::Keep;
-use super::render::{Output, Progress, Render};
+use super::render::{Composition, Output, Progress, Render};
 use super::{Edit, Engine, Error, Timings, Watch};
 use crate::io::{Depth, Raster, Samples};
-use crate::plan::{Graph, PixelFormat, Plan};
-
-/// Fills an empty graph. It is called again if the device changes.
-pub type Composition<'a> = &'a dyn Fn(Graph) -> Result<Plan, String>;
+use crate::plan::{Graph, PixelFormat};
 
 impl Engine {
     /// What stays in the cache counts as the photo of `owner`.

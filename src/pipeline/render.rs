@@ -1,7 +1,6 @@
 //! The one path from an edit to pixels on the host.
 
 use super::buffers::Photo;
-use super::compose::Composition;
 use super::keep::Keep;
 use super::queue::Turn;
 use super::recovery::Recovery;
@@ -14,6 +13,9 @@ use crate::filters::detail::focus::focus_view;
 use crate::gpu::Pinned;
 use crate::plan::{Fusion, Graph, OutputColor, OutputTarget, Plan, Rect, Shapes, Size, Stage, StageWork, lower};
 use crate::recipe::{GainOrigin, StepId};
+
+/// Fills an empty graph. It is called again if the device changes.
+pub type Composition<'a> = &'a dyn Fn(Graph) -> Result<Plan, String>;
 
 /// How a long render talks to its caller.
 pub struct Watch<'a> {

@@ -10,7 +10,9 @@ pub const MASK_SIZE: Size = Size::new(MASK_SIDE as i32, MASK_SIDE as i32);
 /// The model's logit for what is surely outside.
 const FAR_OUTSIDE: f32 = -20.0;
 /// In cells of a mask. The cues are too coarse to say anything of a smaller hole.
-const SMALLEST_FILLED: usize = 200;
+const SMALLEST_FILLED: usize = 100;
+/// Of the threshold. To be enclosed by the subject speaks for a hole too.
+const LIKELY_HOLE: f32 = 0.55;
 
 /// The three things that a prompt may mean, the likeliest first.
 pub fn candidates(model: &Model, features: &Features, prompt: &Prompt) -> [Plane<f32>; 3] {
@@ -99,7 +101,7 @@ pub fn fill_likely_holes(logits: &mut Plane<f32>, search: &Search<'_>) {
     let is_at_edge = |at: &At| at.iter().any(|&cell| cell == 0 || cell == MASK_SIDE as i32 - 1);
     for hole in logits.map(|logit| logit <= 0.0).islands() {
         let mean = hole.iter().map(|&at| cue[at]).sum::<f32>() / hole.len() as f32;
-        if hole.len() > SMALLEST_FILLED && mean > search.threshold && !hole.iter().any(is_at_edge) {
+        if hole.len() > SMALLEST_FILLED && mean > LIKELY_HOLE * search.threshold && !hole.iter().any(is_at_edge) {
             // With its rim, where the model's doubt would leave a ring.
             for at in hole.iter().flat_map(|&at| square(1).map(move |by| sum(at, by))) {
                 logits[at] = -FAR_OUTSIDE;

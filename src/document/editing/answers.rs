@@ -4,38 +4,18 @@
 //! that planning stays pure and the edit opens the same on any machine.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
+use super::question::{Answerer, Finding, Question};
 use super::subject::Subject;
 use super::{lettering, removal};
 use crate::document::selection::{SelectionError, answers as selections};
 use crate::document::{Resources, lenses};
-use crate::filters::{Filter, Inputs};
 use crate::pipeline::{Edit, Jobs};
-use crate::plan::{Key, Picture};
+use crate::plan::Picture;
 use crate::recipe::{Recipe, Step};
 
-/// One step of an edit.
-#[derive(Clone, Copy)]
-pub struct Question<'a> {
-    pub recipe: &'a Recipe,
-    pub index: usize,
-    pub picture: &'a Picture,
-    pub inputs: &'a Inputs,
-    /// Set once the answer is no longer wanted.
-    pub cancel: &'a Arc<AtomicBool>,
-}
-
-impl<'a> Question<'a> {
-    pub fn of(edit: &'a Edit, index: usize, cancel: &'a Arc<AtomicBool>) -> Self {
-        Self { recipe: &edit.recipe, index, picture: &edit.picture, inputs: &edit.inputs, cancel }
-    }
-
-    pub fn step(&self) -> &'a Step {
-        &self.recipe.steps[self.index]
-    }
-
+impl Question<'_> {
     /// True too if the answer is another photo's. The window asks at every frame, so it does not wait.
     pub fn is_open(&self) -> bool {
         self.step().enabled && (selections::is_lacking(self) || self.open_answerer().is_some())
@@ -81,17 +61,6 @@ impl Answered {
     }
 }
 
-/// How the steps of one filter get their answers.
-pub struct Answerer {
-    pub filter: &'static Filter,
-    pub is_lacking: fn(&Question<'_>) -> bool,
-    /// Stores the answer in a copy of the question's step.
-    pub find: fn(&mut Step, &Question<'_>, &Subject<'_>) -> Finding,
-}
-
-/// A sentence for the user, if there is anything to say, or why the edit cannot go ahead.
-pub type Finding = Result<Option<String>, String>;
-
 static ANSWERERS: &[&Answerer] = &[&lenses::PROFILE, &lenses::FRINGES, &removal::PATCHES, &lettering::OUTLINES];
 
 fn answerer(step: &Step) -> Option<&'static Answerer> {
@@ -105,13 +74,6 @@ pub fn takes_answer(step: &Step) -> bool {
 /// Whether the step corrects the lens, which no photo needs twice.
 pub fn is_about_lens(step: &Step) -> bool {
     [&lenses::PROFILE, &lenses::FRINGES].iter().any(|answerer| step.is(answerer.filter))
-}
-
-/// Tells photos apart by a few of their samples, quickly enough to be asked at every frame.
-pub fn fingerprint(picture: &Picture) -> String {
-    let bytes = picture.source.raster.samples.bytes();
-    let some: Vec<u8> = bytes.iter().copied().step_by((bytes.len() / 256) | 1).collect();
-    Key::of_bytes(&some).short()
 }
 
 /// Returns what there is to tell the user.

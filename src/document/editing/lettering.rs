@@ -1,6 +1,6 @@
 //! Gives a `text` step the outlines of its letters.
 
-use super::answers::{Answerer, Finding, Question};
+use super::question::{Answerer, Finding, Question};
 use super::subject::Subject;
 use crate::document::resources::{Lettering, Resources};
 use crate::filters::drawing::text;

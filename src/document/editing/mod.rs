@@ -7,6 +7,7 @@ mod lettering;
 mod pasted;
 mod photo_start;
 mod preview_choice;
+pub mod question;
 mod removal;
 mod sample;
 mod start;

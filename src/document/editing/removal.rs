@@ -1,6 +1,6 @@
 //! Gives a `remove` step its patches.
 
-use super::answers::{Answerer, Finding, Question, fingerprint};
+use super::question::{Answerer, Finding, Question, fingerprint};
 use super::subject::Subject;
 use crate::analysis::find_patches;
 use crate::filters::retouch::remove;

@@ -8,7 +8,7 @@ use super::coefficients::rounded;
 use super::report::{LensReport, own_corrections};
 use crate::analysis::measure_fringes;
 use crate::document::Subject;
-use crate::document::answers::{Answerer, Finding, fingerprint};
+use crate::document::question::{Answerer, Finding, fingerprint};
 use crate::filters::geometry::{fringes, lens_profile};
 use crate::filters::{Rows, Value, Values};
 use crate::io::Shot;

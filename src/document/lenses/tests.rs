@@ -1,6 +1,7 @@
 use std::path::Path;
 
-use crate::document::answers::{Question, answer_all};
+use crate::document::answers::answer_all;
+use crate::document::question::Question;
 use crate::document::{Resources, Subject, UserDirs};
 use crate::io::{LensOpcodes, Mosaic, RadialVignette, RectilinearWarp, Shot, Source, WarpPlane};
 use crate::pipeline::{Edit, Jobs};

@@ -262,6 +262,10 @@ impl Trash {
 
 #[cfg(test)]
 mod tests {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+    use std::time::Duration;
+
     use super::*;
     use crate::document::{UserDirs, file_name};
 
@@ -293,6 +297,44 @@ mod tests {
         assert_eq!(names(folder.path()).split(' ').count(), 9);
         assert_eq!(run(&moved.reverse).1, []);
         assert_eq!(names(folder.path()), before);
+    }
+
+    /// The process that is killed is this test, run again.
+    #[test]
+    fn a_kill_at_any_moment_of_a_move_leaves_the_photo_with_its_sidecars() {
+        const VICTIM: &str = "DARKSLIDE_TEST_VICTIM";
+        let places = |folder: &Path| ["a.png", "b.png"].map(|name| folder.join(name));
+        if let Some(folder) = std::env::var_os(VICTIM) {
+            let [a, b] = places(folder.as_ref());
+            loop {
+                let (from, to) = if a.exists() { (&a, &b) } else { (&b, &a) };
+                assert_eq!(run(&FileWork::Move(vec![(from.clone(), to.clone())])).1, []);
+                println!("\nmoved");
+            }
+        }
+        let folder = tempfile::tempdir().unwrap();
+        let endings = ["png", "png.darkslide.json", "xmp"];
+        for ending in endings {
+            std::fs::write(folder.path().join("a").with_extension(ending), ending).unwrap();
+        }
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..60 {
+            let mut command = Command::new(std::env::current_exe().unwrap());
+            command.args(["a_kill_at_any_moment_of_a_move", "--nocapture"]).env(VICTIM, folder.path());
+            let mut victim = command.stdout(Stdio::piped()).spawn().unwrap();
+            let mut lines = BufReader::new(victim.stdout.take().unwrap()).lines().map_while(Result::ok);
+            assert!(lines.any(|line| line == "moved"), "it cannot go on from {}", names(folder.path()));
+            std::thread::sleep(Duration::from_micros(random.u64(..8000)));
+            victim.kill().unwrap();
+            victim.wait().unwrap();
+            let found: Vec<_> = places(folder.path()).into_iter().filter(|photo| photo.exists()).collect();
+            assert!(!found.is_empty());
+            for (photo, ending) in found.iter().flat_map(|photo| endings.map(|ending| (photo, ending))) {
+                assert_eq!(std::fs::read_to_string(photo.with_extension(ending)).unwrap(), ending);
+            }
+            // For a moment it has both names.
+            remove_all(&found[1..]);
+        }
     }
 
     #[test]

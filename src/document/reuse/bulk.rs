@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
+use super::bulk_change::{Change, Outcome};
 use super::bulk_steps::Editor;
 use super::clip::Clip;
 use super::lightroom;
@@ -13,9 +14,8 @@ use super::quick_edit::QuickEdit;
 use crate::document::catalog::foreign_tags;
 use crate::document::moving::{FileWork, Moved};
 use crate::document::{Edits, Mark, PhotoId};
-use crate::io::Tags;
 use crate::pipeline::Jobs;
-use crate::recipe::{Recipe, Sidecar, Variant};
+use crate::recipe::Variant;
 
 #[derive(Clone)]
 pub enum Work {
@@ -35,49 +35,6 @@ pub enum Work {
     DeleteCopy,
     /// It names its own photos.
     Files(FileWork),
-}
-
-/// What was done to one photo. Undoing stars leaves later steps alone, and the reverse.
-pub(super) enum Change {
-    Tags {
-        old: Tags,
-        new: Tags,
-    },
-    /// `None` is a photo that has not been edited.
-    Steps {
-        old: Option<Recipe>,
-        new: Option<Recipe>,
-    },
-    /// The copy is taken out of the sidecar into here, or put back from here.
-    Copy(Option<Variant>),
-}
-
-impl Change {
-    /// Returns false, and changes nothing, if the photo no longer has the old value.
-    pub fn apply(&mut self, sidecar: &mut Sidecar, copy: u32) -> bool {
-        let variant = sidecar.variant(copy);
-        match self {
-            // Only marks change tags, and those are undone in order.
-            Self::Tags { new, .. } if variant.is_some() => sidecar.variant_mut(copy).tags = new.clone(),
-            Self::Steps { old, new } if variant.is_some_and(|now| now.recipe == *old) => {
-                sidecar.variant_mut(copy).recipe = new.clone()
-            }
-            Self::Copy(held) if held.is_some() && variant.is_none() => sidecar.copies.extend(held.take()),
-            Self::Copy(held @ None) if variant.is_some() && copy > 0 => {
-                *held = sidecar.copies.extract_if(.., |variant| variant.copy == copy).next();
-            }
-            _ => return false,
-        }
-        true
-    }
-
-    fn reverse(&mut self) {
-        match self {
-            Self::Tags { old, new } => std::mem::swap(old, new),
-            Self::Steps { old, new } => std::mem::swap(old, new),
-            Self::Copy(_) => {}
-        }
-    }
 }
 
 pub struct Bulk {
@@ -160,9 +117,6 @@ impl Bulk {
         count - self.changes.len()
     }
 }
-
-/// `None` if the photo was like that already.
-pub(super) type Outcome = Result<Option<Change>, Box<dyn std::error::Error>>;
 
 /// The photo is not decoded, so a damaged one can still be rejected.
 fn set_mark(photo: &PhotoId, mark: &Mark, edits: &Edits) -> Outcome {

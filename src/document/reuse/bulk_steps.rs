@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use super::bulk::{Change, Outcome};
+use super::bulk_change::{Change, Outcome};
 use super::clip::Clip;
 use super::lightroom;
 use super::looks::Look;

@@ -1,6 +1,7 @@
 //! Takes an edit from one photo to others: copied steps, presets, and changes to many photos at once.
 
 pub mod bulk;
+mod bulk_change;
 mod bulk_steps;
 mod clip;
 pub mod lightroom;

@@ -3,7 +3,7 @@
 use super::SelectionError;
 use crate::analysis::{Click, Prompt};
 use crate::document::Subject;
-use crate::document::answers::{Question, fingerprint};
+use crate::document::question::{Question, fingerprint};
 use crate::filters::mask::{BACKGROUND, OBJECT, Part, SKY};
 use crate::filters::{FOUND_FOR, Values};
 use crate::plan::{Key, Picture};

@@ -1,7 +1,6 @@
 //! Masks that are pictures: a grey file, and the way from the photo's own frame to a step's.
 
 use super::edge::{self, FEATHER, SHIFT};
-use super::selection::nothing;
 use super::{MaskInputs, MaskKind, pass};
 use crate::filters::{FileContent, FileKind, Kind, Param, Values, resample};
 use crate::io;
@@ -77,4 +76,9 @@ fn reach(map: Map, size: Size, photo: Size) -> Reach {
         let seen = Rect::around(rim, 0).unwrap_or(tile);
         seen.padded(3 + seen.size().width.max(seen.size().height) / 64)
     })
+}
+
+/// A mask that selects no pixel.
+pub fn nothing(graph: &mut Graph, inputs: &MaskInputs<'_>) -> Node {
+    graph.add(pass("empty mask", "mask_empty").positioned().size(graph.size(inputs.input)))
 }

@@ -1,7 +1,7 @@
 //! Masks that the selection model has found. The recipe stores a reduced matte, and kernels fit it to the full photo.
 
 use super::edge::{self, FEATHER, SHIFT};
-use super::{MaskInputs, MaskKind, pass, placed};
+use super::{MaskInputs, MaskKind, placed};
 use crate::filters::recent::Recent;
 use crate::filters::{Answer, FOUND_FOR, Kind, Number, NumbersShape, Param, RowsKind, Values};
 use crate::io::{Raster, Samples, Source};
@@ -126,7 +126,7 @@ fn picture_of(answer: &Answer) -> Result<Picture, String> {
 }
 
 fn build(graph: &mut Graph, values: &Values, inputs: &MaskInputs<'_>) -> Result<Node, String> {
-    let Some(answer) = values.answer("matte") else { return Ok(nothing(graph, inputs)) };
+    let Some(answer) = values.answer("matte") else { return Ok(placed::nothing(graph, inputs)) };
     let matte = picture_of(answer)?;
     let photo = inputs.developed;
     let weights = graph.settled(|graph| {
@@ -138,11 +138,6 @@ fn build(graph: &mut Graph, values: &Values, inputs: &MaskInputs<'_>) -> Result<
     });
     let weights = edge::moved(graph, weights, values, inputs.map);
     Ok(placed::through(graph, weights, inputs.map))
-}
-
-/// A mask that selects no pixel.
-pub fn nothing(graph: &mut Graph, inputs: &MaskInputs<'_>) -> Node {
-    graph.add(pass("empty mask", "mask_empty").positioned().size(graph.size(inputs.input)))
 }
 
 /// The matte at the photo's size, with the photo's own detail along its edges.

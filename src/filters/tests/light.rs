@@ -73,6 +73,16 @@ fn lifted_shadows_open_the_deepest_tones_and_spare_black_and_mid_grey() {
 }
 
 #[test]
+fn compressing_brings_its_stops_down_to_white_in_order_and_leaves_the_shadows() {
+    for stops in [1.0, 3.0, 6.0] {
+        let after = |level: f64| lit(&format!("tone:compress={stops}"), &[[level.exp2(); 3]])[0][0].log2();
+        let levels: Vec<f64> = (-7..=stops as i32).map(|level| after(level.into())).collect();
+        assert!(levels.is_sorted_by(|a, b| a < b), "{stops}: {levels:?}");
+        assert!((after(-6.0) + 6.0).abs() < 0.05 && after(stops).abs() < 0.25, "{stops}: {levels:?}");
+    }
+}
+
+#[test]
 fn highlights_and_shadows_keep_hue_and_saturation_and_push_nothing_past_white() {
     for step in ["tone:shadows=100", "tone:highlights=-100", "tone:highlights=100"] {
         for color in [[0.02, 0.008, 0.002], [0.1, 0.3, 0.9], [0.95, 0.1, 0.0], [0.4, 0.2, -0.05]] {

@@ -1,13 +1,14 @@
 //! One small render, and what its result must be.
 
-use super::{Check, merges};
-use crate::filters::merge::Merge;
+use std::sync::Arc;
+
+use super::Check;
 use crate::gpu::Device;
 use crate::io::Depth;
 use crate::pipeline::keep::Keep;
 use crate::pipeline::render::{Output, Progress, Render};
 use crate::pipeline::{Edit, Engine, Error, Overlay, Timings, Watch};
-use crate::plan::{BINS, Fusion, OutputColor, OutputTarget, PixelFormat, Plan, Shapes, Size, lower};
+use crate::plan::{BINS, Fusion, Graph, OutputColor, OutputTarget, PixelFormat, Plan, Shapes, Size, lower};
 use crate::recipe::GainOrigin;
 
 /// The test may run beside the window, whose photos need the rest.
@@ -57,8 +58,8 @@ pub enum Outcome {
     /// Of a view of this size.
     Histogram(Size),
     Gain(GainOrigin),
-    /// With the edit's picture as every frame.
-    Merge(Merge),
+    /// Something other than the edit, such as a merge.
+    Composed(Arc<dyn Fn(Graph) -> Result<Plan, String> + Send + Sync>),
 }
 
 #[derive(Clone)]
@@ -77,17 +78,13 @@ impl Case {
 
     fn with_render<T>(&self, work: impl FnOnce(Render<'_>) -> T) -> T {
         let display = OutputColor::default();
-        let merged;
         let output = match &self.result {
             Outcome::File(target) => Output::File(target),
             Outcome::View(size, overlay) => Output::View(*size, &display, *overlay),
             Outcome::OnDisplay(size, display) => Output::View(*size, display, Overlay::default()),
             Outcome::Histogram(size) => Output::Histogram(*size, false),
             Outcome::Gain(origin) => Output::Gain(origin),
-            Outcome::Merge(merge) => {
-                merged = |graph| merges::plan(graph, merge, &self.edit.picture);
-                Output::Composed(&merged)
-            }
+            Outcome::Composed(composition) => Output::Composed(&**composition),
         };
         let rect = Size::new(1, 1).rect();
         work(Render { edit: &self.edit, level: self.level, output, rect, editing: None, keep: Keep::Compact })

@@ -1,5 +1,7 @@
 //! A small merge of each kind. Its frames are one picture in several places.
 
+use std::sync::Arc;
+
 use super::case::{Case, Expected, Outcome};
 use crate::filters::merge::{
     Bracket, Canvas, Exposure, Merge, Panorama, Piece, Placement, Projection, RESPONSE_STEPS, Stack, half_sides,
@@ -34,14 +36,17 @@ pub fn cases(photo: &Picture) -> Vec<Case> {
         ("a panorama's seams", Merge::Panorama(panorama(None))),
         ("a panorama", Merge::Panorama(panorama(Some(photo.clone())))),
     ];
-    let case = |(name, merge)| Case {
-        result: Outcome::Merge(merge),
-        ..Case::new(name, Edit::new(photo.clone(), Recipe::default()), Expected::AsUnoptimized)
+    let case = |(name, merge)| {
+        let frame = photo.clone();
+        Case {
+            result: Outcome::Composed(Arc::new(move |graph| plan(graph, &merge, &frame))),
+            ..Case::new(name, Edit::new(photo.clone(), Recipe::default()), Expected::AsUnoptimized)
+        }
     };
     merges.into_iter().map(case).collect()
 }
 
-pub fn plan(mut graph: Graph, merge: &Merge, photo: &Picture) -> Result<Plan, String> {
+fn plan(mut graph: Graph, merge: &Merge, photo: &Picture) -> Result<Plan, String> {
     let photos = |graph: &mut Graph, _: usize, _: f64| {
         let image = graph.source(photo);
         Ok(graph.convert(image, Encoding::Linear))

@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use egui::Context;
 
-use crate::document::answers::{Answered, Question, takes_answer};
+use crate::document::answers::{Answered, takes_answer};
+use crate::document::question::Question;
 use crate::document::{Document, Resources, Subject};
 use crate::pipeline::Jobs;
 use crate::recipe::Step;

@@ -54,8 +54,12 @@ def decibels(path: Path, light: Light) -> float:
 def made_sets(bench: Bench) -> None:
     photos, light = merge_sets.bracket(bench.folder, 2400, 1600, 3)
     race(bench, "A made bracket, 3 of 4 MP", "hdr", photos)
+    merged = read(bench.folder / "ours.tif")
+    # It has the place and the exposure of one of the frames, which are two stops apart.
+    frame = round(float(np.log2(merged.mean() / light.mean())) / 2)
+    light = merge_sets.by_hand(light, frame)[RIM:-RIM, RIM:-RIM] * 4.0**frame
     # The mean of each column, since a single pixel has JPEG's errors.
-    ratios = read(bench.folder / "ours.tif").mean(axis=(0, 2)) / light[RIM:-RIM, RIM:-RIM].mean(axis=(0, 2))
+    ratios = merged.mean(axis=(0, 2)) / light.mean(axis=(0, 2))
     row("Its light", f"within {100 * np.abs(ratios - 1).max():.1f}%")
 
     photos, light = merge_sets.stack(bench.folder, 2400, 1600, 6)

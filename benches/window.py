@@ -40,10 +40,10 @@ def first_picture(bench: Bench, screen: Screen, photo: Path) -> None:
 
 
 def nudge_ms(screen: Screen) -> float:
-    """Moves the pointer by a pixel, and waits for the picture to change."""
+    """Moves the pointer by a pixel, and waits for the picture to change. Rightwards, it would stick at neutral."""
     time.sleep(0.05)
     before = screen.strip(screen.photo_middle())
-    screen.move_pointer(1)
+    screen.move_pointer(-1)
     return 1e3 * wait_until(lambda: screen.strip(screen.photo_middle()) != before)
 
 
@@ -52,7 +52,7 @@ def drag_then_idle(bench: Bench, screen: Screen, photo: Path) -> None:
         wait_until(screen.shows_photo)
         # A first drag compiles the drafts' kernels.
         screen.xdotool("mousemove", *FIRST_SLIDER, "mousedown", 1)
-        screen.xdotool("mousemove_relative", 10, 0, "sleep", 1, "mouseup", 1)
+        screen.xdotool("mousemove_relative", "--", -10, 0, "sleep", 1, "mouseup", 1)
         time.sleep(1)
         wait_until(lambda: not screen.shows_draft())
 

@@ -65,6 +65,7 @@ impl<T: Copy + Default + Send + Sync> Plane<T> {
     }
 
     /// Beyond the edge, the edge pixel repeats.
+    #[inline]
     pub fn clamped(&self, [x, y]: At) -> T {
         self[[x.clamp(0, self.size.width - 1), y.clamp(0, self.size.height - 1)]]
     }

@@ -14,7 +14,7 @@ use crate::io::metadata::{Exif, Resolution};
 use crate::io::{Samples, own_export};
 
 const STRIP_BYTES: usize = 256 << 10;
-const LEVEL: Compression = Compression::new(3);
+const LEVEL: Compression = Compression::new(2);
 /// Leaves room below 4 GiB for the directory and the metadata.
 const BIG_TIFF_FROM: u64 = 4_000_000_000;
 

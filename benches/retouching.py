@@ -5,7 +5,7 @@ import os
 import re
 import statistics
 import subprocess
-import time
+import sys
 from pathlib import Path
 
 import photos
@@ -14,6 +14,13 @@ from workloads import Drag
 
 # A dab that is 500 of the photo's 6,000 pixels wide.
 HOLE = {"kind": "brush", "params": {"strokes": [[250 / 6000, 0, 1, 0, 0.5, 0.5]]}}
+ENCODE = """
+import os, statistics, timeit, torch, transformers
+torch.set_grad_enabled(False)
+model = transformers.Sam2Model.from_pretrained(os.environ.get("DARKSLIDE_MODEL", "facebook/sam2.1-hiera-tiny"))
+times = timeit.repeat(lambda: model.get_image_embeddings(torch.rand(1, 3, 1024, 1024)), number=1, repeat=4)
+print(statistics.median(times[1:]))
+"""
 
 
 def write_recipe(folder: Path, steps: list[dict[str, object]]) -> Path:
@@ -53,15 +60,6 @@ def selection(bench: Bench) -> None:
 
 
 def time_transformers() -> str:
-    try:
-        import torch
-        from transformers import Sam2Model
-    except ImportError:
-        return "not installed"
-    model = Sam2Model.from_pretrained(os.environ.get("DARKSLIDE_MODEL", "facebook/sam2.1-hiera-tiny"))
-    times = []
-    for _ in range(4):
-        started = time.perf_counter()
-        model.get_image_embeddings(torch.rand(1, 3, 1024, 1024))
-        times.append(time.perf_counter() - started)
-    return f"{1000 * statistics.median(times[1:]):.0f} ms"
+    """In a process of its own, where this folder's `kernels` does not hide the package of that name."""
+    timing = subprocess.run([sys.executable, "-c", ENCODE], capture_output=True, text=True, check=False)
+    return f"{1000 * float(timing.stdout):.0f} ms" if timing.returncode == 0 else "not installed"

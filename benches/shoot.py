@@ -22,9 +22,9 @@ from measure import Bench, add_parts_argument, p95, row
 from screen import PHOTO_MIDDLE, REST, Point, Screen, virtual_screen, wait_until
 
 # In the grid without a side panel: the first cell's picture, the last one's in sight, and a column of pixels.
-FIRST_CELL = Point(60, 105)
+FIRST_CELL = Point(290, 105)
 LAST_CELL = Point(1320, 800)
-COLUMN = [Point(60, y) for y in range(40, 240, 5)]
+COLUMN = [Point(290, y) for y in range(40, 240, 5)]
 THUMBNAILS = "darkslide/thumbnails"
 WHEEL_DOWN = 5
 # Each pasted edit has this much more exposure than the last, so a sidecar tells which of them it holds.
@@ -49,10 +49,10 @@ def first_screen(bench: Bench, screen: Screen) -> None:
         return screen.has_colour(FIRST_CELL) and screen.has_colour(LAST_CELL)
 
     def grid_is_rendered() -> bool:
-        return thumbnail_count(screen) >= 48
+        return thumbnail_count(screen) >= 35
 
     full = {"every cell has a picture": grid_is_full}
-    rendered = {"48 thumbnails are rendered": grid_is_rendered}
+    rendered = {"35 thumbnails are rendered": grid_is_rendered}
     time_start(bench, screen, "editor", {"the photo shows": screen.shows_photo})
     time_start(bench, screen, "grid", full | rendered, grid=True)
     time_start(bench, screen, "grid, cached", full, grid=True, cached=True)

@@ -220,12 +220,17 @@ fn a_batch_reports_a_clash_first_gives_each_photo_its_edit_and_is_remembered() {
         [("001-a.png".into(), 100), ("002-a.png".into(), 300), ("004-c.png".into(), 300)]
     );
 
+    for name in ["a.jpg", "a.png", "c.png"] {
+        assert_eq!(window.sidecar(name).main.exports.len(), 1, "{name}");
+    }
     window.press(BARE, Key::G);
     window.restart(false);
     window.click(&format!("{} {}", file_name(window.folder.path()), window.folder.path().parent().unwrap().display()));
     window.wait(|window| window.app().library.in_grid);
     window.press(CTRL_SHIFT, Key::E);
-    window.click("Export 4 photos");
+    window.wait_for("Export 4 photos");
+    // The buttons move when the dialog's preview arrives, so a click could miss.
+    window.press(BARE, Key::Enter);
     window.wait_for("Left 3 that had not changed");
 }
 
